@@ -1,0 +1,66 @@
+# hunch. Targets: all, test, lint, format, install, models, bench, clean.
+BUILD ?= build
+PREFIX ?= /usr/local
+CFLAGS ?= -O2 -g
+PYTHON ?= python3
+
+LANGUAGE = -std=c11 -D_GNU_SOURCE -Iinclude -idirafter $(shell gcc-12 -print-file-name=include)
+WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+LIBRARIES = -Wl,--as-needed -lgccjit -lcjson -lpapi -lglpk -lcapstone -lffi -lm -pthread
+
+# src/runtime is source text that goes into instrumented programs, not into hunch.
+SOURCES = $(filter-out src/runtime/%,$(wildcard src/*/*.c))
+OBJECTS = $(patsubst src/%.c,$(BUILD)/objects/%.o,$(SOURCES))
+MAIN = $(BUILD)/objects/driver/main.o
+UNIT_TESTS = $(patsubst lang-tests/unit/%.c,$(BUILD)/unit/%,$(wildcard lang-tests/unit/*.c))
+RESOURCES = $(addprefix $(BUILD)/share/hunch/,models include/target src/runtime)
+
+.PHONY: all test unit-tests lint format clean
+all: $(BUILD)/hunch $(RESOURCES)
+
+$(BUILD)/hunch: $(MAIN) $(BUILD)/libhunch.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+
+$(BUILD)/libhunch.a: $(filter-out $(MAIN),$(OBJECTS))
+	@rm -f $@
+	$(AR) qcsD $@ $^
+
+$(BUILD)/objects/%.o: src/%.c
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(FILE_FLAGS) -MMD -MP -c $< -o $@
+
+# The build directory mirrors an installed tree, so hunch finds its files in one way.
+$(RESOURCES): $(BUILD)/share/hunch/%:
+	@mkdir -p $(@D)
+	@ln -sfnr $* $@
+
+$(BUILD)/unit/%: lang-tests/unit/%.c $(BUILD)/libhunch.a
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) $(CFLAGS) $(LDFLAGS) -MMD -MP $< $(BUILD)/libhunch.a $(LIBRARIES) -o $@
+
+unit-tests: $(UNIT_TESTS)
+
+test: all unit-tests
+	$(PYTHON) lang-tests/run.py --build $(BUILD) $(TESTS)
+
+# Compiler inputs (language tests, benchmark programs, target headers) keep their own layout.
+LINTED = $(wildcard src/*/*.c lang-tests/unit/*.c tools/fuzz/*.c)
+FORMATTED = $(LINTED) $(wildcard include/hunch/*.h src/*/*.h lang-tests/unit/*.h tools/fuzz/*.h)
+
+lint: $(patsubst %,$(BUILD)/lint/%.passed,$(LINTED))
+	clang-format --dry-run -Werror $(FORMATTED)
+
+$(BUILD)/lint/%.passed: % .clang-tidy $(filter %.h,$(FORMATTED))
+	@mkdir -p $(@D)
+	$(if $(filter src/%,$<),gcc-12 $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only $<)
+	clang-tidy --quiet $< -- $(LANGUAGE)
+	@touch $@
+
+format:
+	clang-format -i $(FORMATTED)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d)
+include $(wildcard tools/*/rules.mk)

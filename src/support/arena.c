@@ -1,0 +1,73 @@
+// Bump allocation, and the vectors that grow inside it.
+#include "hunch/support.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { ALIGNMENT = 16, SMALLEST_CHUNK = 4096, LARGEST_CHUNK = 1 << 20 };
+
+struct ArenaChunk {
+    _Alignas(ALIGNMENT) struct ArenaChunk *next;
+};
+
+static char *add_chunk(Arena *arena, size_t size) {
+    struct ArenaChunk *chunk = size < SIZE_MAX / 2 ? calloc(1, sizeof *chunk + size) : NULL;
+    if (!chunk)
+        fail("out of memory");
+    chunk->next = arena->chunks;
+    arena->chunks = chunk;
+    arena->total += size;
+    return (char *)(chunk + 1);
+}
+
+void *arena_allocate(Arena *arena, size_t size) {
+    if (size > LARGEST_CHUNK / 8)
+        return add_chunk(arena, size);
+    size = round_up(size ? size : 1, ALIGNMENT);
+    if (!arena->next || size > (size_t)(arena->end - arena->next)) {
+        // Chunks grow with the arena, so a short-lived arena zeroes little.
+        size_t chunk_size = size + MINIMUM(MAXIMUM(arena->total, SMALLEST_CHUNK), LARGEST_CHUNK);
+        arena->next = add_chunk(arena, chunk_size);
+        arena->end = arena->next + chunk_size;
+    }
+    void *memory = arena->next;
+    arena->next += size;
+    return memory;
+}
+
+void *arena_copy(Arena *arena, const void *bytes, size_t size) {
+    void *copy = arena_allocate(arena, size);
+    return size ? memcpy(copy, bytes, size) : copy;
+}
+
+char *arena_string(Arena *arena, const char *text, size_t length) {
+    char *copy = arena_allocate(arena, length + 1);
+    return length ? memcpy(copy, text, length) : copy;
+}
+
+char *arena_format(Arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *string = arena_allocate(arena, size);
+    va_start(arguments, format);
+    vsnprintf(string, size, format, arguments);
+    va_end(arguments);
+    return string;
+}
+
+void arena_free(Arena *arena) {
+    for (struct ArenaChunk *chunk = arena->chunks, *next; chunk; chunk = next) {
+        next = chunk->next;
+        free(chunk);
+    }
+    *arena = (Arena){0};
+}
+
+void *vector_grow(Arena *arena, const void *items, size_t *capacity, size_t item_size) {
+    size_t old_capacity = *capacity;
+    *capacity = old_capacity ? old_capacity * 2 : 2;
+    void *grown = arena_allocate(arena, *capacity * item_size);
+    return old_capacity ? memcpy(grown, items, old_capacity * item_size) : grown;
+}

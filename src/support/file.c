@@ -1,0 +1,192 @@
+// Reading and writing files so that a failure or an interrupt leaves nothing half-written behind.
+#include "hunch/support.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LARGEST_FILE = 1 << 30 };
+
+// What to remove when the process ends. Signals reach it too, so it is the module's only global state.
+static struct {
+    Arena arena;
+    pid_t owner; // a forked child must not remove its parent's files
+    const char *directory;
+    Strings outputs;
+    unsigned serial;
+} leftovers;
+
+char *file_try_read(Arena *arena, const char *path, size_t *length) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return NULL;
+    Text contents = {0};
+    char buffer[1 << 16];
+    ssize_t count;
+    while ((count = read(descriptor, buffer, sizeof buffer)) > 0 && contents.length < LARGEST_FILE)
+        text_append(&contents, buffer, (size_t)count);
+    int cause = count > 0 ? EFBIG : errno;
+    close(descriptor);
+    char *result = count ? NULL : arena_string(arena, contents.data, contents.length);
+    if (length)
+        *length = contents.length;
+    text_free(&contents);
+    errno = cause;
+    return result;
+}
+
+char *file_read(Arena *arena, const char *path, size_t *length) {
+    char *contents = file_try_read(arena, path, length);
+    if (!contents)
+        fail("cannot read '%s': %s", path, strerror(errno));
+    return contents;
+}
+
+// Uses system calls alone, because it runs in signal handlers.
+static void remove_tree(int parent, const char *name) {
+    int directory = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
+    _Alignas(struct dirent64) char buffer[4096];
+    for (ssize_t size; directory >= 0 && (size = getdents64(directory, buffer, sizeof buffer)) > 0;) {
+        for (ssize_t offset = 0; offset < size;) {
+            const struct dirent64 *entry = (const struct dirent64 *)(buffer + offset);
+            if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+                remove_tree(directory, entry->d_name);
+            offset += entry->d_reclen;
+        }
+    }
+    if (directory >= 0)
+        close(directory);
+    unlinkat(parent, name, directory >= 0 ? AT_REMOVEDIR : 0);
+}
+
+static void remove_leftovers(void) {
+    if (leftovers.owner != getpid())
+        return;
+    for (size_t i = 0; i < leftovers.outputs.count; i++)
+        unlink(leftovers.outputs.items[i]);
+    if (leftovers.directory)
+        remove_tree(AT_FDCWD, leftovers.directory);
+}
+
+static void handle_signal(int number) {
+    process_stop_child(number);
+    remove_leftovers();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void watch_leftovers(void) {
+    if (leftovers.owner == getpid())
+        return;
+    if (!leftovers.owner) {
+        atexit(remove_leftovers);
+        static const int FATAL[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXFSZ, SIGABRT};
+        for (size_t i = 0; i < COUNT_OF(FATAL); i++)
+            if (signal(FATAL[i], handle_signal) == SIG_IGN)
+                signal(FATAL[i], SIG_IGN);
+    }
+    leftovers.directory = NULL;
+    leftovers.outputs.count = 0;
+    leftovers.owner = getpid();
+}
+
+const char *temporary_path(Arena *arena, const char *suffix) {
+    watch_leftovers();
+    if (!leftovers.directory) {
+        const char *parent = getenv("TMPDIR");
+        parent = parent && *parent ? parent : "/tmp";
+        char *pattern = arena_format(&leftovers.arena, "%s/hunch-XXXXXX", parent);
+        if (!(leftovers.directory = mkdtemp(pattern)))
+            fail("cannot create a temporary directory in '%s': %s", parent, strerror(errno));
+    }
+    return arena_format(arena, "%s/%u%s", leftovers.directory, leftovers.serial++, suffix);
+}
+
+const char *output_begin(const char *path) {
+    struct stat status;
+    if (!stat(path, &status) && !S_ISREG(status.st_mode)) {
+        if (S_ISDIR(status.st_mode))
+            fail("cannot write '%s': it is a directory", path);
+        return path; // a device or a pipe must not be replaced
+    }
+    if (starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/"))
+        return path;
+    watch_leftovers();
+    const char *temporary = arena_format(&leftovers.arena, "%s/.hunch-%d-%u", path_directory(&leftovers.arena, path),
+                                         (int)getpid(), leftovers.serial++);
+    PUSH(&leftovers.arena, leftovers.outputs, temporary);
+    int descriptor = open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+        fail("cannot write '%s': %s", path, strerror(errno));
+    close(descriptor);
+    return temporary;
+}
+
+void output_finish(const char *temporary, const char *path) {
+    if (temporary != path && rename(temporary, path) != 0)
+        fail("cannot write '%s': %s", path, strerror(errno));
+}
+
+void file_write(const char *path, const void *bytes, size_t length) {
+    bool is_standard = !strcmp(path, "-");
+    const char *temporary = is_standard ? path : output_begin(path);
+    FILE *stream = is_standard ? stdout : fopen(temporary, "wb");
+    if (!stream || (length && fwrite(bytes, 1, length, stream) != length) ||
+        (is_standard ? fflush(stream) : fclose(stream)) != 0)
+        fail("cannot write '%s': %s", is_standard ? "standard output" : path, strerror(errno));
+    output_finish(temporary, path);
+}
+
+bool file_exists(const char *path) { return access(path, F_OK) == 0; }
+
+void directory_create(const char *path) {
+    if (file_exists(path))
+        return;
+    Arena arena = {0};
+    const char *parent = path_directory(&arena, path);
+    if (strcmp(parent, path) != 0)
+        directory_create(parent);
+    arena_free(&arena);
+    if (mkdir(path, 0777) != 0 && errno != EEXIST)
+        fail("cannot create the directory '%s': %s", path, strerror(errno));
+}
+
+const char *path_base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *path_directory(Arena *arena, const char *path) {
+    const char *slash = strrchr(path, '/');
+    return !slash ? "." : slash == path ? "/" : arena_string(arena, path, (size_t)(slash - path));
+}
+
+const char *path_with_extension(Arena *arena, const char *path, const char *extension) {
+    const char *dot = strrchr(path_base_name(path), '.');
+    return arena_format(arena, "%.*s%s", (int)(dot ? (size_t)(dot - path) : strlen(path)), path, extension);
+}
+
+const char *own_executable(Arena *arena) {
+    char path[4096];
+    ssize_t length = readlink("/proc/self/exe", path, sizeof path);
+    if (length < 0)
+        fail("cannot find hunch's own executable: %s", strerror(errno));
+    return arena_string(arena, path, (size_t)length);
+}
+
+const char *resource_path(Arena *arena, const char *relative) {
+    // The build directory and an installed prefix both hold share/hunch, at most two levels above a program.
+    const char *directory = own_executable(arena);
+    for (int level = 0; level < 2; level++) {
+        directory = path_directory(arena, directory);
+        const char *root = arena_format(arena, "%s/share/hunch", directory);
+        if (file_exists(root))
+            return arena_format(arena, "%s/%s", root, relative);
+    }
+    fail("cannot find share/hunch beside '%s'; reinstall hunch", own_executable(arena));
+}
