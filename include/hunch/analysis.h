@@ -1,0 +1,89 @@
+// Analyses of tidy functions. Results are arrays beside the block and value ids: recompute them after a change.
+#ifndef HUNCH_ANALYSIS_H
+#define HUNCH_ANALYSIS_H
+
+#include "hunch/ir.h"
+
+// ---- Dominators (dominators.c)
+
+typedef struct Dominators {
+    Block **parent; // the immediate dominator; NULL for the entry
+    Block **first_child, **next_sibling;
+    uint32_t *depth;
+    uint32_t *enter, *leave; // the interval of each block in a walk of the tree
+} Dominators;
+
+Dominators find_dominators(Arena *arena, const Function *function);
+static inline bool dominates(const Dominators *tree, const Block *above, const Block *below) {
+    return tree->enter[above->id] <= tree->enter[below->id] && tree->leave[below->id] <= tree->leave[above->id];
+}
+// Checks every function with ir_verify_function, and that definitions dominate their uses.
+bool verify_module(const Module *module, Text *problem);
+
+// ---- Natural loops (loops.c)
+
+typedef VECTOR(Block *) Blocks;
+
+typedef struct Loop {
+    Block *header;
+    struct Loop *parent;
+    uint32_t id, depth; // an outermost loop has depth 1
+    bool is_innermost;
+    Blocks blocks; // in reverse postorder, those of inner loops too
+} Loop;
+
+typedef struct Loops {
+    VECTOR(Loop *) all; // an inner loop comes before the loops around it
+    Loop **of_block;    // the innermost, or NULL
+    bool has_irreducible_cycle;
+} Loops;
+
+Loops find_loops(Arena *arena, const Function *function, const Dominators *dominators);
+bool loop_contains(const Loops *loops, const Loop *loop, const Block *block);
+static inline uint32_t loop_depth(const Loops *loops, const Block *block) {
+    return loops->of_block[block->id] ? loops->of_block[block->id]->depth : 0;
+}
+// If `exiting` runs on every trip and leaves by comparing a counter with constant start, step and limit, gives the
+// number of times that it stays in the loop before it leaves. The count is exact for that exit (trip_count.c).
+bool loop_exit_count(const Loops *loops, const Dominators *dominators, const Loop *loop, const Block *exiting,
+                     uint64_t *count);
+
+// ---- Liveness (liveness.c)
+
+typedef VECTOR(Instruction *) Instructions;
+
+typedef struct Liveness {
+    Instructions *live_in, *live_out; // for each block; a block's own phis are not live into it
+} Liveness;
+
+typedef enum RegisterClass { REGISTER_GENERAL, REGISTER_FLOAT, REGISTER_CLASS_COUNT } RegisterClass;
+
+typedef struct Pressure {
+    uint32_t peak[REGISTER_CLASS_COUNT];
+    uint32_t (*across)[REGISTER_CLASS_COUNT]; // by the id of a call: the values that live across it
+} Pressure;
+
+Liveness find_liveness(Arena *arena, const Function *function);
+Pressure find_pressure(Arena *arena, const Function *function);
+
+// ---- Call graph (call_graph.c). Arrays go by symbol id.
+
+typedef struct CallGraph {
+    Instructions *calls_to;       // direct calls
+    Instructions *calls_from;     // direct and indirect
+    bool *is_address_taken;       // named other than by a direct call
+    bool *is_recursive;           // on a cycle of direct calls
+    uint32_t *component;          // the same within a cycle
+    VECTOR(Function *) bottom_up; // callees before their callers
+} CallGraph;
+
+CallGraph build_call_graph(Arena *arena, const Module *module);
+
+// ---- Frequencies (frequency.c)
+
+// By block id: expected runs for each call of the function, solved from the edges' probabilities.
+double *block_frequencies(Arena *arena, const Function *function);
+// By symbol id: expected calls for each run of the program, or the measured ones where there is a profile.
+double *function_frequencies(Arena *arena, const Module *module, const CallGraph *graph);
+
+#endif

@@ -1,0 +1,26 @@
+// The back end: IR to x86-64 through libgccjit, and from there to objects and programs.
+#ifndef HUNCH_BACK_H
+#define HUNCH_BACK_H
+
+#include "hunch/ir.h"
+
+typedef enum CodeModel { CODE_PIE, CODE_PIC, CODE_FIXED } CodeModel;
+
+typedef struct BackOptions {
+    int level; // 0 to 3
+    bool for_size, debug, wraps, strict_aliasing, no_builtins;
+    bool gives_hints;     // pass probabilities on to GCC
+    bool backend_inlines; // leave GCC's own inliner on
+    bool follows_heat;    // optimize hot and cold functions differently
+    CodeModel code_model;
+    Strings flags; // further options for GCC, which come last
+} BackOptions;
+
+// Appends the module's assembly. GCC runs in child processes, so this can be called any number of times.
+// The text of an `asm` instruction is an extended-asm template: `%%` is a percent sign.
+void back_emit_assembly(Module *module, const BackOptions *options, Text *assembly);
+void back_assemble(const Text *assembly, const Strings *flags, const char *object_path);
+// `arguments` are files and options for the system's link driver, in order.
+void back_link(const Strings *arguments, const char *output_path);
+
+#endif

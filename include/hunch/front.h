@@ -1,0 +1,44 @@
+// The front end: C source to IR.
+#ifndef HUNCH_FRONT_H
+#define HUNCH_FRONT_H
+
+#include "hunch/ir.h"
+
+typedef enum FrontOutput { FRONT_IR, FRONT_PREPROCESSED, FRONT_MACROS, FRONT_TOKENS, FRONT_AST } FrontOutput;
+
+typedef struct FrontOptions {
+    Strings quote_directories, include_directories, system_directories, late_directories;
+    Strings definitions;     // "DNAME=VALUE" and "UNAME", in order
+    Strings forced_includes; // -include
+    Strings warnings;        // what follows each -W, in order
+    int standard;            // the year: 1989, 1999, 2011, 2017 or 2023
+    bool is_strict;          // -std=c11 rather than -std=gnu11
+    bool no_standard_includes, no_line_markers, no_warnings;
+    bool char_is_unsigned, gnu89_inline, uses_common, hides_symbols, no_builtins;
+    bool wraps, strict_aliasing, is_interposable;
+    bool keeps_flow_facts; // turn flow-fact pragmas into `fact` instructions
+} FrontOptions;
+
+typedef struct Dependency {
+    const char *path;
+    bool is_system;
+} Dependency;
+
+typedef struct FrontJob {
+    const char *path;     // "-" is standard input
+    const char *contents; // if not NULL, stands for the file's
+    size_t length;
+    bool is_preprocessed, is_assembly;
+    FrontOutput output;
+
+    // Results. The dependencies live in `arena`, which the caller provides.
+    Arena *arena;
+    Module *module;
+    Text text;
+    VECTOR(Dependency) dependencies;
+} FrontJob;
+
+// Prints every diagnostic, and returns false if any was an error.
+bool front_run(const FrontOptions *options, FrontJob *job);
+
+#endif

@@ -1,0 +1,34 @@
+// Inlining: which calls can be inlined, which should be, and the transformation.
+#ifndef HUNCH_INLINE_H
+#define HUNCH_INLINE_H
+
+#include "hunch/analysis.h"
+
+// ---- The transformation (transform.c)
+
+// Why the call cannot be inlined, as a short fixed phrase, or NULL if it can.
+const char *inline_obstacle(const Instruction *call);
+// Splices the callee in; its instructions keep their sites, probabilities and locations, in a deeper context. Other
+// instructions of the caller stay valid. The caller needs ir_tidy, or better clean_function, afterwards.
+void inline_call(Instruction *call);
+// Instructions that will cost code: the size that --inline=size:N compares.
+uint32_t function_size(const Function *function);
+
+// ---- Policies (policy.c)
+
+typedef enum InlinePolicy { INLINE_FOREST, INLINE_SIZE, INLINE_NONE, INLINE_BACKEND, INLINE_RANDOM } InlinePolicy;
+
+typedef struct InlineOptions {
+    InlinePolicy policy;
+    uint32_t size_limit;
+    uint64_t seed;
+    int level; // 0 to 3
+    bool for_size;
+    const char *models;
+    Strings forced, forbidden; // call sites as FILE:LINE:COLUMN, whatever the policy says
+} InlineOptions;
+
+void inline_required(Module *module); // always_inline functions
+void inline_module(Module *module, const InlineOptions *options);
+
+#endif

@@ -1,0 +1,27 @@
+// Branch prediction: fills in the probabilities on the edges of branches and switches.
+#ifndef HUNCH_PREDICT_H
+#define HUNCH_PREDICT_H
+
+#include "hunch/ir.h"
+
+typedef struct PredictOptions {
+    const char *predictor; // the value of --predict=
+    const char *guards;    // the value of --guards=, or NULL for the default
+    const char *models;    // a directory
+    const char *profile;   // the file of -fprofile-use, or NULL
+} PredictOptions;
+
+// Fails with a usage error if the predictor or the guards are misspelled.
+void predict_check_options(const PredictOptions *options);
+// Both leave EVIDENCE_PROGRAMMER alone. With a profile they also set each function's entry_count.
+void predict_at_parse(Module *module, const PredictOptions *options);
+void predict_in_context(Module *module, const PredictOptions *options);
+void predict_print_features(const Module *module, Text *output);
+void predict_print_probabilities(const Module *module, Text *output);
+
+// -fprofile-generate. Probes go in after sites are numbered, and the inliner copies them with their contexts.
+void profile_insert_probes(Module *module);
+// After inlining: turns the probes into counters that src/runtime/profile.c, which the driver links in, saves.
+void profile_lower_probes(Module *module, const char *profile_path);
+
+#endif
