@@ -11,6 +11,7 @@ typedef struct Dominators {
     Block **first_child, **next_sibling;
     uint32_t *depth;
     uint32_t *enter, *leave; // the interval of each block in a walk of the tree
+    Block **preorder;        // the blocks in that walk's order
 } Dominators;
 
 Dominators find_dominators(Arena *arena, const Function *function);

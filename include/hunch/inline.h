@@ -8,8 +8,12 @@
 
 // Why the call cannot be inlined, as a short fixed phrase, or NULL if it can.
 const char *inline_obstacle(const Instruction *call);
+// Its two halves: the first takes constant time, and the second is the same for every call to a function.
+const char *inline_call_obstacle(const Instruction *call);
+const char *inline_body_obstacle(const Function *callee);
 // Splices the callee in; its instructions keep their sites, probabilities and locations, in a deeper context. Other
-// instructions of the caller stay valid. The caller needs ir_tidy, or better clean_function, afterwards.
+// instructions of the caller stay valid. The callee must be tidy. The caller needs ir_tidy, or better clean_function,
+// afterwards.
 void inline_call(Instruction *call);
 // Instructions that will cost code: the size that --inline=size:N compares.
 uint32_t function_size(const Function *function);

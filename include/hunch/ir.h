@@ -289,7 +289,9 @@ struct Module {
     Arena arena;
     const char *source;
     VECTOR(Symbol *) symbols;
-    Map names, contexts;
+    VECTOR(const Context *) contexts; // by id
+    Map names, context_keys;
+    uint32_t fresh_names;
     Strings assembly;        // file-scope asm
     struct Remarks *remarks; // NULL unless somebody wants them
 };
@@ -369,6 +371,9 @@ void ir_rename_incoming(Block *block, const Block *old_source, Block *new_source
 Instruction *ir_copy_instruction(Function *function, const Instruction *original);
 Symbol *ir_direct_callee(const Instruction *call); // NULL for an indirect call, or any other instruction
 bool ir_has_effect(const Instruction *instruction);
+bool ir_same_value(const Instruction *left, const Instruction *right); // one instruction, or equal constants
+uint32_t *ir_count_uses(Arena *arena, const Function *function);       // by value id, in a tidy function
+void ir_add_incoming(Instruction *phi, Block *source, Instruction *value);
 
 // ---- Keeping a function in shape (tidy.c)
 

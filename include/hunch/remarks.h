@@ -26,6 +26,9 @@ void remarks_add(Remarks *remarks, Remark remark);
 // Records a decision about an instruction that is still in its block, if the module collects remarks.
 PRINTF_LIKE(5)
 void remark(const Instruction *subject, RemarkKind kind, const char *pass, const char *reason, const char *format, ...);
+PRINTF_LIKE(5)
+void remark_on_function(const Function *function, RemarkKind kind, const char *pass, const char *reason,
+                        const char *format, ...);
 void remarks_write_json(const Remarks *remarks, const char *source, const char *path);
 void remarks_write_yaml(const Remarks *remarks, const char *path);
 // Prints the remarks of one kind whose pass matches an extended regular expression.

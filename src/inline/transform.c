@@ -1,0 +1,157 @@
+// Splices a callee's body into its caller.
+#include "hunch/inline.h"
+
+static bool costs_code(const Instruction *instruction) {
+    return OPCODES[instruction->opcode].bytes > 1 && instruction->opcode != OP_RETURN;
+}
+
+uint32_t function_size(const Function *function) {
+    uint32_t size = 0;
+    FOR_EACH_BLOCK (block, function)
+        FOR_EACH_INSTRUCTION (instruction, block)
+            size += costs_code(instruction) + (instruction->opcode == OP_CALL ? instruction->signature->count : 0) +
+                    (instruction->opcode == OP_SWITCH ? instruction->exit.edge_count : 0);
+    return size;
+}
+
+const char *inline_body_obstacle(const Function *callee) {
+    FOR_EACH_BLOCK (block, callee) {
+        FOR_EACH_INSTRUCTION (instruction, block) {
+            const Symbol *called = ir_direct_callee(instruction);
+            if (instruction->opcode == OP_ALLOCATE)
+                return "callee allocates on the stack";
+            if (called && (called->flags & SYMBOL_RETURNS_TWICE))
+                return "callee calls setjmp";
+        }
+    }
+    return NULL;
+}
+
+const char *inline_call_obstacle(const Instruction *call) {
+    const Symbol *callee = ir_direct_callee(call);
+    if (!callee)
+        return "indirect call";
+    if (!callee->function)
+        return "no definition";
+    if (!ir_definition_is_final(callee))
+        return "definition can be replaced";
+    if (callee->flags & (SYMBOL_NOINLINE | SYMBOL_RETURNS_TWICE))
+        return "marked noinline";
+    if (callee->function == call->block->function)
+        return "recursive call";
+    if (callee->function->signature.is_variadic)
+        return "variadic callee";
+    return ir_signatures_match(call->signature, &callee->function->signature) ? NULL : "argument types differ";
+}
+
+const char *inline_obstacle(const Instruction *call) {
+    const char *obstacle = inline_call_obstacle(call);
+    return obstacle ? obstacle : inline_body_obstacle(ir_direct_callee(call)->function);
+}
+
+typedef struct Splice {
+    Arena arena;
+    Instruction *call;
+    Function *caller;
+    const Context *root;
+    Map blocks, values, contexts; // from the callee's to the caller's, by address
+    Instructions copies, returns;
+} Splice;
+
+static void **counterpart(Splice *splice, Map *map, const void *original) {
+    return map_place(&splice->arena, map, &original, sizeof original);
+}
+
+static const Context *deepen(Splice *splice, const Context *context) {
+    if (!context)
+        return splice->root;
+    if (!*counterpart(splice, &splice->contexts, context)) {
+        Context deeper = *context;
+        deeper.parent = deepen(splice, context->parent);
+        *counterpart(splice, &splice->contexts, context) = (void *)ir_context(splice->caller->module, deeper);
+    }
+    return *counterpart(splice, &splice->contexts, context);
+}
+
+static Block *block_for(Splice *splice, const Block *original) {
+    void **block = counterpart(splice, &splice->blocks, original);
+    return *block ? *block : (*block = ir_new_block(splice->caller));
+}
+
+// An aggregate is passed by value, so the body gets its own copy.
+static Instruction *argument_for(Splice *splice, const Instruction *parameter) {
+    Instruction *argument = splice->call->operands[1 + parameter->index];
+    Passing passing = splice->call->signature->parameters[parameter->index];
+    if (!passing.size)
+        return argument;
+    Builder builder = ir_builder_before(splice->call);
+    Instruction *slot = ir_slot(splice->caller, passing.size, passing.alignment, NULL);
+    ir_copy(&builder, slot, argument, passing.size);
+    return slot;
+}
+
+static void copy_block(Splice *splice, const Block *original) {
+    Block *block = block_for(splice, original);
+    FOR_EACH_INSTRUCTION (instruction, original) {
+        Instruction *copy;
+        if (instruction->opcode == OP_PARAMETER) {
+            copy = argument_for(splice, instruction);
+        } else if (instruction->opcode == OP_SLOT) {
+            copy = ir_slot(splice->caller, instruction->slot.size, instruction->slot.alignment, instruction->slot.name);
+        } else {
+            copy = ir_copy_instruction(splice->caller, instruction);
+            copy->context = deepen(splice, copy->context);
+            ir_insert(block, NULL, copy);
+            PUSH(&splice->arena, splice->copies, copy);
+        }
+        *counterpart(splice, &splice->values, instruction) = copy;
+    }
+}
+
+static void redirect(Splice *splice, Instruction *copy) {
+    for (uint32_t i = 0; i < copy->operand_count; i++) {
+        void **value = counterpart(splice, &splice->values, copy->operands[i]);
+        copy->operands[i] = *value ? *value : (*value = ir_copy_instruction(splice->caller, copy->operands[i]));
+        if (copy->opcode == OP_PHI)
+            copy->incoming[i] = block_for(splice, copy->incoming[i]);
+    }
+    for (uint32_t i = 0; copy == copy->block->last && i < copy->exit.edge_count; i++)
+        copy->exit.edges[i].target = block_for(splice, copy->exit.edges[i].target);
+    if (copy->opcode == OP_RETURN)
+        PUSH(&splice->arena, splice->returns, copy);
+}
+
+static void join_returns(Splice *splice, Block *rest) {
+    Instruction *call = splice->call;
+    uint32_t count = (uint32_t)splice->returns.count, size = call->signature->result.size;
+    Instruction *result = call->type != IR_VOID ? ir_phi(rest, call->type, count) : NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        Instruction *ending = splice->returns.items[i];
+        Builder builder = ir_builder_before(ending);
+        if (size)
+            ir_copy(&builder, call->operands[call->operand_count - 1], ending->operands[0], size);
+        if (result) {
+            result->operands[i] = ending->operands[0];
+            result->incoming[i] = ending->block;
+        }
+        ir_make_jump(ending, rest);
+    }
+    ir_replace(call, result);
+}
+
+void inline_call(Instruction *call) {
+    const Symbol *callee = ir_direct_callee(call);
+    Splice splice = {.call = call, .caller = call->block->function};
+    splice.root = ir_context(splice.caller->module, (Context){call->context, callee->source_name, callee->location.file,
+                                                              call->site, .location = call->location});
+    FOR_EACH_BLOCK (block, callee->function)
+        copy_block(&splice, block);
+    for (size_t i = 0; i < splice.copies.count; i++)
+        redirect(&splice, splice.copies.items[i]);
+    Builder builder = ir_builder_before(call);
+    builder.before = NULL;
+    Block *rest = ir_split_block(call);
+    ir_jump(&builder, block_for(&splice, callee->function->blocks.items[0]));
+    join_returns(&splice, rest);
+    arena_free(&splice.arena);
+}

@@ -1,0 +1,169 @@
+// Copying modules, and joining several into one by the linker's rules.
+#include "hunch/ir.h"
+
+#include <string.h>
+
+// What stays true of a symbol whichever module defines it.
+enum { SHARED_FLAGS = SYMBOL_HIDDEN | SYMBOL_USED };
+
+typedef struct Copier {
+    Module *module;
+    Arena scratch;
+    Map strings;
+    Symbol **symbols;         // by the id in the module being copied
+    const Context **contexts; // likewise
+} Copier;
+
+static const char *copy_string(Copier *copier, const char *string) {
+    if (!string)
+        return NULL;
+    void **place = map_place(&copier->scratch, &copier->strings, &string, sizeof string);
+    return *place ? *place : (*place = arena_string(&copier->module->arena, string, strlen(string)));
+}
+
+static Signature copy_signature(Copier *copier, Signature signature) {
+    signature.parameters = arena_copy(&copier->module->arena, signature.parameters, signature.count * sizeof(Passing));
+    return signature;
+}
+
+static Instruction *copy_value(Copier *copier, Function *function, const Instruction *original) {
+    Arena *arena = &copier->module->arena;
+    Instruction *copy = ir_copy_instruction(function, original);
+    copy->location.file = copy_string(copier, copy->location.file);
+    copy->context = copy->context ? copier->contexts[copy->context->id] : NULL;
+    if (copy->opcode == OP_ADDRESS) {
+        copy->symbol = copier->symbols[copy->symbol->id];
+    } else if (copy->opcode == OP_SLOT) {
+        copy->slot.name = copy_string(copier, copy->slot.name);
+    } else if (copy->opcode == OP_SIMD || copy->opcode == OP_ASM) {
+        copy->text = copy_string(copier, copy->text);
+    } else if (copy->opcode == OP_FACT) {
+        copy->fact.text = copy_string(copier, copy->fact.text);
+    } else if (copy->opcode == OP_SWITCH || copy->opcode == OP_PROBE) {
+        copy->exit.cases = arena_copy(arena, copy->exit.cases, copy->exit.case_count * sizeof(SwitchCase));
+    } else if (copy->opcode == OP_CALL) {
+        Signature signature = copy_signature(copier, *copy->signature);
+        copy->signature = arena_copy(arena, &signature, sizeof signature);
+    }
+    return copy;
+}
+
+static void copy_function(Copier *copier, Symbol *symbol, const Function *original) {
+    Function *function = ir_define_function(copier->module, symbol, copy_signature(copier, original->signature));
+    function->entry_count = original->entry_count;
+    function->has_entry_count = original->has_entry_count;
+    Instruction **copies = NEW_ARRAY(&copier->scratch, Instruction *, original->value_count);
+    FOR_EACH_BLOCK (block, original) {
+        Block *copy = ir_new_block(function);
+        FOR_EACH_INSTRUCTION (instruction, block)
+            ir_insert(copy, NULL, copies[instruction->id] = copy_value(copier, function, instruction));
+    }
+    FOR_EACH_BLOCK (block, function) {
+        FOR_EACH_INSTRUCTION (instruction, block) {
+            for (uint32_t i = 0; i < instruction->operand_count; i++) {
+                Instruction **copy = &copies[instruction->operands[i]->id];
+                *copy = *copy ? *copy : copy_value(copier, function, instruction->operands[i]);
+                instruction->operands[i] = *copy;
+                if (instruction->opcode == OP_PHI)
+                    instruction->incoming[i] = function->blocks.items[instruction->incoming[i]->id];
+            }
+        }
+        for (uint32_t i = 0; i < block->last->exit.edge_count; i++)
+            block->last->exit.edges[i].target = function->blocks.items[block->last->exit.edges[i].target->id];
+    }
+    ir_tidy(function);
+}
+
+static void copy_symbol(Copier *copier, Symbol *symbol, const Symbol *original) {
+    Arena *arena = &copier->module->arena;
+    Symbol kept = *symbol;
+    *symbol = *original;
+    symbol->name = kept.name;
+    symbol->id = kept.id;
+    symbol->flags |= kept.flags & SHARED_FLAGS;
+    symbol->source_name = copy_string(copier, original->source_name);
+    symbol->location.file = copy_string(copier, original->location.file);
+    symbol->section = copy_string(copier, original->section);
+    symbol->alias_of = original->alias_of ? copier->symbols[original->alias_of->id] : NULL;
+    symbol->data = arena_copy(arena, original->data, original->data_size);
+    symbol->relocations.count = symbol->relocations.capacity = 0;
+    for (size_t i = 0; i < original->relocations.count; i++) {
+        Relocation relocation = original->relocations.items[i];
+        relocation.target = copier->symbols[relocation.target->id];
+        PUSH(arena, symbol->relocations, relocation);
+    }
+    if (original->function)
+        copy_function(copier, symbol, original->function);
+}
+
+enum { STRONG_DEFINITION = 5 };
+
+static int strength(const Symbol *symbol) {
+    if (!(symbol->flags & SYMBOL_DEFINED))
+        return symbol->linkage == LINKAGE_WEAK ? 0 : 1;
+    return symbol->linkage == LINKAGE_INLINE_ONLY ? 2
+           : symbol->linkage == LINKAGE_WEAK      ? 3
+           : symbol->linkage == LINKAGE_COMMON    ? 4
+                                                  : STRONG_DEFINITION;
+}
+
+// For each name that modules share, the symbol that prevails.
+static Map resolve_names(Arena *scratch, Module *const *modules, size_t count) {
+    Map winners = {0};
+    for (size_t m = 0; m < count; m++) {
+        for (size_t i = 0; i < modules[m]->symbols.count; i++) {
+            Symbol *symbol = modules[m]->symbols.items[i], *rival = map_get(&winners, symbol->name);
+            if (symbol->linkage == LINKAGE_INTERNAL)
+                continue;
+            if (rival && strength(rival) == STRONG_DEFINITION && strength(symbol) == STRONG_DEFINITION) {
+                diagnose(SEVERITY_ERROR, symbol->location, "multiple definitions of '%s'", symbol->source_name);
+                diagnose(SEVERITY_NOTE, rival->location, "it is first defined here");
+                fail_with_status(EXIT_BAD_INPUT);
+            }
+            if (!rival || strength(symbol) > strength(rival) ||
+                (symbol->linkage == LINKAGE_COMMON && rival->linkage == LINKAGE_COMMON && symbol->size > rival->size))
+                map_put(scratch, &winners, symbol->name, symbol);
+        }
+    }
+    return winners;
+}
+
+static void add_module(Copier *copier, const Module *original, const Map *winners) {
+    Module *module = copier->module;
+    copier->symbols = NEW_ARRAY(&copier->scratch, Symbol *, original->symbols.count);
+    copier->contexts = NEW_ARRAY(&copier->scratch, const Context *, original->contexts.count);
+    for (size_t i = 0; i < original->symbols.count; i++) {
+        const Symbol *symbol = original->symbols.items[i];
+        const char *name = symbol->name;
+        while (symbol->linkage == LINKAGE_INTERNAL && (map_get(winners, name) || ir_find_symbol(module, name)))
+            name = arena_format(&copier->scratch, "%s.%u", symbol->name, module->fresh_names++);
+        copier->symbols[i] = ir_symbol(module, name);
+        copier->symbols[i]->flags |= symbol->flags & SHARED_FLAGS;
+    }
+    for (size_t i = 0; i < original->contexts.count; i++) {
+        Context context = *original->contexts.items[i];
+        context.parent = context.parent ? copier->contexts[context.parent->id] : NULL;
+        context.callee = copy_string(copier, context.callee);
+        context.callee_file = copy_string(copier, context.callee_file);
+        context.location.file = copy_string(copier, context.location.file);
+        copier->contexts[i] = ir_context(module, context);
+    }
+    for (size_t i = 0; i < original->symbols.count; i++) {
+        const Symbol *symbol = original->symbols.items[i];
+        if (symbol->linkage == LINKAGE_INTERNAL || map_get(winners, symbol->name) == symbol)
+            copy_symbol(copier, copier->symbols[i], symbol);
+    }
+    for (size_t i = 0; i < original->assembly.count; i++)
+        PUSH(&module->arena, module->assembly, copy_string(copier, original->assembly.items[i]));
+}
+
+Module *ir_link_modules(Module *const *modules, size_t count) {
+    Copier copier = {.module = ir_new_module(modules[0]->source)};
+    Map winners = resolve_names(&copier.scratch, modules, count);
+    for (size_t i = 0; i < count; i++)
+        add_module(&copier, modules[i], &winners);
+    arena_free(&copier.scratch);
+    return copier.module;
+}
+
+Module *ir_copy_module(const Module *module) { return ir_link_modules((Module *const[]){(Module *)module}, 1); }
