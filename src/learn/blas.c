@@ -1,0 +1,51 @@
+// Matrix products. OpenBLAS is loaded on first use, so that runs with no network do not pay for it.
+#include "matrix.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+enum { CBLAS_ROW_MAJOR = 101, CBLAS_PLAIN = 111, CBLAS_TRANSPOSED = 112 };
+
+typedef void Sgemm(int order, int left_form, int right_form, int rows, int columns, int depth, float alpha,
+                   const float *left, int left_stride, const float *right, int right_stride, float beta, float *result,
+                   int result_stride);
+
+static Sgemm *sgemm;
+
+// Returns the old value. NULL stands for an unset variable.
+static const char *swap_variable(Arena *arena, const char *name, const char *value) {
+    const char *old = getenv(name);
+    old = old ? arena_format(arena, "%s", old) : NULL;
+    if (value)
+        setenv(name, value, 1);
+    else
+        unsetenv(name);
+    return old;
+}
+
+void blas_load(void) {
+    if (sgemm)
+        return;
+    // OpenBLAS reads these as it loads. Naming the kernel makes all AVX2 machines round alike, and keeps a processor
+    // newer than the library from getting the SSE3 kernel.
+    Arena arena = {0};
+    bool is_modern = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    const char *threads = swap_variable(&arena, "OPENBLAS_NUM_THREADS", "1");
+    const char *kernel = swap_variable(&arena, "OPENBLAS_CORETYPE", is_modern ? "Haswell" : NULL);
+    void *library = dlopen("libopenblas.so.0", RTLD_LAZY);
+    swap_variable(&arena, "OPENBLAS_NUM_THREADS", threads);
+    swap_variable(&arena, "OPENBLAS_CORETYPE", kernel);
+    arena_free(&arena);
+    sgemm = library ? (Sgemm *)dlsym(library, "cblas_sgemm") : NULL;
+    if (!sgemm)
+        fail("the branch networks need OpenBLAS (Debian's libopenblas-dev): %s", dlerror());
+}
+
+void add_product(Matrix result, Matrix left, Matrix right, Product product) {
+    size_t depth = product == PRODUCT_LEFT_TRANSPOSED ? left.rows : left.columns;
+    blas_load();
+    sgemm(CBLAS_ROW_MAJOR, product == PRODUCT_LEFT_TRANSPOSED ? CBLAS_TRANSPOSED : CBLAS_PLAIN,
+          product == PRODUCT_RIGHT_TRANSPOSED ? CBLAS_TRANSPOSED : CBLAS_PLAIN, (int)result.rows, (int)result.columns,
+          (int)depth, 1, left.data, (int)left.stride, right.data, (int)right.stride, 1, result.data,
+          (int)result.stride);
+}
