@@ -1,0 +1,254 @@
+// Builds every program in every configuration, and has them compared.
+// A baseline is a directory of executables, not of times: it runs again, in pairs with today's builds.
+#include "hunch/measure.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const char BASELINE_FORMAT[] = "hunch-bench-baseline";
+
+typedef struct Job {
+    const Workload *workload;
+    const Configuration *configuration;
+    Build *build;
+    Contender *contender;
+    const char *profile_path, *log_path;
+} Job;
+
+typedef struct Builder {
+    Benchmark *benchmark;
+    VECTOR(Job) jobs;
+    size_t next;
+    pthread_mutex_t lock; // guards `next`, the benchmark's arena and standard error
+} Builder;
+
+static void append(Arena *arena, Strings *to, Strings words) {
+    for (size_t i = 0; i < words.count; i++)
+        PUSH(arena, *to, words.items[i]);
+}
+
+static const char *absolute_path(Arena *arena, const char *path) {
+    char *resolved = realpath(path, NULL);
+    const char *result = resolved ? arena_format(arena, "%s", resolved) : path;
+    free(resolved);
+    return result;
+}
+
+static Command run_command(Arena *arena, const Benchmark *benchmark, const Job *job, Strings arguments) {
+    Command command = {
+        .directory = job->workload->directory, .input_path = job->workload->input_path, .timeout = benchmark->timeout};
+    PUSH(arena, command.arguments, job->build->executable);
+    append(arena, &command.arguments, arguments);
+    return command;
+}
+
+static bool needs_training(const Configuration *configuration) {
+    for (size_t i = 0; i < configuration->command.count; i++)
+        if (!strcmp(configuration->command.items[i], "-fprofile-use"))
+            return true;
+    return false;
+}
+
+// Both steps of a trained build write the same executable, because GCC names its profiles after that.
+static Command compile_command(Arena *arena, const Job *job, bool instruments) {
+    Command command = {.directory = job->workload->build_directory, .error_path = job->log_path};
+    const Strings *words = &job->configuration->command;
+    const char *compiler = words->items[0];
+    PUSH(arena, command.arguments,
+         *compiler != '/' && strchr(compiler, '/') ? absolute_path(arena, compiler) : compiler);
+    for (size_t i = 1; i < words->count; i++) {
+        bool is_profile = !strcmp(words->items[i], "-fprofile-use");
+        PUSH(arena, command.arguments,
+             is_profile ? arena_format(arena, "-fprofile-%s=%s", instruments ? "generate" : "use", job->profile_path)
+                        : words->items[i]);
+        if (is_profile && !instruments && strstr(path_base_name(compiler), "gcc"))
+            PUSH(arena, command.arguments, "-Werror=missing-profile");
+    }
+    append(arena, &command.arguments, job->workload->flags);
+    append(arena, &command.arguments, job->workload->sources);
+    PUSH(arena, command.arguments, "-o");
+    PUSH(arena, command.arguments, job->build->executable);
+    append(arena, &command.arguments, job->workload->link_flags);
+    return command;
+}
+
+static const char *run_step(Arena *arena, const char *subject, Command command, Run *run) {
+    *run = command_measure(&command, false);
+    const char *failure = run_failure(arena, &command, run);
+    return failure ? arena_format(arena, "%s %s", subject, failure) : NULL;
+}
+
+static const char *build_job(Arena *arena, const Benchmark *benchmark, const Job *job) {
+    Run run;
+    const char *failure = NULL;
+    if (needs_training(job->configuration)) {
+        failure = run_step(arena, "the compiler", compile_command(arena, job, true), &run);
+        if (!failure)
+            failure = run_step(arena, "the training run",
+                               run_command(arena, benchmark, job, job->workload->training_arguments), &run);
+    }
+    if (failure || (failure = run_step(arena, "the compiler", compile_command(arena, job, false), &run)))
+        return failure;
+    job->build->compile_seconds = benchmark->jobs > 1 ? NAN : run.seconds;
+    job->build->compiler_peak_bytes = run.peak_bytes;
+    return NULL;
+}
+
+static void *work(void *argument) {
+    Builder *builder = argument;
+    pthread_mutex_lock(&builder->lock);
+    while (builder->next < builder->jobs.count) {
+        const Job *job = &builder->jobs.items[builder->next++];
+        Arena arena = {0};
+        progress_show(arena_format(&arena, "building %s", job->workload->name),
+                      (double)(builder->next - 1) / (double)builder->jobs.count);
+        pthread_mutex_unlock(&builder->lock);
+        const char *failure = build_job(&arena, builder->benchmark, job);
+        pthread_mutex_lock(&builder->lock);
+        if (failure) {
+            job->contender->failure = arena_format(builder->benchmark->arena, "%s", failure);
+            const char *log = file_try_read(&arena, job->log_path, NULL);
+            progress_show(NULL, 0);
+            fprintf(stderr, "%.4000s", log ? log : "");
+        }
+        arena_free(&arena);
+    }
+    pthread_mutex_unlock(&builder->lock);
+    return NULL;
+}
+
+static void build_all(Builder *builder) {
+    size_t helpers = 0;
+    pthread_t *threads = NEW_ARRAY(builder->benchmark->arena, pthread_t, builder->benchmark->jobs);
+    pthread_mutex_init(&builder->lock, NULL);
+    while (helpers + 1 < builder->benchmark->jobs && pthread_create(&threads[helpers], NULL, work, builder) == 0)
+        helpers++;
+    work(builder);
+    while (helpers)
+        pthread_join(threads[--helpers], NULL);
+    pthread_mutex_destroy(&builder->lock);
+    progress_show(NULL, 0);
+}
+
+static const char *baseline_file(Arena *arena, const char *directory, const Workload *workload, const char *name) {
+    const char *key = arena_format(arena, "%s\n%s", workload->name, name);
+    return arena_format(arena, "%s/%016" PRIx64, directory, hash_bytes(key, strlen(key)));
+}
+
+static void add_twins(Benchmark *benchmark) {
+    Arena *arena = benchmark->arena;
+    size_t built = benchmark->configurations.count;
+    if (benchmark->has_control)
+        PUSH(arena, benchmark->configurations,
+             ((Configuration){.name = "control", .role = ROLE_CONTROL, .twin = benchmark->reference}));
+    if (!benchmark->baseline_path)
+        return;
+    cJSON_Delete(document_read(arena_format(arena, "%s/baseline.json", benchmark->baseline_path), BASELINE_FORMAT, 1));
+    for (size_t i = 0; i < built; i++) {
+        const char *name = arena_format(arena, "%s (baseline)", benchmark->configurations.items[i].name);
+        PUSH(arena, benchmark->configurations, ((Configuration){.name = name, .role = ROLE_BASELINE, .twin = i}));
+    }
+}
+
+static void plan(Builder *builder, const Workload *workload, Outcome *outcome) {
+    Benchmark *benchmark = builder->benchmark;
+    Arena *arena = benchmark->arena;
+    const Configuration *configurations = benchmark->configurations.items;
+    outcome->builds = NEW_ARRAY(arena, Build, benchmark->configurations.count);
+    outcome->contenders = NEW_ARRAY(arena, Contender, benchmark->configurations.count);
+    for (size_t i = 0; i < benchmark->configurations.count; i++) {
+        Job job = {workload, &configurations[i], &outcome->builds[i], &outcome->contenders[i], NULL, NULL};
+        *job.build = (Build){.code_bytes = NAN, .compile_seconds = NAN, .compiler_peak_bytes = NAN};
+        if (configurations[i].role == ROLE_BUILT) {
+            const char *directory = temporary_path(arena, "");
+            directory_create(directory);
+            directory = absolute_path(arena, directory);
+            job.build->executable = arena_format(arena, "%s/program", directory);
+            job.profile_path = arena_format(arena, "%s/profile", directory);
+            job.log_path = arena_format(arena, "%s/log", directory);
+            PUSH(arena, builder->jobs, job);
+        } else if (configurations[i].role == ROLE_CONTROL) {
+            job.build->executable = outcome->builds[benchmark->reference].executable;
+        } else {
+            job.build->executable = baseline_file(arena, absolute_path(arena, benchmark->baseline_path), workload,
+                                                  configurations[configurations[i].twin].name);
+            if (!file_exists(job.build->executable))
+                job.contender->failure = "is not in the baseline; save it again";
+        }
+        job.contender->command = run_command(arena, benchmark, &job, workload->arguments);
+    }
+}
+
+static void measure(Benchmark *benchmark, size_t workload) {
+    Outcome *outcome = &benchmark->outcomes[workload];
+    const char *label = arena_format(benchmark->arena, "%zu/%zu %s", workload + 1, benchmark->workloads.count,
+                                     benchmark->workloads.items[workload].name);
+    outcome->is_precise = compare_paired(benchmark->arena, outcome->contenders, benchmark->configurations.count,
+                                         benchmark->reference, &benchmark->protocol, label);
+    benchmark->peak_floor = fmax(benchmark->peak_floor, peak_bytes_floor());
+    for (size_t i = 0; i < benchmark->configurations.count; i++) {
+        Build *build = &outcome->builds[i];
+        Arena arena = {0};
+        ElfFile file;
+        if (elf_read(&arena, build->executable, &file))
+            build->code_bytes = (double)elf_code_size(&file);
+        arena_free(&arena);
+        if (benchmark->simulates && benchmark_is_ranked(benchmark, workload, i) &&
+            benchmark->configurations.items[i].role != ROLE_CONTROL)
+            build->is_simulated = command_simulate(&outcome->contenders[i].command, &build->simulation);
+    }
+}
+
+static size_t find_reference(const Benchmark *benchmark) {
+    for (size_t i = 0; i < benchmark->configurations.count; i++)
+        if (!benchmark->reference_name || !strcmp(benchmark->configurations.items[i].name, benchmark->reference_name))
+            return i;
+    fail_usage("the reference '%s' is not one of the configurations", benchmark->reference_name);
+}
+
+void benchmark_run(Benchmark *benchmark) {
+    counters_initialize();
+    benchmark->reference = find_reference(benchmark);
+    add_twins(benchmark);
+    Builder builder = {.benchmark = benchmark};
+    benchmark->outcomes = NEW_ARRAY(benchmark->arena, Outcome, benchmark->workloads.count);
+    for (size_t i = 0; i < benchmark->workloads.count; i++)
+        plan(&builder, &benchmark->workloads.items[i], &benchmark->outcomes[i]);
+    build_all(&builder);
+    for (size_t i = 0; i < benchmark->workloads.count; i++)
+        measure(benchmark, i);
+}
+
+static void copy_executable(const char *from, const char *to) {
+    Arena arena = {0};
+    size_t length;
+    const char *bytes = file_read(&arena, from, &length);
+    file_write(to, bytes, length);
+    if (chmod(to, 0755) != 0)
+        fail("cannot make '%s' executable", to);
+    arena_free(&arena);
+}
+
+void benchmark_save_baseline(const Benchmark *benchmark, const char *directory) {
+    directory_create(directory);
+    cJSON *document = document_create(BASELINE_FORMAT, 1), *files = cJSON_AddArrayToObject(document, "executables");
+    for (size_t program = 0; program < benchmark->workloads.count; program++) {
+        const Workload *workload = &benchmark->workloads.items[program];
+        for (size_t i = 0; i < benchmark->configurations.count; i++) {
+            const Configuration *configuration = &benchmark->configurations.items[i];
+            if (configuration->role != ROLE_BUILT || !benchmark_is_ranked(benchmark, program, i))
+                continue;
+            const char *path = baseline_file(benchmark->arena, directory, workload, configuration->name);
+            copy_executable(benchmark->outcomes[program].builds[i].executable, path);
+            cJSON *entry = json_append_object(files);
+            json_add_text(entry, "program", workload->name);
+            json_add_text(entry, "configuration", configuration->name);
+            json_add_text(entry, "file", path_base_name(path));
+        }
+    }
+    document_write(arena_format(benchmark->arena, "%s/baseline.json", directory), document);
+}

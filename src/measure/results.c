@@ -1,0 +1,244 @@
+// What a benchmark found: means, failures, regressions and warnings, and their tables for people.
+#include "hunch/measure.h"
+
+#include <math.h>
+
+bool benchmark_is_ranked(const Benchmark *benchmark, size_t workload, size_t configuration) {
+    const Contender *contenders = benchmark->outcomes[workload].contenders;
+    return !contenders[configuration].failure && !contenders[benchmark->reference].failure;
+}
+
+double contender_counter(const Contender *contender, Counter counter) {
+    Arena arena = {0};
+    VECTOR(double) values = {0};
+    for (size_t i = 0; i < contender->runs.count; i++)
+        if (!isnan(contender->runs.items[i].counters[counter]))
+            PUSH(&arena, values, contender->runs.items[i].counters[counter]);
+    double median = median_of(values.items, values.count);
+    arena_free(&arena);
+    return median;
+}
+
+double contender_peak_bytes(const Contender *contender) {
+    double peak = NAN;
+    for (size_t i = 0; i < contender->runs.count; i++)
+        peak = fmax(peak, contender->runs.items[i].peak_bytes);
+    return peak;
+}
+
+Summary benchmark_summary(const Benchmark *benchmark, size_t configuration) {
+    Summary sums = {0};
+    Ratio *ratios = NEW_ARRAY(benchmark->arena, Ratio, benchmark->workloads.count);
+    for (size_t i = 0; i < benchmark->workloads.count; i++) {
+        if (!benchmark_is_ranked(benchmark, i, configuration))
+            continue;
+        const Outcome *outcome = &benchmark->outcomes[i];
+        const Build *build = &outcome->builds[configuration], *reference = &outcome->builds[benchmark->reference];
+        ratios[sums.programs++] = outcome->contenders[configuration].ratio;
+        sums.code += log(build->code_bytes / reference->code_bytes);
+        sums.compile_time += log(build->compile_seconds / reference->compile_seconds);
+        sums.compiler_memory += log(build->compiler_peak_bytes / reference->compiler_peak_bytes);
+    }
+    double count = (double)sums.programs;
+    return (Summary){sums.programs, ratio_geometric_mean(ratios, sums.programs), exp(sums.code / count),
+                     exp(sums.compile_time / count), exp(sums.compiler_memory / count)};
+}
+
+// What a check has to say of one program in one configuration, or NULL.
+typedef const char *Check(const Benchmark *benchmark, size_t workload, size_t configuration);
+
+static Strings collect(const Benchmark *benchmark, Check *check) {
+    Strings messages = {0};
+    for (size_t program = 0; program < benchmark->workloads.count; program++) {
+        for (size_t i = 0; i < benchmark->configurations.count; i++) {
+            const char *message = check(benchmark, program, i);
+            if (message)
+                PUSH(benchmark->arena, messages,
+                     arena_format(benchmark->arena, "%s, %s: %s", benchmark->workloads.items[program].name,
+                                  benchmark->configurations.items[i].name, message));
+        }
+    }
+    return messages;
+}
+
+static const char *check_failure(const Benchmark *benchmark, size_t workload, size_t configuration) {
+    return benchmark->outcomes[workload].contenders[configuration].failure;
+}
+
+static const char *check_regression(const Benchmark *benchmark, size_t workload, size_t index) {
+    const Configuration *configuration = &benchmark->configurations.items[index];
+    if (configuration->role != ROLE_BASELINE || !benchmark_is_ranked(benchmark, workload, index) ||
+        !benchmark_is_ranked(benchmark, workload, configuration->twin))
+        return NULL;
+    const Contender *contenders = benchmark->outcomes[workload].contenders;
+    Ratio ratio = paired_ratio(contenders[configuration->twin].seconds.items, contenders[index].seconds.items,
+                               contenders[index].seconds.count);
+    if (ratio.low <= 1 + benchmark->tolerance)
+        return NULL;
+    return arena_format(benchmark->arena, "the new build takes %.3f times as long (%.3f to %.3f)", ratio.estimate,
+                        ratio.low, ratio.high);
+}
+
+static const char *check_doubts(const Benchmark *benchmark, size_t workload, size_t index) {
+    if (!benchmark_is_ranked(benchmark, workload, index))
+        return NULL;
+    const Outcome *outcome = &benchmark->outcomes[workload];
+    const Contender *contender = &outcome->contenders[index];
+    size_t runs = contender->seconds.count, outliers = outlier_count(contender->seconds.items, runs);
+    bool is_control = benchmark->configurations.items[index].role == ROLE_CONTROL;
+    if (is_control && ratio_verdict(contender->ratio) != VERDICT_SAME)
+        return "the reference differs from itself, so distrust differences of that size";
+    if (benchmark->simulates && !is_control && !outcome->builds[index].is_simulated)
+        return "Valgrind could not run it";
+    if (index == benchmark->reference && median_of(contender->seconds.items, runs) < 0.003)
+        return "a run takes under 3 ms, much of which is the start of a process";
+    if (outliers * 5 > runs)
+        return arena_format(benchmark->arena, "%zu of %zu runs are outliers; is the machine busy?", outliers, runs);
+    if (index == benchmark->reference && !outcome->is_precise)
+        return arena_format(benchmark->arena, "after %zu rounds an interval is still wider than %g%% each way", runs,
+                            benchmark->protocol.precision * 100);
+    return NULL;
+}
+
+Strings benchmark_failures(const Benchmark *benchmark) { return collect(benchmark, check_failure); }
+Strings benchmark_regressions(const Benchmark *benchmark) { return collect(benchmark, check_regression); }
+Strings benchmark_warnings(const Benchmark *benchmark) { return collect(benchmark, check_doubts); }
+
+static void number_cell(Table *table, double value, int decimals) {
+    if (isnan(value))
+        table_cell(table, "-");
+    else
+        table_cell(table, "%.*f", decimals, value);
+}
+
+static void ratio_cells(Table *table, Ratio ratio, bool is_reference) {
+    number_cell(table, ratio.estimate, 3);
+    if (is_reference || isnan(ratio.estimate))
+        table_cell(table, "-");
+    else
+        table_cell(table, "%.3f-%.3f", ratio.low, ratio.high);
+}
+
+static const char *verdict_of(const Benchmark *benchmark, size_t configuration, Ratio ratio) {
+    return configuration == benchmark->reference ? "reference"
+           : isnan(ratio.estimate)               ? "not ranked"
+                                                 : verdict_name(ratio_verdict(ratio));
+}
+
+static void start_row(Table *table, const Benchmark *benchmark, size_t workload, size_t configuration) {
+    table_row(table);
+    table_cell(table, "%s", benchmark->workloads.items[workload].name);
+    table_cell(table, "%s", benchmark->configurations.items[configuration].name);
+}
+
+static void add_time_row(Table *table, const Benchmark *benchmark, size_t workload, size_t index) {
+    const Contender *contender = &benchmark->outcomes[workload].contenders[index];
+    const Build *build = &benchmark->outcomes[workload].builds[index];
+    bool is_ranked = benchmark_is_ranked(benchmark, workload, index);
+    Ratio ratio = is_ranked ? contender->ratio : (Ratio){NAN, NAN, NAN};
+    start_row(table, benchmark, workload, index);
+    number_cell(table, is_ranked ? median_of(contender->seconds.items, contender->seconds.count) * 1e3 : NAN, 2);
+    ratio_cells(table, ratio, index == benchmark->reference);
+    number_cell(table, build->code_bytes, 0);
+    number_cell(table, build->compile_seconds, 2);
+    double peak = contender_peak_bytes(contender), floor = benchmark->peak_floor * 1.1;
+    if (peak <= floor)
+        table_cell(table, "<%.1f", floor / 1e6);
+    else
+        number_cell(table, peak / 1e6, 1);
+    table_cell(table, "%s", verdict_of(benchmark, index, ratio));
+}
+
+static bool was_counted(const Benchmark *benchmark, Counter counter) {
+    for (size_t i = 0; i < benchmark->workloads.count; i++)
+        if (!isnan(contender_counter(&benchmark->outcomes[i].contenders[benchmark->reference], counter)))
+            return true;
+    return false;
+}
+
+static void add_counter_row(Table *table, const Benchmark *benchmark, size_t workload, size_t index) {
+    if (!benchmark_is_ranked(benchmark, workload, index))
+        return;
+    start_row(table, benchmark, workload, index);
+    for (Counter counter = 0; counter <= COUNTER_BRANCH_MISSES; counter++)
+        number_cell(table, contender_counter(&benchmark->outcomes[workload].contenders[index], counter), 0);
+}
+
+static void add_simulation_row(Table *table, const Benchmark *benchmark, size_t workload, size_t index) {
+    const Build *build = &benchmark->outcomes[workload].builds[index];
+    if (!build->is_simulated)
+        return;
+    start_row(table, benchmark, workload, index);
+    number_cell(table, build->simulation.instructions, 0);
+    number_cell(table, build->simulation.branches, 0);
+    number_cell(table, build->simulation.branch_misses, 0);
+    number_cell(table, build->simulation.cache_misses, 0);
+}
+
+static void render_rows(const Benchmark *benchmark, const char *heading,
+                        void (*add)(Table *, const Benchmark *, size_t, size_t), TableStyle style, Text *out) {
+    Table table = {.arena = benchmark->arena};
+    table_heading(&table, arena_format(table.arena, "program|configuration|%s", heading));
+    for (size_t program = 0; program < benchmark->workloads.count; program++)
+        for (size_t i = 0; i < benchmark->configurations.count; i++)
+            add(&table, benchmark, program, i);
+    text_add(out, out->length ? "\n" : "");
+    table_render(&table, style, out);
+}
+
+static void render_means(const Benchmark *benchmark, TableStyle style, Text *out) {
+    Table table = {.arena = benchmark->arena};
+    table_heading(&table,
+                  "geometric mean|programs|run time|95% interval|code size|compile time|compiler memory|verdict");
+    for (size_t i = 0; i < benchmark->configurations.count; i++) {
+        Summary summary = benchmark_summary(benchmark, i);
+        table_row(&table);
+        table_cell(&table, "%s", benchmark->configurations.items[i].name);
+        table_cell(&table, "%zu/%zu", summary.programs, benchmark->workloads.count);
+        ratio_cells(&table, summary.time, i == benchmark->reference);
+        number_cell(&table, summary.code, 3);
+        number_cell(&table, summary.compile_time, 2);
+        number_cell(&table, summary.compiler_memory, 2);
+        table_cell(&table, "%s", verdict_of(benchmark, i, summary.time));
+    }
+    text_add(out, "\n");
+    table_render(&table, style, out);
+}
+
+static void render_messages(const char *kind, Strings messages, TableStyle style, Text *out) {
+    for (size_t i = 0; i < messages.count; i++) {
+        text_format(out, "%s%s%s: ", i ? "" : "\n", style == TABLE_MARKDOWN ? "- " : "", kind);
+        text_add_escaped(out, style, messages.items[i]);
+        text_add(out, "\n");
+    }
+}
+
+static Strings missing_counters(const Benchmark *benchmark) {
+    Strings notes = {0};
+    const char *names = NULL;
+    for (Counter counter = 0; counter < COUNTER_COUNT; counter++)
+        if (!was_counted(benchmark, counter))
+            names = names ? arena_format(benchmark->arena, "%s, %s", names, COUNTER_NAMES[counter])
+                          : COUNTER_NAMES[counter];
+    if (names && benchmark_summary(benchmark, benchmark->reference).programs)
+        PUSH(benchmark->arena, notes,
+             arena_format(benchmark->arena, "PAPI cannot count %s on this machine%s", names,
+                          benchmark->simulates ? "" : "; --simulate gives Valgrind's counts"));
+    return notes;
+}
+
+void benchmark_render(const Benchmark *benchmark, TableStyle style, Text *out) {
+    render_rows(benchmark, "median ms|ratio|95% interval|code bytes|compile s|peak MB|verdict", add_time_row, style,
+                out);
+    if (was_counted(benchmark, COUNTER_CYCLES) || was_counted(benchmark, COUNTER_INSTRUCTIONS))
+        render_rows(benchmark, "cycles|instructions|branch misses", add_counter_row, style, out);
+    if (benchmark->simulates)
+        render_rows(benchmark, "simulated instructions|branches|branch misses|L1 misses", add_simulation_row, style,
+                    out);
+    if (benchmark->workloads.count > 1)
+        render_means(benchmark, style, out);
+    render_messages("note", missing_counters(benchmark), style, out);
+    render_messages("warning", benchmark_warnings(benchmark), style, out);
+    render_messages("failed", benchmark_failures(benchmark), style, out);
+    render_messages("regression", benchmark_regressions(benchmark), style, out);
+}

@@ -1,0 +1,157 @@
+// Runs one command under PAPI's clock and counters, or under Valgrind.
+#include "hunch/measure.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { LARGEST_OUTPUT = 1 << 30, VALGRIND_SLOWDOWN = 100 };
+
+static bool redirect(int stream, const char *path) {
+    int descriptor = open(path ? path : "/dev/null", O_CLOEXEC | (stream ? O_WRONLY | O_CREAT | O_TRUNC : 0), 0666);
+    return descriptor >= 0 && dup2(descriptor, stream) == stream;
+}
+
+// The child waits for a byte on `gate`, so that the clock and the counters start with the program.
+static _Noreturn void become(const Command *command, char **arguments, int gate, int report) {
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    // A program that prints without end must not fill the disk before it times out.
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){LARGEST_OUTPUT, LARGEST_OUTPUT});
+    char byte;
+    if (redirect(0, command->input_path) && redirect(1, command->output_path) && redirect(2, command->error_path) &&
+        (!command->directory || chdir(command->directory) == 0) && read(gate, &byte, 1) == 1)
+        execvp(arguments[0], arguments);
+    int cause = errno;
+    _exit(write(report, &cause, sizeof cause) < 0 ? 126 : 127);
+}
+
+static bool ends_within(pid_t child, double seconds) {
+    struct pollfd watch = {.fd = (int)syscall(SYS_pidfd_open, child, 0), .events = POLLIN};
+    if (watch.fd < 0)
+        fail("cannot watch the measured program: %s", strerror(errno));
+    int ready;
+    do
+        ready = poll(&watch, 1, (int)ceil(fmin(seconds, 2e6) * 1000));
+    while (ready < 0 && errno == EINTR);
+    close(watch.fd);
+    return ready > 0;
+}
+
+static double seconds_of(struct timeval time) { return (double)time.tv_sec + (double)time.tv_usec * 1e-6; }
+
+Run command_measure(const Command *command, bool counted) {
+    counters_initialize();
+    Arena arena = {0};
+    char **arguments = NEW_ARRAY(&arena, char *, command->arguments.count + 1);
+    memcpy(arguments, command->arguments.items, command->arguments.count * sizeof *arguments);
+    int gate[2], report[2];
+    pid_t child;
+    if (pipe2(gate, O_CLOEXEC) || pipe2(report, O_CLOEXEC | O_NONBLOCK) || (child = fork()) < 0)
+        fail("cannot start '%s': %s", arguments[0], strerror(errno));
+    if (!child)
+        become(command, arguments, gate[0], report[1]);
+
+    Run run = {0};
+    CounterSet counters = counted ? counters_start(child) : (CounterSet){0};
+    double start = counters_clock();
+    if (write(gate[1], "", 1) != 1)
+        fail("cannot start '%s': %s", arguments[0], strerror(errno));
+    run.timed_out = command->timeout > 0 && !ends_within(child, command->timeout);
+    if (run.timed_out)
+        kill(-child, SIGKILL);
+    int status = 0;
+    struct rusage usage;
+    while (wait4(child, &status, 0, &usage) < 0)
+        if (errno != EINTR)
+            fail("cannot wait for '%s': %s", arguments[0], strerror(errno));
+    run.seconds = counters_clock() - start;
+
+    for (int i = 0; i < COUNTER_COUNT; i++)
+        run.counters[i] = NAN;
+    if (counted)
+        counters_stop(&counters, run.counters);
+    if (read(report[0], &run.start_error, sizeof run.start_error) <= 0)
+        run.start_error = 0;
+    run.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    run.status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+    run.cpu_seconds = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
+    // PAPI attaches to another process only where the hardware counts; the kernel keeps the software events anyway.
+    if (isnan(run.counters[COUNTER_TASK_CLOCK]))
+        run.counters[COUNTER_TASK_CLOCK] = run.cpu_seconds * 1e9;
+    if (isnan(run.counters[COUNTER_PAGE_FAULTS]))
+        run.counters[COUNTER_PAGE_FAULTS] = (double)(usage.ru_minflt + usage.ru_majflt);
+    run.peak_bytes = (double)usage.ru_maxrss * 1024;
+    for (int end = 0; end < 2; end++) {
+        close(gate[end]);
+        close(report[end]);
+    }
+    arena_free(&arena);
+    return run;
+}
+
+const char *run_failure(Arena *arena, const Command *command, const Run *run) {
+    if (run->start_error)
+        return arena_format(arena, "could not start: %s", strerror(run->start_error));
+    if (run->timed_out)
+        return arena_format(arena, "did not end within %g s", command->timeout);
+    if (run->signal)
+        return arena_format(arena, "crashed: %s", strsignal(run->signal));
+    return run->status ? arena_format(arena, "exited with status %d", run->status) : NULL;
+}
+
+double peak_bytes_floor(void) {
+    const char *nothing = "/dev/null";
+    return command_measure(&(Command){.arguments = {&nothing, 1, 1}}, false).peak_bytes;
+}
+
+static Strings words_of_line(Arena *arena, const char *text, const char *start) {
+    const char *line = strstr(text, start);
+    return split_string(arena, line ? arena_string(arena, line + 1, strcspn(line + 1, "\n")) : "", " ");
+}
+
+static bool read_cachegrind(Arena *arena, const char *path, Simulation *simulation) {
+    const char *text = file_try_read(arena, path, NULL);
+    if (!text)
+        return false;
+    Strings events = words_of_line(arena, text, "\nevents:"), totals = words_of_line(arena, text, "\nsummary:");
+    *simulation = (Simulation){0};
+    for (size_t i = 1; i < MINIMUM(events.count, totals.count); i++) {
+        const char *event = events.items[i];
+        double count = strtod(totals.items[i], NULL);
+        if (!strcmp(event, "Ir"))
+            simulation->instructions = count;
+        else if (event[0] == 'B')
+            *(ends_with(event, "m") ? &simulation->branch_misses : &simulation->branches) += count;
+        else if (event[1] == '1')
+            simulation->cache_misses += count;
+    }
+    return simulation->instructions > 0;
+}
+
+bool command_simulate(const Command *command, Simulation *simulation) {
+    Arena arena = {0};
+    const char *path = temporary_path(&arena, ".cachegrind");
+    Command simulated = *command;
+    simulated.timeout *= VALGRIND_SLOWDOWN;
+    simulated.arguments = split_words(&arena, "valgrind --tool=cachegrind --cache-sim=yes --branch-sim=yes "
+                                              "--I1=32768,8,64 --D1=32768,8,64 --LL=8388608,16,64");
+    PUSH(&arena, simulated.arguments, arena_format(&arena, "--cachegrind-out-file=%s", path));
+    for (size_t i = 0; i < command->arguments.count; i++)
+        PUSH(&arena, simulated.arguments, command->arguments.items[i]);
+    Run run = command_measure(&simulated, false);
+    if (run.start_error)
+        fail("cannot run 'valgrind', which simulated counts need: %s", strerror(run.start_error));
+    bool succeeded = !run_failure(&arena, &simulated, &run) && read_cachegrind(&arena, path, simulation);
+    arena_free(&arena);
+    return succeeded;
+}
