@@ -1,0 +1,266 @@
+// Worst-case execution time: a bound on the machine code in a stated cost model, and inlining that lowers it.
+#ifndef HUNCH_WCET_H
+#define HUNCH_WCET_H
+
+#include "hunch/analysis.h"
+#include "hunch/measure.h"
+
+// ---- The cost model (machine.c)
+
+typedef enum Memory { MEMORY_SCRATCHPAD, MEMORY_FLASH, MEMORY_COUNT } Memory;
+extern const char *const MEMORY_NAMES[MEMORY_COUNT];
+
+// A function whose code is not analysed. Its size in bytes is its third argument, as with memcpy.
+typedef struct External {
+    const char *name;
+    double cycles, cycles_per_byte;
+    double largest_size; // for calls whose size is not a constant; 0 if none is stated
+} External;
+
+typedef struct Machine {
+    const char *path;
+    uint32_t default_cycles, memory_operand_cycles, redirect_cycles;
+    Map instructions; // mnemonic to uint32_t
+    Map externals;    // name to External
+    uint32_t scratchpad_bytes;
+    uint32_t line_bytes, ways, sets, miss_cycles;
+} Machine;
+
+Memory memory_named(const char *name);
+Machine machine_read(Arena *arena, const char *path);
+double external_cycles(const External *external, double size);
+
+// ---- Flow facts (marks.c, facts.c, targets.c). They cross GCC as comments in empty asm statements, which GCC may copy
+// or merge but must execute exactly as often, and in the same order, as the source does.
+
+typedef enum MarkKind {
+    MARK_LOOP_ENTRY,
+    MARK_LOOP_BODY,
+    MARK_NAMED,       // `text` is the name of a marker or a function
+    MARK_RESTRICTION, // `text` is an inequality over names
+    MARK_TARGETS,     // `text` lists the functions that the next indirect call can reach
+    MARK_PROBE,       // counts a block of the IR
+    MARK_KIND_COUNT
+} MarkKind;
+
+typedef struct Mark {
+    MarkKind kind;
+    uint32_t id; // of a loop or a probe
+    uint64_t minimum, maximum;
+    bool is_inferred;
+    bool is_reentrant; // the loop is in a recursive function
+    const char *text;
+    Location location;
+} Mark;
+
+typedef struct Term {
+    const char *name;
+    double factor;
+} Term;
+
+// The sum of the terms is at most zero; with is_equation, exactly zero.
+typedef struct Restriction {
+    VECTOR(Term) terms;
+    bool is_equation;
+} Restriction;
+
+void mark_insert(Instruction *before, Mark mark);
+bool mark_parse(Arena *arena, const char *line, Mark *mark);
+Restriction restriction_parse(Arena *arena, const char *text, Location location); // fails on bad syntax
+// The function named, else the one with the entrypoint pragma, else main.
+Symbol *find_entry(const Module *module, const char *name);
+// Before inlining: keeps the entry a function of its own, and marks the functions that restrictions name.
+void facts_prepare(Module *module, Symbol *entry);
+// After inlining: infers loop bounds and the targets of indirect calls, and turns every fact into a mark.
+void facts_lower(Module *module);
+void mark_call_targets(Module *module, const CallGraph *graph);
+
+// ---- A linked program and the assembly text that it came from (listing.c, decode.c)
+
+typedef enum PointKind { POINT_FUNCTION, POINT_LABEL, POINT_MARK, POINT_PADDING, POINT_INSTRUCTION } PointKind;
+typedef enum Flow { FLOW_NEXT, FLOW_BRANCH, FLOW_JUMP, FLOW_CALL, FLOW_RETURN, FLOW_TRAP, FLOW_UNKNOWN } Flow;
+enum { SIZE_KEPT = -1, SIZE_UNKNOWN = -2 };
+
+typedef struct Operation {
+    uint64_t address, target; // the target of a direct transfer, or 0
+    uint32_t size, cycles;
+    Flow flow;
+    bool uses_stack;
+    int64_t size_argument; // the constant that it leaves in the third argument's register, or SIZE_...
+    const struct Point *point;
+} Operation;
+
+// A line of assembly that has a place in the code.
+typedef struct Point {
+    PointKind kind;
+    const char *name;   // of a label or function; for an instruction, the symbol that its operand names
+    const char *source; // the line itself, in the listing's text
+    size_t length;
+    Location location;
+    Mark *mark;
+    Strings table;         // the labels of the jump table that follows
+    bool is_target;        // a jump names this label
+    bool leads_nowhere;    // no instruction follows in this function
+    bool has_unknown_size; // a call that the graph priced at its external's largest size
+    uint64_t address, end;
+    Operation *operations;
+    uint32_t operation_count;
+} Point;
+
+typedef struct Listing {
+    Arena *arena;
+    const Machine *machine;
+    const Module *module;
+    const char *entry;
+    const char *text;
+    VECTOR(Point) points; // in the order of the text
+    Map labels;           // name to Point
+    Map operations;       // address to Operation
+    const char *executable;
+} Listing;
+
+// Finds the points, and appends to `labelled` the same code with a side table of their addresses.
+void listing_parse(Listing *listing, const char *assembly, Text *labelled);
+// Reads the side table from the executable, and decodes and prices the code.
+void listing_decode(Listing *listing, const char *executable);
+// The stated cost of what a call or jump names, if that is outside the listing.
+const External *listing_external(const Listing *listing, const Point *point);
+
+// ---- The machine's control-flow graph (graph.c, regions.c)
+
+typedef struct Routine Routine;
+typedef struct Node Node;
+typedef struct Region Region;
+
+typedef struct Arc {
+    Node *from, *to; // `from` is NULL for a routine's entry
+    uint32_t cycles;
+    int column;   // in the linear program
+    double count; // on the worst path
+} Arc;
+
+typedef struct Call {
+    Node *node;
+    Routine *callee;
+    int column;
+    double count; // on the worst path
+} Call;
+
+struct Node {
+    uint32_t id; // in the whole graph
+    Routine *routine;
+    const Point *first, *stop; // its points
+    uint64_t address, end;
+    double cycles; // of one execution with no cache misses, external calls included
+    VECTOR(Arc *) in, out;
+    VECTOR(Call *) calls; // one of which happens at its end
+    bool returns;         // perhaps by a tail call; a node without arcs out that does not return ends the task
+    Region *region;       // the innermost
+    int column;
+    double count, misses, path_cycles; // on the worst path
+};
+
+// A cycle of nodes, or at the top a whole routine.
+struct Region {
+    uint32_t id;
+    Region *parent;
+    VECTOR(Node *) nodes;       // those of inner regions too
+    VECTOR(Arc *) entries;      // empty at the top
+    VECTOR(const Mark *) loops; // whose bodies are here while their entries are not
+};
+
+struct Routine {
+    const char *name;
+    const Symbol *symbol; // of the function that it is, or is GCC's clone of; may be NULL
+    VECTOR(Node *) nodes;
+    Arc *entry;
+    VECTOR(Call *) callers;
+    Region *region;
+    bool is_complete, returns;
+    double count, own_cycles, total_cycles; // on the worst path; the total includes its callees
+};
+
+typedef struct Problem {
+    Location location;
+    const char *message;
+} Problem;
+
+typedef struct Graph {
+    Arena *arena;
+    const Listing *listing;
+    VECTOR(Routine *) routines; // the entry is first
+    VECTOR(Node *) nodes;
+    VECTOR(Region *) regions;
+    VECTOR(Problem) problems; // why there is no bound
+} Graph;
+
+#define FOR_EACH_POINT(point, node) for (const Point *point = (node)->first; point != (node)->stop; point++)
+
+// The code that the entry can reach, with its regions. Check `problems` before going on.
+Graph *graph_build(const Listing *listing);
+void graph_find_regions(Graph *graph);
+PRINTF_LIKE(3) void graph_complain(Graph *graph, Location location, const char *format, ...);
+uint64_t graph_code_bytes(const Graph *graph);
+_Noreturn void graph_fail(const Graph *graph); // reports the problems
+Location node_location(const Node *node);
+uint32_t node_mark_count(const Node *node, MarkKind kind, uint32_t id);
+
+// ---- The instruction cache (cache.c)
+
+typedef enum Access { ACCESS_ALWAYS_HIT, ACCESS_ALWAYS_MISS, ACCESS_UNCLASSIFIED, ACCESS_KIND_COUNT } Access;
+
+// A line of flash misses no more often than `fetches` run, and no more often than all of the rest happen.
+typedef struct CacheLine {
+    VECTOR(const Node *) fetches;      // which are not sure to hit
+    VECTOR(const Node *) lone_fetches; // those of them where nothing keeps the line in the cache
+    VECTOR(const Arc *) arcs;          // into a region that cannot evict it
+    VECTOR(const Call *) calls;        // of a routine that cannot evict it
+} CacheLine;
+
+typedef struct CacheAnalysis {
+    CacheLine *lines;
+    size_t line_count;
+    size_t fetch_counts[ACCESS_KIND_COUNT], persistent_fetches;
+} CacheAnalysis;
+
+CacheAnalysis analyse_cache(const Graph *graph);
+
+// ---- The bound (ipet.c)
+
+typedef struct Bound {
+    double cycles, misses;
+    CacheAnalysis cache;
+} Bound;
+
+// Leaves the worst path's counts in the graph. On false, see the graph's problems.
+bool graph_bound(Graph *graph, Memory memory, Bound *bound);
+
+// ---- Observing a run (observe.c, trace.c, step.c)
+
+typedef struct Observer Observer;
+
+typedef struct Observation {
+    double cycles[MEMORY_COUNT]; // of the costliest call of the entry
+    uint64_t calls, instructions;
+    VECTOR(Problem) broken_facts;
+} Observation;
+
+Observer *observer_create(const Graph *graph);
+// Each event comes with the stack pointer before it. `size` is the value of the third argument's register.
+void observer_enter(Observer *observer, uint64_t stack);
+void observer_execute(Observer *observer, const Operation *operation, uint64_t stack, uint64_t size);
+void observer_pass(Observer *observer, const Mark *mark, uint64_t stack);
+bool observer_is_in_task(const Observer *observer);
+bool observer_is_in_external(const Observer *observer, uint64_t stack);
+Observation observer_finish(Observer *observer);
+
+// Appends the listing's code with a report before each point: a twin that runs the same instructions.
+void trace_instrument(const Listing *listing, Text *assembly);
+// Both give the program's exit status, or minus its fatal signal. Its standard output goes to standard error.
+int trace_run(const Listing *listing, const char *twin, const Strings *arguments, Observer *observer);
+// Single-steps the executable itself, which is far slower, and sees no marks.
+int step_run(const Listing *listing, const Strings *arguments, Observer *observer);
+// Starts a program that is observed: under ptrace, or with `pipe` as its trace's descriptor. Returns its process id.
+int observed_start(const char *executable, const Strings *arguments, int pipe);
+
+#endif

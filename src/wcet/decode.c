@@ -1,0 +1,127 @@
+// Decodes the linked bytes of each point with Capstone, and prices the instructions.
+#include "hunch/wcet.h"
+
+#include <capstone/capstone.h>
+#include <string.h>
+
+static Flow flow_of(csh decoder, const cs_insn *instruction) {
+    const cs_x86 *detail = &instruction->detail->x86;
+    unsigned id = instruction->id;
+    if (id == X86_INS_UD2 || id == X86_INS_HLT || id == X86_INS_INT3)
+        return FLOW_TRAP;
+    if (cs_insn_group(decoder, instruction, CS_GRP_RET))
+        return FLOW_RETURN;
+    if (cs_insn_group(decoder, instruction, CS_GRP_CALL))
+        return FLOW_CALL;
+    if (cs_insn_group(decoder, instruction, CS_GRP_JUMP))
+        return id == X86_INS_JMP ? FLOW_JUMP : FLOW_BRANCH;
+    // A repeated string instruction and a system call take a time that the model does not state.
+    bool repeats = starts_with(instruction->mnemonic, "rep") && detail->opcode[0] != 0x0f;
+    return repeats || starts_with(instruction->mnemonic, "loop") || cs_insn_group(decoder, instruction, CS_GRP_INT)
+               ? FLOW_UNKNOWN
+               : FLOW_NEXT;
+}
+
+static bool is_size_register(unsigned name) {
+    return name == X86_REG_RDX || name == X86_REG_EDX || name == X86_REG_DX || name == X86_REG_DL || name == X86_REG_DH;
+}
+
+// Any other mention of the register counts as a write, so that this does not rest on Capstone's access flags.
+static int64_t size_argument_of(const cs_insn *instruction) {
+    const cs_detail *detail = instruction->detail;
+    const cs_x86_op *operands = detail->x86.operands;
+    if (detail->x86.op_count == 2 && operands[0].type == X86_OP_REG && is_size_register(operands[0].reg) &&
+        operands[0].size >= 4) {
+        if (instruction->id == X86_INS_MOV && operands[1].type == X86_OP_IMM && operands[1].imm >= 0)
+            return operands[1].imm;
+        if (instruction->id == X86_INS_XOR && operands[1].type == X86_OP_REG && operands[1].reg == operands[0].reg)
+            return 0;
+    }
+    for (int i = 0; i < detail->x86.op_count; i++)
+        if (operands[i].type == X86_OP_REG && is_size_register(operands[i].reg))
+            return SIZE_UNKNOWN;
+    for (int i = 0; i < detail->regs_write_count; i++)
+        if (is_size_register(detail->regs_write[i]))
+            return SIZE_UNKNOWN;
+    return SIZE_KEPT;
+}
+
+static Operation operation_of(const Machine *machine, csh decoder, const cs_insn *instruction) {
+    const cs_x86 *detail = &instruction->detail->x86;
+    const uint32_t *stated = map_get(&machine->instructions, cs_insn_name(decoder, instruction->id));
+    Operation operation = {.address = instruction->address,
+                           .size = instruction->size,
+                           .cycles = stated ? *stated : machine->default_cycles,
+                           .flow = flow_of(decoder, instruction),
+                           .uses_stack = instruction->id == X86_INS_PUSH || instruction->id == X86_INS_POP,
+                           .size_argument = size_argument_of(instruction)};
+    for (int i = 0; i < detail->op_count; i++) {
+        const cs_x86_op *operand = &detail->operands[i];
+        if (operand->type == X86_OP_MEM && instruction->id != X86_INS_LEA && instruction->id != X86_INS_NOP)
+            operation.cycles += machine->memory_operand_cycles;
+        if (operand->type == X86_OP_IMM && operation.flow != FLOW_NEXT && operation.flow != FLOW_RETURN)
+            operation.target = (uint64_t)operand->imm;
+    }
+    if (operation.flow == FLOW_JUMP || operation.flow == FLOW_CALL || operation.flow == FLOW_RETURN)
+        operation.cycles += machine->redirect_cycles;
+    if (operation.flow == FLOW_CALL)
+        operation.size_argument = SIZE_UNKNOWN;
+    return operation;
+}
+
+static const uint8_t *code_at(const ElfFile *file, uint64_t address, uint64_t end) {
+    for (size_t i = 0; i < file->section_count; i++) {
+        const Elf64_Shdr *section = &file->sections[i];
+        if (section->sh_flags & SHF_EXECINSTR && section->sh_type == SHT_PROGBITS && address >= section->sh_addr &&
+            end <= section->sh_addr + section->sh_size)
+            return file->bytes + section->sh_offset + (address - section->sh_addr);
+    }
+    return NULL;
+}
+
+static void decode_point(Listing *listing, Point *point, const uint8_t *bytes, csh decoder, cs_insn *instruction) {
+    VECTOR(Operation) operations = {0};
+    size_t size = point->end - point->address;
+    for (uint64_t address = point->address; size;) {
+        Operation operation = {.address = address, .size = (uint32_t)size, .flow = FLOW_UNKNOWN};
+        if (cs_disasm_iter(decoder, &bytes, &size, &address, instruction))
+            operation = operation_of(listing->machine, decoder, instruction);
+        else
+            size = 0;
+        operation.point = point;
+        // The graph follows only a transfer that has a line to itself.
+        if (operation.flow != FLOW_NEXT && (size || operations.count))
+            operation.flow = FLOW_UNKNOWN;
+        PUSH(listing->arena, operations, operation);
+    }
+    point->operations = operations.items;
+    point->operation_count = (uint32_t)operations.count;
+    for (size_t i = 0; i < operations.count; i++)
+        *map_place(listing->arena, &listing->operations, &operations.items[i].address, sizeof(uint64_t)) =
+            &operations.items[i];
+}
+
+void listing_decode(Listing *listing, const char *executable) {
+    ElfFile file;
+    const Elf64_Shdr *table = elf_read(listing->arena, executable, &file) ? elf_section(&file, ".hunch.points") : NULL;
+    if (!table || table->sh_size != listing->points.count * 2 * sizeof(uint64_t))
+        fail("the linker dropped the table of code addresses; do not strip or collect sections with hunch wcet");
+    listing->executable = executable;
+    csh decoder;
+    if (cs_open(CS_ARCH_X86, CS_MODE_64, &decoder) != CS_ERR_OK)
+        fail("cannot start Capstone");
+    cs_option(decoder, CS_OPT_DETAIL, CS_OPT_ON);
+    cs_insn *instruction = cs_malloc(decoder);
+    for (size_t i = 0; i < listing->points.count; i++) {
+        Point *point = &listing->points.items[i];
+        uint64_t range[2];
+        memcpy(range, file.bytes + table->sh_offset + i * sizeof range, sizeof range);
+        point->address = range[0];
+        point->end = range[1];
+        const uint8_t *bytes = point->address < point->end ? code_at(&file, point->address, point->end) : NULL;
+        if (bytes)
+            decode_point(listing, point, bytes, decoder, instruction);
+    }
+    cs_free(instruction, 1);
+    cs_close(&decoder);
+}

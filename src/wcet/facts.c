@@ -1,0 +1,256 @@
+// Flow facts on the IR: those that pragmas state, and the loop bounds that can be inferred.
+#include "hunch/wcet.h"
+
+#include <string.h>
+
+Symbol *find_entry(const Module *module, const char *name) {
+    Symbol *entry = NULL;
+    FOR_EACH_FUNCTION (function, module) {
+        Symbol *symbol = function->symbol;
+        if (name ? strcmp(symbol->source_name, name) != 0 : !(symbol->flags & SYMBOL_ENTRY_POINT))
+            continue;
+        if (entry)
+            fail_at(symbol->location,
+                    "both '%s' and '%s' could be the entry; choose one, with a name of its own, by "
+                    "--entry=NAME",
+                    entry->source_name, symbol->source_name);
+        entry = symbol;
+    }
+    if (!entry && !name)
+        entry = ir_find_symbol(module, "main");
+    if (!entry || !entry->function)
+        fail("the program defines no function '%s'; give all of its sources at once, and name the task with "
+             "--entry=NAME",
+             name ? name : "main");
+    return entry;
+}
+
+static bool is_fact(const Instruction *instruction, FactKind kind) {
+    return instruction->opcode == OP_FACT && instruction->fact.kind == kind;
+}
+
+static Instruction *first_ordinary(const Block *block) {
+    Instruction *instruction = block->first;
+    while (instruction->opcode == OP_PHI || instruction->opcode == OP_PARAMETER || instruction->opcode == OP_SLOT)
+        instruction = instruction->next;
+    return instruction;
+}
+
+// A function's count must survive inlining and tail calls, so it becomes a marker at the top of its body.
+static bool mark_function(Arena *arena, Module *module, const char *name, Map *markers) {
+    FOR_EACH_FUNCTION (function, module) {
+        if (strcmp(function->symbol->source_name, name) != 0)
+            continue;
+        if (function->symbol->flags & SYMBOL_ALWAYS_INLINE)
+            return false; // its copies have been made, without the marker
+        mark_insert(first_ordinary(function->blocks.items[0]), (Mark){.kind = MARK_NAMED, .text = name});
+        ir_tidy(function);
+        map_put(arena, markers, name, function);
+    }
+    return map_get(markers, name) != NULL;
+}
+
+static void check_restriction(Arena *arena, Module *module, Instruction *fact, Map *markers) {
+    Restriction restriction = restriction_parse(arena, fact->fact.text, fact->location);
+    for (size_t i = 0; i < restriction.terms.count; i++) {
+        const char *name = restriction.terms.items[i].name;
+        if (!map_get(markers, name) && !mark_function(arena, module, name, markers)) {
+            diagnose(SEVERITY_WARNING, fact->location,
+                     "this flow restriction is ignored: '%s' is no marker or function in the code that remains", name);
+            ir_remove(fact);
+            return;
+        }
+    }
+}
+
+// Nobody, GCC included, can inline or specialize a call through a pointer that has been through an asm.
+static void hide_call(Instruction *call) {
+    Builder builder = ir_builder_before(call);
+    call->operands[0] = ir_emit(&builder, OP_ASM, IR_PTR, call->operands[0], NULL);
+    call->operands[0]->text = "";
+}
+
+void facts_prepare(Module *module, Symbol *entry) {
+    Arena arena = {0};
+    Map markers = {0};
+    Instructions restrictions = {0};
+    entry->flags |= SYMBOL_USED | SYMBOL_NOINLINE;
+    FOR_EACH_FUNCTION (function, module) {
+        FOR_EACH_BLOCK (block, function) {
+            FOR_EACH_INSTRUCTION (instruction, block) {
+                if (is_fact(instruction, FACT_MARKER))
+                    map_put(&arena, &markers, instruction->fact.text, instruction);
+                else if (is_fact(instruction, FACT_RESTRICTION))
+                    PUSH(&arena, restrictions, instruction);
+                else if (ir_direct_callee(instruction) == entry)
+                    hide_call(instruction);
+            }
+        }
+    }
+    for (size_t i = 0; i < restrictions.count; i++)
+        check_restriction(&arena, module, restrictions.items[i], &markers);
+    FOR_EACH_FUNCTION (function, module)
+        ir_tidy(function);
+    arena_free(&arena);
+}
+
+// The place for code that runs exactly when the edge is taken. The function needs ir_tidy afterwards.
+static Instruction *place_on_edge(Block *from, Block *to) {
+    if (from->last->exit.edge_count == 1)
+        return from->last;
+    if (to->predecessors.count == 1)
+        return first_ordinary(to);
+    Builder builder = ir_builder_before(from->last);
+    builder.before = NULL;
+    builder.block = ir_new_block(from->function);
+    for (uint32_t i = 0; i < from->last->exit.edge_count; i++)
+        if (from->last->exit.edges[i].target == to)
+            from->last->exit.edges[i].target = builder.block;
+    ir_rename_incoming(to, from, builder.block);
+    return ir_jump(&builder, to);
+}
+
+typedef struct Placement {
+    Block *from, *to; // an edge, or without `from` the top of a block
+    Mark mark;
+} Placement;
+
+typedef struct Lowering {
+    Arena arena;
+    uint32_t loop_count;
+    bool is_reentrant;
+    Dominators dominators;
+    Loops loops;
+    VECTOR(Placement) placements;
+} Lowering;
+
+static void infer_bound(Lowering *lowering, const Loop *loop) {
+    Block *exiting = NULL;
+    uint64_t stays = UINT32_MAX * UINT64_C(256), count;
+    for (size_t i = 0; i < loop->blocks.count; i++) {
+        if (loop_exit_count(&lowering->loops, &lowering->dominators, loop, loop->blocks.items[i], &count) &&
+            count < stays) {
+            exiting = loop->blocks.items[i];
+            stays = count;
+        }
+    }
+    if (!exiting)
+        return;
+    const Edge *edges = exiting->last->exit.edges;
+    Block *onward = edges[!loop_contains(&lowering->loops, loop, edges[0].target)].target;
+    // A mark on the back edge of a loop that tests at its end would cost a jump on every trip.
+    bool tests_last = onward == loop->header || (onward->first == onward->last && onward->last->opcode == OP_JUMP &&
+                                                 onward->last->exit.edges[0].target == loop->header);
+    Mark mark = {.kind = MARK_LOOP_BODY,
+                 .id = lowering->loop_count++,
+                 .maximum = stays + tests_last,
+                 .is_inferred = true,
+                 .is_reentrant = lowering->is_reentrant,
+                 .location = exiting->last->location};
+    PUSH(&lowering->arena, lowering->placements,
+         (tests_last ? (Placement){NULL, loop->header, mark} : (Placement){exiting, onward, mark}));
+    mark.kind = MARK_LOOP_ENTRY;
+    for (size_t i = 0; i < loop->header->predecessors.count; i++)
+        if (!loop_contains(&lowering->loops, loop, loop->header->predecessors.items[i]))
+            PUSH(&lowering->arena, lowering->placements,
+                 ((Placement){loop->header->predecessors.items[i], loop->header, mark}));
+}
+
+static void place_marks(Lowering *lowering) {
+    Map places = {0}; // an edge can be both the way into one loop and the way on in another
+    for (size_t i = 0; i < lowering->placements.count; i++) {
+        const Placement *placement = &lowering->placements.items[i];
+        const Block *edge[] = {placement->from, placement->to};
+        void **place = map_place(&lowering->arena, &places, edge, sizeof edge);
+        if (!*place)
+            *place = placement->from ? place_on_edge(placement->from, placement->to) : first_ordinary(placement->to);
+        mark_insert(*place, placement->mark);
+    }
+    lowering->placements.count = 0;
+}
+
+typedef struct StatedLoop {
+    Mark mark;
+    const Block *entry;
+} StatedLoop;
+
+// Each inlined copy of a loop gets an id of its own. Blocks come in reverse postorder, so entries come before bodies.
+static Mark loop_mark(Lowering *lowering, Map *stated, const Instruction *fact) {
+    uint64_t key[] = {fact->fact.loop, (uintptr_t)fact->context};
+    void **place = map_place(&lowering->arena, stated, key, sizeof key);
+    if (!*place && fact->fact.kind == FACT_LOOP_ENTRY) {
+        StatedLoop loop = {{.id = lowering->loop_count++,
+                            .minimum = fact->fact.minimum,
+                            .maximum = fact->fact.maximum,
+                            .is_reentrant = lowering->is_reentrant,
+                            .location = fact->location},
+                           fact->block};
+        *place = arena_copy(&lowering->arena, &loop, sizeof loop);
+    }
+    const StatedLoop *loop = *place;
+    if (!loop || (fact->fact.kind == FACT_LOOP_BODY && !dominates(&lowering->dominators, loop->entry, fact->block)))
+        fail_at(fact->location, "a jump enters this loop past its loopbound; bound it with a marker and a "
+                                "flowrestriction instead");
+    Mark mark = loop->mark;
+    mark.kind = fact->fact.kind == FACT_LOOP_ENTRY ? MARK_LOOP_ENTRY : MARK_LOOP_BODY;
+    return mark;
+}
+
+static void lower_function(Lowering *lowering, Function *function) {
+    lowering->dominators = find_dominators(&lowering->arena, function);
+    lowering->loops = find_loops(&lowering->arena, function, &lowering->dominators);
+    for (size_t i = 0; i < lowering->loops.all.count; i++)
+        infer_bound(lowering, lowering->loops.all.items[i]);
+    Map stated = {0};
+    FOR_EACH_BLOCK (block, function) {
+        FOR_EACH_INSTRUCTION (fact, block) {
+            if (fact->opcode != OP_FACT)
+                continue;
+            if (fact->fact.kind == FACT_LOOP_ENTRY || fact->fact.kind == FACT_LOOP_BODY)
+                mark_insert(fact, loop_mark(lowering, &stated, fact));
+            else
+                mark_insert(fact, (Mark){.kind = fact->fact.kind == FACT_MARKER ? MARK_NAMED : MARK_RESTRICTION,
+                                         .text = fact->fact.text,
+                                         .location = fact->location});
+            ir_remove(fact);
+        }
+    }
+    place_marks(lowering);
+    ir_tidy(function);
+}
+
+// A call through a pointer may close a cycle that the call graph does not show.
+static bool *find_reentrant(Arena *arena, const Module *module, const CallGraph *graph) {
+    bool *is_reentrant = arena_copy(arena, graph->is_recursive, module->symbols.count * sizeof(bool));
+    bool *is_pointed_at = arena_copy(arena, graph->is_address_taken, module->symbols.count * sizeof(bool));
+    bool *calls_pointer = NEW_ARRAY(arena, bool, module->symbols.count);
+    for (size_t i = 0; i < graph->bottom_up.count; i++) {
+        uint32_t id = graph->bottom_up.items[i]->symbol->id;
+        for (size_t call = 0; call < graph->calls_from[id].count; call++) {
+            const Symbol *callee = ir_direct_callee(graph->calls_from[id].items[call]);
+            calls_pointer[id] |= !callee || calls_pointer[callee->id] || graph->is_recursive[callee->id];
+        }
+    }
+    for (size_t i = graph->bottom_up.count; i-- > 0;) {
+        uint32_t id = graph->bottom_up.items[i]->symbol->id;
+        for (size_t call = 0; call < graph->calls_to[id].count; call++) {
+            uint32_t caller = graph->calls_to[id].items[call]->block->function->symbol->id;
+            is_pointed_at[id] |= is_pointed_at[caller] || graph->is_recursive[caller];
+        }
+        is_reentrant[id] |= is_pointed_at[id] && calls_pointer[id];
+    }
+    return is_reentrant;
+}
+
+void facts_lower(Module *module) {
+    Lowering lowering = {0};
+    CallGraph graph = build_call_graph(&lowering.arena, module);
+    const bool *is_reentrant = find_reentrant(&lowering.arena, module, &graph);
+    mark_call_targets(module, &graph);
+    FOR_EACH_FUNCTION (function, module) {
+        ir_tidy(function);
+        lowering.is_reentrant = is_reentrant[function->symbol->id];
+        lower_function(&lowering, function);
+    }
+    arena_free(&lowering.arena);
+}

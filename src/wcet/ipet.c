@@ -1,0 +1,313 @@
+// Implicit path enumeration: the most cycles over all execution counts that keep the flow and the facts.
+// The counts need not be whole, which can only raise the bound. GLPK confirms the optimum in rational arithmetic.
+#include "hunch/wcet.h"
+
+#include <glpk.h>
+#include <math.h>
+#include <string.h>
+
+// Above this a double no longer holds every whole number of cycles.
+static const double LARGEST_BOUND = 9e15;
+
+typedef struct Occurrences {
+    const Mark *mark;
+    VECTOR(const Node *) nodes, entries; // a node for each copy of the mark; for a loop, of its entry mark too
+} Occurrences;
+
+typedef struct Program {
+    Graph *graph;
+    Arena *arena;
+    glp_prob *problem;
+    VECTOR(int) columns; // of the row in the making, from index 1 as GLPK wants it
+    double *factors;     // by column
+    bool *is_used;
+    Map marks; // key to Occurrences
+    VECTOR(Occurrences *) loops, restrictions;
+} Program;
+
+static int add_column(Program *program, double cycles) {
+    int column = glp_add_cols(program->problem, 1);
+    glp_set_col_bnds(program->problem, column, GLP_LO, 0, 0);
+    glp_set_obj_coef(program->problem, column, cycles);
+    return column;
+}
+
+static void add_term(Program *program, int column, double factor) {
+    if (!program->is_used[column])
+        PUSH(program->arena, program->columns, column);
+    program->is_used[column] = true;
+    program->factors[column] += factor;
+}
+
+// `relation` is GLP_UP for "at most" and GLP_FX for "exactly".
+static void end_row(Program *program, int relation, double constant) {
+    double *factors = NEW_ARRAY(program->arena, double, program->columns.count);
+    for (size_t i = 1; i < program->columns.count; i++) {
+        int column = program->columns.items[i];
+        factors[i] = program->factors[column];
+        program->factors[column] = 0;
+        program->is_used[column] = false;
+    }
+    int row = glp_add_rows(program->problem, 1);
+    glp_set_mat_row(program->problem, row, (int)program->columns.count - 1, program->columns.items, factors);
+    glp_set_row_bnds(program->problem, row, relation, constant, constant);
+    program->columns.count = 1;
+}
+
+static void add_flow_columns(Program *program) {
+    for (size_t i = 0; i < program->graph->nodes.count; i++) {
+        Node *node = program->graph->nodes.items[i];
+        node->column = add_column(program, node->cycles);
+        for (size_t call = 0; call < node->calls.count; call++)
+            node->calls.items[call]->column = node->calls.count == 1 ? node->column : add_column(program, 0);
+    }
+    // An arc that is the only way into or out of a node runs as often as the node, and needs no column.
+    for (size_t i = 0; i < program->graph->nodes.count; i++) {
+        const Node *node = program->graph->nodes.items[i];
+        for (size_t index = 0; index < node->in.count; index++) {
+            Arc *arc = node->in.items[index];
+            bool is_only_way_out = arc->from && arc->from->out.count == 1;
+            arc->column = node->in.count == 1 ? node->column
+                          : is_only_way_out   ? arc->from->column
+                                              : add_column(program, 0);
+            glp_set_obj_coef(program->problem, arc->column,
+                             glp_get_obj_coef(program->problem, arc->column) + arc->cycles);
+        }
+    }
+}
+
+static void conserve(Program *program, const Node *node, Arc *const *arcs, size_t count) {
+    if (!count || (count == 1 && arcs[0]->column == node->column))
+        return;
+    add_term(program, node->column, -1);
+    for (size_t i = 0; i < count; i++)
+        add_term(program, arcs[i]->column, 1);
+    end_row(program, GLP_FX, 0);
+}
+
+static void add_flow_rows(Program *program) {
+    const Graph *graph = program->graph;
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        const Node *node = graph->nodes.items[i];
+        conserve(program, node, node->in.items, node->in.count);
+        conserve(program, node, node->out.items, node->out.count);
+        if (node->calls.count > 1) {
+            add_term(program, node->column, -1);
+            for (size_t call = 0; call < node->calls.count; call++)
+                add_term(program, node->calls.items[call]->column, 1);
+            end_row(program, GLP_FX, 0);
+        }
+    }
+    for (size_t i = 0; i < graph->routines.count; i++) {
+        const Routine *routine = graph->routines.items[i];
+        add_term(program, routine->entry->column, 1);
+        for (size_t call = 0; call < routine->callers.count; call++)
+            add_term(program, routine->callers.items[call]->column, -1);
+        end_row(program, GLP_FX, i == 0);
+    }
+}
+
+static void collect_mark(Program *program, const Node *node, const Mark *mark) {
+    bool is_loop = mark->kind == MARK_LOOP_ENTRY || mark->kind == MARK_LOOP_BODY;
+    if (!is_loop && mark->kind != MARK_NAMED && mark->kind != MARK_RESTRICTION)
+        return;
+    const char *key = is_loop ? arena_format(program->arena, "%u", mark->id) : mark->text;
+    Occurrences *occurrences = map_get(&program->marks, key);
+    if (!occurrences) {
+        occurrences = NEW(program->arena, Occurrences);
+        occurrences->mark = mark;
+        map_put(program->arena, &program->marks, key, occurrences);
+        if (is_loop)
+            PUSH(program->arena, program->loops, occurrences);
+        else if (mark->kind == MARK_RESTRICTION)
+            PUSH(program->arena, program->restrictions, occurrences);
+    }
+    if (mark->kind == MARK_LOOP_ENTRY)
+        PUSH(program->arena, occurrences->entries, node);
+    else
+        PUSH(program->arena, occurrences->nodes, node);
+}
+
+static void add_restriction_row(Program *program, const Mark *mark) {
+    Restriction restriction = restriction_parse(program->arena, mark->text, mark->location);
+    for (size_t i = 0; i < restriction.terms.count; i++) {
+        const Occurrences *named = map_get(&program->marks, restriction.terms.items[i].name);
+        for (size_t node = 0; named && node < named->nodes.count; node++)
+            add_term(program, named->nodes.items[node]->column, restriction.terms.items[i].factor);
+    }
+    end_row(program, restriction.is_equation ? GLP_FX : GLP_UP, 0);
+}
+
+// Without these rows, one copy of a loop could spend the trips of another.
+static void add_region_rows(Program *program, const Region *region) {
+    for (size_t loop = 0; loop < region->loops.count; loop++) {
+        const Mark *mark = region->loops.items[loop];
+        if (mark->is_reentrant)
+            continue; // GCC may have joined the trips of several activations in one cycle
+        for (size_t i = 0; i < region->nodes.count; i++) {
+            uint32_t copies = node_mark_count(region->nodes.items[i], MARK_LOOP_BODY, mark->id);
+            if (copies)
+                add_term(program, region->nodes.items[i]->column, copies);
+        }
+        for (size_t i = 0; i < region->entries.count; i++)
+            add_term(program, region->entries.items[i]->column, -(double)mark->maximum);
+        end_row(program, GLP_UP, 0);
+    }
+}
+
+static void add_fact_rows(Program *program) {
+    const Graph *graph = program->graph;
+    for (size_t i = 0; i < graph->nodes.count; i++)
+        FOR_EACH_POINT (point, graph->nodes.items[i])
+            if (point->mark)
+                collect_mark(program, graph->nodes.items[i], point->mark);
+    for (size_t loop = 0; loop < program->loops.count; loop++) {
+        const Occurrences *occurrences = program->loops.items[loop];
+        for (size_t i = 0; i < occurrences->nodes.count; i++)
+            add_term(program, occurrences->nodes.items[i]->column, 1);
+        for (size_t i = 0; i < occurrences->entries.count; i++)
+            add_term(program, occurrences->entries.items[i]->column, -(double)occurrences->mark->maximum);
+        end_row(program, GLP_UP, 0);
+    }
+    for (size_t i = 0; i < program->restrictions.count; i++)
+        add_restriction_row(program, program->restrictions.items[i]->mark);
+    for (size_t i = 0; i < graph->regions.count; i++)
+        add_region_rows(program, graph->regions.items[i]);
+}
+
+static void add_cache_rows(Program *program, const CacheLine *line, int column) {
+    add_term(program, column, 1);
+    for (size_t i = 0; i < line->fetches.count; i++)
+        add_term(program, line->fetches.items[i]->column, -1);
+    end_row(program, GLP_UP, 0);
+    if (line->lone_fetches.count == line->fetches.count)
+        return;
+    add_term(program, column, 1);
+    for (size_t i = 0; i < line->lone_fetches.count; i++)
+        add_term(program, line->lone_fetches.items[i]->column, -1);
+    for (size_t i = 0; i < line->arcs.count; i++)
+        add_term(program, line->arcs.items[i]->column, -1);
+    for (size_t i = 0; i < line->calls.count; i++)
+        add_term(program, line->calls.items[i]->column, -1);
+    end_row(program, GLP_UP, 0);
+}
+
+static bool solve(Program *program) {
+    glp_smcp parameters;
+    glp_init_smcp(&parameters);
+    parameters.msg_lev = GLP_MSG_OFF;
+    glp_scale_prob(program->problem, GLP_SF_AUTO);
+    glp_adv_basis(program->problem, 0);
+    // The floating-point solver only finds a basis for the exact one to start from.
+    glp_smcp limited = parameters;
+    limited.it_lim = 20 * glp_get_num_rows(program->problem) + 1000;
+    if (glp_simplex(program->problem, &limited) != 0)
+        glp_adv_basis(program->problem, 0);
+    int error = glp_exact(program->problem, &parameters), status = glp_get_status(program->problem);
+    if (!error && status == GLP_OPT && glp_get_obj_val(program->problem) < LARGEST_BOUND)
+        return true;
+    Graph *graph = program->graph;
+    Location location = program->restrictions.count ? program->restrictions.items[0]->mark->location
+                                                    : node_location(graph->nodes.items[0]);
+    graph_complain(graph, location, "%s",
+                   error                  ? "GLPK cannot solve the path problem"
+                   : status == GLP_OPT    ? "the bound exceeds 9e15 cycles; add loopbound pragmas"
+                   : status == GLP_NOFEAS ? "no path through the task ends while keeping its flow facts"
+                                          : "the flow restrictions leave a loop or recursion unbounded; limit it "
+                                            "by a marker that stands outside it");
+    return false;
+}
+
+static void share_misses(const Program *program, const CacheLine *line, double misses) {
+    double fetches = 0;
+    for (size_t i = 0; i < line->fetches.count; i++)
+        fetches += line->fetches.items[i]->count;
+    for (size_t i = 0; i < line->fetches.count && fetches > 0; i++)
+        program->graph->nodes.items[line->fetches.items[i]->id]->misses +=
+            misses * line->fetches.items[i]->count / fetches;
+}
+
+// A callee's cycles go to its callers by their share of its calls. A cycle of calls is cut where the walk meets it.
+static void add_up(Routine *routine, bool *is_visited) {
+    is_visited[routine->region->id] = true;
+    double total = routine->own_cycles;
+    for (size_t i = 0; i < routine->nodes.count; i++) {
+        for (size_t index = 0; index < routine->nodes.items[i]->calls.count; index++) {
+            const Call *call = routine->nodes.items[i]->calls.items[index];
+            if (!is_visited[call->callee->region->id])
+                add_up(call->callee, is_visited);
+            double outside_calls = call->callee->count;
+            for (size_t other = 0; other < call->callee->callers.count; other++)
+                if (call->callee->callers.items[other]->node->routine == call->callee)
+                    outside_calls -= call->callee->callers.items[other]->count;
+            if (call->count > 0 && outside_calls > 0 && call->callee != routine)
+                total += call->callee->total_cycles * call->count / outside_calls;
+        }
+    }
+    routine->total_cycles = total;
+}
+
+static void read_solution(const Program *program, Bound *bound, int first_line_column) {
+    Graph *graph = program->graph;
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        Node *node = graph->nodes.items[i];
+        node->count = glp_get_col_prim(program->problem, node->column);
+        node->misses = node->routine->own_cycles = node->routine->total_cycles = 0;
+        for (size_t call = 0; call < node->calls.count; call++)
+            node->calls.items[call]->count = glp_get_col_prim(program->problem, node->calls.items[call]->column);
+        for (size_t arc = 0; arc < node->in.count; arc++)
+            node->in.items[arc]->count = glp_get_col_prim(program->problem, node->in.items[arc]->column);
+    }
+    for (size_t i = 0; i < bound->cache.line_count; i++) {
+        double misses = glp_get_col_prim(program->problem, first_line_column + (int)i);
+        share_misses(program, &bound->cache.lines[i], misses);
+        bound->misses += misses;
+    }
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        Node *node = graph->nodes.items[i];
+        node->path_cycles = node->count * node->cycles + node->misses * graph->listing->machine->miss_cycles;
+        for (size_t arc = 0; arc < node->out.count; arc++)
+            node->path_cycles += node->out.items[arc]->count * node->out.items[arc]->cycles;
+        node->routine->own_cycles += node->path_cycles;
+        node->routine->count = node->routine->entry->count;
+    }
+    add_up(graph->routines.items[0], NEW_ARRAY(graph->arena, bool, graph->regions.count));
+    // Costs are whole, so a fraction can go; the margin covers the rounding of GLPK's sum.
+    bound->cycles = floor(glp_get_obj_val(program->problem) * (1 + 1e-12));
+}
+
+static void check_capacity(Graph *graph) {
+    uint64_t bytes = graph_code_bytes(graph);
+    if (bytes > graph->listing->machine->scratchpad_bytes)
+        graph_complain(graph, node_location(graph->nodes.items[0]),
+                       "the task's %lu bytes of code do not fit the scratchpad's %u; use --memory=flash, or a "
+                       "machine file with a larger one",
+                       bytes, graph->listing->machine->scratchpad_bytes);
+}
+
+bool graph_bound(Graph *graph, Memory memory, Bound *bound) {
+    if (memory == MEMORY_SCRATCHPAD)
+        check_capacity(graph);
+    if (graph->problems.count)
+        return false;
+    *bound = (Bound){.cache = memory == MEMORY_FLASH ? analyse_cache(graph) : (CacheAnalysis){0}};
+    glp_term_out(GLP_OFF);
+    Program program = {.graph = graph, .arena = graph->arena, .problem = glp_create_prob()};
+    glp_set_obj_dir(program.problem, GLP_MAX);
+    add_flow_columns(&program);
+    int first_line_column = glp_get_num_cols(program.problem) + 1;
+    for (size_t i = 0; i < bound->cache.line_count; i++)
+        add_column(&program, graph->listing->machine->miss_cycles);
+    program.factors = NEW_ARRAY(graph->arena, double, glp_get_num_cols(program.problem) + 1);
+    program.is_used = NEW_ARRAY(graph->arena, bool, glp_get_num_cols(program.problem) + 1);
+    PUSH(graph->arena, program.columns, 0);
+    add_flow_rows(&program);
+    add_fact_rows(&program);
+    for (size_t i = 0; i < bound->cache.line_count; i++)
+        add_cache_rows(&program, &bound->cache.lines[i], first_line_column + (int)i);
+    bool is_solved = solve(&program);
+    if (is_solved)
+        read_solution(&program, bound, first_line_column);
+    glp_delete_prob(program.problem);
+    return is_solved;
+}

@@ -1,0 +1,78 @@
+// Observes the executable itself: runs it to the entry, then single-steps it with ptrace.
+#include "hunch/wcet.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/ptrace.h>
+#include <sys/user.h>
+#include <sys/wait.h>
+
+typedef struct Tracee {
+    pid_t process;
+    int status;
+    struct user_regs_struct registers;
+} Tracee;
+
+// Waits for the next trap, passing other signals on. Returns false once the program has ended.
+static bool await_trap(Tracee *tracee, enum __ptrace_request resumption) {
+    for (;;) {
+        if (waitpid(tracee->process, &tracee->status, 0) < 0 && errno != EINTR)
+            fail("cannot wait for the program: %s", strerror(errno));
+        if (!WIFSTOPPED(tracee->status))
+            return false;
+        if (WSTOPSIG(tracee->status) == SIGTRAP)
+            return ptrace(PTRACE_GETREGS, tracee->process, NULL, &tracee->registers) == 0;
+        ptrace(resumption, tracee->process, NULL, (void *)(intptr_t)WSTOPSIG(tracee->status));
+    }
+}
+
+static bool resume(Tracee *tracee, enum __ptrace_request resumption) {
+    ptrace(resumption, tracee->process, NULL, NULL);
+    return await_trap(tracee, resumption);
+}
+
+static uint64_t load_offset(const Listing *listing, pid_t process) {
+    ElfFile file;
+    size_t length;
+    const Elf64_auxv_t *vector = (const Elf64_auxv_t *)file_read(
+        listing->arena, arena_format(listing->arena, "/proc/%d/auxv", process), &length);
+    for (size_t i = 0; i < length / sizeof *vector; i++)
+        if (vector[i].a_type == AT_ENTRY && elf_read(listing->arena, listing->executable, &file))
+            return vector[i].a_un.a_val - ((const Elf64_Ehdr *)file.bytes)->e_entry;
+    fail("cannot tell where the program was loaded");
+}
+
+static bool run_to(Tracee *tracee, uint64_t address) {
+    enum { BREAKPOINT = 0xcc };
+    unsigned long word = (unsigned long)ptrace(PTRACE_PEEKTEXT, tracee->process, (void *)address, NULL);
+    ptrace(PTRACE_POKETEXT, tracee->process, (void *)address, (void *)((word & ~0xffUL) | BREAKPOINT));
+    if (!resume(tracee, PTRACE_CONT))
+        return false;
+    if (--tracee->registers.rip != address)
+        fail("the program stopped at a trap of its own");
+    ptrace(PTRACE_POKETEXT, tracee->process, (void *)address, (void *)word);
+    return ptrace(PTRACE_SETREGS, tracee->process, NULL, &tracee->registers) == 0;
+}
+
+int step_run(const Listing *listing, const Strings *arguments, Observer *observer) {
+    Tracee tracee = {.process = observed_start(listing->executable, arguments, -1)};
+    if (!await_trap(&tracee, PTRACE_CONT))
+        fail("cannot trace the program");
+    uint64_t offset = load_offset(listing, tracee.process);
+    const Point *entry = map_get(&listing->labels, listing->entry);
+    for (bool is_alive = true; is_alive && run_to(&tracee, entry->address + offset);) {
+        observer_enter(observer, tracee.registers.rsp);
+        while (is_alive && observer_is_in_task(observer)) {
+            uint64_t address = tracee.registers.rip - offset;
+            const Operation *operation = map_find(&listing->operations, &address, sizeof address);
+            if (operation)
+                observer_execute(observer, operation, tracee.registers.rsp, tracee.registers.rdx);
+            else if (!observer_is_in_external(observer, tracee.registers.rsp))
+                fail("the run left the analysed code, at address %#" PRIx64, address);
+            is_alive = resume(&tracee, PTRACE_SINGLESTEP);
+        }
+    }
+    return WIFSIGNALED(tracee.status) ? -WTERMSIG(tracee.status) : WEXITSTATUS(tracee.status);
+}
