@@ -1,0 +1,77 @@
+// Inlining that lowers the worst-case execution time: trial builds, features, labels, forests and the policy.
+#ifndef HUNCH_WCET_INLINE_H
+#define HUNCH_WCET_INLINE_H
+
+#include "hunch/learn.h"
+#include "hunch/wcet.h"
+
+// ---- Trial builds (study.c)
+
+// Takes a module whose facts are lowered through the rest of the compiler, and decodes the linked program.
+typedef Listing *BuildFunction(const void *context, Arena *arena, Module *module, bool with_source_lines);
+
+typedef struct Trial {
+    double cycles[MEMORY_COUNT]; // infinite where there is no bound, or where it was not asked for
+    double code_bytes;           // that the entry can reach
+} Trial;
+
+// A program before inlining. A choice is an array of bool beside `sites`; a chosen site is inlined in every copy.
+typedef struct Study {
+    Arena *arena;
+    Module *module;
+    const char *entry;
+    BuildFunction *build;
+    const void *context;
+    bool wants[MEMORY_COUNT];
+    Instructions sites;    // the calls that the entry can reach and that can be inlined
+    Instructions refusals; // and those that cannot
+    Map trials;
+} Study;
+
+// Lists the sites. The module must have been through facts_prepare.
+void study_start(Study *study);
+// Why this call is not a site, or NULL.
+const char *study_obstacle(const CallGraph *graph, const Instruction *call);
+// Inlines the chosen sites in the study's module or a fresh copy of it, callees first. The facts stay unlowered.
+void study_apply(const Study *study, Module *module, const bool *chosen);
+Trial study_try(Study *study, const bool *chosen);
+// Bounds a copy of a module whose facts are not yet lowered.
+Trial study_try_module(const Study *study, const Module *module);
+// The graph of such a copy, with its worst path. Reports the problems at their source lines, and fails, if it has none.
+Graph *study_analyse(const Study *study, const Module *module, Memory memory, Bound *bound);
+// Back-annotation: how often each block runs on the worst path, by symbol id and then block id. NULL without a bound.
+double **study_block_counts(const Study *study, const Module *module, Memory memory);
+
+// ---- Features (features.c)
+
+extern const Schema WCET_SCHEMA;
+enum { WCET_FEATURE_CALLEE_SIZE = 1, WCET_FEATURE_CALLEE_CYCLES = 4, WCET_FEATURE_CALL_COUNT = 6 };
+
+// WCET_SCHEMA.count numbers for each site, from the program with nothing inlined.
+float *study_features(const Study *study, Memory memory);
+
+// ---- The policy (policy.c, layout.c)
+
+// Inlines in the study's module what the forest votes for. With `reanalyses`, keeps only what lowers the bound, tries
+// further sites, and lays the code out along the worst path.
+void inline_by_forest(Study *study, Memory memory, const Forest *forest, bool reanalyses);
+bool forest_says_inline(double vote);
+// Makes the worst path the likely way at each branch. Returns false if that changes nothing.
+bool favour_worst_path(Module *module, double *const *block_counts);
+const char *forest_path(Arena *arena, const char *directory, Memory memory);
+
+// ---- Training (labels.c, training.c)
+
+// Inlines each site alone, and writes its features and its bounds; for a small program, the best choice of all too.
+void labels_write(Study *study, const char *program, const char *path);
+
+typedef struct TrainingOptions {
+    Strings label_paths;
+    const char *directory;          // for the forests and their scores
+    const char *held_out_directory; // if not NULL, gets a directory of forests for each program that they never saw
+    uint64_t seed;
+} TrainingOptions;
+
+void forests_train(const TrainingOptions *options);
+
+#endif

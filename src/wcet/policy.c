@@ -1,0 +1,161 @@
+// Decides call sites by the forest's vote and, if asked, checks the decisions by analysing again.
+#include "hunch/inline.h"
+#include "hunch/remarks.h"
+#include "hunch/wcet_inline.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const double LEAST_VOTE = 0.5;
+// The sizes of the inlined callees may add up to this many times the size of the program.
+enum { GROWTH_FACTOR = 3, MOST_TRIALS = 12 };
+
+typedef struct Candidate {
+    size_t site;
+    const float *features;
+    double vote;
+    const char *reason;
+} Candidate;
+
+typedef struct Policy {
+    Study *study;
+    Memory memory;
+    const Forest *forest;
+    Candidate *candidates; // by the WCET of the callee, largest first
+    size_t count;
+    bool *chosen;
+    double cycles; // with what is chosen
+    int trials;
+} Policy;
+
+bool forest_says_inline(double vote) { return vote >= LEAST_VOTE; }
+
+const char *forest_path(Arena *arena, const char *directory, Memory memory) {
+    return arena_format(arena, "%s/wcet-%s.json", directory, MEMORY_NAMES[memory]);
+}
+
+static int compare_candidates(const void *left, const void *right) {
+    const Candidate *a = left, *b = right;
+    float first = a->features[WCET_FEATURE_CALLEE_CYCLES], second = b->features[WCET_FEATURE_CALLEE_CYCLES];
+    return first != second ? (first < second) - (first > second) : (a->site > b->site) - (a->site < b->site);
+}
+
+static void vote(Policy *policy) {
+    const Study *study = policy->study;
+    const float *features = study_features(study, policy->memory);
+    for (size_t i = 0; i < policy->count; i++) {
+        const float *own = features + i * WCET_SCHEMA.count;
+        policy->candidates[i] = (Candidate){i, own, forest_vote(policy->forest, own), "forest voted against"};
+    }
+    qsort(policy->candidates, policy->count, sizeof *policy->candidates, compare_candidates);
+    double allowance = 0;
+    FOR_EACH_FUNCTION (function, study->module)
+        allowance += GROWTH_FACTOR * function_size(function);
+    for (size_t i = 0; i < policy->count; i++) {
+        Candidate *candidate = &policy->candidates[i];
+        if (!forest_says_inline(candidate->vote))
+            continue;
+        bool fits = candidate->features[WCET_FEATURE_CALLEE_SIZE] <= allowance;
+        allowance -= fits ? candidate->features[WCET_FEATURE_CALLEE_SIZE] : 0;
+        policy->chosen[candidate->site] = fits;
+        candidate->reason = fits ? "forest voted for" : "code growth limit";
+    }
+}
+
+// Takes the other choice if it lowers the bound.
+static void consider(Policy *policy, const bool *other) {
+    if (!memcmp(other, policy->chosen, policy->count))
+        return;
+    policy->trials++;
+    double cycles = study_try(policy->study, other).cycles[policy->memory];
+    if (cycles >= policy->cycles)
+        return;
+    policy->cycles = cycles;
+    for (size_t i = 0; i < policy->count; i++) {
+        Candidate *candidate = &policy->candidates[i];
+        if (other[candidate->site] != policy->chosen[candidate->site])
+            candidate->reason = other[candidate->site] ? "lowered the bound" : "raised the bound";
+    }
+    memcpy(policy->chosen, other, policy->count);
+}
+
+// Whole choices first: nothing, and every call on the worst path. Then all calls of one callee at a time are turned
+// the other way, the costliest callee first.
+static void reanalyse(Policy *policy) {
+    Study *study = policy->study;
+    bool *other = NEW_ARRAY(study->arena, bool, policy->count);
+    policy->cycles = study_try(study, policy->chosen).cycles[policy->memory];
+    consider(policy, other);
+    for (size_t i = 0; i < policy->count; i++)
+        other[policy->candidates[i].site] =
+            policy->chosen[policy->candidates[i].site] || policy->candidates[i].features[WCET_FEATURE_CALL_COUNT] > 0;
+    consider(policy, other);
+    bool *is_tried = NEW_ARRAY(study->arena, bool, study->module->symbols.count);
+    for (size_t i = 0; i < policy->count && policy->trials < MOST_TRIALS; i++) {
+        size_t site = policy->candidates[i].site;
+        const Symbol *callee = ir_direct_callee(study->sites.items[site]);
+        if (is_tried[callee->id])
+            continue;
+        is_tried[callee->id] = true;
+        for (size_t index = 0; index < policy->count; index++)
+            other[index] =
+                ir_direct_callee(study->sites.items[index]) == callee ? !policy->chosen[site] : policy->chosen[index];
+        consider(policy, other);
+    }
+}
+
+static void explain(const Policy *policy, const Candidate *candidate) {
+    Reason reasons[3];
+    uint32_t count = forest_explain(policy->forest, candidate->features, reasons, COUNT_OF(reasons));
+    Text text = {0};
+    text_format(&text, "%.0f%% of the %s forest's trees voted to inline", candidate->vote * 100,
+                MEMORY_NAMES[policy->memory]);
+    for (uint32_t i = 0; i < count; i++)
+        text_format(&text, "%s %s = %.3g", i ? "," : ", decided by", WCET_SCHEMA.names[reasons[i].feature],
+                    candidate->features[reasons[i].feature]);
+    const Instruction *call = policy->study->sites.items[candidate->site];
+    bool is_chosen = policy->chosen[candidate->site];
+    remark(call, is_chosen ? REMARK_PASSED : REMARK_MISSED, "inline", candidate->reason, "'%s' %s: %s; %s",
+           ir_direct_callee(call)->source_name, is_chosen ? "inlined" : "not inlined", candidate->reason, text.data);
+    text_free(&text);
+}
+
+static void explain_all(const Policy *policy) {
+    const Study *study = policy->study;
+    for (size_t i = 0; i < policy->count; i++)
+        explain(policy, &policy->candidates[i]);
+    CallGraph graph = build_call_graph(study->arena, study->module);
+    for (size_t i = 0; i < study->refusals.count; i++) {
+        const char *obstacle = study_obstacle(&graph, study->refusals.items[i]);
+        remark(study->refusals.items[i], REMARK_MISSED, "inline", obstacle, "call not inlined: %s", obstacle);
+    }
+}
+
+static void lay_out(const Policy *policy) {
+    const Study *study = policy->study;
+    Module *copy = ir_copy_module(study->module);
+    double **counts = study_block_counts(study, study->module, policy->memory);
+    if (counts && favour_worst_path(copy, counts) &&
+        study_try_module(study, copy).cycles[policy->memory] < policy->cycles)
+        favour_worst_path(study->module, counts);
+    ir_free_module(copy);
+}
+
+void inline_by_forest(Study *study, Memory memory, const Forest *forest, bool reanalyses) {
+    size_t count = study->sites.count;
+    Policy policy = {.study = study,
+                     .memory = memory,
+                     .forest = forest,
+                     .candidates = NEW_ARRAY(study->arena, Candidate, count + 1),
+                     .count = count,
+                     .chosen = NEW_ARRAY(study->arena, bool, count + 1)};
+    if (count)
+        vote(&policy);
+    if (reanalyses)
+        reanalyse(&policy);
+    if (study->module->remarks)
+        explain_all(&policy);
+    study_apply(study, study->module, policy.chosen);
+    if (reanalyses)
+        lay_out(&policy);
+}
