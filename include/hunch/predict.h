@@ -2,7 +2,7 @@
 #ifndef HUNCH_PREDICT_H
 #define HUNCH_PREDICT_H
 
-#include "hunch/ir.h"
+#include "hunch/profile.h"
 
 typedef struct PredictOptions {
     const char *predictor; // the value of --predict=
@@ -18,10 +18,5 @@ void predict_at_parse(Module *module, const PredictOptions *options);
 void predict_in_context(Module *module, const PredictOptions *options);
 void predict_print_features(const Module *module, Text *output);
 void predict_print_probabilities(const Module *module, Text *output);
-
-// -fprofile-generate. Probes go in after sites are numbered, and the inliner copies them with their contexts.
-void profile_insert_probes(Module *module);
-// After inlining: turns the probes into counters that src/runtime/profile.c, which the driver links in, saves.
-void profile_lower_probes(Module *module, const char *profile_path);
 
 #endif

@@ -96,5 +96,6 @@ def binutils_tree() -> Path:
 
 def gdb_tree() -> Path:
     archive = installed("/usr/src/gdb.tar.xz", "gdb-source")
-    parts = [f"gdb/{part}" for part in ("readline", "libdecnumber", "libbacktrace", "include")]
+    parts = [f"gdb/{part}" for part in ("readline", "libdecnumber", "libbacktrace", "include", "install-sh",
+                                        "config.guess", "config.sub")]
     return cached("gdb", lambda directory: unpack(archive, directory, *parts))

@@ -29,7 +29,6 @@ GNULIB_CONFIGURATION = """
 #define _REGEX_LARGE_OFFSETS 1
 #define GNULIB_XALLOC 1
 #define GNULIB_XALLOC_DIE 1
-#define getprogname() "driver"
 #define GL_HAMT_THREAD_SAFE 0
 #define my_strftime nstrftime
 typedef struct tm_zone *timezone_t;
@@ -142,7 +141,7 @@ def newlib() -> Iterator[Program]:
     for mode in ("print", "scan"):
         yield part(mode, "conversions", conversions, mode, prose, flags=["-DSTRING_ONLY", f"-I{libc}"])
     calendar = "gmtime_r lcltime_r mktime strftime strptime month_lengths tzcalc_limits tzset tzset_r tzvars tzlock gettzinfo"
-    yield part("calendar", "calendar", files(libc / "time", calendar) + files(libc, f"{locale} locale/timelocal stdlib/strtol stdlib/strtoll"),
+    yield part("calendar", "calendar", files(libc / "time", calendar) + files(libc, f"{locale} locale/timelocal stdlib/strtol stdlib/strtoll string/strncasecmp_l ctype/tolower_l"),
                flags=[f"-I{libc / 'time'}", "-Dsniprintf=snprintf", "-Dsiscanf=sscanf"])
 
 

@@ -5,6 +5,7 @@
 #include <quotearg.h>
 #include <strftime.h>
 
+const char *getprogname(void) { return "listing"; }
 const char *locale_charset(void) { return "ASCII"; }
 
 int main(int count, char **arguments) {

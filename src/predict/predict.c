@@ -1,0 +1,149 @@
+// The two passes that put probabilities on a module's edges: one before inlining and one after.
+#include "hunch/predict.h"
+
+#include "hunch/remarks.h"
+#include "hunch/samples.h"
+#include "sites.h"
+
+#include <string.h>
+
+// Functions wait until this many blocks have gathered, which bounds the memory that their features take.
+enum { BATCH_BLOCKS = 8192 };
+
+typedef struct Method {
+    const char *name;
+    Predictor predictor;
+    bool uses_context;
+} Method;
+
+// Under "backend" GCC gets no hints, but hunch's own passes still need estimates. So do branches that a profile missed.
+static const Method METHODS[] = {
+    {"gnn", PREDICT_NETWORK, true},        {"gnn-parse", PREDICT_NETWORK, false}, {"trees", PREDICT_TREES, false},
+    {"wu-larus", PREDICT_WU_LARUS, false}, {"uniform", PREDICT_UNIFORM, false},   {"backend", PREDICT_WU_LARUS, false},
+    {"profile", PREDICT_WU_LARUS, false},
+};
+
+static const Method *find_method(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(METHODS); i++)
+        if (!strcmp(name, METHODS[i].name))
+            return &METHODS[i];
+    fail_usage("--predict takes gnn, gnn-parse, trees, wu-larus, uniform, backend or profile, not '%s'", name);
+}
+
+void predict_check_options(const PredictOptions *options) {
+    guards_parse(options->guards);
+    if (options->predictor && !strcmp(find_method(options->predictor)->name, "profile") && !options->profile)
+        fail_usage("--predict=profile needs -fprofile-use=FILE");
+}
+
+typedef struct Batch {
+    const PredictOptions *options;
+    Stage stage;
+    Arena model_arena, arena;
+    Model model;
+    bool has_read_model;
+    Samples samples;
+    VECTOR(Function *) functions;
+    size_t block_count;
+} Batch;
+
+static void flush_batch(Batch *batch) {
+    Predictor predictor = batch->model.predictor;
+    if (!batch->functions.count)
+        return;
+    if (!batch->has_read_model && (predictor == PREDICT_TREES || predictor == PREDICT_NETWORK)) {
+        const char *file = predictor == PREDICT_TREES ? TREES_FILE : NETWORK_FILES[batch->stage];
+        batch->model = model_read(&batch->model_arena, predictor,
+                                  arena_format(&batch->model_arena, "%s/%s", batch->options->models, file));
+        batch->has_read_model = true;
+    }
+    const double *next =
+        model_predict(&batch->arena, &batch->model, guards_parse(batch->options->guards), &batch->samples);
+    for (size_t i = 0; i < batch->functions.count; i++) {
+        FOR_EACH_BLOCK (block, batch->functions.items[i]) {
+            Instruction *ending = block->last;
+            if (!is_decision(ending))
+                continue;
+            for (uint32_t edge = 0; edge < ending->exit.edge_count; edge++)
+                ending->exit.edges[edge].probability = *next++;
+            if (ending->exit.evidence != EVIDENCE_PROGRAMMER)
+                ending->exit.evidence = EVIDENCE_PREDICTED;
+        }
+    }
+    arena_free(&batch->arena);
+    batch->samples = (Samples){0};
+    memset(&batch->functions, 0, sizeof batch->functions);
+    batch->block_count = 0;
+}
+
+static bool has_inlined_decision(const Function *function) {
+    FOR_EACH_BLOCK (block, function)
+        if (is_decision(block->last) && numbered_context(block->last->context))
+            return true;
+    return false;
+}
+
+static void estimate(Module *module, const PredictOptions *options, Stage stage) {
+    Batch batch = {
+        .options = options, .stage = stage, .model = {.predictor = find_method(options->predictor)->predictor}};
+    FOR_EACH_FUNCTION (function, module) {
+        if ((stage == STAGE_CONTEXT && !has_inlined_decision(function)) ||
+            !samples_add_function(&batch.arena, &batch.samples, function))
+            continue;
+        PUSH(&batch.arena, batch.functions, function);
+        batch.block_count += function->blocks.count;
+        if (batch.block_count >= BATCH_BLOCKS)
+            flush_batch(&batch);
+    }
+    flush_batch(&batch);
+    arena_free(&batch.model_arena);
+}
+
+static void use_profile(Module *module, const char *path, Stage stage) {
+    Arena arena = {0};
+    Profile profile = profile_read(&arena, path);
+    if (stage == STAGE_PARSE && !profile_check(&profile, module))
+        diagnose(SEVERITY_WARNING, (Location){0}, "the profile %s has no counts for %s", path, module->source);
+    profile_apply(&profile, module, stage == STAGE_CONTEXT);
+    arena_free(&arena);
+}
+
+static void remark_on_decision(const Instruction *ending, const char *pass, const char *predictor) {
+    Evidence evidence = ending->exit.evidence;
+    const char *source = evidence == EVIDENCE_PROGRAMMER ? "programmer"
+                         : evidence == EVIDENCE_MEASURED ? "profile"
+                                                         : predictor;
+    const Edge *edges = ending->exit.edges;
+    double highest = 0;
+    for (uint32_t i = 0; i < ending->exit.edge_count; i++)
+        highest = MAXIMUM(highest, edges[i].probability);
+    if (ending->opcode == OP_BRANCH)
+        remark(ending, REMARK_ANALYSIS, pass, "branch probability", "true %.1f%% of the time (%s)",
+               100 * edges[ending->exit.is_inverted].probability, source);
+    else
+        remark(ending, REMARK_ANALYSIS, pass, "switch probabilities", "the likeliest of %u targets has %.1f%% (%s)",
+               ending->exit.edge_count, 100 * highest, source);
+}
+
+static void predict_stage(Module *module, const PredictOptions *options, Stage stage) {
+    bool estimates = stage == STAGE_PARSE || find_method(options->predictor)->uses_context;
+    if (estimates)
+        estimate(module, options, stage);
+    if (options->profile)
+        use_profile(module, options->profile, stage);
+    if (!module->remarks || !(estimates || options->profile))
+        return;
+    FOR_EACH_FUNCTION (function, module) {
+        bool was_predicted = stage == STAGE_PARSE || has_inlined_decision(function);
+        FOR_EACH_BLOCK (block, function)
+            if (was_predicted && is_decision(block->last))
+                remark_on_decision(block->last, stage == STAGE_PARSE ? "predict" : "predict-context",
+                                   options->predictor);
+    }
+}
+
+void predict_at_parse(Module *module, const PredictOptions *options) { predict_stage(module, options, STAGE_PARSE); }
+
+void predict_in_context(Module *module, const PredictOptions *options) {
+    predict_stage(module, options, STAGE_CONTEXT);
+}

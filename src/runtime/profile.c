@@ -1,0 +1,127 @@
+// Linked into programs built with -fprofile-generate.
+//
+// The counters live in the profile file itself, mapped shared and raised atomically. So threads, forked children and
+// simultaneous runs all add up, and nothing is lost to _exit, exec or a fatal signal.
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include <errno.h>
+#include <fcntl.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define HIDDEN __attribute__((visibility("hidden")))
+
+// As src/predict/sites.h describes.
+typedef struct Header {
+    uint64_t magic, version, hash, description_words, counter_count;
+} Header;
+
+typedef struct Table {
+    uint64_t *counters;
+    Header header;
+    uint64_t description[]; // followed by the file's path
+} Table;
+
+HIDDEN void __hunch_profile_attach(Table *table);
+HIDDEN void __hunch_profile_count(Table *table, uint64_t index);
+HIDDEN uint64_t __hunch_profile_case(const int64_t *ranges, uint64_t count, int64_t value);
+
+static off_t counters_offset(const Header *header) {
+    return (off_t)(sizeof *header + header->description_words * sizeof(uint64_t));
+}
+
+static off_t section_size(const Header *header) {
+    return counters_offset(header) + (off_t)(header->counter_count * sizeof(uint64_t));
+}
+
+static off_t append_section(int file, const Header *own, off_t end) {
+    errno = posix_fallocate(file, end, section_size(own));
+    if (!errno && pwrite(file, own, (size_t)counters_offset(own), end) == counters_offset(own))
+        return end;
+    int cause = errno;
+    if (ftruncate(file, end) == 0)
+        errno = cause;
+    return -1;
+}
+
+// Where the module's section starts, or -1. With errno 0, the file is damaged or is something else.
+static off_t find_section(int file, const Header *own) {
+    off_t end = lseek(file, 0, SEEK_END), start = 0;
+    for (Header header; start < end; start += section_size(&header)) {
+        errno = 0;
+        if (pread(file, &header, sizeof header, start) != sizeof header || header.magic != own->magic ||
+            header.version != own->version || header.description_words > (uint64_t)end ||
+            header.counter_count > (uint64_t)end || section_size(&header) > end - start)
+            return -1;
+        if (header.hash == own->hash && header.description_words == own->description_words &&
+            header.counter_count == own->counter_count)
+            return start;
+    }
+    return end < 0 ? -1 : append_section(file, own, end);
+}
+
+static uint64_t *map_counters(const char *path, const Header *header) {
+    int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666), locked = -1;
+    while (file >= 0 && (locked = flock(file, LOCK_EX)) != 0 && errno == EINTR)
+        continue;
+    off_t start = locked == 0 ? find_section(file, header) : -1;
+    off_t first = start + counters_offset(header), skipped = first % sysconf(_SC_PAGESIZE);
+    char *pages = start < 0 ? MAP_FAILED
+                            : mmap(NULL, (size_t)skipped + header->counter_count * sizeof(uint64_t),
+                                   PROT_READ | PROT_WRITE, MAP_SHARED, file, first - skipped);
+    if (pages == MAP_FAILED)
+        dprintf(STDERR_FILENO, "hunch: warning: this run is not counted in %s: %s\n", path,
+                errno ? strerror(errno) : "the file is damaged, or is not a profile of this version");
+    if (file >= 0) {
+        flock(file, LOCK_UN); // the mapping would keep the lock
+        close(file);
+    }
+    return pages == MAP_FAILED ? NULL : (uint64_t *)(pages + skipped);
+}
+
+static uint64_t nowhere;
+// The program may define functions that attaching calls. What they do for us is not counted.
+static _Thread_local int is_attaching;
+
+// Threads that race here map the same counters twice, which does no harm.
+void __hunch_profile_attach(Table *table) {
+    if (is_attaching || __atomic_load_n(&table->counters, __ATOMIC_ACQUIRE))
+        return;
+    is_attaching = 1;
+    int program_errno = errno;
+    const char *path = getenv("HUNCH_PROFILE");
+    uint64_t *counters = map_counters(
+        path && *path ? path : (const char *)(table->description + table->header.description_words), &table->header);
+    __atomic_store_n(&table->counters, counters ? counters : &nowhere, __ATOMIC_RELEASE);
+    errno = program_errno;
+    is_attaching = 0;
+}
+
+void __hunch_profile_count(Table *table, uint64_t index) {
+    uint64_t *counters = __atomic_load_n(&table->counters, __ATOMIC_ACQUIRE);
+    if (!counters) { // another module's constructor runs before ours
+        __hunch_profile_attach(table);
+        counters = __atomic_load_n(&table->counters, __ATOMIC_ACQUIRE);
+    }
+    if (counters && counters != &nowhere)
+        __atomic_fetch_add(&counters[index], 1, __ATOMIC_RELAXED);
+}
+
+uint64_t __hunch_profile_case(const int64_t *ranges, uint64_t count, int64_t value) {
+    for (uint64_t low = 0, high = count; low < high;) {
+        uint64_t middle = (low + high) / 2;
+        if (value < ranges[2 * middle])
+            high = middle;
+        else if (value > ranges[2 * middle + 1])
+            low = middle + 1;
+        else
+            return middle;
+    }
+    return count;
+}
