@@ -96,8 +96,7 @@ typedef VECTOR(ProgramSamples) Corpus;
 
 typedef struct Labelling {
     Stage stage;
-    double weight_power; // a branch weighs its share of its program's executions, to this power
-    bool only_inlined;
+    double weight_power;    // a branch weighs its share of its program's executions, to this power
     const Corpus *held_out; // functions shaped like one of these are left out
 } Labelling;
 

@@ -102,7 +102,7 @@ def binutils() -> Iterator[Program]:
     elf = "elf elf64 elf64-x86-64 elfxx-x86 elf-strtab elf-properties bfd libbfd bfdio cache format hash section opncls"
     yield tool("assembler", "gas", "app as atof-generic dw2gencfi dwarf2dbg expr frags hash input-file input-scrub read "
                "subsegs symbols write tc-i386 obj-elf listing macro sb cond ehopt", *assemble, ["-al", "-o", "out.o", made / "intel.s"])
-    yield tool("linker", "ld", "ldlang ldexp ldelf ldelfgen ldgram ldlex ldfile ldmisc ldwrite ldemul lexsup eelf_x86_64",
+    yield tool("linker", "ld", "ldlang ldexp ldelf ldelfgen ldgram ldlex-wrapper ldmisc ldwrite ldemul lexsup eelf_x86_64",
                *link_runs(made))
     yield tool("bfd-linking", "bfd", f"{elf} elflink elf-eh-frame elf-ifunc linker merge reloc archive compress",
                *link_runs(made), rest=[binutils_archives() / "ld.a"])

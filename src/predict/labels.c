@@ -1,0 +1,125 @@
+// Turns counts into the weighted targets that training needs.
+#include "hunch/samples.h"
+
+#include <math.h>
+
+// Smaller functions have the same shape by chance.
+enum { SMALLEST_DUPLICATE = 12 };
+
+static double executions(const Outcome *outcomes, uint32_t count) {
+    double total = 0;
+    for (uint32_t i = 0; i < count; i++)
+        total += outcomes[i].count;
+    return total;
+}
+
+// Copies of a function keep their control flow when names, types and constants change.
+static Map held_out_shapes(Arena *arena, const Corpus *corpus, Stage stage) {
+    Map shapes = {0};
+    for (size_t i = 0; corpus && i < corpus->count; i++) {
+        const Graphs *graphs = &corpus->items[i].stages[stage].graphs;
+        for (Graph *graph = graphs->items; graph < graphs->items + graphs->count; graph++)
+            if (graph->vertex_count >= SMALLEST_DUPLICATE)
+                *map_place(arena, &shapes, graph->arcs, graph->arc_count * sizeof(Arc)) = graph;
+    }
+    return shapes;
+}
+
+// The copy has only the choices that get a label, since the others would cost time and teach nothing.
+static Graph label_graph(Arena *arena, const Graph *graph, const Outcome *outcomes, Labelling labelling, double total) {
+    Option *options = NEW_ARRAY(arena, Option, graph->option_count);
+    Entry *entries = NEW_ARRAY(arena, Entry, graph->option_entry_count);
+    float *targets = NEW_ARRAY(arena, float, graph->option_count);
+    Graph copy = *graph;
+    copy.options = options;
+    copy.option_entries = entries;
+    copy.targets = targets;
+    copy.option_count = copy.option_entry_count = 0;
+    for (uint32_t first = 0, end = 0, entry = 0; first < graph->option_count; first = end) {
+        end = choice_end(graph, first);
+        double count = executions(outcomes + first, end - first);
+        bool is_kept = count > 0;
+        for (; entry < graph->option_entry_count && graph->option_entries[entry].row < end; entry++)
+            if (is_kept) {
+                entries[copy.option_entry_count] = graph->option_entries[entry];
+                entries[copy.option_entry_count++].row -= first - copy.option_count;
+            }
+        for (uint32_t i = first; is_kept && i < end; i++) {
+            targets[copy.option_count] =
+                (float)(outcomes[i].count / count * pow(count / total, labelling.weight_power));
+            options[copy.option_count++] = graph->options[i];
+        }
+    }
+    return copy;
+}
+
+Graphs label_graphs(Arena *arena, const Corpus *corpus, Labelling labelling, size_t *duplicates) {
+    Map shapes = held_out_shapes(arena, labelling.held_out, labelling.stage);
+    Graphs labelled = {0};
+    *duplicates = 0;
+    for (size_t program = 0; program < corpus->count; program++) {
+        const Samples *samples = &corpus->items[program].stages[labelling.stage];
+        const Outcome *outcomes = samples->outcomes.items;
+        double total = executions(outcomes, (uint32_t)samples->outcomes.count);
+        for (size_t i = 0; i < samples->graphs.count; outcomes += samples->graphs.items[i++].option_count) {
+            const Graph *graph = &samples->graphs.items[i];
+            if (map_find(&shapes, graph->arcs, graph->arc_count * sizeof(Arc))) {
+                ++*duplicates;
+                continue;
+            }
+            Graph copy = label_graph(arena, graph, outcomes, labelling, total);
+            if (copy.option_count)
+                PUSH(arena, labelled, copy);
+        }
+    }
+    return labelled;
+}
+
+typedef struct Pick {
+    const Graph *graph;
+    uint32_t option;
+    float label, weight;
+} Pick;
+
+typedef VECTOR(Pick) Picks;
+
+// A choice's weight is shared among its options.
+static Picks list_options(Arena *arena, const Graphs *graphs) {
+    Picks picks = {0};
+    for (const Graph *graph = graphs->items; graph < graphs->items + graphs->count; graph++)
+        for (uint32_t first = 0, end = 0; first < graph->option_count; first = end) {
+            float weight = 0;
+            end = choice_end(graph, first);
+            for (uint32_t i = first; i < end; i++)
+                weight += graph->targets[i];
+            for (uint32_t i = first; weight > 0 && i < end; i++)
+                PUSH(arena, picks, ((Pick){graph, i, graph->targets[i] / weight, weight / (float)(end - first)}));
+        }
+    return picks;
+}
+
+// As in the network's training, light rows are sampled, and weigh more when they are picked.
+Examples label_rows(Arena *arena, const Graphs *graphs, const bool *is_used, uint64_t seed) {
+    Picks picks = list_options(arena, graphs);
+    Random random = {seed};
+    double least_weight = 0;
+    for (size_t i = 0; i < picks.count; i++)
+        least_weight += picks.items[i].weight / (double)picks.count / 2;
+    size_t count = 0;
+    for (size_t i = 0; i < picks.count; i++)
+        if (random_uniform(&random) * least_weight < picks.items[i].weight)
+            picks.items[count++] = picks.items[i];
+
+    Schema schema = tree_schema(arena);
+    float *features = NEW_ARRAY(arena, float, (count * schema.count));
+    float *labels = NEW_ARRAY(arena, float, count), *weights = NEW_ARRAY(arena, float, count);
+    for (size_t i = 0; i < count; i++) {
+        float *row = features + i * schema.count;
+        tree_row(picks.items[i].graph, picks.items[i].option, row);
+        for (uint32_t feature = 0; feature < schema.count; feature++)
+            row[feature] = is_used[feature] ? row[feature] : 0;
+        labels[i] = picks.items[i].label;
+        weights[i] = (float)fmax(picks.items[i].weight, least_weight);
+    }
+    return (Examples){schema, count, features, labels, weights};
+}
