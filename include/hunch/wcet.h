@@ -30,8 +30,8 @@ Memory memory_named(const char *name);
 Machine machine_read(Arena *arena, const char *path);
 double external_cycles(const External *external, double size);
 
-// ---- Flow facts (marks.c, facts.c, targets.c). They cross GCC as comments in empty asm statements, which GCC may copy
-// or merge but must execute exactly as often, and in the same order, as the source does.
+// ---- Flow facts (marks.c, facts.c, ranges.c, targets.c). They cross GCC as comments in empty asm statements, which
+// GCC may copy or merge but must execute exactly as often, and in the same order, as the source does.
 
 typedef enum MarkKind {
     MARK_LOOP_ENTRY,
@@ -73,6 +73,10 @@ Symbol *find_entry(const Module *module, const char *name);
 void facts_prepare(Module *module, Symbol *entry);
 // After inlining: infers loop bounds and the targets of indirect calls, and turns every fact into a mark.
 void facts_lower(Module *module);
+// The most times that `exiting`, which runs on every trip, can stay in the loop.
+bool loop_exit_bound(const CallGraph *graph, const Loops *loops, const Dominators *dominators, const Loop *loop,
+                     const Block *exiting, uint64_t *count);
+bool callers_are_known(const CallGraph *graph, const Symbol *function);
 void mark_call_targets(Module *module, const CallGraph *graph);
 
 // ---- A linked program and the assembly text that it came from (listing.c, decode.c)

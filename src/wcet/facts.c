@@ -117,6 +117,7 @@ typedef struct Placement {
 
 typedef struct Lowering {
     Arena arena;
+    const CallGraph *graph;
     uint32_t loop_count;
     bool is_reentrant;
     Dominators dominators;
@@ -128,7 +129,8 @@ static void infer_bound(Lowering *lowering, const Loop *loop) {
     Block *exiting = NULL;
     uint64_t stays = UINT32_MAX * UINT64_C(256), count;
     for (size_t i = 0; i < loop->blocks.count; i++) {
-        if (loop_exit_count(&lowering->loops, &lowering->dominators, loop, loop->blocks.items[i], &count) &&
+        if (loop_exit_bound(lowering->graph, &lowering->loops, &lowering->dominators, loop, loop->blocks.items[i],
+                            &count) &&
             count < stays) {
             exiting = loop->blocks.items[i];
             stays = count;
@@ -246,6 +248,7 @@ void facts_lower(Module *module) {
     Lowering lowering = {0};
     CallGraph graph = build_call_graph(&lowering.arena, module);
     const bool *is_reentrant = find_reentrant(&lowering.arena, module, &graph);
+    lowering.graph = &graph;
     mark_call_targets(module, &graph);
     FOR_EACH_FUNCTION (function, module) {
         ir_tidy(function);

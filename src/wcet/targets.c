@@ -45,8 +45,7 @@ static void trace_load(Tracer *tracer, const Instruction *load, Pointees *pointe
 static void trace_parameter(Tracer *tracer, const Instruction *parameter, Pointees *pointees, int depth) {
     const Symbol *symbol = parameter->block->function->symbol;
     const Instructions *calls = &tracer->graph->calls_to[symbol->id];
-    tracer->is_unknown |= symbol->linkage != LINKAGE_INTERNAL || symbol->flags & SYMBOL_USED ||
-                          tracer->graph->is_address_taken[symbol->id];
+    tracer->is_unknown |= !callers_are_known(tracer->graph, symbol);
     for (size_t i = 0; i < calls->count; i++) {
         if (parameter->index < calls->items[i]->signature->count)
             trace(tracer, calls->items[i]->operands[1 + parameter->index], pointees, depth);

@@ -1,0 +1,146 @@
+// Bounds loops whose start or limit is not a constant, but lies in a range: `n & 15`, a byte, or a parameter whose
+// callers are all known. The exact trip count is taken with the worst ends of the ranges put in their place.
+#include "hunch/wcet.h"
+
+enum { DEEPEST_RANGE = 6, MOST_CALLERS = 64, MOST_RANGED_TRIPS = 1 << 16 };
+
+typedef struct Range {
+    Int128 low, high;
+} Range;
+
+static Range type_range(IrType type) {
+    Int128 half = type == IR_BOOL ? 1 : (Int128)1 << (8 * ir_type_size(type) - 1);
+    return ir_is_signed(type) ? (Range){-half, half - 1} : (Range){0, 2 * half - 1};
+}
+
+static bool has_range(IrType type) { return type == IR_BOOL || (ir_is_integer(type) && ir_type_size(type) <= 8); }
+static Range unite(Range a, Range b) { return (Range){MINIMUM(a.low, b.low), MAXIMUM(a.high, b.high)}; }
+
+bool callers_are_known(const CallGraph *graph, const Symbol *function) {
+    return function->linkage == LINKAGE_INTERNAL && !graph->is_address_taken[function->id] &&
+           !(function->flags & (SYMBOL_USED | SYMBOL_CONSTRUCTOR | SYMBOL_DESTRUCTOR));
+}
+
+static Range range_of(const CallGraph *graph, const Instruction *value, int depth);
+
+static Range parameter_range(const CallGraph *graph, const Instruction *parameter, int depth) {
+    const Function *function = parameter->block->function;
+    const Instructions *calls = &graph->calls_to[function->symbol->id];
+    Range all = type_range(parameter->type), range = {all.high, all.low};
+    if (!callers_are_known(graph, function->symbol) || !calls->count || calls->count > MOST_CALLERS)
+        return all;
+    for (size_t i = 0; i < calls->count && (range.low > all.low || range.high < all.high); i++) {
+        if (!ir_signatures_match(calls->items[i]->signature, &function->signature) ||
+            calls->items[i]->operands[1 + parameter->index]->type != parameter->type)
+            return all;
+        range = unite(range, range_of(graph, calls->items[i]->operands[1 + parameter->index], depth));
+    }
+    return range;
+}
+
+// As if the arithmetic had no limits; range_of checks that it fits the type.
+static Range binary_range(Opcode opcode, Range left, Range right, Range all) {
+    bool is_positive_constant = right.low == right.high && right.low > 0;
+    if (opcode == OP_ADD)
+        return (Range){left.low + right.low, left.high + right.high};
+    if (opcode == OP_SUBTRACT)
+        return (Range){left.low - right.high, left.high - right.low};
+    if (opcode == OP_AND && (left.low >= 0 || right.low >= 0))
+        return (Range){0, MINIMUM(left.low >= 0 ? left.high : all.high, right.low >= 0 ? right.high : all.high)};
+    if (opcode == OP_REMAINDER && right.low > 0)
+        return (Range){left.low < 0 ? 1 - right.high : 0, right.high - 1};
+    if (opcode == OP_DIVIDE && is_positive_constant)
+        return (Range){left.low / right.low, left.high / right.low};
+    if (opcode == OP_MULTIPLY && is_positive_constant && right.low <= INT32_MAX)
+        return (Range){left.low * right.low, left.high * right.low};
+    if (opcode == OP_SHIFT_RIGHT && is_positive_constant && right.low < 64 && all.high >> right.low)
+        return (Range){left.low >> right.low, left.high >> right.low};
+    return all;
+}
+
+static Range range_of(const CallGraph *graph, const Instruction *value, int depth) {
+    Range all = type_range(value->type), range = all;
+    if (value->opcode == OP_CONSTANT)
+        return (Range){value->number.integer, value->number.integer};
+    if (depth++ == DEEPEST_RANGE)
+        return all;
+    bool has_ranged_operands = value->operand_count > 0;
+    for (uint32_t i = 0; i < value->operand_count; i++)
+        has_ranged_operands &= has_range(value->operands[i]->type);
+    if (value->opcode == OP_PARAMETER) {
+        range = parameter_range(graph, value, depth);
+    } else if (has_ranged_operands && (value->opcode == OP_CONVERT || value->opcode == OP_PHI)) {
+        range = range_of(graph, value->operands[0], depth);
+        for (uint32_t i = 1; i < value->operand_count && (range.low > all.low || range.high < all.high); i++)
+            range = unite(range, range_of(graph, value->operands[i], depth));
+    } else if (has_ranged_operands && value->operand_count == 2 && OPCODES[value->opcode].flags & OPCODE_PURE) {
+        range = binary_range(value->opcode, range_of(graph, value->operands[0], depth),
+                             range_of(graph, value->operands[1], depth), all);
+    }
+    return range.low >= all.low && range.high <= all.high ? range : all;
+}
+
+// Follows conversions and added constants back to a phi of the header, and sums the sizes of the constants.
+static Instruction *counter_of(Instruction *value, const Block *header, Int128 *distance) {
+    *distance = 0;
+    for (; value->opcode != OP_PHI; value = value->operands[0]) {
+        if ((value->opcode == OP_ADD || value->opcode == OP_SUBTRACT) && value->operands[1]->opcode == OP_CONSTANT &&
+            has_range(value->type)) {
+            Int128 step = ir_wrap(ir_integer_type(ir_type_size(value->type), true), value->operands[1]->number.integer);
+            *distance += step < 0 ? -step : step;
+        } else if (value->opcode != OP_CONVERT) {
+            return NULL;
+        }
+    }
+    return value->block == header && has_range(value->type) ? value : NULL;
+}
+
+// With steps of one, a start inside the range joins the course from one of its ends.
+static bool count_from_range(const CallGraph *graph, const Loops *loops, const Dominators *dominators, const Loop *loop,
+                             const Block *exiting, Instruction *phi, uint64_t *count) {
+    if (loop_exit_count(loops, dominators, loop, exiting, count))
+        return true;
+    if (phi->operand_count != 2)
+        return false;
+    int outside = loop_contains(loops, loop, phi->incoming[0]);
+    Instruction *start = phi->operands[outside];
+    Int128 step;
+    if (counter_of(phi->operands[!outside], loop->header, &step) != phi || step != 1)
+        return false;
+    Range range = range_of(graph, start, 0);
+    uint64_t counts[2] = {0, 0};
+    bool is_counted = true;
+    for (int end = 0; end < 2 && is_counted; end++) {
+        phi->operands[outside] = ir_integer(exiting->function, phi->type, end ? range.high : range.low);
+        is_counted = loop_exit_count(loops, dominators, loop, exiting, &counts[end]);
+    }
+    phi->operands[outside] = start;
+    *count = MAXIMUM(counts[0], counts[1]);
+    return is_counted;
+}
+
+bool loop_exit_bound(const CallGraph *graph, const Loops *loops, const Dominators *dominators, const Loop *loop,
+                     const Block *exiting, uint64_t *count) {
+    if (loop_exit_count(loops, dominators, loop, exiting, count))
+        return true;
+    Instruction *test = exiting->last->opcode == OP_BRANCH ? exiting->last->operands[0] : NULL;
+    if (!test || !(OPCODES[test->opcode].flags & OPCODE_COMPARES) || !has_range(test->operands[0]->type))
+        return false;
+    Int128 offset;
+    bool is_swapped = !counter_of(test->operands[0], loop->header, &offset);
+    Instruction *phi = counter_of(test->operands[is_swapped], loop->header, &offset),
+                *limit = test->operands[!is_swapped];
+    Opcode stay = is_swapped ? ir_swap_comparison(test->opcode) : test->opcode;
+    if (!loop_contains(loops, loop, exiting->last->exit.edges[0].target))
+        stay = ir_invert_comparison(stay);
+    if (!phi || stay == OP_EQUAL || (stay == OP_NOT_EQUAL && limit->opcode != OP_CONSTANT))
+        return false;
+    // The loop stays no longer than it would against the farthest limit, even if the limit changes as it runs.
+    Range range = range_of(graph, limit, 0);
+    test->operands[!is_swapped] =
+        ir_integer(exiting->function, limit->type, stay == OP_LESS || stay == OP_LESS_EQUAL ? range.high : range.low);
+    bool is_counted = count_from_range(graph, loops, dominators, loop, exiting, phi, count);
+    test->operands[!is_swapped] = limit;
+    // A bound that comes from the width of an int is true, but a pragma is what the user wants there.
+    return is_counted && *count <= MOST_RANGED_TRIPS;
+}
