@@ -52,13 +52,20 @@ float *study_features(const Study *study, Memory memory);
 
 // ---- The policy (policy.c, layout.c)
 
-// Inlines in the study's module what the forest votes for. With `reanalyses`, keeps only what lowers the bound, tries
-// further sites, and lays the code out along the worst path.
-void inline_by_forest(Study *study, Memory memory, const Forest *forest, bool reanalyses);
-bool forest_says_inline(double vote);
+// What a forest is asked about inlining one site alone. Many gains under 1% add up, hence the second question.
+typedef enum Question {
+    QUESTION_GAIN,     // does it lower the bound by 1%?
+    QUESTION_HARMLESS, // does it leave the bound no higher?
+    QUESTION_COUNT
+} Question;
+
+// Inlines in the study's module what a forest votes for; the second may be NULL. With `reanalyses`, keeps only what
+// lowers the bound, tries further sites, and lays the code out along the worst path.
+void inline_by_forest(Study *study, Memory memory, const Forest *const forests[QUESTION_COUNT], bool reanalyses);
+static inline bool is_majority(double vote) { return vote >= 0.5; }
 // Makes the worst path the likely way at each branch. Returns false if that changes nothing.
 bool favour_worst_path(Module *module, double *const *block_counts);
-const char *forest_path(Arena *arena, const char *directory, Memory memory);
+const char *forest_path(Arena *arena, const char *directory, Memory memory, Question question);
 
 // ---- Training (labels.c, training.c)
 

@@ -6,21 +6,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double LEAST_VOTE = 0.5;
 // The sizes of the inlined callees may add up to this many times the size of the program.
 enum { GROWTH_FACTOR = 3, MOST_TRIALS = 12 };
 
 typedef struct Candidate {
     size_t site;
     const float *features;
-    double vote;
+    double votes[QUESTION_COUNT];
     const char *reason;
 } Candidate;
 
 typedef struct Policy {
     Study *study;
     Memory memory;
-    const Forest *forest;
+    const Forest *const *forests;
     Candidate *candidates; // by the WCET of the callee, largest first
     size_t count;
     bool *chosen;
@@ -28,10 +27,9 @@ typedef struct Policy {
     int trials;
 } Policy;
 
-bool forest_says_inline(double vote) { return vote >= LEAST_VOTE; }
-
-const char *forest_path(Arena *arena, const char *directory, Memory memory) {
-    return arena_format(arena, "%s/wcet-%s.json", directory, MEMORY_NAMES[memory]);
+const char *forest_path(Arena *arena, const char *directory, Memory memory, Question question) {
+    return arena_format(arena, "%s/wcet-%s%s.json", directory, MEMORY_NAMES[memory],
+                        question == QUESTION_HARMLESS ? "-harmless" : "");
 }
 
 static int compare_candidates(const void *left, const void *right) {
@@ -45,7 +43,9 @@ static void vote(Policy *policy) {
     const float *features = study_features(study, policy->memory);
     for (size_t i = 0; i < policy->count; i++) {
         const float *own = features + i * WCET_SCHEMA.count;
-        policy->candidates[i] = (Candidate){i, own, forest_vote(policy->forest, own), "forest voted against"};
+        policy->candidates[i] = (Candidate){.site = i, .features = own, .reason = "forest voted against"};
+        for (Question question = 0; question < QUESTION_COUNT && policy->forests[question]; question++)
+            policy->candidates[i].votes[question] = forest_vote(policy->forests[question], own);
     }
     qsort(policy->candidates, policy->count, sizeof *policy->candidates, compare_candidates);
     double allowance = 0;
@@ -53,7 +53,7 @@ static void vote(Policy *policy) {
         allowance += GROWTH_FACTOR * function_size(function);
     for (size_t i = 0; i < policy->count; i++) {
         Candidate *candidate = &policy->candidates[i];
-        if (!forest_says_inline(candidate->vote))
+        if (!is_majority(candidate->votes[QUESTION_GAIN]) && !is_majority(candidate->votes[QUESTION_HARMLESS]))
             continue;
         bool fits = candidate->features[WCET_FEATURE_CALLEE_SIZE] <= allowance;
         allowance -= fits ? candidate->features[WCET_FEATURE_CALLEE_SIZE] : 0;
@@ -106,10 +106,13 @@ static void reanalyse(Policy *policy) {
 
 static void explain(const Policy *policy, const Candidate *candidate) {
     Reason reasons[3];
-    uint32_t count = forest_explain(policy->forest, candidate->features, reasons, COUNT_OF(reasons));
+    bool second_decides = policy->forests[QUESTION_HARMLESS] && !is_majority(candidate->votes[QUESTION_GAIN]);
+    uint32_t count = forest_explain(policy->forests[second_decides ? QUESTION_HARMLESS : QUESTION_GAIN],
+                                    candidate->features, reasons, COUNT_OF(reasons));
     Text text = {0};
-    text_format(&text, "%.0f%% of the %s forest's trees voted to inline", candidate->vote * 100,
-                MEMORY_NAMES[policy->memory]);
+    text_format(&text, "%.0f%% of the trees voted for a gain of 1%%", candidate->votes[QUESTION_GAIN] * 100);
+    if (second_decides)
+        text_format(&text, " and %.0f%% for no loss", candidate->votes[QUESTION_HARMLESS] * 100);
     for (uint32_t i = 0; i < count; i++)
         text_format(&text, "%s %s = %.3g", i ? "," : ", decided by", WCET_SCHEMA.names[reasons[i].feature],
                     candidate->features[reasons[i].feature]);
@@ -141,11 +144,11 @@ static void lay_out(const Policy *policy) {
     ir_free_module(copy);
 }
 
-void inline_by_forest(Study *study, Memory memory, const Forest *forest, bool reanalyses) {
+void inline_by_forest(Study *study, Memory memory, const Forest *const forests[QUESTION_COUNT], bool reanalyses) {
     size_t count = study->sites.count;
     Policy policy = {.study = study,
                      .memory = memory,
-                     .forest = forest,
+                     .forests = forests,
                      .candidates = NEW_ARRAY(study->arena, Candidate, count + 1),
                      .count = count,
                      .chosen = NEW_ARRAY(study->arena, bool, count + 1)};

@@ -5,7 +5,8 @@
 #include <string.h>
 
 // A site is labelled yes if inlining it alone leaves at most this much of the bound.
-static const double WORTHWHILE = 0.99;
+static const double YES_UP_TO[QUESTION_COUNT] = {0.99, 1};
+static const char *const LABEL_NAMES[QUESTION_COUNT] = {"gain", "harmless"};
 
 typedef struct Row {
     size_t program;
@@ -60,114 +61,122 @@ static void read_labels(Dataset *dataset, const char *path) {
     cJSON_Delete(document);
 }
 
-static Forest train_without(Arena *arena, const Dataset *dataset, Memory memory, size_t held_out, uint64_t seed) {
-    size_t total = dataset->rows[memory].count, count = 0;
+typedef struct Model {
+    Memory memory;
+    Question question;
+    Forest forest;
+    double counts[2][2]; // of held-out sites, by label and then by decision
+} Model;
+
+enum { MODEL_COUNT = MEMORY_COUNT * QUESTION_COUNT };
+
+static Forest train_without(Arena *arena, const Dataset *dataset, const Model *model, size_t held_out, uint64_t seed) {
+    size_t total = dataset->rows[model->memory].count, count = 0;
     float *features = NEW_ARRAY(arena, float, total *WCET_SCHEMA.count), *labels = NEW_ARRAY(arena, float, total);
     for (size_t i = 0; i < total; i++) {
-        const Row *row = &dataset->rows[memory].items[i];
+        const Row *row = &dataset->rows[model->memory].items[i];
         if (row->program == held_out)
             continue;
         memcpy(features + count * WCET_SCHEMA.count, row->features, WCET_SCHEMA.count * sizeof *features);
-        labels[count++] = row->ratio <= WORTHWHILE;
+        labels[count++] = row->ratio <= YES_UP_TO[model->question];
     }
     if (!count)
         fail("training needs the sites of at least two programs");
-    return forest_train(arena, &(Examples){WCET_SCHEMA, count, features, labels, NULL}, (ForestOptions){.seed = seed});
+    return forest_train(arena, &(Examples){WCET_SCHEMA, count, features, labels, NULL},
+                        (ForestOptions){.tree_count = 51, .minimum_leaf = 3, .seed = seed});
 }
 
-typedef struct Confusion {
-    double counts[2][2]; // by label, then by decision
-} Confusion;
-
-static void hold_out(const Dataset *dataset, Memory memory, size_t program, const TrainingOptions *options,
-                     Confusion *confusion) {
+static void hold_out(const Dataset *dataset, Model *model, size_t program, const TrainingOptions *options) {
     Arena arena = {0};
-    Forest forest = train_without(&arena, dataset, memory, program, options->seed);
-    for (size_t i = 0; i < dataset->rows[memory].count; i++) {
-        const Row *row = &dataset->rows[memory].items[i];
+    Forest forest = train_without(&arena, dataset, model, program, options->seed);
+    for (size_t i = 0; i < dataset->rows[model->memory].count; i++) {
+        const Row *row = &dataset->rows[model->memory].items[i];
         if (row->program == program)
-            confusion->counts[row->ratio <= WORTHWHILE][forest_says_inline(forest_vote(&forest, row->features))]++;
+            model->counts[row->ratio <= YES_UP_TO[model->question]][is_majority(forest_vote(&forest, row->features))]++;
     }
     if (options->held_out_directory) {
         const char *directory =
             arena_format(&arena, "%s/%s", options->held_out_directory, dataset->programs.items[program]);
         directory_create(directory);
-        forest_write(&forest, forest_path(&arena, directory, memory));
+        forest_write(&forest, forest_path(&arena, directory, model->memory, model->question));
     }
     arena_free(&arena);
 }
 
-static void add_scores(Table *table, const Forest *forest, const Confusion *confusion, Memory memory) {
-    const double *no = confusion->counts[0], *yes = confusion->counts[1];
-    double total = no[0] + no[1] + yes[0] + yes[1];
-    const double shares[] = {1 - forest->out_of_bag_error, (no[0] + yes[1]) / total, yes[1] / (yes[0] + yes[1]),
-                             no[0] / (no[0] + no[1])};
-    table_row(table);
-    table_cell(table, "%s", MEMORY_NAMES[memory]);
-    table_cell(table, "%.0f", total);
-    table_cell(table, "%.0f", yes[0] + yes[1]);
-    for (size_t i = 0; i < COUNT_OF(shares); i++)
-        table_cell(table, isnan(shares[i]) ? "-" : "%.1f%%", 100 * shares[i]);
-}
-
-static Table importance_table(Arena *arena, const Forest *forests) {
+static Table score_table(Arena *arena, const Model *models) {
     Table table = {.arena = arena};
-    table_heading(&table, "feature|scratchpad importance|flash importance");
-    for (uint32_t i = 0; i < WCET_SCHEMA.count; i++) {
+    table_heading(&table, "forest|sites|labelled yes|out-of-bag accuracy|held-out accuracy|recall of yes|recall of no");
+    for (const Model *model = models; model < models + MODEL_COUNT; model++) {
+        const double *no = model->counts[0], *yes = model->counts[1];
+        double total = no[0] + no[1] + yes[0] + yes[1];
+        const double shares[] = {1 - model->forest.out_of_bag_error, (no[0] + yes[1]) / total,
+                                 yes[1] / (yes[0] + yes[1]), no[0] / (no[0] + no[1])};
         table_row(&table);
-        table_cell(&table, "%s", WCET_SCHEMA.names[i]);
-        for (Memory memory = 0; memory < MEMORY_COUNT; memory++)
-            table_cell(&table, "%.1f%%", 100 * forests[memory].importance[i]);
+        table_cell(&table, "%s %s", MEMORY_NAMES[model->memory], LABEL_NAMES[model->question]);
+        table_cell(&table, "%.0f", total);
+        table_cell(&table, "%.0f", yes[0] + yes[1]);
+        for (size_t i = 0; i < COUNT_OF(shares); i++)
+            table_cell(&table, isnan(shares[i]) ? "-" : "%.1f%%", 100 * shares[i]);
     }
     return table;
 }
 
-static void write_card(const Dataset *dataset, const TrainingOptions *options, const Table *scores,
-                       const Table *importance) {
+static Table importance_table(Arena *arena, const Model *models) {
+    Table table = {.arena = arena};
+    table_heading(&table, "feature");
+    for (const Model *model = models; model < models + MODEL_COUNT; model++)
+        table_cell(&table, "%s %s", MEMORY_NAMES[model->memory], LABEL_NAMES[model->question]);
+    for (uint32_t i = 0; i < WCET_SCHEMA.count; i++) {
+        table_row(&table);
+        table_cell(&table, "%s", WCET_SCHEMA.names[i]);
+        for (const Model *model = models; model < models + MODEL_COUNT; model++)
+            table_cell(&table, "%.1f%%", 100 * model->forest.importance[i]);
+    }
+    return table;
+}
+
+static void write_card(Dataset *dataset, const TrainingOptions *options, const Model *models) {
     Text card = {0};
     text_format(
         &card,
         "# WCET inlining forests\n\n"
-        "`wcet-scratchpad.json` and `wcet-flash.json`, written with this card by `hunch wcet train --seed %lu`\n"
-        "(`make wcet-models` in hunch's own tree). A site's label is yes if inlining it alone leaves at most "
-        "99%% of the bound.\nHeld-out figures come from forests trained without the site's whole program.\n\n",
+        "`hunch wcet train --seed %lu` wrote `wcet-*.json` and this card; in hunch's tree, `make wcet-models`.\n"
+        "A site's gain label is yes if inlining it alone leaves at most 99%% of the bound, and its harmless\n"
+        "label if that leaves at most 100%%. Held-out accuracy and both recalls come from forests that were\n"
+        "trained without the site's whole program.\n\n",
         options->seed);
-    table_render(scores, TABLE_MARKDOWN, &card);
+    Table scores = score_table(&dataset->arena, models), importance = importance_table(&dataset->arena, models);
+    table_render(&scores, TABLE_MARKDOWN, &card);
     text_add(&card, "\nImportance is a feature's share of the fall in Gini impurity.\n\n");
-    table_render(importance, TABLE_MARKDOWN, &card);
+    table_render(&importance, TABLE_MARKDOWN, &card);
     text_format(&card, "\nThe %zu programs:", dataset->programs.count);
     for (size_t i = 0; i < dataset->programs.count; i++) {
         text_add(&card, i % 6 ? " " : "\n");
         text_add_escaped(&card, TABLE_MARKDOWN, dataset->programs.items[i]);
         text_add(&card, i + 1 < dataset->programs.count ? "," : ".\n");
     }
-    file_write(arena_format(scores->arena, "%s/wcet.md", options->directory), card.data, card.length);
+    file_write(arena_format(&dataset->arena, "%s/wcet.md", options->directory), card.data, card.length);
     text_free(&card);
+    table_print(&scores);
 }
 
 void forests_train(const TrainingOptions *options) {
     Dataset dataset = {0};
     for (size_t i = 0; i < options->label_paths.count; i++)
         read_labels(&dataset, options->label_paths.items[i]);
-    Table scores = {.arena = &dataset.arena};
-    table_heading(&scores, "memory|sites|labelled yes|out-of-bag accuracy|held-out accuracy|held-out recall of yes|"
-                           "held-out recall of no");
-    Forest forests[MEMORY_COUNT];
-    for (Memory memory = 0; memory < MEMORY_COUNT; memory++) {
-        Confusion confusion = {0};
+    Model models[MODEL_COUNT];
+    for (unsigned i = 0; i < MODEL_COUNT; i++) {
+        models[i] = (Model){.memory = i % MEMORY_COUNT, .question = i / MEMORY_COUNT};
         for (size_t program = 0; program < dataset.programs.count; program++) {
-            progress_show(MEMORY_NAMES[memory], (double)program / (double)dataset.programs.count);
-            hold_out(&dataset, memory, program, options, &confusion);
+            progress_show("training", (i + (double)program / (double)dataset.programs.count) / MODEL_COUNT);
+            hold_out(&dataset, &models[i], program, options);
         }
-        forests[memory] = train_without(&dataset.arena, &dataset, memory, SIZE_MAX, options->seed);
-        add_scores(&scores, &forests[memory], &confusion, memory);
+        models[i].forest = train_without(&dataset.arena, &dataset, &models[i], SIZE_MAX, options->seed);
     }
     progress_show(NULL, 0);
     directory_create(options->directory);
-    for (Memory memory = 0; memory < MEMORY_COUNT; memory++)
-        forest_write(&forests[memory], forest_path(&dataset.arena, options->directory, memory));
-    Table importance = importance_table(&dataset.arena, forests);
-    write_card(&dataset, options, &scores, &importance);
-    table_print(&scores);
+    for (const Model *model = models; model < models + MODEL_COUNT; model++)
+        forest_write(&model->forest, forest_path(&dataset.arena, options->directory, model->memory, model->question));
+    write_card(&dataset, options, models);
     arena_free(&dataset.arena);
 }
