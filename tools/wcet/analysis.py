@@ -1,0 +1,23 @@
+"""Runs hunch wcet for the other scripts here."""
+
+import json
+import subprocess
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAMS = sorted((ROOT / "lang-tests" / "realtime").glob("*.c"))
+MEMORIES = ["scratchpad", "flash"]
+
+
+class AnalysisError(Exception):
+    """hunch failed, which it also does when a run exceeds the bound or breaks a flow fact."""
+
+
+def analyse(hunch: Path, source: Path, *flags: str) -> dict[str, Any]:
+    command = [str(hunch), "wcet", str(source), "--json", "-", *flags]
+    result = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    if result.returncode:
+        raise AnalysisError(f"{' '.join(command)}\n{result.stderr}")
+    findings: dict[str, Any] = json.loads(result.stdout)
+    return findings

@@ -1,0 +1,20 @@
+# The WCET forests and their evaluation. Labelling runs in parallel under make -j.
+WCET_WORK = $(BUILD)/wcet
+WCET_LABELS = $(patsubst lang-tests/realtime/%.c,$(WCET_WORK)/labels/%.json,$(sort $(wildcard lang-tests/realtime/*.c)))
+
+.PHONY: wcet-models wcet-results wcet-soundness
+
+$(WCET_WORK)/labels/%.json: lang-tests/realtime/%.c lang-tests/realtime/harness.h models/machine.json $(BUILD)/hunch | all
+	@mkdir -p $(@D)
+	$(BUILD)/hunch wcet label $< -o $@
+
+wcet-models: $(WCET_LABELS)
+	@$(BUILD)/hunch wcet train $^ -o models --seed 1
+
+wcet-results: $(WCET_LABELS)
+	@$(BUILD)/hunch wcet train $^ -o $(WCET_WORK)/models --held-out $(WCET_WORK)/held-out --seed 1
+	$(PYTHON) tools/wcet/results.py $(BUILD)/hunch $(WCET_WORK)
+
+wcet-soundness: all
+	$(PYTHON) tools/wcet/soundness.py $(BUILD)/hunch
+	$(PYTHON) tools/wcet/soundness.py $(BUILD)/hunch --random 1000
