@@ -16,7 +16,11 @@ import validation_projects
 from recipe import SPLITS, Program
 
 __all__ = ["SPLITS", "Program", "programs"]
-RECIPES = {"training": [training_libraries, training_tools], "validation": [validation_projects], "test": [test_projects]}
+RECIPES = {
+    "training": [training_libraries, training_tools],
+    "validation": [validation_projects],
+    "test": [test_projects],
+}
 
 
 def programs(*splits: str) -> list[Program]:

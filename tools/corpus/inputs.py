@@ -24,8 +24,13 @@ def prose() -> Path:
 
 def c_source() -> Path:
     """About 300 kB of C."""
-    return joined("source.c", [installed(f"/usr/include/{name}.h", "libc6-dev")
-                               for name in ("stdlib", "stdio", "unistd", "pthread", "math", "regex", "wchar")])
+    return joined(
+        "source.c",
+        [
+            installed(f"/usr/include/{name}.h", "libc6-dev")
+            for name in ("stdlib", "stdio", "unistd", "pthread", "math", "regex", "wchar")
+        ],
+    )
 
 
 def json_table(name: str) -> Path:

@@ -45,12 +45,28 @@ def split_of(project: str) -> str:
     return next(split for split in SPLITS if project in PROJECTS[split])
 
 
-def program(project: str, name: str, sources: Iterable[Path], *runs: Sequence[Word], flags: Iterable[Word] = (),
-            link: Iterable[Word] = (), stdin: Path = Path(os.devnull)) -> Program:
+def program(
+    project: str,
+    name: str,
+    sources: Iterable[Path],
+    *runs: Sequence[Word],
+    flags: Iterable[Word] = (),
+    link: Iterable[Word] = (),
+    stdin: Path = Path(os.devnull),
+) -> Program:
     directory = CACHE / "runs" / name
     directory.mkdir(parents=True, exist_ok=True)
-    return Program(name, project, split_of(project), tuple(sources), words(flags), words([*link, "-lm"]),
-                   tuple(words(run) for run in runs or [()]), stdin, directory)
+    return Program(
+        name,
+        project,
+        split_of(project),
+        tuple(sources),
+        words(flags),
+        words([*link, "-lm"]),
+        tuple(words(run) for run in runs or [()]),
+        stdin,
+        directory,
+    )
 
 
 def installed(path: str, package: str) -> Path:
@@ -62,8 +78,16 @@ def installed(path: str, package: str) -> Path:
 def run(command: Sequence[Word], directory: Path) -> str:
     """Runs a build step away from the flags of any make that started us, and returns what it printed."""
     environment = {"PATH": os.environ["PATH"], "LC_ALL": "C"}
-    result = subprocess.run(words(command), cwd=directory, env=environment, stdin=subprocess.DEVNULL,
-                            stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
+    result = subprocess.run(
+        words(command),
+        cwd=directory,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+    )
     if result.returncode:
         sys.exit(f"error: {' '.join(words(command))} failed in {directory}:\n{result.stdout[-4000:]}")
     return result.stdout
@@ -90,12 +114,23 @@ def unpack(archive: Path, directory: Path, *options: str) -> None:
 
 def binutils_tree() -> Path:
     archive = installed("/usr/src/binutils/binutils-2.40.tar.xz", "binutils-source")
-    return cached("binutils", lambda directory: unpack(archive, directory, "--exclude=gold", "--exclude=gprofng",
-                                                       "--exclude=*/gas/testsuite", "--exclude=*/ld/testsuite"))
+    return cached(
+        "binutils",
+        lambda directory: unpack(
+            archive,
+            directory,
+            "--exclude=gold",
+            "--exclude=gprofng",
+            "--exclude=*/gas/testsuite",
+            "--exclude=*/ld/testsuite",
+        ),
+    )
 
 
 def gdb_tree() -> Path:
     archive = installed("/usr/src/gdb.tar.xz", "gdb-source")
-    parts = [f"gdb/{part}" for part in ("readline", "libdecnumber", "libbacktrace", "include", "install-sh",
-                                        "config.guess", "config.sub")]
+    parts = [
+        f"gdb/{part}"
+        for part in ("readline", "libdecnumber", "libbacktrace", "include", "install-sh", "config.guess", "config.sub")
+    ]
     return cached("gdb", lambda directory: unpack(archive, directory, *parts))

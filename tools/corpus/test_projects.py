@@ -29,8 +29,10 @@ def stb() -> Iterator[Program]:
 
     installed("/usr/include/stb", "libstb-dev")
     fonts = [inputs.font("DejaVuSans"), inputs.font("DejaVuSerif-Bold")]
-    sounds = [installed(f"/usr/share/sounds/freedesktop/stereo/{name}.oga", "sound-theme-freedesktop")
-              for name in ("alarm-clock-elapsed", "trash-empty", "phone-incoming-call", "audio-channel-front-center")]
+    sounds = [
+        installed(f"/usr/share/sounds/freedesktop/stereo/{name}.oga", "sound-theme-freedesktop")
+        for name in ("alarm-clock-elapsed", "trash-empty", "phone-incoming-call", "audio-channel-front-center")
+    ]
     yield library("png-decode", "image", "8", *icons())
     yield library("jpeg-decode", "image", "4", *pictures("jpg", "fine.jpg"))
     yield library("bmp-tga-decode", "image", "8", *pictures("bmp", "tga"))
@@ -50,12 +52,16 @@ def stb() -> Iterator[Program]:
 
 
 def duktape() -> Iterator[Program]:
-    flags = ["-I", installed("/usr/share/duktape", "duktape-dev")]
+    flags: list[Word] = ["-I", installed("/usr/share/duktape", "duktape-dev")]
     jquery = installed("/usr/share/javascript/jquery/jquery.js", "libjs-jquery")
-    for script, files in (("objects", []), ("text", [inputs.licence(), inputs.json_table("3166-1")]),
-                          ("compile", [jquery])):
-        yield program("duktape", f"duktape-{script}", [HERE / "duktape_driver.c"], [HERE / f"{script}.js", *files],
-                      flags=flags)
+    for script, files in (
+        ("objects", []),
+        ("text", [inputs.licence(), inputs.json_table("3166-1")]),
+        ("compile", [jquery]),
+    ):
+        yield program(
+            "duktape", f"duktape-{script}", [HERE / "duktape_driver.c"], [HERE / f"{script}.js", *files], flags=flags
+        )
 
 
 def programs() -> Iterator[Program]:
@@ -63,8 +69,9 @@ def programs() -> Iterator[Program]:
     yield from duktape()
     installed("/usr/include/xxhash.h", "libxxhash-dev")
     for mode, rounds in (("bulk", "600"), ("keys", "80")):
-        yield program("xxhash", f"xxhash-{mode}", [HERE / "xxhash.c"], [mode, rounds, inputs.prose()],
-                      flags=["-DXXH_VECTOR=0"])
+        yield program(
+            "xxhash", f"xxhash-{mode}", [HERE / "xxhash.c"], [mode, rounds, inputs.prose()], flags=["-DXXH_VECTOR=0"]
+        )
     installed("/usr/include/qoi.h", "libqoi-dev")
     for mode in ("encode", "decode"):
         yield program("qoi", f"qoi-{mode}", [HERE / "qoi.c"], [mode, "30", *pictures("rgba")])

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import inputs
-from recipe import DRIVERS, Program, binutils_tree, cached, gdb_tree, installed, program
+from recipe import DRIVERS, Program, Word, binutils_tree, cached, gdb_tree, installed, program
 
 HERE = DRIVERS / "validation"
 
@@ -19,9 +19,17 @@ PASSWORD_METHODS = {
     "bcrypt": ("bcrypt", "crypt-bcrypt", "$2b$05$abcdefghijklmnopqrstuu", 30),
     "yescrypt": ("yescrypt", "alg-sha256 alg-yescrypt-opt alg-yescrypt-common crypt-yescrypt", "$y$j75$saltsalt", 55),
 }
-XCRYPT_CONFIGURATION = ["ENDIANNESS_IS_LITTLE", "HAVE_SYS_TYPES_H", "HAVE_SYS_CDEFS_H", "HAVE_SYS_CDEFS_THROW",
-                        "HAVE_ENDIAN_H", "HAVE_UNISTD_H", "HAVE_STATIC_ASSERT_IN_ASSERT_H", "HAVE_MAX_ALIGN_T",
-                        "HAVE_EXPLICIT_BZERO"]
+XCRYPT_CONFIGURATION = [
+    "ENDIANNESS_IS_LITTLE",
+    "HAVE_SYS_TYPES_H",
+    "HAVE_SYS_CDEFS_H",
+    "HAVE_SYS_CDEFS_THROW",
+    "HAVE_ENDIAN_H",
+    "HAVE_UNISTD_H",
+    "HAVE_STATIC_ASSERT_IN_ASSERT_H",
+    "HAVE_MAX_ALIGN_T",
+    "HAVE_EXPLICIT_BZERO",
+]
 
 
 def zlib_programs() -> Iterator[Program]:
@@ -36,10 +44,19 @@ def zlib_programs() -> Iterator[Program]:
     compressed = [cached("compressed", compress) / str(number) for number in range(len(files))]
     for name, level, rounds in (("deflate-fast", "1", "7"), ("deflate", "6", "2")):
         yield program("zlib", name, [HERE / "zlib_deflate.c"], [level, rounds, *files], flags=["-I", tree])
-    yield program("zlib", "inflate", [HERE / "zlib_inflate.c", tree / "inffast.c", tree / "inftrees.c"],
-                  ["25", *compressed], flags=["-I", tree])
-    yield program("zlib", "huffman-codes", [installed("/usr/share/doc/zlib1g-dev/examples/enough.c", "zlib1g-dev")],
-                  ["170", "8", "14"])
+    yield program(
+        "zlib",
+        "inflate",
+        [HERE / "zlib_inflate.c", tree / "inffast.c", tree / "inftrees.c"],
+        ["25", *compressed],
+        flags=["-I", tree],
+    )
+    yield program(
+        "zlib",
+        "huffman-codes",
+        [installed("/usr/share/doc/zlib1g-dev/examples/enough.c", "zlib1g-dev")],
+        ["170", "8", "14"],
+    )
 
 
 def xcrypt_programs() -> Iterator[Program]:
@@ -51,14 +68,19 @@ def xcrypt_programs() -> Iterator[Program]:
         for name, (function, files, _, _) in PASSWORD_METHODS.items():
             (directory / name).mkdir()
             (directory / name / "crypt-hashes.h").write_text(
-                f"#define INCLUDE_{function} 1\n#define METHOD crypt_{function}_rn\n")
+                f"#define INCLUDE_{function} 1\n#define METHOD crypt_{function}_rn\n"
+            )
             (directory / name / "method.h").write_text("".join(f"#include <{file}.c>\n" for file in files.split()))
 
     configured = cached("libxcrypt", configure)
     for name, (_, _, setting, count) in PASSWORD_METHODS.items():
-        yield program("libxcrypt", f"crypt-{name}", [HERE / "xcrypt.c"], [setting, str(count), inputs.licence()],
-                      flags=["-DHAVE_CONFIG_H", "-U__SSE__", "-U__SSE2__", "-I", configured, "-I", configured / name,
-                             "-I", tree])
+        yield program(
+            "libxcrypt",
+            f"crypt-{name}",
+            [HERE / "xcrypt.c"],
+            [setting, str(count), inputs.licence()],
+            flags=["-DHAVE_CONFIG_H", "-U__SSE__", "-U__SSE2__", "-I", configured, "-I", configured / name, "-I", tree],
+        )
 
 
 def decnumber_programs() -> Iterator[Program]:
@@ -66,7 +88,13 @@ def decnumber_programs() -> Iterator[Program]:
         (directory / "config.h").touch()
         (directory / "gstdint.h").write_text("#include <stdint.h>\n")
 
-    flags = ["-fno-strict-aliasing", "-I", cached("libdecnumber", configure), "-I", gdb_tree() / "libdecnumber"]
+    flags: list[Word] = [
+        "-fno-strict-aliasing",
+        "-I",
+        cached("libdecnumber", configure),
+        "-I",
+        gdb_tree() / "libdecnumber",
+    ]
     context = gdb_tree() / "libdecnumber" / "decContext.c"
     for mode in ("ledger", "functions"):
         yield program("libdecnumber", f"decimal-{mode}", [HERE / "decnumber.c", context], [mode], flags=flags)

@@ -37,8 +37,10 @@ def step(command: Sequence[Word], directory: Path, stdin: Path = Path(os.devnull
     with open(stdin, "rb") as source:
         result = subprocess.run(words(command), cwd=directory, stdin=source, env=environment, capture_output=True)
     if result.returncode:
-        raise StepFailed(f"status {result.returncode} from {' '.join(words(command))}\n"
-                         f"{result.stderr.decode(errors='replace')[-2000:]}")
+        raise StepFailed(
+            f"status {result.returncode} from {' '.join(words(command))}\n"
+            f"{result.stderr.decode(errors='replace')[-2000:]}"
+        )
     return result.stdout
 
 
@@ -47,18 +49,23 @@ def run_all(program: Program, executable: Path, **variables: str) -> list[bytes]
     shutil.rmtree(program.directory)
     program.directory.mkdir()
     (program.directory / "program").symlink_to(executable)
-    return [step(["setarch", "--addr-no-randomize", "./program", *arguments], program.directory, program.stdin, **variables)
-            for arguments in program.runs]
+    return [
+        step(["setarch", "--addr-no-randomize", "./program", *arguments], program.directory, program.stdin, **variables)
+        for arguments in program.runs
+    ]
 
 
 def gcc_dumps(program: Program, directory: Path, expected: list[bytes]) -> list[Path]:
     build: list[Word] = [SYSTEM_COMPILER, *GCC_FLAGS, *program.compile_flags, "-c", *program.sources]
     step([*build, "-fprofile-generate"], directory)
-    step([SYSTEM_COMPILER, "-fprofile-generate", *sorted(directory.glob("*.o")), "-o", "by-gcc", *program.link_flags], directory)
+    step(
+        [SYSTEM_COMPILER, "-fprofile-generate", *sorted(directory.glob("*.o")), "-o", "by-gcc", *program.link_flags],
+        directory,
+    )
     if run_all(program, directory / "by-gcc") != expected:
         raise StepFailed("the builds by hunch and by GCC print different things")
-    # Everything after the profile pass is of no use here, and is most of the time.
-    step([*build, "-fprofile-use", "-Werror=missing-profile", "-fdump-ipa-profile-details", "-fdisable-ipa-inline", "-flto"], directory)
+    # With -flto GCC stops soon after the pass that we want.
+    step([*build, "-fprofile-use", "-Werror=missing-profile", "-fdump-ipa-profile-details", "-flto"], directory)
     return sorted(directory.glob("*.profile"))
 
 
@@ -66,12 +73,27 @@ def label(hunch: Path, program: Program, samples: Path) -> None:
     with tempfile.TemporaryDirectory() as name:
         directory = Path(name)
         sources: list[Word] = [*PIPELINE, *program.compile_flags, *program.sources]
-        step([hunch, *sources, "-fprofile-generate=counts", "-Xbackend", "-O0", "-o", "by-hunch", *program.link_flags], directory)
+        step(
+            [hunch, *sources, "-fprofile-generate=counts", "-Xbackend", "-O0", "-o", "by-hunch", *program.link_flags],
+            directory,
+        )
         printed = run_all(program, directory / "by-hunch")
         dumps = [] if program.split == "training" else gcc_dumps(program, directory, printed)
         skipped = [] if program.project in MACRO_PROJECTS else [f"--skip={DRIVERS}"]
-        step([hunch, "train", "collect", *sources, "-fprofile-use=counts", *skipped,
-              *(f"--gcc-dump={dump}" for dump in dumps), "-o", samples], directory)
+        step(
+            [
+                hunch,
+                "train",
+                "collect",
+                *sources,
+                "-fprofile-use=counts",
+                *skipped,
+                *(f"--gcc-dump={dump}" for dump in dumps),
+                "-o",
+                samples,
+            ],
+            directory,
+        )
 
 
 def label_all(hunch: Path, output: Path, programs: Sequence[Program], jobs: int) -> bool:
@@ -100,8 +122,11 @@ def main() -> int:
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("names", nargs="*", help="only these programs")
     options = parser.parse_args()
-    programs = [program for program in corpus.programs(*options.split or corpus.SPLITS)
-                if not options.names or program.name in options.names]
+    programs = [
+        program
+        for program in corpus.programs(*options.split or corpus.SPLITS)
+        if not options.names or program.name in options.names
+    ]
     return 0 if label_all(options.hunch.resolve(), options.output.resolve(), programs, options.jobs) else 1
 
 

@@ -61,16 +61,23 @@ def main() -> None:
     loss = torch.nn.functional.binary_cross_entropy_with_logits(logits, labels, weights, reduction="sum")
     loss.backward()
 
-    tensors = {"features": features, "arcs": torch.tensor(ARCS), "branches": torch.tensor(BRANCHES),
-               "sizes": torch.tensor([SIZES]), "targets": torch.cat([labels, 1 - labels], 1) * weights,
-               "logits": logits, "loss": loss.reshape(1, 1)}
+    tensors = {
+        "features": features,
+        "arcs": torch.tensor(ARCS),
+        "branches": torch.tensor(BRANCHES),
+        "sizes": torch.tensor([SIZES]),
+        "targets": torch.cat([labels, 1 - labels], 1) * weights,
+        "logits": logits,
+        "loss": loss.reshape(1, 1),
+    }
     for prefix, take in (("", lambda parameter: parameter), ("gradient.", lambda parameter: parameter.grad)):
         for layer, (convolution, norm) in enumerate(zip(convolutions, norms)):
             tensors[f"{prefix}layer.{layer}.own"] = take(convolution.lin_r.weight).T
             tensors[f"{prefix}layer.{layer}.neighbours"] = take(convolution.lin_l.weight).T
             tensors[f"{prefix}layer.{layer}.bias"] = take(convolution.lin_l.bias)[None]
-            tensors[f"{prefix}layer.{layer}.norm"] = torch.stack([take(norm.weight), take(norm.bias),
-                                                                  take(norm.mean_scale)])
+            tensors[f"{prefix}layer.{layer}.norm"] = torch.stack(
+                [take(norm.weight), take(norm.bias), take(norm.mean_scale)]
+            )
         for depth, linear in enumerate(head):
             tensors[f"{prefix}head.{depth}.weight"] = take(linear.weight).T
             tensors[f"{prefix}head.{depth}.bias"] = take(linear.bias)[None]

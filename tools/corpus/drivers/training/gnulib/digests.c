@@ -8,7 +8,8 @@
 #include <sm3.h>
 
 static void digest(const char *bytes, size_t length) {
-    static void *(*const functions[])(const char *, size_t, void *) = {md4_buffer, sha1_buffer, sha256_buffer, sm3_buffer};
+    static void *(*const functions[])(const char *, size_t, void *) = {md4_buffer, sha1_buffer, sha256_buffer,
+                                                                       sm3_buffer};
     uint64_t sum[8];
     for (size_t i = 0; i < LENGTH_OF(functions); i++)
         absorb_bytes(functions[i](bytes, length, sum), 16);

@@ -11,7 +11,9 @@ typedef struct Word {
 static bool same(const void *left, const void *right) { return !strcmp(left, right); }
 static size_t hash_text(const void *text, size_t buckets) { return hash_string(text, buckets); }
 static size_t hash_word(const void *word) { return hash_string(((const Word *)word)->text, 4294967291U); }
-static bool same_word(const void *left, const void *right) { return same(((const Word *)left)->text, ((const Word *)right)->text); }
+static bool same_word(const void *left, const void *right) {
+    return same(((const Word *)left)->text, ((const Word *)right)->text);
+}
 static bool visit(Hamt_entry *entry, void *data) { return true; }
 static void keep(Hamt_entry *entry) {}
 

@@ -5,7 +5,9 @@
 extern const struct gl_list_implementation LIST;
 
 static bool same(const void *left, const void *right) { return !strcmp(left, right); }
-static size_t hash(const void *line) { return strlen(line) * 31 + (size_t)((const char *)line)[strlen(line) / 2] * 977; }
+static size_t hash(const void *line) {
+    return strlen(line) * 31 + (size_t)((const char *)line)[strlen(line) / 2] * 977;
+}
 
 int main(int count, char **arguments) {
     Pieces lines = load_lines(arguments[1]);
@@ -17,7 +19,8 @@ int main(int count, char **arguments) {
         if (i % 3 == 0)
             gl_list_remove_at(list, place);
         else
-            require(i % 6 == 1 ? gl_list_nx_add_last(list, line) != NULL : gl_list_nx_add_at(list, place, line) != NULL, line);
+            require(i % 6 == 1 ? gl_list_nx_add_last(list, line) != NULL : gl_list_nx_add_at(list, place, line) != NULL,
+                    line);
         if (i % 50 == 0)
             absorb(gl_list_indexof(list, lines.items[pick(lines.count)]));
     }
