@@ -4,6 +4,12 @@
 
 #include "hunch/ir.h"
 
+// An `asm` whose text starts with this promises not to touch memory.
+#define BACK_MARKER_PREFIX "# marker"
+
+// It knows where the start files and libgcc are. It compiles nothing for us.
+#define BACK_LINK_DRIVER "gcc-12"
+
 typedef enum CodeModel { CODE_PIE, CODE_PIC, CODE_FIXED } CodeModel;
 
 typedef struct BackOptions {

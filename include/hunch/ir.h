@@ -133,6 +133,8 @@ typedef struct Passing {
     PassingClass classes[2];
 } Passing;
 
+Passing ir_classify_scalar(IrType type); // as if it were a struct with that one member
+
 typedef struct Signature {
     Passing result;
     Passing *parameters; // at a call, every actual argument
@@ -225,6 +227,9 @@ struct Block {
     VECTOR(Block *) predecessors; // each once; valid once tidy
 };
 
+// How hard the back end works on a function.
+typedef enum Treatment { TREATMENT_NORMAL, TREATMENT_HOT, TREATMENT_COLD, TREATMENT_HUGE } Treatment;
+
 struct Function {
     Symbol *symbol;
     Module *module;
@@ -233,6 +238,7 @@ struct Function {
     uint32_t value_count;
     double entry_count; // calls in a measured profile, if has_entry_count
     bool has_entry_count;
+    Treatment treatment;
 };
 
 typedef enum Linkage {
@@ -396,6 +402,20 @@ Number ir_number_from_bytes(IrType type, const unsigned char *bytes);
 Opcode ir_swap_comparison(Opcode opcode);   // for swapped operands
 Opcode ir_invert_comparison(Opcode opcode); // not for floats
 uint32_t ir_switch_edge(const Instruction *ending, int64_t value);
+
+// ---- Known functions of the C library (library.c)
+
+typedef struct LibraryFunction {
+    const char *name;
+    // The result, then the parameters: v void, i int, l long, L long long, z size_t, f float, d double, e long double,
+    // p void *, s char *, P and S the same to const, and a dot for "...".
+    const char *shape;
+    uint32_t flags;  // of its symbol
+    bool is_builtin; // libgccjit can give it as a builtin
+} LibraryFunction;
+
+extern const LibraryFunction LIBRARY_FUNCTIONS[]; // ends with a NULL name
+const LibraryFunction *find_library_function(const char *name);
 
 // ---- Text form (print.c, parse.c) and verifier (verify.c)
 

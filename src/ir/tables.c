@@ -21,3 +21,9 @@ uint32_t ir_type_size(IrType type) { return TYPES[type].size; }
 IrType ir_integer_type(uint64_t size, bool is_signed) {
     return (IrType)(IR_I8 + 2 * __builtin_ctzll(size) + !is_signed);
 }
+
+Passing ir_classify_scalar(IrType type) {
+    uint32_t size = ir_type_size(type);
+    PassingClass kind = type == IR_F80 ? CLASS_X87 : type == IR_V128 ? CLASS_VECTOR : ir_is_float(type) ? CLASS_SSE : CLASS_INTEGER;
+    return (Passing){type, size, size, {kind, kind == CLASS_INTEGER && size == 16 ? kind : CLASS_NONE}};
+}

@@ -1,0 +1,108 @@
+// Writes as assembly the variables that GCC does not see, and the directives for linkage, aliases and constructors.
+#include "emitter.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { BYTES_A_LINE = 64 };
+
+static void add_directive(Text *output, const char *directive, const Symbol *symbol) {
+    text_format(output, "\t.%s\t", directive);
+    add_symbol_name(output, symbol);
+}
+
+static void add_section(Text *output, const Symbol *symbol) {
+    bool is_read_only = symbol->flags & SYMBOL_READ_ONLY, is_thread_local = symbol->flags & SYMBOL_THREAD_LOCAL;
+    text_add(output, "\t.section\t");
+    if (symbol->section) {
+        text_add_quoted(output, symbol->section, strlen(symbol->section));
+        text_add(output, is_thread_local ? ",\"awT\"\n" : is_read_only && !symbol->relocations.count ? ",\"a\"\n" : ",\"aw\"\n");
+    } else if (is_thread_local) {
+        text_add(output, symbol->data_size ? ".tdata,\"awT\",@progbits\n" : ".tbss,\"awT\",@nobits\n");
+    } else {
+        text_add(output, is_read_only ? (symbol->relocations.count ? ".data.rel.ro,\"aw\"\n" : ".rodata\n") : symbol->data_size ? ".data\n" : ".bss\n");
+    }
+}
+
+static void add_bytes(Text *output, const unsigned char *bytes, uint64_t start, uint64_t end) {
+    while (start < end) {
+        uint64_t length = 0;
+        while (start + length < end && !bytes[start + length])
+            length++;
+        if (length >= BYTES_A_LINE / 8) {
+            text_format(output, "\t.zero\t%" PRIu64, length);
+        } else {
+            text_add(output, "\t.ascii\t");
+            text_add_quoted(output, bytes + start, length = MINIMUM(end - start, BYTES_A_LINE));
+        }
+        text_add(output, "\n");
+        start += length;
+    }
+}
+
+static void add_variable(Text *output, const Symbol *symbol) {
+    if (symbol->linkage == LINKAGE_COMMON) {
+        add_directive(output, "comm", symbol);
+        text_format(output, ",%" PRIu64 ",%u\n", symbol->size, symbol->alignment);
+        return;
+    }
+    add_section(output, symbol);
+    text_format(output, "\t.balign\t%u\n", symbol->alignment);
+    add_directive(output, "type", symbol);
+    text_add(output, ", @object\n");
+    add_directive(output, "size", symbol);
+    text_format(output, ", %" PRIu64 "\n", symbol->size);
+    add_symbol_name(output, symbol);
+    text_add(output, ":\n");
+    uint64_t done = 0;
+    for (size_t i = 0; i < symbol->relocations.count; i++) {
+        Relocation pointer = symbol->relocations.items[i];
+        add_bytes(output, symbol->data, done, pointer.offset);
+        add_directive(output, "quad", pointer.target);
+        text_format(output, pointer.addend ? "%+" PRId64 "\n" : "\n", pointer.addend);
+        done = pointer.offset + sizeof(uint64_t);
+    }
+    add_bytes(output, symbol->data, done, symbol->data_size);
+    // GCC takes distinct objects to have distinct addresses, so even an empty one gets a byte.
+    uint64_t size = symbol->section ? symbol->size : MAXIMUM(symbol->size, 1);
+    if (size > symbol->data_size)
+        text_format(output, "\t.zero\t%" PRIu64 "\n", size - symbol->data_size);
+}
+
+static void add_startup_entry(Text *output, const char *array, const Symbol *symbol) {
+    text_format(output, symbol->priority ? "\t.section\t.%s.%05u" : "\t.section\t.%s", array, symbol->priority);
+    text_add(output, ",\"aw\"\n\t.balign\t8\n");
+    add_directive(output, "quad", symbol);
+    text_add(output, "\n");
+}
+
+static void add_attributes(const Plan *plan, Text *output, const Symbol *symbol) {
+    bool is_defined = (symbol->flags & SYMBOL_DEFINED) && symbol->linkage != LINKAGE_INLINE_ONLY;
+    bool is_written_here = is_defined && plan->home[symbol->id] == NOWHERE;
+    const char *directives[] = {symbol->linkage == LINKAGE_WEAK ? "weak" : symbol->linkage == LINKAGE_EXTERNAL && is_written_here ? "globl" : NULL,
+                                symbol->linkage == LINKAGE_INTERNAL || !is_defined ? NULL : symbol->flags & SYMBOL_HIDDEN ? "hidden" : symbol->flags & SYMBOL_PROTECTED ? "protected" : NULL};
+    for (size_t i = 0; i < COUNT_OF(directives); i++) {
+        if (directives[i]) {
+            add_directive(output, directives[i], symbol);
+            text_add(output, "\n");
+        }
+    }
+    if (symbol->alias_of) {
+        add_directive(output, "set", symbol);
+        text_add(output, ",");
+        add_symbol_name(output, symbol->alias_of);
+        text_add(output, "\n");
+    } else if (is_written_here) {
+        add_variable(output, symbol);
+    }
+    if (is_defined && (symbol->flags & SYMBOL_CONSTRUCTOR))
+        add_startup_entry(output, "init_array", symbol);
+    if (is_defined && (symbol->flags & SYMBOL_DESTRUCTOR))
+        add_startup_entry(output, "fini_array", symbol);
+}
+
+void add_data_and_directives(const Plan *plan, Text *output) {
+    for (size_t id = 0; id < plan->module->symbols.count; id++)
+        add_attributes(plan, output, plan->module->symbols.items[id]);
+    text_add(output, "\t.ident\t\"hunch " HUNCH_VERSION "\"\n\t.section\t.note.GNU-stack,\"\",@progbits\n");
+}

@@ -1,0 +1,172 @@
+// Memory accesses and asm. libgccjit knows neither C's aliasing rules nor `volatile` through a pointer: an access that
+// may alias anything is a memcpy, signed and unsigned share one type, and a volatile access is a volatile asm.
+#include "emitter.h"
+
+#include <string.h>
+
+gcc_jit_lvalue *new_local(Emitter *emitter, gcc_jit_type *type, const char *name) {
+    char numbered[16];
+    snprintf(numbered, sizeof numbered, "_%u", emitter->local_count++);
+    return gcc_jit_function_new_local(emitter->target, NULL, type, name ? name : numbered);
+}
+
+gcc_jit_rvalue *address_of(Emitter *emitter, gcc_jit_lvalue *object) {
+    return cast(emitter, gcc_jit_lvalue_get_address(object, NULL), emitter->types[IR_PTR]);
+}
+
+gcc_jit_rvalue *offset_address(Emitter *emitter, gcc_jit_rvalue *base, gcc_jit_rvalue *bytes) {
+    return address_of(emitter, gcc_jit_context_new_array_access(emitter->jit, NULL, base, bytes));
+}
+
+void assign(Emitter *emitter, gcc_jit_lvalue *target, gcc_jit_rvalue *value) {
+    gcc_jit_block_add_assignment(emitter->block, emitter->location, target, value);
+}
+
+void copy_bytes(Emitter *emitter, gcc_jit_rvalue *to, gcc_jit_rvalue *from, uint64_t size) {
+    gcc_jit_rvalue *arguments[] = {to, from, integer_value(emitter, IR_U64, (int64_t)size)};
+    gcc_jit_block_add_eval(emitter->block, emitter->location, call_builtin(emitter, "__builtin_memcpy", arguments, 3));
+}
+
+static IrType stored_type(IrType type) { return type == IR_BOOL ? IR_U8 : ir_is_signed(type) ? type + 1 : type; }
+
+static gcc_jit_lvalue *scratch_for(Emitter *emitter, IrType type) {
+    return emitter->scratch[type] ? emitter->scratch[type] : (emitter->scratch[type] = new_local(emitter, emitter->types[type], NULL));
+}
+
+static gcc_jit_lvalue *dereference(Emitter *emitter, gcc_jit_rvalue *address, gcc_jit_type *type) {
+    return gcc_jit_rvalue_dereference(cast(emitter, address, gcc_jit_type_get_pointer(type)), NULL);
+}
+
+void store_anywhere(Emitter *emitter, gcc_jit_rvalue *address, IrType type, gcc_jit_rvalue *value) {
+    if (!emitter->is_optimizing && type != IR_V128) {
+        assign(emitter, dereference(emitter, address, emitter->types[type]), value);
+        return;
+    }
+    assign(emitter, scratch_for(emitter, type), value);
+    copy_bytes(emitter, address, address_of(emitter, scratch_for(emitter, type)), ir_type_size(type));
+}
+
+static IrType accessed_type(const Instruction *access) { return access->opcode == OP_LOAD ? access->type : access->operands[1]->type; }
+
+static bool needs_memcpy(const Emitter *emitter, const Instruction *access) {
+    IrType type = accessed_type(access);
+    if (access->memory.is_unaligned && ir_type_size(type) > 1)
+        return emitter->is_optimizing || ir_type_size(type) > 8;
+    return emitter->uses_alias_types && access->memory.alias == ALIAS_ANY;
+}
+
+bool load_is_expression(const Emitter *emitter, const Instruction *load) { return !load->memory.is_volatile && !needs_memcpy(emitter, load); }
+
+static gcc_jit_lvalue *typed_object(Emitter *emitter, const Instruction *access, gcc_jit_rvalue *address) {
+    IrType type = stored_type(accessed_type(access));
+    if (!emitter->uses_alias_types || access->memory.alias < ALIAS_FIRST_MEMBER_TAG)
+        return dereference(emitter, address, emitter->types[type]);
+    gcc_jit_type *wrapper;
+    gcc_jit_field *field = member_tag_field(emitter, type, access->memory.alias, &wrapper);
+    return gcc_jit_lvalue_access_field(dereference(emitter, address, wrapper), NULL, field);
+}
+
+static gcc_jit_extended_asm *add_volatile_asm(Emitter *emitter, const char *text, bool touches_memory) {
+    gcc_jit_extended_asm *statement = gcc_jit_block_add_extended_asm(emitter->block, emitter->location, text);
+    gcc_jit_extended_asm_set_volatile_flag(statement, true);
+    if (touches_memory)
+        gcc_jit_extended_asm_add_clobber(statement, "memory");
+    return statement;
+}
+
+static const char *register_constraint(IrType type) { return type == IR_F80 ? "m" : ir_is_float(type) || type == IR_V128 ? "x" : "r"; }
+
+// An asm that only adds to another section cannot touch the program's memory.
+gcc_jit_rvalue *emit_asm(Emitter *emitter, const char *text, IrType type, gcc_jit_rvalue *operand) {
+    gcc_jit_lvalue *value = operand ? new_local(emitter, emitter->types[type], NULL) : NULL;
+    if (operand)
+        assign(emitter, value, operand);
+    gcc_jit_extended_asm *statement = add_volatile_asm(emitter, text, !operand && !starts_with(text, BACK_MARKER_PREFIX));
+    if (operand)
+        gcc_jit_extended_asm_add_output_operand(statement, NULL, arena_format(&emitter->arena, "+%s", register_constraint(type)), value);
+    return operand ? gcc_jit_lvalue_as_rvalue(value) : NULL;
+}
+
+static void emit_volatile_move(Emitter *emitter, const Instruction *access, gcc_jit_rvalue *address, gcc_jit_lvalue *value) {
+    IrType type = stored_type(accessed_type(access));
+    const char *text = type == IR_F32 ? "movss %1, %0" : type == IR_F64 ? "movsd %1, %0" : "mov %1, %0";
+    gcc_jit_lvalue *object = dereference(emitter, address, emitter->types[type]);
+    gcc_jit_extended_asm *move = add_volatile_asm(emitter, text, access->memory.alias == ALIAS_ANY && emitter->uses_alias_types);
+    bool loads = access->opcode == OP_LOAD;
+    gcc_jit_extended_asm_add_output_operand(move, NULL, !loads ? "=m" : ir_is_float(type) ? "=x" : "=r", loads ? value : object);
+    gcc_jit_extended_asm_add_input_operand(move, NULL, loads ? "m" : register_constraint(type), gcc_jit_lvalue_as_rvalue(loads ? object : value));
+}
+
+// A pointer of which GCC knows nothing, fenced from earlier accesses.
+static gcc_jit_rvalue *hide_pointer(Emitter *emitter, gcc_jit_rvalue *address) {
+    address = emit_asm(emitter, "", IR_PTR, address);
+    emit_asm(emitter, "", IR_VOID, NULL);
+    return address;
+}
+
+static gcc_jit_rvalue *emit_scalar_access(Emitter *emitter, const Instruction *access, gcc_jit_rvalue *address, bool is_one_move) {
+    IrType type = accessed_type(access), stored = stored_type(type);
+    gcc_jit_rvalue *value = access->opcode == OP_STORE ? convert_value(emitter, value_for(emitter, access->operands[1]), type, stored) : NULL;
+    if (is_one_move) {
+        gcc_jit_lvalue *carrier = new_local(emitter, emitter->types[stored], NULL);
+        if (value)
+            assign(emitter, carrier, value);
+        emit_volatile_move(emitter, access, address, carrier);
+        return gcc_jit_lvalue_as_rvalue(carrier);
+    }
+    if (value && needs_memcpy(emitter, access)) {
+        assign(emitter, scratch_for(emitter, stored), value);
+        copy_bytes(emitter, address, address_of(emitter, scratch_for(emitter, stored)), ir_type_size(type));
+    } else if (value) {
+        assign(emitter, typed_object(emitter, access, address), value);
+    } else if (needs_memcpy(emitter, access)) {
+        copy_bytes(emitter, address_of(emitter, scratch_for(emitter, stored)), address, ir_type_size(type));
+        value = gcc_jit_lvalue_as_rvalue(scratch_for(emitter, stored));
+    } else {
+        value = gcc_jit_lvalue_as_rvalue(typed_object(emitter, access, address));
+    }
+    return value;
+}
+
+// Without optimization, a slot that holds one scalar is a variable of that type, which a debugger can show.
+gcc_jit_rvalue *emit_slot(Emitter *emitter, const Instruction *slot) {
+    IrType scalar = emitter->slot_types ? emitter->slot_types[slot->id] : IR_VOID;
+    gcc_jit_lvalue *local = new_local(emitter, scalar ? emitter->types[scalar] : byte_array_type(emitter, slot->slot.size), slot->slot.name);
+    gcc_jit_lvalue_set_alignment(local, MAXIMUM(slot->slot.alignment, MAXIMUM(ir_type_size(scalar), 1)));
+    return address_of(emitter, local);
+}
+
+gcc_jit_rvalue *emit_memory_access(Emitter *emitter, const Instruction *access) {
+    bool is_scalar = access->opcode == OP_LOAD || access->opcode == OP_STORE;
+    bool is_one_move = access->memory.is_volatile && is_scalar && ir_type_size(accessed_type(access)) <= 8;
+    bool is_fenced = access->memory.is_volatile && !is_one_move;
+    gcc_jit_rvalue *address = value_for(emitter, access->operands[0]), *result = NULL;
+    address = is_fenced ? hide_pointer(emitter, address) : address;
+    if (is_scalar) {
+        result = emit_scalar_access(emitter, access, address, is_one_move);
+    } else if (access->opcode == OP_COPY) {
+        gcc_jit_rvalue *source = value_for(emitter, access->operands[1]);
+        copy_bytes(emitter, address, is_fenced ? hide_pointer(emitter, source) : source, access->memory.size);
+    } else {
+        gcc_jit_rvalue *arguments[] = {address, integer_value(emitter, IR_I32, 0), integer_value(emitter, IR_U64, (int64_t)access->memory.size)};
+        gcc_jit_block_add_eval(emitter->block, emitter->location, call_builtin(emitter, "__builtin_memset", arguments, 3));
+    }
+    if (is_fenced)
+        emit_asm(emitter, "", IR_VOID, NULL);
+    return access->opcode == OP_LOAD ? convert_value(emitter, result, stored_type(access->type), access->type) : NULL;
+}
+
+gcc_jit_rvalue *emit_simd(Emitter *emitter, const Instruction *instruction) {
+    gcc_jit_rvalue **operands = NEW_ARRAY(&emitter->arena, gcc_jit_rvalue *, instruction->operand_count);
+    for (uint32_t i = 0; i < instruction->operand_count; i++)
+        operands[i] = value_for(emitter, instruction->operands[i]);
+    gcc_jit_lvalue *result = new_local(emitter, emitter->types[instruction->type], NULL);
+    gcc_jit_extended_asm *statement = gcc_jit_block_add_extended_asm(emitter->block, emitter->location, instruction->text);
+    gcc_jit_extended_asm_add_output_operand(statement, NULL, instruction->type == IR_V128 ? "=x" : "=r", result);
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        IrType type = instruction->operands[i]->type;
+        const char *constraint = !i && !strstr(instruction->text, "%1") ? "0" : type == IR_U8 ? "i" : register_constraint(type);
+        gcc_jit_extended_asm_add_input_operand(statement, NULL, constraint, operands[i]);
+    }
+    return gcc_jit_lvalue_as_rvalue(result);
+}

@@ -1,0 +1,76 @@
+// Decides which run of GCC defines each symbol, and with which options.
+#include "emitter.h"
+
+#include <string.h>
+
+// GCC can fold a small object's contents and see that nothing else touches it. Larger ones only cost it time.
+enum { LARGEST_SHOWN_DATA = 1 << 14, LARGEST_SHOWN_ZEROS = 1 << 30 };
+
+bool is_opaque(const Plan *plan, const Symbol *symbol) {
+    const Function *function = symbol->function;
+    bool must_stay_whole = plan->options->backend_inlines && (symbol->flags & SYMBOL_NOINLINE);
+    return function && (function->signature.is_variadic || !ir_definition_is_final(symbol) || must_stay_whole || (symbol->flags & SYMBOL_RETURNS_TWICE));
+}
+
+static bool same_section(const char *left, const char *right) { return left && right ? !strcmp(left, right) : left == right; }
+
+static int partition_for(Plan *plan, const Function *function) {
+    Partition wanted = {.treatment = function->treatment, .section = function->symbol->section};
+    if (!plan->options->level || (!plan->options->follows_heat && wanted.treatment != TREATMENT_HUGE))
+        wanted.treatment = TREATMENT_NORMAL;
+    for (size_t i = 0; i < plan->partitions.count; i++)
+        if (plan->partitions.items[i].treatment == wanted.treatment && same_section(plan->partitions.items[i].section, wanted.section))
+            return (int)i;
+    PUSH(&plan->arena, plan->partitions, wanted);
+    return (int)plan->partitions.count - 1;
+}
+
+static void note_user(int *user, const Symbol *symbol, int partition) {
+    user[symbol->id] = user[symbol->id] == NOWHERE || user[symbol->id] == partition ? partition : EVERYWHERE;
+}
+
+static int *find_users(Plan *plan) {
+    const Module *module = plan->module;
+    int *user = NEW_ARRAY(&plan->arena, int, module->symbols.count);
+    for (size_t id = 0; id < module->symbols.count; id++)
+        user[id] = module->symbols.items[id]->flags & (SYMBOL_USED | SYMBOL_CONSTRUCTOR | SYMBOL_DESTRUCTOR | SYMBOL_ENTRY_POINT) ? EVERYWHERE : NOWHERE;
+    for (size_t id = 0; id < module->symbols.count; id++) {
+        const Symbol *symbol = module->symbols.items[id];
+        if (symbol->alias_of)
+            note_user(user, symbol->alias_of, EVERYWHERE);
+        for (size_t i = 0; i < symbol->relocations.count; i++)
+            note_user(user, symbol->relocations.items[i].target, EVERYWHERE);
+        if (plan->home[id] == NOWHERE)
+            continue;
+        FOR_EACH_BLOCK (block, symbol->function)
+            FOR_EACH_INSTRUCTION (instruction, block)
+                for (uint32_t i = 0; i < instruction->operand_count; i++)
+                    if (instruction->operands[i]->opcode == OP_ADDRESS)
+                        note_user(user, instruction->operands[i]->symbol, plan->home[id]);
+    }
+    return user;
+}
+
+static bool is_worth_showing(const Symbol *variable) {
+    bool is_read_only = variable->flags & SYMBOL_READ_ONLY;
+    return ir_definition_is_final(variable) && (is_read_only || variable->linkage == LINKAGE_INTERNAL) && !variable->relocations.count &&
+           !variable->section && !(variable->flags & SYMBOL_THREAD_LOCAL) && variable->size &&
+           variable->size <= (variable->data_size || is_read_only ? LARGEST_SHOWN_DATA : LARGEST_SHOWN_ZEROS);
+}
+
+void make_plan(Plan *plan) {
+    const Module *module = plan->module;
+    plan->home = NEW_ARRAY(&plan->arena, int, module->symbols.count);
+    plan->is_shared = NEW_ARRAY(&plan->arena, bool, module->symbols.count);
+    for (size_t id = 0; id < module->symbols.count; id++) {
+        const Symbol *symbol = module->symbols.items[id];
+        plan->home[id] = symbol->function && symbol->linkage != LINKAGE_INLINE_ONLY ? partition_for(plan, symbol->function) : NOWHERE;
+    }
+    const int *user = find_users(plan);
+    for (size_t id = 0; id < module->symbols.count; id++) {
+        const Symbol *symbol = module->symbols.items[id];
+        if (!symbol->function && user[id] >= 0 && plan->options->level && is_worth_showing(symbol))
+            plan->home[id] = user[id];
+        plan->is_shared[id] = user[id] != NOWHERE && user[id] != plan->home[id];
+    }
+}

@@ -1,0 +1,122 @@
+// libgccjit's types, constants and conversions for the IR's.
+#include "emitter.h"
+
+#include <math.h>
+
+void make_types(Emitter *emitter) {
+    static const enum gcc_jit_types KINDS[] = {
+        GCC_JIT_TYPE_VOID, GCC_JIT_TYPE_BOOL, GCC_JIT_TYPE_SIGNED_CHAR, GCC_JIT_TYPE_UNSIGNED_CHAR, GCC_JIT_TYPE_SHORT,
+        GCC_JIT_TYPE_UNSIGNED_SHORT, GCC_JIT_TYPE_INT, GCC_JIT_TYPE_UNSIGNED_INT, GCC_JIT_TYPE_LONG, GCC_JIT_TYPE_UNSIGNED_LONG,
+        GCC_JIT_TYPE_INT128_T, GCC_JIT_TYPE_UINT128_T, GCC_JIT_TYPE_FLOAT, GCC_JIT_TYPE_DOUBLE, GCC_JIT_TYPE_LONG_DOUBLE};
+    for (size_t i = 0; i < COUNT_OF(KINDS); i++)
+        emitter->types[i] = gcc_jit_context_get_type(emitter->jit, KINDS[i]);
+    emitter->types[IR_PTR] = gcc_jit_type_get_pointer(emitter->types[IR_U8]);
+    emitter->types[IR_V128] = gcc_jit_type_get_vector(emitter->types[IR_I64], 2);
+}
+
+static void **remembered(Emitter *emitter, uint64_t kind, uint64_t first, uint64_t second) {
+    const uint64_t key[] = {kind, first, second};
+    return map_place(&emitter->arena, &emitter->made, key, sizeof key);
+}
+
+enum { KEY_ARRAY, KEY_SHAPE, KEY_TAG, KEY_TAG_FIELD, LONGEST_ROW = 1 << 30 };
+
+gcc_jit_type *byte_array_type(Emitter *emitter, uint64_t size) {
+    // libgccjit's array lengths are ints.
+    gcc_jit_type *element = size > LONGEST_ROW ? byte_array_type(emitter, LONGEST_ROW) : emitter->types[IR_U8];
+    int length = (int)(size > LONGEST_ROW ? size / LONGEST_ROW + 1 : MAXIMUM(size, 1));
+    void **type = remembered(emitter, KEY_ARRAY, size, 0);
+    return *type ? *type : (*type = gcc_jit_context_new_array_type(emitter->jit, NULL, element, length));
+}
+
+static gcc_jit_type *make_struct(Emitter *emitter, gcc_jit_type *const *members, int count, gcc_jit_field **fields) {
+    for (int i = 0; i < count; i++)
+        fields[i] = gcc_jit_context_new_field(emitter->jit, NULL, members[i], i ? "second" : "first");
+    return gcc_jit_struct_as_type(gcc_jit_context_new_struct_type(emitter->jit, NULL, "shape", count, fields));
+}
+
+// A struct that GCC classifies as the front end classified the real one.
+static gcc_jit_type *make_shape(Emitter *emitter, Passing passing) {
+    static const IrType CARRIERS[] = {IR_VOID, IR_U64, IR_F64, IR_V128, IR_F80};
+    gcc_jit_type *members[3], **types = emitter->types;
+    int count = 0;
+    if (passing.classes[0] != CLASS_MEMORY) {
+        for (; count < 2 && passing.classes[count] != CLASS_NONE; count++)
+            members[count] = types[passing.size <= 8U * (unsigned)count + 4 && passing.classes[count] == CLASS_SSE ? IR_F32 : CARRIERS[passing.classes[count]]];
+    } else if (passing.size > 16) {
+        members[count++] = byte_array_type(emitter, passing.size);
+    } else { // a misaligned member sends a small struct to memory
+        members[count++] = types[IR_U8];
+        members[count++] = gcc_jit_type_get_aligned(types[IR_U16], 1);
+        members[count++] = byte_array_type(emitter, round_up(passing.size, 8) - 3);
+    }
+    if (passing.alignment > 8)
+        members[0] = gcc_jit_type_get_aligned(members[0], passing.alignment);
+    return make_struct(emitter, members, count, (gcc_jit_field *[3]){0});
+}
+
+gcc_jit_type *passing_type(Emitter *emitter, Passing passing) {
+    if (!passing.size)
+        return emitter->types[passing.type];
+    uint64_t first = (uint64_t)passing.size << 32 | passing.alignment, second = passing.classes[0] << 8 | passing.classes[1];
+    if (!*remembered(emitter, KEY_SHAPE, first, second)) {
+        gcc_jit_type *shape = make_shape(emitter, passing);
+        *remembered(emitter, KEY_SHAPE, first, second) = shape;
+    }
+    return *remembered(emitter, KEY_SHAPE, first, second);
+}
+
+// GCC tells apart accesses through two different structs, yet lets a plain access alias either. So each member tag is
+// a struct with one field.
+gcc_jit_field *member_tag_field(Emitter *emitter, IrType type, uint32_t tag, gcc_jit_type **wrapper) {
+    gcc_jit_field *field = *remembered(emitter, KEY_TAG_FIELD, type, tag);
+    if (!field) {
+        *remembered(emitter, KEY_TAG, type, tag) = make_struct(emitter, &emitter->types[type], 1, &field);
+        *remembered(emitter, KEY_TAG_FIELD, type, tag) = field;
+    }
+    *wrapper = *remembered(emitter, KEY_TAG, type, tag);
+    return field;
+}
+
+gcc_jit_rvalue *cast(Emitter *emitter, gcc_jit_rvalue *value, gcc_jit_type *type) {
+    return gcc_jit_rvalue_get_type(value) == type ? value : gcc_jit_context_new_cast(emitter->jit, NULL, value, type);
+}
+
+gcc_jit_rvalue *convert_value(Emitter *emitter, gcc_jit_rvalue *value, IrType from, IrType to) {
+    gcc_jit_type **types = emitter->types;
+    if (from == to)
+        return value;
+    if (from == IR_BOOL)
+        value = cast(emitter, value, types[IR_I32]);
+    // libgccjit casts between pointers and integers only by their bits.
+    if (to == IR_PTR)
+        return gcc_jit_context_new_bitcast(emitter->jit, NULL, cast(emitter, value, types[IR_I64]), types[IR_PTR]);
+    if (from == IR_PTR)
+        value = gcc_jit_context_new_bitcast(emitter->jit, NULL, value, types[IR_I64]);
+    return cast(emitter, value, types[to]);
+}
+
+gcc_jit_rvalue *integer_value(Emitter *emitter, IrType type, int64_t value) {
+    return gcc_jit_context_new_rvalue_from_long(emitter->jit, emitter->types[type], value);
+}
+
+static gcc_jit_rvalue *wide_integer(Emitter *emitter, Int128 value) {
+    gcc_jit_type *type = emitter->types[IR_U128];
+    gcc_jit_rvalue *high = cast(emitter, integer_value(emitter, IR_U64, (int64_t)(value >> 64)), type);
+    gcc_jit_rvalue *low = cast(emitter, integer_value(emitter, IR_U64, (int64_t)value), type);
+    high = gcc_jit_context_new_binary_op(emitter->jit, NULL, GCC_JIT_BINARY_OP_LSHIFT, type, high, integer_value(emitter, IR_U128, 64));
+    return gcc_jit_context_new_binary_op(emitter->jit, NULL, GCC_JIT_BINARY_OP_BITWISE_OR, type, high, low);
+}
+
+gcc_jit_rvalue *constant_value(Emitter *emitter, IrType type, Number number) {
+    if (type == IR_PTR)
+        return gcc_jit_context_new_rvalue_from_ptr(emitter->jit, emitter->types[type], (void *)(uintptr_t)number.integer);
+    if (!ir_is_float(type))
+        return ir_type_size(type) > 8 ? cast(emitter, wide_integer(emitter, number.integer), emitter->types[type]) : integer_value(emitter, type, (int64_t)number.integer);
+    if (isfinite(number.real) && (double)number.real == number.real)
+        return gcc_jit_context_new_rvalue_from_double(emitter->jit, emitter->types[type], (double)number.real);
+    unsigned char bytes[sizeof number];
+    IrType bits = ir_integer_type(ir_type_size(type), false);
+    ir_number_to_bytes(type, number, bytes);
+    return gcc_jit_context_new_bitcast(emitter->jit, NULL, constant_value(emitter, bits, ir_number_from_bytes(bits, bytes)), emitter->types[type]);
+}

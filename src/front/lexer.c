@@ -1,0 +1,239 @@
+// Translation phases 1 to 3: bytes to preprocessing tokens.
+#include "token.h"
+
+#include <string.h>
+
+static const struct {
+    const char *spelling;
+    int kind;
+} PUNCTUATORS[] = {
+#define X(name, spelling) {spelling, TOKEN_##name},
+    LONG_PUNCTUATORS(X)
+#undef X
+    {"%:%:", TOKEN_PASTE}, {"%:", '#'}, {"<:", '['}, {":>", ']'}, {"<%", '{'}, {"%>", '}'}};
+
+Name *intern(Front *front, const char *text, size_t length) {
+    void **place = map_place(&front->arena, &front->names, text, length);
+    if (!*place) {
+        Name *name = *place = NEW(&front->arena, Name);
+        name->text = arena_string(&front->arena, text, length);
+        PUSH(&front->arena, front->all_names, name);
+    }
+    return *place;
+}
+
+static size_t newline_length(const char *next, const char *end) {
+    return next == end ? 0 : *next == '\r' ? 1U + (next + 1 < end && next[1] == '\n') : *next == '\n';
+}
+
+SourceText *prepare_text(Front *front, const char *bytes, size_t length) {
+    static const char TRIGRAPHS[] = "=(/)'<!>-", MEANINGS[] = "#[\\]^{|}~";
+    SourceText *result = NEW(&front->arena, SourceText);
+    char *text = arena_allocate(&front->arena, length + 2), *output = text;
+    const char *next = bytes, *end = bytes + length;
+    if (length >= 3 && !memcmp(bytes, "\xEF\xBB\xBF", 3))
+        next += 3;
+    if (length && end[-1] == '\x1A') // the end-of-file mark of DOS editors
+        end--;
+    while (next < end) {
+        if (*next == '\r') {
+            next += newline_length(next, end);
+            *output++ = '\n';
+            continue;
+        }
+        char character = *next++;
+        if (character == '?' && front->options->is_strict && end - next >= 2 && *next == '?' && next[1] &&
+            strchr(TRIGRAPHS, next[1])) {
+            character = MEANINGS[strchr(TRIGRAPHS, next[1]) - TRIGRAPHS];
+            next += 2;
+        }
+        if (character == '\\') {
+            const char *after = next;
+            while (after < end && (*after == ' ' || *after == '\t'))
+                after++;
+            if (newline_length(after, end)) {
+                next = after + newline_length(after, end);
+                PUSH(&front->arena, result->splices, (size_t)(output - text));
+                continue;
+            }
+        }
+        *output++ = character;
+    }
+    result->text = text;
+    result->length = (size_t)(output - text);
+    return result;
+}
+
+Lexer start_lexer(Front *front, const SourceText *input, const Source *source) {
+    return (Lexer){front, input, input->text, input->text, source, .line = 1, .at_line_start = true};
+}
+
+static Position current_position(Lexer *lexer) {
+    const SourceText *input = lexer->input;
+    for (; lexer->splices_passed < input->splices.count &&
+           input->text + input->splices.items[lexer->splices_passed] <= lexer->next;
+         lexer->splices_passed++) {
+        lexer->line++;
+        lexer->line_start = input->text + input->splices.items[lexer->splices_passed];
+    }
+    return (Position){lexer->source, lexer->line, (uint32_t)(lexer->next - lexer->line_start) + 1, NULL};
+}
+
+static void pass_newline(Lexer *lexer) {
+    lexer->line = current_position(lexer).line + 1;
+    lexer->line_start = ++lexer->next;
+}
+
+static bool at_end(const Lexer *lexer) { return lexer->next >= lexer->input->text + lexer->input->length; }
+
+static void skip_block_comment(Lexer *lexer) {
+    Position start = current_position(lexer);
+    for (lexer->next += 2; lexer->next[0] != '*' || lexer->next[1] != '/';) {
+        if (at_end(lexer))
+            fatal_at(lexer->front, start, "unterminated comment");
+        if (*lexer->next == '\n')
+            pass_newline(lexer);
+        else
+            lexer->next++;
+    }
+    lexer->next += 2;
+}
+
+static bool skip_space(Lexer *lexer) {
+    for (const char *start = lexer->next;;) {
+        char character = *lexer->next;
+        if (character == ' ' || character == '\t' || character == '\f' || character == '\v') {
+            lexer->next++;
+        } else if (character == '\n' && !lexer->in_directive) {
+            pass_newline(lexer);
+            lexer->at_line_start = true;
+        } else if (character == '/' && lexer->next[1] == '*') {
+            skip_block_comment(lexer);
+        } else if (character == '/' && lexer->next[1] == '/') {
+            while (*lexer->next != '\n' && !at_end(lexer))
+                lexer->next++;
+        } else {
+            return lexer->next != start;
+        }
+    }
+}
+
+static bool is_digit(char character) { return character >= '0' && character <= '9'; }
+
+static size_t count_hexadecimal(const char *text, size_t most) {
+    size_t count = 0;
+    while (count < most && text[count] && strchr("0123456789abcdefABCDEF", text[count]))
+        count++;
+    return count;
+}
+
+// The bytes of one character of an identifier, or 0. Of Unicode, spaces and punctuation are kept out.
+static size_t identifier_character(const char *text) {
+    unsigned char first = (unsigned char)*text;
+    if (first < 0x80 && first != '\\')
+        return ((first | 0x20) >= 'a' && (first | 0x20) <= 'z') || first == '_' || first == '$' || is_digit(*text);
+    if (first == '\\') {
+        size_t digits = text[1] == 'u' ? 4 : text[1] == 'U' ? 8 : 0;
+        return digits && count_hexadecimal(text + 2, digits) == digits ? digits + 2 : 0;
+    }
+    size_t length = first >= 0xF0 ? 4 : first >= 0xE0 ? 3 : first >= 0xC2 ? 2 : 0;
+    for (size_t i = 1; i < length; i++)
+        if ((text[i] & 0xC0) != 0x80)
+            return 0;
+    return starts_with(text, "\xC2\xA0") || starts_with(text, "\xE2\x80") ? 0 : length;
+}
+
+// A name spelled with \u is the same as one spelled in UTF-8.
+static Name *intern_identifier(Front *front, const Token *token) {
+    if (!memchr(token->text, '\\', token->length))
+        return intern(front, token->text, token->length);
+    Token quoted = *token;
+    quoted.text = arena_format(&front->arena, "\"%.*s\"", (int)token->length, token->text);
+    quoted.length += 2;
+    Text decoded = {0};
+    read_string(front, &quoted, ENCODING_UTF8, &decoded);
+    Name *name = intern(front, decoded.data, decoded.length);
+    text_free(&decoded);
+    return name;
+}
+
+static const char *scan_number(const char *next) {
+    for (size_t length; (length = *next == '.' ? 1 : identifier_character(next)); next += length)
+        if (strchr("eEpP", *next) && (next[1] == '+' || next[1] == '-'))
+            length = 2;
+    return next;
+}
+
+// The end of the literal, or NULL if the line ends first.
+static const char *scan_literal(const char *next) {
+    char quote = *next++;
+    for (; *next != quote; next += *next == '\\' && next[1] && next[1] != '\n' ? 2 : 1)
+        if (*next == '\n' || !*next)
+            return NULL;
+    return next + 1;
+}
+
+static const char *scan_token(const char *start, uint16_t *kind) {
+    const char *next = start, *quote = start + (starts_with(start, "u8\"") ? 2 : *start == 'L' || (*start | 0x20) == 'u');
+    if ((*quote == '"' || *quote == '\'') && scan_literal(quote)) {
+        *kind = *quote == '"' ? TOKEN_STRING : TOKEN_CHARACTER;
+        return scan_literal(quote);
+    }
+    if (is_digit(*start) || (*start == '.' && is_digit(start[1]))) {
+        *kind = TOKEN_NUMBER;
+        return scan_number(start);
+    }
+    for (size_t length; (length = identifier_character(next));)
+        next += length;
+    *kind = next != start ? TOKEN_IDENTIFIER : *start && strchr("[](){}.&*+-~!/%<>^|?:;=,#", *start) ? (uint16_t)*start : TOKEN_OTHER;
+    if (*kind == TOKEN_IDENTIFIER)
+        return next;
+    bool may_be_long = start[1] && strchr(".<>+-=&|#:%", start[1]);
+    for (size_t i = 0; may_be_long && i < COUNT_OF(PUNCTUATORS); i++) {
+        if (*start == *PUNCTUATORS[i].spelling && starts_with(start, PUNCTUATORS[i].spelling)) {
+            *kind = (uint16_t)PUNCTUATORS[i].kind;
+            return start + strlen(PUNCTUATORS[i].spelling);
+        }
+    }
+    for (next = start + 1; *start & 0x80 && (*next & 0xC0) == 0x80;)
+        next++;
+    return next;
+}
+
+Token lex(Lexer *lexer) {
+    Token token = {.follows_space = skip_space(lexer)};
+    token.starts_line = lexer->at_line_start;
+    token.position = current_position(lexer);
+    token.text = lexer->next;
+    if (at_end(lexer) || *lexer->next == '\n')
+        return token;
+    lexer->at_line_start = false;
+    lexer->next = scan_token(token.text, &token.kind);
+    token.length = (uint32_t)(lexer->next - token.text);
+    if (token.kind == TOKEN_IDENTIFIER && !lexer->is_skipping)
+        token.name = intern_identifier(lexer->front, &token);
+    return token;
+}
+
+bool lex_header_name(Lexer *lexer, Token *token) {
+    skip_space(lexer);
+    size_t length = strcspn(lexer->next, ">\n");
+    if (*lexer->next != '<' || lexer->next[length] != '>')
+        return false;
+    *token = (Token){TOKEN_OTHER, .length = (uint32_t)length + 1, .text = lexer->next, .position = current_position(lexer)};
+    lexer->next += token->length;
+    return true;
+}
+
+const char *token_kind_spelling(Front *front, int kind) {
+    static const char *const SPELLINGS[] = {
+#define X(name, spelling) spelling,
+        LONG_PUNCTUATORS(X) KEYWORDS(X)
+#undef X
+    };
+    return kind >= TOKEN_ELLIPSIS ? SPELLINGS[kind - TOKEN_ELLIPSIS] : arena_format(&front->arena, "%c", kind);
+}
+
+const char *token_text(Front *front, const Token *token) {
+    return arena_string(&front->arena, token->text, token->length);
+}

@@ -1,0 +1,60 @@
+// The inside of the lowering from syntax tree to IR. Variables become slots; a later pass puts them into SSA form.
+#ifndef HUNCH_FRONT_LOWER_H
+#define HUNCH_FRONT_LOWER_H
+
+#include "syntax.h"
+
+typedef struct Lowering {
+    Unit *unit;
+    const FunctionBody *body;
+    Function *function;
+    Builder at;
+    Instruction *result_place; // where a struct that is returned in memory goes
+    Builder prologue;          // runs once, before the body
+    Block *dispatch;           // where computed gotos go, with their target in `goto_target`
+    Instruction *goto_target;
+} Lowering;
+
+// An object, and what is known about reaching it.
+typedef struct Place {
+    Instruction *address;
+    const Type *type;
+    const Member *bit_field;
+    uint32_t alias;
+    bool is_unaligned;
+} Place;
+
+// ---- lower_place.c. The value of a struct or union is its address.
+
+Instruction *new_temporary(Lowering *lowering, const Type *type);
+Instruction *variable_address(Lowering *lowering, Entity *entity);
+Place whole_place(Lowering *lowering, Instruction *address, const Type *type);
+Place lower_place(Lowering *lowering, Expression *object);
+Instruction *load_place(Lowering *lowering, Place place);
+Instruction *store_place(Lowering *lowering, Place place, Instruction *value); // returns what the place then holds
+Instruction *extend_low_bits(Lowering *lowering, Instruction *value, unsigned width);
+void lower_initializer(Lowering *lowering, Instruction *address, const Type *type, const Initializer *initializer);
+
+// ---- lower_expression.c
+
+static inline Instruction *integer(Lowering *lowering, IrType type, Int128 value) { return ir_integer(lowering->function, type, value); }
+static inline Instruction *operate(Lowering *lowering, Opcode opcode, Instruction *left, Instruction *right) {
+    return ir_emit(&lowering->at, opcode, OPCODES[opcode].flags & OPCODE_COMPARES ? IR_BOOL : left->type, left, right);
+}
+static inline void locate(Lowering *lowering, Position position) { lowering->at.location = module_location(lowering->unit, position); }
+Instruction *lower_value(Lowering *lowering, Expression *expression); // NULL for void
+void lower_condition(Lowering *lowering, Expression *condition, Block *if_true, Block *if_false);
+
+// ---- lower_call.c
+
+Signature lower_signature(Lowering *lowering, const Type *result, const Type *const *parameters, size_t count, size_t named_count);
+Instruction *lower_call(Lowering *lowering, Expression *call);
+Instruction *lower_va_arg(Lowering *lowering, Expression *reading);
+
+// ---- lower_statement.c
+
+void lower_statement(Lowering *lowering, Statement *statement);
+void continue_in(Lowering *lowering, Block *block); // falls through into it
+void end_path(Lowering *lowering);                  // what follows the block's ending goes in an unreachable block
+
+#endif

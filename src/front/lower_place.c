@@ -1,0 +1,201 @@
+// Lowers lvalues, their loads and stores (bit-fields among them), and the initializers of automatic objects.
+#include "lower.h"
+
+enum { MOST_SEPARATE_STORES = 16 }; // a constant initializer with more is copied from an image
+
+Instruction *new_temporary(Lowering *lowering, const Type *type) {
+    return ir_slot(lowering->function, size_of(type), alignment_of(type), NULL);
+}
+
+Instruction *variable_address(Lowering *lowering, Entity *entity) {
+    if (entity->is_static)
+        return ir_address(lowering->function, symbol_for(lowering->unit, entity));
+    bool is_indirect = has_variable_size(entity->type); // its slot holds its address
+    if (!entity->address)
+        entity->address = ir_slot(lowering->function, is_indirect ? sizeof(void *) : size_of(entity->type),
+                                  is_indirect ? sizeof(void *) : storage_alignment(entity), module_string(lowering->unit, entity->name ? entity->name->text : NULL));
+    return is_indirect ? ir_load(&lowering->at, IR_PTR, entity->address) : entity->address;
+}
+
+static bool escapes_alias_rules(const Lowering *lowering, const Type *type) {
+    return !lowering->unit->front->options->strict_aliasing || type->may_alias || (is_record(type) && type->record->may_alias);
+}
+
+static bool is_underaligned(const Type *type) {
+    Type natural = *type;
+    natural.alignment = 0;
+    return type->alignment && type->alignment < alignment_of(&natural);
+}
+
+Place whole_place(Lowering *lowering, Instruction *address, const Type *type) {
+    return (Place){address, type, NULL, escapes_alias_rules(lowering, type) ? ALIAS_ANY : ALIAS_BY_TYPE, is_underaligned(type)};
+}
+
+// A member's tag is its offset, not its struct, so code that views one struct through another with the same start works.
+static Place member_place(Lowering *lowering, Place record, const Member *member, const Type *type) {
+    Place place = whole_place(lowering, ir_offset(&lowering->at, record.address, (int64_t)member->offset), type);
+    place.bit_field = member->is_bit_field ? member : NULL;
+    place.is_unaligned |= record.is_unaligned || member->alignment < alignment_of(member->type);
+    if (record.alias == ALIAS_ANY || record.type->kind == TYPE_UNION)
+        place.alias = ALIAS_ANY;
+    else if (place.alias != ALIAS_ANY)
+        place.alias = ALIAS_FIRST_MEMBER_TAG + (uint16_t)member->offset;
+    return place;
+}
+
+// An element reached straight from its array keeps what is known of the array. Bytes may be anything's.
+static Place dereferenced_place(Lowering *lowering, Expression *object) {
+    Expression *pointer = object->left, *base = pointer->kind == EXPRESSION_ELEMENT ? pointer->left : pointer;
+    if (base->kind != EXPRESSION_ADDRESS || (base->left->type->kind != TYPE_ARRAY && base != pointer))
+        return whole_place(lowering, lower_value(lowering, pointer), object->type);
+    Place array = lower_place(lowering, base->left), place = whole_place(lowering, array.address, object->type);
+    if (base != pointer) {
+        Instruction *index = lower_value(lowering, pointer->right);
+        locate(lowering, pointer->position);
+        place.address = ir_element(&lowering->at, array.address, index, pointer->scale);
+    }
+    place.is_unaligned |= array.is_unaligned;
+    place.alias = place.alias == ALIAS_ANY || size_of(object->type) == 1 ? ALIAS_ANY : array.alias;
+    return place;
+}
+
+Place lower_place(Lowering *lowering, Expression *object) {
+    switch (object->kind) {
+    case EXPRESSION_ENTITY:
+        return whole_place(lowering, variable_address(lowering, object->entity), object->type);
+    case EXPRESSION_STRING:
+        return whole_place(lowering, ir_address(lowering->function, string_symbol(lowering->unit, object)), object->type);
+    case EXPRESSION_DEREFERENCE:
+        return dereferenced_place(lowering, object);
+    case EXPRESSION_MEMBER:
+        return member_place(lowering, lower_place(lowering, object->left), object->member, object->type);
+    case EXPRESSION_LITERAL:
+        if (object->left)
+            lower_value(lowering, object->left);
+        object->entity->is_static = false; // one in a parameter's array length was read before the body
+        lower_initializer(lowering, variable_address(lowering, object->entity), object->type, object->initializer);
+        return whole_place(lowering, object->entity->address, object->type);
+    default:
+        return whole_place(lowering, lower_value(lowering, object), object->type);
+    }
+}
+
+static Instruction *describe_access(Instruction *access, Place place) {
+    bool is_byte = size_of(place.type) == 1 && place.type->kind != TYPE_BOOL && place.alias == ALIAS_BY_TYPE;
+    access->memory.alias = is_byte || place.bit_field || is_record(place.type) || place.type->kind == TYPE_SSE ? ALIAS_ANY : place.alias;
+    access->memory.is_volatile = place.type->qualifiers & QUALIFIER_VOLATILE;
+    access->memory.is_unaligned = place.is_unaligned || place.bit_field;
+    return access;
+}
+
+Instruction *extend_low_bits(Lowering *lowering, Instruction *value, unsigned width) {
+    IrType type = value->type;
+    unsigned spare = 8 * ir_type_size(type) - width;
+    if (!spare || !ir_is_signed(type))
+        return spare ? operate(lowering, OP_AND, value, integer(lowering, type, (Int128)(((Uint128)1 << width) - 1))) : value;
+    value = operate(lowering, OP_SHIFT_LEFT, ir_convert(&lowering->at, type + 1, value), integer(lowering, IR_I32, spare));
+    return operate(lowering, OP_SHIFT_RIGHT, ir_convert(&lowering->at, type, value), integer(lowering, IR_I32, spare));
+}
+
+// A bit-field is read and written through exactly the bytes that it touches, so its neighbours are never disturbed.
+static unsigned bytes_touched(const Member *field) { return (field->bit_offset + field->bit_width + 7U) / 8; }
+static IrType carrier_type(const Member *field) { return bytes_touched(field) <= 4 ? IR_U32 : bytes_touched(field) <= 8 ? IR_U64 : IR_U128; }
+
+static unsigned largest_piece(unsigned bytes) { return bytes >= 8 ? 8 : bytes >= 4 ? 4 : bytes >= 2 ? 2 : 1; }
+
+static Instruction *load_carrier(Lowering *lowering, Place place) {
+    Instruction *bits = NULL;
+    for (unsigned done = 0, size; done < bytes_touched(place.bit_field); done += size) {
+        size = largest_piece(bytes_touched(place.bit_field) - done);
+        Instruction *piece = describe_access(ir_load(&lowering->at, ir_integer_type(size, false), ir_offset(&lowering->at, place.address, done)), place);
+        piece = ir_convert(&lowering->at, carrier_type(place.bit_field), piece);
+        bits = bits ? operate(lowering, OP_OR, bits, operate(lowering, OP_SHIFT_LEFT, piece, integer(lowering, IR_I32, 8 * done))) : piece;
+    }
+    return bits;
+}
+
+static Instruction *field_value(Lowering *lowering, Place place, Instruction *low_bits) {
+    IrType type = ir_integer_type(ir_type_size(low_bits->type), ir_is_signed(place.type->machine));
+    return ir_convert(&lowering->at, place.type->machine, extend_low_bits(lowering, ir_convert(&lowering->at, type, low_bits), place.bit_field->bit_width));
+}
+
+Instruction *load_place(Lowering *lowering, Place place) {
+    if (place.bit_field)
+        return field_value(lowering, place, operate(lowering, OP_SHIFT_RIGHT, load_carrier(lowering, place), integer(lowering, IR_I32, place.bit_field->bit_offset)));
+    if (!is_record(place.type))
+        return describe_access(ir_load(&lowering->at, place.type->machine, place.address), place);
+    if (!(place.type->qualifiers & QUALIFIER_VOLATILE) && !place.is_unaligned)
+        return place.address;
+    Instruction *copy = ir_slot(lowering->function, size_of(place.type), place.type->record->alignment, NULL);
+    describe_access(ir_copy(&lowering->at, copy, place.address, size_of(place.type)), place);
+    return copy;
+}
+
+static Instruction *store_bit_field(Lowering *lowering, Place place, Instruction *value) {
+    const Member *field = place.bit_field;
+    IrType type = carrier_type(field);
+    Int128 mask = (Int128)(~(Uint128)0 >> (128 - field->bit_width) << field->bit_offset);
+    value = ir_convert(&lowering->at, type, value);
+    Instruction *bits = operate(lowering, OP_SHIFT_LEFT, value, integer(lowering, IR_I32, field->bit_offset));
+    if (field->bit_offset || field->bit_width % 8)
+        bits = operate(lowering, OP_OR, operate(lowering, OP_AND, load_carrier(lowering, place), integer(lowering, type, ~mask)),
+                       operate(lowering, OP_AND, bits, integer(lowering, type, mask)));
+    for (unsigned done = 0, size; done < bytes_touched(field); done += size) {
+        size = largest_piece(bytes_touched(field) - done);
+        Instruction *piece = ir_convert(&lowering->at, ir_integer_type(size, false), operate(lowering, OP_SHIFT_RIGHT, bits, integer(lowering, IR_I32, 8 * done)));
+        describe_access(ir_store(&lowering->at, ir_offset(&lowering->at, place.address, done), piece), place);
+    }
+    return field_value(lowering, place, value);
+}
+
+Instruction *store_place(Lowering *lowering, Place place, Instruction *value) {
+    if (place.bit_field)
+        return store_bit_field(lowering, place, value);
+    if (!is_record(place.type))
+        describe_access(ir_store(&lowering->at, place.address, value), place);
+    else if (size_of(place.type))
+        describe_access(ir_copy(&lowering->at, place.address, value, size_of(place.type)), place);
+    return is_record(place.type) && !place.is_unaligned ? place.address : value;
+}
+
+static void clear(Lowering *lowering, Instruction *address, uint64_t size) {
+    if (size)
+        ir_emit(&lowering->at, OP_CLEAR, IR_VOID, address, NULL)->memory.size = size;
+}
+
+static bool sets_every_byte(const Type *type, const Initializer *initializer) {
+    uint64_t covered = 0;
+    for (size_t i = 0; i < initializer->items.count; i++)
+        covered += initializer->items.items[i].bit_field ? 0 : size_of(initializer->items.items[i].type);
+    return !is_aggregate(type) || (!initializer->has_overrides && covered == size_of(type));
+}
+
+void lower_initializer(Lowering *lowering, Instruction *address, const Type *type, const Initializer *initializer) {
+    size_t count = initializer->items.count;
+    Symbol *image = count > MOST_SEPARATE_STORES && size_of(type) <= 64 * count ? constant_image(lowering->unit, type, initializer) : NULL;
+    if (image) {
+        ir_copy(&lowering->at, address, ir_address(lowering->function, image), size_of(type));
+        return;
+    }
+    Instruction **values = NEW_ARRAY(&lowering->unit->front->arena, Instruction *, count);
+    if (!sets_every_byte(type, initializer))
+        clear(lowering, address, size_of(type));
+    for (size_t i = 0; i < count; i++) {
+        const InitializerItem *item = &initializer->items.items[i];
+        if (item->value)
+            values[i] = item->repeats ? values[item->repeats - 1] : item->type->kind == TYPE_ARRAY ? lower_place(lowering, item->value).address : lower_value(lowering, item->value);
+        Place place = whole_place(lowering, ir_offset(&lowering->at, address, (int64_t)item->offset), item->type);
+        if (!item->value || item->type->kind == TYPE_ARRAY) {
+            uint64_t size = size_of(item->type), given = item->value ? (is_complete(item->type) ? MINIMUM(size, item->value->size) : item->value->size) : 0;
+            size = is_complete(item->type) ? size : given;
+            if (given)
+                ir_copy(&lowering->at, place.address, values[i], given);
+            clear(lowering, ir_offset(&lowering->at, place.address, (int64_t)given), size - given);
+            continue;
+        }
+        place.bit_field = item->bit_field;
+        place.is_unaligned = item->offset % alignment_of(item->type) || alignment_of(type) < alignment_of(item->type);
+        place.alias = is_aggregate(type) ? ALIAS_ANY : place.alias; // the item may lie in a union
+        store_place(lowering, place, values[i]);
+    }
+}

@@ -1,0 +1,119 @@
+// The preprocessor's own outputs: -E, -dM and --emit=tokens.
+#include "preprocessor.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { MOST_BLANK_LINES = 8 };
+
+typedef struct Printer {
+    Text *output;
+    bool has_markers;
+    const Source *source;
+    uint32_t line;
+    size_t line_start;
+} Printer;
+
+static bool line_is_empty(const Printer *printer) { return printer->output->length == printer->line_start; }
+
+static void end_line(Printer *printer) {
+    text_add(printer->output, "\n");
+    printer->line++;
+    printer->line_start = printer->output->length;
+}
+
+static void print_marker(Printer *printer, const Source *source, uint32_t line) {
+    if (!line_is_empty(printer))
+        end_line(printer);
+    if (printer->has_markers) {
+        text_format(printer->output, "# %u \"", line);
+        // ccache and distcc read these names, and undo only these escapes.
+        for (const char *next = source->name; *next; next++)
+            text_format(printer->output, *next == '\n' ? "\\n" : *next == '"' || *next == '\\' ? "\\%c" : "%c", *next);
+        text_add(printer->output, source->is_system ? "\" 3" : "\"");
+        end_line(printer);
+    }
+    printer->source = source;
+    printer->line = line;
+}
+
+static void move_to(Printer *printer, Position position) {
+    bool goes_back = position.line < printer->line && line_is_empty(printer);
+    if (position.source != printer->source || goes_back || position.line > printer->line + MOST_BLANK_LINES)
+        print_marker(printer, position.source, position.line);
+    for (; printer->line < position.line && !printer->has_markers && line_is_empty(printer);)
+        printer->line++;
+    while (printer->line < position.line)
+        end_line(printer);
+}
+
+static bool is_word_character(char character) {
+    return isalnum((unsigned char)character) || character == '_' || character == '$' || character == '\\' || character & 0x80;
+}
+
+// Whether two tokens would read as something else without a space between them.
+static bool would_join(const Token *left, const Token *right) {
+    char last = left->text[left->length - 1], first = *right->text;
+    if (left->text + left->length == right->text)
+        return false;
+    if (left->kind == TOKEN_IDENTIFIER)
+        return is_word_character(first) || first == '"' || first == '\'';
+    if (left->kind == TOKEN_NUMBER)
+        return is_word_character(first) || strchr(".+-", first);
+    return (last == '.' && isdigit((unsigned char)first)) || (strchr("+-*/%<>=!&|^#.:", last) && strchr("+-*/%<>=&|#.:", first));
+}
+
+void print_preprocessed(Front *front, Text *output) {
+    Printer printer = {output, .has_markers = !front->options->no_line_markers};
+    const Source *main_source = front->preprocessor->inclusions.items[0].lexer.source;
+    print_marker(&printer, main_source, 1);
+    for (Token token, previous = {0}; (token = next_token(front)).kind != TOKEN_END; previous = token) {
+        if (token.kind == TOKEN_PRAGMA && !line_is_empty(&printer))
+            end_line(&printer);
+        move_to(&printer, token.position);
+        if (token.kind == TOKEN_PRAGMA) {
+            text_format(output, "#pragma %s", token.text);
+            end_line(&printer);
+            continue;
+        }
+        if (line_is_empty(&printer))
+            text_format(output, "%*s", (int)MINIMUM(token.position.column - 1, 120), "");
+        else if (token.follows_space || would_join(&previous, &token))
+            text_add(output, " ");
+        text_append(output, token.text, token.length);
+    }
+    // A header that gave no tokens is named too, so that a cache knows of it.
+    for (size_t i = 1; printer.has_markers && i < front->job->dependencies.count; i++)
+        print_marker(&printer, &(Source){front->job->dependencies.items[i].path, .is_system = front->job->dependencies.items[i].is_system}, 1);
+    if (front->job->dependencies.count > 1 || !line_is_empty(&printer))
+        print_marker(&printer, main_source, front->preprocessor->inclusions.items[0].lexer.line);
+}
+
+void print_macros(Front *front, Text *output) {
+    while (next_token(front).kind != TOKEN_END)
+        continue;
+    for (size_t n = 0; n < front->all_names.count; n++) {
+        const Macro *macro = front->all_names.items[n]->macro;
+        if (!macro || macro->special)
+            continue;
+        text_format(output, "#define %s%s", macro->name->text, macro->is_function ? "(" : "");
+        for (size_t i = 0; i < macro->parameters.count; i++) {
+            const char *name = macro->parameters.items[i]->text;
+            text_format(output, "%s%s", i ? "," : "", strcmp(name, "__VA_ARGS__") ? name : "");
+        }
+        text_add(output, macro->is_variadic ? "...) " : macro->is_function ? ") " : " ");
+        spell_tokens(&macro->body, output);
+        text_add(output, "\n");
+    }
+}
+
+void print_tokens(Front *front, Text *output) {
+    static const char *const KINDS[] = {"identifier", "number", "character", "string", "other", "pragma"};
+    for (Token token; (token = next_token(front)).kind != TOKEN_END;) {
+        const char *kind = token.name && token.name->keyword ? "keyword"
+                           : token.kind >= TOKEN_IDENTIFIER && token.kind <= TOKEN_PRAGMA ? KINDS[token.kind - TOKEN_IDENTIFIER]
+                                                                                          : "punctuator";
+        text_format(output, "%s:%u:%u\t%s\t%.*s\n", token.position.source->name, token.position.line,
+                    token.position.column, kind, (int)token.length, token.text);
+    }
+}

@@ -1,0 +1,240 @@
+// The inside of the parser, which checks types as it goes.
+#ifndef HUNCH_FRONT_PARSER_H
+#define HUNCH_FRONT_PARSER_H
+
+#include "syntax.h"
+
+enum {
+    DEEPEST_NESTING = 2000, // of brackets, blocks, operators and derived types
+    LONGEST_CHAIN = 100000, // of a + b + c ..., and of else-ifs
+};
+
+typedef struct Binding {
+    Name *name;
+    Entity *entity; // or, for a tag:
+    Type *type;
+    int tag_keyword;
+    uint32_t depth;
+    struct Binding *shadowed;
+} Binding;
+
+// A scope that a jump may leave but not enter: a variably modified declaration, or a statement expression.
+typedef struct Barrier {
+    const struct Barrier *outer;
+    const char *description;
+} Barrier;
+
+typedef struct Jump {
+    Position position;
+    Label *label;
+    const Barrier *barrier;
+} Jump;
+
+typedef struct SavedLabel {
+    Label *label, *hidden;
+} SavedLabel;
+
+// What changes with nesting, and is put back after an error.
+typedef struct Surroundings {
+    uint32_t scope_depth, nesting, chain, prototype_depth, unevaluated_depth;
+    Statement *loop, *breakable, *in_switch;
+    const Barrier *barrier, *switch_barrier;
+} Surroundings;
+
+typedef struct Parser {
+    Front *front;
+    Arena *arena;
+    Unit *unit;
+    Token token, ahead;
+    bool has_ahead;
+    Position previous_end, block_end;
+    long brace_depth, parenthesis_depth;
+    size_t tokens_read;
+    Surroundings at;
+    VECTOR(Binding *) bindings;
+    const Type *plain_char, *va_list;
+    Expression *pending_sizes; // computes the sizes of the variable-length arrays just declared
+
+    uint32_t packing;
+    VECTOR(uint32_t) saved_packings;
+    VECTOR(bool) hides_symbols;
+    Tokens flow_facts; // the pragmas before this token
+    bool saw_entry_point;
+    uint32_t bounded_loops;
+
+    FunctionBody *function;
+    VECTOR(Jump) jumps;
+    VECTOR(SavedLabel) labels; // those that have been bound to their names, with what they hid
+    Entities file_entities;
+} Parser;
+
+// ---- cursor.c
+
+void advance(Parser *parser);
+const Token *peek(Parser *parser); // the token after the current one
+static inline bool at(const Parser *parser, int kind) { return parser->token.kind == kind; }
+bool accept(Parser *parser, int kind);
+void expect(Parser *parser, int kind);
+Name *expect_identifier(Parser *parser);
+_Noreturn void reject_token(Parser *parser, const char *wanted);
+void enter_nesting(Parser *parser);
+static inline void leave_nesting(Parser *parser) { parser->at.nesting--; }
+// Runs `parse`. After an error in it, skips to the end of the statement or declaration and returns NULL.
+Statement *parse_or_recover(Parser *parser, Statement *(*parse)(Parser *));
+void handle_pragma(Parser *parser, const Token *pragma); // pragma.c
+Statement *take_flow_facts(Parser *parser, Statement *bound);
+
+// ---- scope.c
+
+void enter_scope(Parser *parser);
+void leave_scope(Parser *parser);
+Entity *new_entity(Parser *parser, EntityKind kind, Name *name, const Type *type, Position position);
+void bind_entity(Parser *parser, Entity *entity);
+void bind_tag(Parser *parser, Name *name, Type *type, int keyword);
+Entity *entity_in_this_scope(const Parser *parser, const Name *name);
+void report_redefinition(Parser *parser, Position position, const char *format, const Entity *earlier);
+const char *suggest_name(Parser *parser, const Name *name, bool wants_type);
+void declare_built_in_types(Parser *parser);
+
+// ---- specifier.c, record.c, attribute.c and declarator.c
+
+typedef struct Specifiers {
+    const Type *type; // NULL for __auto_type
+    int storage;      // a keyword, or 0
+    bool is_thread_local, is_inline, is_noreturn, lacks_type, declares_tag;
+    uint32_t alignas_value, qualifiers;
+    Attributes attributes;
+    Position position;
+} Specifiers;
+
+typedef struct Declarator {
+    Name *name;
+    Position position;
+    const Type *type;
+    Attributes attributes;
+    unsigned array_qualifiers;  // in a parameter's brackets
+    const struct Step *function; // the innermost parameter list
+} Declarator;
+
+// One step from a declaration's base type towards its name: a pointer, an array or a function.
+typedef struct Step {
+    TypeKind kind;
+    Position position;
+    unsigned qualifiers;
+    Expression *length;
+    bool is_static, is_star, has_prototype, is_variadic;
+    Entities parameters;
+    VECTOR(Binding) bindings; // what the parameter list declared
+    Expression *sizes;
+} Step;
+
+typedef enum Naming { NAME_REQUIRED, NAME_OPTIONAL, NAME_FORBIDDEN } Naming;
+
+bool starts_type_name(const Token *token);
+bool starts_declaration(const Token *token);
+Specifiers parse_specifiers(Parser *parser, bool allows_storage);
+const Type *parse_record(Parser *parser, Specifiers *specifiers);
+const Type *parse_enum(Parser *parser, Specifiers *specifiers);
+const Member *find_member(const Record *record, const Name *name); // perhaps an anonymous one that holds it
+_Noreturn void reject_member(Parser *parser, Position position, const Type *type, const Name *name);
+void parse_attributes(Parser *parser, Attributes *attributes);
+void merge_attributes(Attributes *into, const Attributes *from);
+const Type *apply_type_attributes(Parser *parser, const Type *type, const Attributes *attributes, bool names_type);
+uint32_t parse_alignment(Parser *parser);
+Declarator parse_declarator(Parser *parser, const Specifiers *specifiers, Naming naming);
+const Type *adjust_parameter(Parser *parser, const Declarator *declarator);
+const Type *parse_type_name(Parser *parser);
+
+// ---- declaration.c, linkage.c and initializer.c
+
+Statement *parse_declaration(Parser *parser);
+void parse_static_assert(Parser *parser);
+Entity *declare_with_linkage(Parser *parser, const Specifiers *specifiers, const Declarator *declarator, bool defines);
+Entity *declare_implicitly(Parser *parser, const Token *name);
+void finish_file_entities(Parser *parser);
+// Completes `*type` if it is an array of unknown length.
+Initializer *parse_initializer(Parser *parser, const Type **type, bool is_static);
+Initializer *single_initializer(Parser *parser, Expression *value);
+
+// ---- statement.c
+
+Statement *new_statement(Parser *parser, StatementKind kind, Position position);
+Statement *parse_block(Parser *parser, bool opens_scope);
+Label *use_label(Parser *parser);
+void finish_labels(Parser *parser);
+void raise_barrier(Parser *parser, const char *description);
+const char *parse_basic_asm(Parser *parser); // asm.c
+void parse_asm_statement(Parser *parser, Statement *statement);
+
+// ---- expression.c and call.c
+
+Expression *parse_expression(Parser *parser);
+Expression *parse_assignment(Parser *parser);
+Int128 parse_integer_constant(Parser *parser);
+// `*sizes` computes the sizes of the variable-length arrays in the type, or is NULL.
+const Type *parse_type_with_sizes(Parser *parser, Expression **sizes);
+Expression *parse_string(Parser *parser);
+Expressions parse_arguments(Parser *parser);
+Expression *make_call(Parser *parser, Expression *callee, Expressions arguments, Position position);
+Expression *make_string(Parser *parser, const char *text, Position position);
+
+// ---- conversion.c
+
+Expression *new_expression(Parser *parser, ExpressionKind kind, const Type *type, Position position, Expression *left, Expression *right);
+Expression *make_integer(Parser *parser, const Type *type, Int128 value, Position position);
+Expression *make_real(Parser *parser, const Type *type, long double value, Position position);
+Expression *make_reference(Parser *parser, Entity *entity, Position position);
+static inline bool is_constant(const Expression *expression) { return expression->kind == EXPRESSION_CONSTANT; }
+static inline bool is_bit_field(const Expression *expression) {
+    return expression->kind == EXPRESSION_MEMBER && expression->member->is_bit_field;
+}
+bool is_null_pointer(const Expression *expression);
+Expression *value_of(Parser *parser, Expression *expression); // reads an lvalue; an array or function decays
+Expression *discard(Parser *parser, Expression *expression);  // the same, where void is allowed
+Expression *promote(Parser *parser, Expression *expression);
+Expression *convert(Parser *parser, Expression *expression, const Type *type);
+Expression *convert_as_if_assigned(Parser *parser, Expression *expression, const Type *type, const char *doing);
+Expression *make_cast(Parser *parser, Expression *expression, const Type *type, Position position);
+Expression *make_condition(Parser *parser, Expression *expression);
+
+// ---- operator.c and access.c
+
+Expression *make_operation(Parser *parser, Opcode opcode, const Type *type, Expression *left, Expression *right, Position position);
+Expression *make_unary(Parser *parser, int token_kind, Expression *operand, Position position);
+Expression *make_binary(Parser *parser, int token_kind, Expression *left, Expression *right, Position position);
+Expression *make_conditional(Parser *parser, Expression *condition, Expression *if_true, Expression *if_false, Position position);
+Expression *make_comma(Parser *parser, Expression *first, Expression *second); // `first` may be NULL
+// Gives a stand-in that can be used many times for one evaluation of `value`; make_let then scopes it.
+Expression *make_bound(Parser *parser, Expression *value);
+Expression *make_let(Parser *parser, Expression *bound, Expression *body);
+Expression *make_size(Parser *parser, const Type *type, Position position);
+Expression *make_address(Parser *parser, Expression *operand, const Type *type, Position position); // unchecked
+Expression *make_address_of(Parser *parser, Expression *operand, Position position);
+Expression *make_dereference(Parser *parser, Expression *pointer, Position position);
+Expression *make_member(Parser *parser, Expression *record, const Name *name, Position position);
+Expression *make_assignment(Parser *parser, Expression *target, Expression *value, Position position);
+Expression *make_modification(Parser *parser, int token_kind, Expression *target, Expression *value, Position position);
+Expression *make_literal(Parser *parser, const Type *type, Initializer *initializer, Position position);
+
+// ---- The builtins (builtin*.c)
+
+typedef struct Builtin {
+    const char *name;
+    // Called after the "(" with the arguments unread if `count` is negative, and otherwise with that many values.
+    Expression *(*build)(Parser *parser, const struct Builtin *builtin, Expression **arguments, Position position);
+    int count, detail;
+    TypeKind type;
+} Builtin;
+
+#define BUILTIN(name) static Expression *name(__attribute__((unused)) Parser *parser, __attribute__((unused)) const Builtin *builtin, __attribute__((unused)) Expression **arguments, __attribute__((unused)) Position position)
+
+extern const Builtin NUMERIC_BUILTINS[], ATOMIC_BUILTINS[]; // each ends with a NULL name
+void register_builtins(Front *front);
+Expression *parse_builtin(Parser *parser, const Token *name);
+const Type *library_function_type(Parser *parser, const char *name); // NULL if it is not known
+Expression *refer_to_library_function(Parser *parser, const char *name, Position position);
+Expression *make_primitive(Parser *parser, Opcode opcode, const Type *type, Expression **arguments, size_t count, Position position);
+// Calls a function that the back end provides.
+Expression *call_intrinsic(Parser *parser, const char *name, const Type *result, Expression **arguments, size_t count, Position position);
+
+#endif

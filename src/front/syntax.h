@@ -1,0 +1,284 @@
+// C's types, and the typed syntax tree that the parser builds and the lowering reads.
+#ifndef HUNCH_FRONT_SYNTAX_H
+#define HUNCH_FRONT_SYNTAX_H
+
+#include "token.h"
+
+#define LARGEST_OBJECT ((uint64_t)1 << 46)
+#define LARGEST_ALIGNMENT (1U << 28)
+
+typedef struct Type Type;
+typedef struct Entity Entity;
+typedef struct Expression Expression;
+typedef struct Statement Statement;
+typedef VECTOR(Expression *) Expressions;
+typedef VECTOR(Entity *) Entities;
+
+// Integers go by rank, each signed type before its unsigned one.
+typedef enum TypeKind {
+    TYPE_VOID, TYPE_BOOL, TYPE_CHAR, TYPE_SIGNED_CHAR, TYPE_UNSIGNED_CHAR, TYPE_SHORT, TYPE_UNSIGNED_SHORT, TYPE_INT,
+    TYPE_UNSIGNED, TYPE_LONG, TYPE_UNSIGNED_LONG, TYPE_LONG_LONG, TYPE_UNSIGNED_LONG_LONG, TYPE_INT128,
+    TYPE_UNSIGNED_INT128, TYPE_FLOAT, TYPE_DOUBLE, TYPE_LONG_DOUBLE,
+    TYPE_SSE,         // __m128i
+    TYPE_UNSUPPORTED, // may be declared, as system headers do, but has no values
+    TYPE_POINTER, TYPE_ARRAY, TYPE_FUNCTION, TYPE_STRUCT, TYPE_UNION
+} TypeKind;
+
+enum { QUALIFIER_CONST = 1, QUALIFIER_VOLATILE = 2, QUALIFIER_RESTRICT = 4 };
+
+typedef struct Member {
+    Name *name;
+    const Type *type;
+    Position position;
+    uint64_t offset;
+    uint32_t alignment; // asked for by an attribute, or 0; after layout, the actual one
+    uint8_t bit_offset; // from `offset`, below 8
+    uint8_t bit_width;
+    bool is_bit_field, is_packed;
+} Member;
+
+// The body of a struct, union or enum, which all its qualified versions share.
+typedef struct Record {
+    Name *tag;
+    VECTOR(Member) members;
+    Map member_by_name; // for a name inside an anonymous member, that member
+    uint64_t size;
+    uint32_t alignment, depth;
+    bool is_complete, is_being_defined, has_const_member, has_flexible_member, is_transparent, may_alias;
+} Record;
+
+struct Type {
+    TypeKind kind;
+    IrType machine; // of a scalar
+    uint8_t qualifiers;
+    uint8_t precision; // of the value of a bit-field wider than int, in which GCC computes; otherwise 0
+    uint16_t depth;
+    bool may_alias, is_variably_modified;
+    uint32_t alignment; // asked for by an attribute, or 0
+    const char *spelling; // of a type that differs from its kind's plain one, as _Float32 does from float
+    const Type *target;   // pointed to, element or result
+    Record *record;
+    uint64_t length;     // of an array; the size of an unsupported type
+    Entity *size_holder; // of a variable-length array: the hidden variable with its size in bytes
+    bool has_length;
+    bool has_prototype, is_variadic;
+    Entities parameters;
+};
+
+typedef struct Attributes {
+    uint32_t symbol_flags, alignment, priority, mode_size;
+    uint64_t vector_size;
+    bool is_packed, is_weak, is_unused, is_gnu_inline, is_transparent, may_alias, has_visibility, is_common;
+    const char *section, *alias, *assembler_name;
+} Attributes;
+
+typedef enum EntityKind { ENTITY_VARIABLE, ENTITY_FUNCTION, ENTITY_TYPEDEF, ENTITY_ENUMERATOR } EntityKind;
+
+// One store of an initializer. Later items override earlier ones.
+typedef struct InitializerItem {
+    uint64_t offset;
+    const Type *type;
+    const Member *bit_field;
+    Expression *value; // NULL zeroes the whole type
+    size_t repeats;    // one more than the index of the item whose value this shares, or 0
+} InitializerItem;
+
+typedef struct Initializer {
+    VECTOR(InitializerItem) items;
+    uint64_t end; // just past the last byte that an item sets
+    bool has_overrides;
+} Initializer;
+
+struct Entity {
+    EntityKind kind;
+    Name *name;
+    const Type *type;
+    Position position;
+    Attributes attributes;
+    bool is_static; // in storage duration
+    bool has_linkage, is_internal, is_register, is_parameter, is_used, is_defined, is_tentative, is_implicit;
+    bool needs_external_definition, has_plain_inline; // by the rules for inline functions
+    Expression *constant;           // an enumerator's value, or a const variable's
+    Symbol *symbol;
+    Instruction *address; // of an automatic variable, in the function being lowered
+};
+
+typedef struct Label {
+    Name *name;
+    Position position;
+    const struct Barrier *barrier;
+    bool is_defined, is_used;
+    uint32_t number; // from 1, if its address is taken
+    Block *block;
+} Label;
+
+// clang-format off
+#define EXPRESSION_KINDS(X) \
+    X(CONSTANT) X(STRING) X(ENTITY) X(LITERAL) /* a compound literal: `entity` and `initializer` */ \
+    X(ADDRESS) X(DEREFERENCE) X(MEMBER) X(CONVERT) \
+    X(OPERATION) /* `opcode` on one or two operands that already have the right types */ \
+    X(ELEMENT)   /* pointer `left` + `right` * `scale` */ \
+    X(AND) X(OR) X(CONDITIONAL) X(COMMA) X(ASSIGN) \
+    X(MODIFY)    /* binds `third` to the old value of `left`, and stores `right` there */ \
+    X(LET)       /* evaluates the BOUND node `left`, and gives `right` */ \
+    X(BOUND) X(CALL) X(BLOCK) X(EXPECT) X(VA_ARG) \
+    X(PRIMITIVE) /* `opcode` with `arguments`, for a builtin */
+typedef enum ExpressionKind {
+#define X(name) EXPRESSION_##name,
+    EXPRESSION_KINDS(X)
+#undef X
+} ExpressionKind;
+// clang-format on
+
+struct Expression {
+    ExpressionKind kind;
+    Opcode opcode;
+    const Type *type;
+    Position position;
+    uint32_t depth;
+    bool is_lvalue, is_postfix, has_parentheses;
+    Expression *left, *right, *third;
+    union {
+        Number number;
+        struct {
+            const char *bytes; // with the terminator
+            uint64_t size;
+        };
+        struct {
+            Entity *entity;
+            Initializer *initializer;
+        };
+        const Member *member;
+        int64_t scale;
+        double probability;
+        struct {
+ const Expressions *arguments;
+ const char *template; // of a SIMD primitive, or the name of an intrinsic
+ };
+        Statement *block;
+        Instruction *bound;
+    };
+};
+
+// clang-format off
+#define STATEMENT_KINDS(X) \
+    X(BLOCK) X(EXPRESSION) X(DECLARATION) X(IF) X(LOOP) X(SWITCH) X(LABEL) X(GOTO) X(COMPUTED_GOTO) X(RETURN) \
+    X(ASM) X(FACT)
+typedef enum StatementKind {
+#define X(name) STATEMENT_##name,
+    STATEMENT_KINDS(X)
+#undef X
+} StatementKind;
+// clang-format on
+
+typedef struct Case {
+    Int128 low, high;
+    Label *label;
+} Case;
+
+// Cases, `break` and `continue` are all labels and gotos here.
+struct Statement {
+    StatementKind kind;
+    Position position;
+    Statement *next; // in a block
+    Expression *value, *step;
+    Statement *body, *otherwise; // a loop's `otherwise` is the first clause of its `for`
+    Label *label; // also a loop's `continue`, and a switch's `default`
+    Label *end;   // where `break` goes
+    Entity *entity;
+    Initializer *initializer;
+    VECTOR(Case) cases;
+    bool tests_last; // a do loop
+    const char *text;
+    FactKind fact;
+    uint32_t loop_number; // from 1, if the loop has a stated bound
+    uint64_t minimum, maximum;
+};
+
+typedef struct FunctionBody {
+    Entity *entity;
+    Entities parameters;
+    bool is_old_style;
+    Statement *body;
+    Position end;
+    VECTOR(Label *) addressed_labels;
+} FunctionBody;
+
+// ---- type.c
+
+const Type *basic_type(TypeKind kind);
+const Type *integer_type(uint64_t size, bool is_signed);
+Type *copy_type(Front *front, const Type *type);
+const Type *qualified(Front *front, const Type *type, unsigned qualifiers); // adds them
+const Type *unqualified(Front *front, const Type *type);
+unsigned qualifiers_of(const Type *type); // an array's are its element's
+Type *derive_type(Front *front, TypeKind kind, const Type *target);
+const Type *pointer_to(Front *front, const Type *target);
+const Type *array_of(Front *front, const Type *element, uint64_t length);
+bool is_complete(const Type *type);
+bool has_variable_size(const Type *type);
+uint64_t size_of(const Type *type);
+uint32_t alignment_of(const Type *type);
+const Type *promoted_type(const Type *type);
+const Type *argument_type(const Type *type); // after the default argument promotions
+const Type *common_type(const Type *left, const Type *right);
+bool are_compatible(const Type *left, const Type *right);
+bool are_compatible_unqualified(const Type *left, const Type *right);
+const Type *composite_type(Front *front, const Type *left, const Type *right);
+const char *type_text(Front *front, const Type *type);
+
+static inline bool is_integer(const Type *type) { return type->kind >= TYPE_BOOL && type->kind <= TYPE_UNSIGNED_INT128; }
+static inline bool is_floating(const Type *type) { return type->kind >= TYPE_FLOAT && type->kind <= TYPE_LONG_DOUBLE; }
+static inline bool is_arithmetic(const Type *type) { return is_integer(type) || is_floating(type); }
+static inline bool is_pointer(const Type *type) { return type->kind == TYPE_POINTER; }
+static inline bool is_scalar(const Type *type) { return is_arithmetic(type) || is_pointer(type); }
+static inline bool is_record(const Type *type) { return type->kind == TYPE_STRUCT || type->kind == TYPE_UNION; }
+static inline bool is_aggregate(const Type *type) { return is_record(type) || type->kind == TYPE_ARRAY; }
+
+// ---- layout.c and abi.c
+
+// `packing` is the limit set by #pragma pack, or 0. Returns false if the record is too large.
+bool lay_out_record(Record *record, bool is_union, const Attributes *attributes, uint32_t packing);
+Passing classify_type(const Type *type); // IR_VOID for void and for empty records
+bool is_returned_in_memory(const Type *type);
+
+// ---- symbol.c and data.c: symbols, and the bytes of static objects
+
+typedef struct WeakPragma {
+    const char *name, *alias;
+    Position position;
+} WeakPragma;
+
+typedef struct Unit {
+    Front *front;
+    Module *module;
+    Entities with_symbols;
+    VECTOR(WeakPragma) weak_pragmas;
+    Map strings, file_names;
+    const Source *last_source;
+    const char *last_file_name;
+} Unit;
+
+// The module outlives the front end, so it gets its own copies of strings.
+Location module_location(Unit *unit, Position position);
+const char *module_string(Unit *unit, const char *string);
+uint32_t storage_alignment(const Entity *entity);
+Symbol *symbol_for(Unit *unit, Entity *entity);
+Symbol *string_symbol(Unit *unit, const Expression *string);
+void define_data(Unit *unit, Entity *entity, const Initializer *initializer);
+// A read-only image of the initializer, or NULL if some of it is known only at run time.
+Symbol *constant_image(Unit *unit, const Type *type, const Initializer *initializer);
+void finish_symbols(Unit *unit);
+
+// ---- lower_statement.c and dump.c
+
+void lower_function(Unit *unit, const FunctionBody *body);
+void dump_function(Front *front, const FunctionBody *body, Text *output);
+void dump_variable(Front *front, const Entity *entity, const Initializer *initializer, Text *output);
+
+// ---- declaration.c
+
+void parse_translation_unit(Unit *unit);
+void register_keywords(Front *front);
+
+#endif

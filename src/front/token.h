@@ -1,0 +1,215 @@
+// Tokens, and the state that the whole front end shares.
+#ifndef HUNCH_FRONT_TOKEN_H
+#define HUNCH_FRONT_TOKEN_H
+
+#include "hunch/front.h"
+
+// clang-format off
+// Longest first, as the lexer tries them in order.
+#define LONG_PUNCTUATORS(X) \
+    X(ELLIPSIS, "...") X(SHIFT_LEFT_ASSIGN, "<<=") X(SHIFT_RIGHT_ASSIGN, ">>=") X(ARROW, "->") X(INCREMENT, "++") \
+    X(DECREMENT, "--") X(SHIFT_LEFT, "<<") X(SHIFT_RIGHT, ">>") X(LESS_EQUAL, "<=") X(GREATER_EQUAL, ">=") \
+    X(EQUAL, "==") X(NOT_EQUAL, "!=") X(AND, "&&") X(OR, "||") X(MULTIPLY_ASSIGN, "*=") X(DIVIDE_ASSIGN, "/=") \
+    X(REMAINDER_ASSIGN, "%=") X(ADD_ASSIGN, "+=") X(SUBTRACT_ASSIGN, "-=") X(AND_ASSIGN, "&=") X(XOR_ASSIGN, "^=") \
+    X(OR_ASSIGN, "|=") X(PASTE, "##")
+
+// Those that can start a type name come first, then the other declaration specifiers.
+#define KEYWORDS(X) \
+    X(VOID, "void") X(BOOL, "_Bool") X(CHAR, "char") X(SHORT, "short") X(INT, "int") X(LONG, "long") \
+    X(FLOAT, "float") X(DOUBLE, "double") X(SIGNED, "signed") X(UNSIGNED, "unsigned") X(INT128, "__int128") \
+    X(COMPLEX, "_Complex") X(ATOMIC, "_Atomic") X(STRUCT, "struct") X(UNION, "union") X(ENUM, "enum") \
+    X(TYPEOF, "__typeof__") X(AUTO_TYPE, "__auto_type") X(CONST, "const") X(VOLATILE, "volatile") \
+    X(RESTRICT, "__restrict") X(ATTRIBUTE, "__attribute__") X(ALIGNAS, "_Alignas") \
+    X(TYPEDEF, "typedef") X(EXTERN, "extern") X(STATIC, "static") X(AUTO, "auto") X(REGISTER, "register") \
+    X(THREAD_LOCAL, "_Thread_local") X(INLINE, "__inline") X(NORETURN, "_Noreturn") \
+    X(STATIC_ASSERT, "_Static_assert") X(EXTENSION, "__extension__") X(ASM, "__asm__") X(LABEL, "__label__") \
+    X(IF, "if") X(ELSE, "else") X(SWITCH, "switch") X(CASE, "case") X(DEFAULT, "default") X(WHILE, "while") \
+    X(DO, "do") X(FOR, "for") X(GOTO, "goto") X(CONTINUE, "continue") X(BREAK, "break") X(RETURN, "return") \
+    X(SIZEOF, "sizeof") X(ALIGNOF, "_Alignof") X(GENERIC, "_Generic") X(FUNCTION_NAME, "__func__")
+
+// A punctuator of one character is that character.
+typedef enum TokenKind {
+    TOKEN_END = 0,
+    TOKEN_IDENTIFIER = 128, TOKEN_NUMBER, TOKEN_CHARACTER, TOKEN_STRING, TOKEN_OTHER,
+    TOKEN_PRAGMA, TOKEN_PLACEMARKER, TOKEN_PARAMETER,
+#define X(name, spelling) TOKEN_##name,
+    LONG_PUNCTUATORS(X)
+#undef X
+#define X(name, spelling) KEYWORD_##name,
+    KEYWORDS(X)
+#undef X
+} TokenKind;
+// clang-format on
+
+// An identifier, stored once, with what it means at this point.
+typedef struct Name {
+    const char *text;
+    int keyword;
+    struct Macro *macro;
+    struct Binding *ordinary, *tag;
+    struct Entity *linked; // the file's function or variable with linkage of this name
+    struct Label *label;
+    const struct Builtin *builtin;
+    uint32_t parameter; // from 1, while a macro is being defined
+    bool was_reported;  // as undeclared
+} Name;
+
+typedef struct Expansion {
+    const struct Macro *macro;
+    const struct Expansion *parent;
+} Expansion;
+
+// For a token from a macro's body, the line and column are those of the macro's use.
+typedef struct Position {
+    const struct Source *source;
+    uint32_t line, column;
+    const Expansion *expansion;
+} Position;
+
+typedef struct Source {
+    const char *name; // as #line leaves it
+    Position included_at;
+    bool is_system;
+} Source;
+
+typedef struct Token {
+    uint16_t kind;
+    bool follows_space : 1, starts_line : 1;
+    bool is_painted : 1; // named a macro while that was being expanded, and so never expands
+    uint32_t length;     // or, for TOKEN_PARAMETER, the index
+    const char *text;    // not NUL-terminated, except in a pragma
+    Name *name;
+    Position position;
+} Token;
+typedef VECTOR(Token) Tokens;
+
+typedef struct Macro {
+    Name *name;
+    Position position;
+    Tokens body;
+    VECTOR(Name *) parameters;
+    bool is_function, is_variadic, is_active;
+    int special; // a SpecialMacro
+} Macro;
+
+// clang-format off
+// Name, option, and when it is on. PERMISSIBLE ones are errors that old code may turn off or into warnings.
+#define WARNINGS(X) \
+    X(OTHER, "other", DEFAULT) X(CPP, "cpp", DEFAULT) X(ATTRIBUTES, "attributes", DEFAULT) \
+    X(INCOMPATIBLE_POINTER, "incompatible-pointer-types", DEFAULT) X(DISCARDED_QUALIFIERS, "discarded-qualifiers", DEFAULT) \
+    X(DIVISION_BY_ZERO, "div-by-zero", DEFAULT) X(RETURN_TYPE, "return-type", DEFAULT) \
+    X(RETURN_LOCAL_ADDRESS, "return-local-addr", DEFAULT) X(MULTICHAR, "multichar", DEFAULT) \
+    X(UNUSED_VARIABLE, "unused-variable", ALL) X(UNUSED_FUNCTION, "unused-function", ALL) \
+    X(UNUSED_LABEL, "unused-label", ALL) X(PARENTHESES, "parentheses", ALL) X(POINTER_SIGN, "pointer-sign", ALL) \
+    X(UNUSED_PARAMETER, "unused-parameter", EXTRA) X(UNDEF, "undef", ASKED) X(PEDANTIC, "pedantic", ASKED) \
+    X(IMPLICIT_FUNCTION, "implicit-function-declaration", PERMISSIBLE) X(IMPLICIT_INT, "implicit-int", PERMISSIBLE) \
+    X(INT_CONVERSION, "int-conversion", PERMISSIBLE) X(RETURN_MISMATCH, "return-mismatch", PERMISSIBLE) \
+    X(CONSTRAINT, "constraint", PERMISSIBLE)
+typedef enum Warning {
+#define X(name, option, when) WARNING_##name,
+    WARNINGS(X)
+#undef X
+    WARNING_COUNT
+} Warning;
+// clang-format on
+
+typedef struct WarningState {
+    bool is_on[WARNING_COUNT], is_error[WARNING_COUNT];
+} WarningState;
+
+typedef struct Front {
+    Arena arena;
+    const FrontOptions *options;
+    FrontJob *job;
+    Map names;
+    VECTOR(Name *) all_names;
+    struct Preprocessor *preprocessor;
+    WarningState warnings;
+    VECTOR(WarningState) saved_warnings;
+    unsigned error_count;
+    jmp_buf *recovery; // where a parse error resumes
+    jmp_buf *give_up;
+} Front;
+
+// ---- messages.c
+
+Location location_of(Position position);
+void set_up_warnings(Front *front);
+void apply_warning_option(Front *front, const char *option); // what follows -W
+PRINTF_LIKE(3) void error_at(Front *front, Position position, const char *format, ...);
+// An error after which the current statement or declaration is abandoned.
+PRINTF_LIKE(3) _Noreturn void reject(Front *front, Position position, const char *format, ...);
+// An error after which the whole file is.
+PRINTF_LIKE(3) _Noreturn void fatal_at(Front *front, Position position, const char *format, ...);
+PRINTF_LIKE(4) bool warn_at(Front *front, Warning warning, Position position, const char *format, ...);
+PRINTF_LIKE(2) void note_at(Position position, const char *format, ...);
+
+typedef struct Suggestion {
+    const char *wanted, *best;
+    size_t distance;
+} Suggestion;
+void consider_spelling(Suggestion *suggestion, const char *candidate);
+const char *suggestion_text(Front *front, const Suggestion *suggestion); // "; did you mean 'x'?", or ""
+
+// ---- lexer.c
+
+typedef struct SourceText {
+    const char *text; // with plain newlines, and without line splices
+    size_t length;
+    VECTOR(size_t) splices; // where lines were joined
+} SourceText;
+
+typedef struct Lexer {
+    Front *front;
+    const SourceText *input;
+    const char *next, *line_start;
+    const Source *source;
+    uint32_t line;
+    size_t splices_passed;
+    bool at_line_start;
+    bool in_directive; // the line's end then reads as TOKEN_END
+    bool is_skipping;  // names are then not looked up
+} Lexer;
+
+Name *intern(Front *front, const char *text, size_t length);
+SourceText *prepare_text(Front *front, const char *bytes, size_t length);
+Lexer start_lexer(Front *front, const SourceText *input, const Source *source);
+Token lex(Lexer *lexer);
+bool lex_header_name(Lexer *lexer, Token *token); // <...>, as one TOKEN_OTHER
+const char *token_kind_spelling(Front *front, int kind);
+const char *token_text(Front *front, const Token *token);
+
+// ---- The preprocessor (preprocessor.h has its inside)
+
+void start_preprocessor(Front *front);
+Token next_token(Front *front);
+void stop_preprocessor(Front *front);
+void print_preprocessed(Front *front, Text *output);
+void print_macros(Front *front, Text *output);
+void print_tokens(Front *front, Text *output);
+
+// ---- literal.c
+
+typedef enum Encoding { ENCODING_PLAIN, ENCODING_UTF8, ENCODING_UTF16, ENCODING_UTF32, ENCODING_WIDE } Encoding;
+
+typedef struct NumberLiteral {
+    IrType type;
+    bool is_long_long;
+    Number value;
+} NumberLiteral;
+
+NumberLiteral read_number(Front *front, const Token *token);
+NumberLiteral read_character(Front *front, const Token *token);
+Encoding literal_encoding(const Token *token);
+unsigned encoding_width(Encoding encoding);
+// Appends the code units between the quotes.
+void read_string(Front *front, const Token *token, Encoding encoding, Text *units);
+
+// ---- What #if and the parser both need to know
+
+int binary_precedence(int token_kind); // 0 if it is no binary operator
+Opcode binary_opcode(int token_kind);  // of a compound assignment too
+bool is_known_attribute(const char *name);
+bool is_known_builtin(const char *name);
+
+#endif
