@@ -5,7 +5,7 @@
 #include "hunch/ir.h"
 
 // An `asm` whose text starts with this promises not to touch memory.
-#define BACK_MARKER_PREFIX "# marker"
+#define BACK_MARKER_PREFIX "# hunch-flow "
 
 // It knows where the start files and libgcc are. It compiles nothing for us.
 #define BACK_LINK_DRIVER "gcc-12"

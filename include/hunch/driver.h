@@ -30,6 +30,8 @@ typedef struct DependencyOptions {
 
 typedef struct Options {
     Arena *arena;
+    Strings words; // as they were given
+    bool names_level;
     Goal goal;
     VECTOR(Input) inputs;
     const char *output;
@@ -41,9 +43,11 @@ typedef struct Options {
     BackOptions back;
     bool for_wcet;              // --objective=wcet
     const char *memory;         // "scratchpad" or "flash"
+    const char *entry, *machine_path;
+    bool skips_reanalysis, wants_large_gains_only;
     const char *models;         // a directory
     const char *profile_output; // the file of -fprofile-generate, or NULL
-    bool whole_program, is_shared, is_verbose;
+    bool whole_program, is_shared, is_verbose, lists_macros;
     Strings assembler_flags;
     const char *passes, *dump_after;
     Strings disabled_passes;
@@ -64,6 +68,8 @@ void pipeline_run(Module *module, const Options *options);
 // Runs the passes from `first` (NULL: the start) up to, not including, `stop` (NULL: to the end).
 void pipeline_run_part(Module *module, const Options *options, const char *first, const char *stop);
 
+void pipeline_print_passes(void);
+
 // ---- Compiling (compile.c)
 
 Module *load_module(const Options *options, Input input);
@@ -72,6 +78,30 @@ Module *load_program(const Options *options);
 // Assembles, and links with the linker inputs and any runtime that the options need.
 void link_assembly(const Options *options, const Text *assembly, const char *output_path);
 
+// Runs the pipeline and the back end, and writes the remarks that were asked for beside `output_path`.
+void compile_module(Module *module, const Options *options, const char *output_path, Text *assembly);
+Module *read_module(const char *path, const char *text); // parses and verifies IR
+void translate_input(const Options *options, Input input, const char *output_path, Text *assembly);
+const char *assemble_to_temporary(const Options *options, const Text *assembly);
+// Compiles a file of src/runtime, and adds its object to the linker's arguments.
+void link_runtime(const Options *options, const char *name, Strings *arguments);
+// Compiles and links all the inputs (link.c).
+void build_program(const Options *options, const char *output_path);
+
+// ---- Dependency files (dependencies.c) and queries (queries.c)
+
+void add_make_word(Text *output, const char *word);
+void write_dependencies(const Options *options, const FrontJob *job, Text *standard_output);
+// Answers --version, --help and the like. Returns false if `argument` is no such question.
+bool answer_query(const char *argument);
+void add_native_flags(Arena *arena, const char *flag, Strings *flags); // what -march=native stands for
+
+// ---- Link-time optimization (lto.c)
+
+void embed_module(const Module *module, const Options *options, Text *assembly);
+// Replaces the objects that carry IR, among `arguments`, by one object compiled from them all.
+void optimize_at_link(const Options *options, Strings *arguments, const char *output_path);
+
 // ---- Subcommands. Each gets the arguments after its own word, and returns the exit status.
 
 int command_compile(int count, char **arguments);
@@ -79,9 +109,11 @@ int command_run(int count, char **arguments);
 int command_bench(int count, char **arguments);
 int command_wcet(int count, char **arguments);
 int command_train(int count, char **arguments);
+int command_forest(int count, char **arguments);
 int command_eval(int count, char **arguments);
 
 // The "inline" pass under --objective=wcet (src/driver/wcet*.c).
+void configure_for_wcet(Options *options);
 void inline_for_wcet(Module *module, const Options *options);
 
 #endif

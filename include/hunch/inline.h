@@ -3,6 +3,7 @@
 #define HUNCH_INLINE_H
 
 #include "hunch/analysis.h"
+#include "hunch/learn.h"
 
 // ---- The transformation (transform.c)
 
@@ -18,6 +19,13 @@ void inline_call(Instruction *call);
 // Instructions that will cost code: the size that --inline=size:N compares.
 uint32_t function_size(const Function *function);
 
+// ---- The speed and size forests' features (features.c)
+
+enum { SITE_FEATURE_COUNT = 25 };
+Schema site_schema(void);
+// JSON: every call that could be inlined, with its features.
+void inline_print_sites(const Module *module, Text *output);
+
 // ---- Policies (policy.c)
 
 typedef enum InlinePolicy { INLINE_FOREST, INLINE_SIZE, INLINE_NONE, INLINE_BACKEND, INLINE_RANDOM } InlinePolicy;
@@ -29,7 +37,7 @@ typedef struct InlineOptions {
     int level; // 0 to 3
     bool for_size;
     const char *models;
-    Strings forced, forbidden; // call sites as FILE:LINE:COLUMN, whatever the policy says
+    Strings forced, forbidden; // call sites as FILE:LINE:COLUMN or CALLER#SITE, whatever the policy says
 } InlineOptions;
 
 void inline_required(Module *module); // always_inline functions

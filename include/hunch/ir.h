@@ -423,6 +423,8 @@ void ir_print_module(const Module *module, Text *output);
 void ir_print_function(const Function *function, Text *output);
 void ir_print_instruction(const Instruction *instruction, Text *output);
 void ir_print_context(const Context *context, Text *output); // "callee@line:column < ..." for people
+void ir_print_operand(const Instruction *value, Text *output);
+void ir_print_json(const Module *module, Text *output);
 void ir_print_dot(const Module *module, Text *output);
 // `text` ends in a NUL. Fails with a located error on a malformed module; the caller should verify what it gets.
 Module *ir_parse_module(const char *path, const char *text);

@@ -38,7 +38,7 @@ static gcc_jit_type *make_struct(Emitter *emitter, gcc_jit_type *const *members,
 // A struct that GCC classifies as the front end classified the real one.
 static gcc_jit_type *make_shape(Emitter *emitter, Passing passing) {
     static const IrType CARRIERS[] = {IR_VOID, IR_U64, IR_F64, IR_V128, IR_F80};
-    gcc_jit_type *members[3], **types = emitter->types;
+    gcc_jit_type *members[3] = {0}, **types = emitter->types;
     int count = 0;
     if (passing.classes[0] != CLASS_MEMORY) {
         for (; count < 2 && passing.classes[count] != CLASS_NONE; count++)

@@ -18,7 +18,7 @@ static void print_symbol_name(const Symbol *symbol, Text *output) {
         print_string("@", symbol->name, output);
 }
 
-static void print_operand(const Instruction *value, Text *output) {
+void ir_print_operand(const Instruction *value, Text *output) {
     if (!value) {
         text_add(output, "missing");
     } else if (value->opcode == OP_ADDRESS) {
@@ -136,7 +136,7 @@ void ir_print_instruction(const Instruction *instruction, Text *output) {
     text_add(output, OPCODES[instruction->opcode].name);
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
         text_add(output, i ? ", " : " ");
-        print_operand(instruction->operands[i], output);
+        ir_print_operand(instruction->operands[i], output);
         if (instruction->opcode == OP_PHI)
             text_format(output, " from b%u", instruction->incoming[i]->id);
     }

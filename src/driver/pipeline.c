@@ -1,0 +1,115 @@
+// The pipeline, as one table. Dumps, timing, verification and --passes= all come from it.
+#include "hunch/driver.h"
+#include "hunch/opt.h"
+
+#include <string.h>
+
+typedef struct Pass {
+    const char *name;
+    int least_level;
+    void (*on_function)(Function *function);
+    void (*on_module)(Module *module, const Options *options);
+    const char *purpose;
+} Pass;
+
+static void run_required_inline(Module *module, const Options *options) { (void)options, inline_required(module); }
+static void run_dead_symbols(Module *module, const Options *options) { (void)options, remove_dead_symbols(module); }
+static void run_predict(Module *module, const Options *options) { predict_at_parse(module, &options->predict); }
+static void run_predict_context(Module *module, const Options *options) { predict_in_context(module, &options->predict); }
+
+static void run_probes(Module *module, const Options *options) {
+    if (options->profile_output)
+        profile_insert_probes(module);
+}
+
+static void run_counters(Module *module, const Options *options) {
+    if (options->profile_output)
+        profile_lower_probes(module, options->profile_output);
+}
+
+static void run_inline(Module *module, const Options *options) {
+    options->for_wcet ? inline_for_wcet(module, options) : inline_module(module, &options->inlining);
+}
+
+static const Pass PASSES[] = {
+    {"dead-symbols", 0, NULL, run_dead_symbols, "drop what nothing uses"},
+    {"required-inline", 0, NULL, run_required_inline, "inline always_inline functions"},
+    {"promote", 1, promote_slots, NULL, "move local variables into SSA form"},
+    {"constants", 1, propagate_constants, NULL, "fold constants and decided branches"},
+    {"dead-code", 1, remove_dead_code, NULL, "remove unused instructions"},
+    {"cfg", 1, simplify_cfg, NULL, "thread jumps, and merge and skip blocks"},
+    {"constants", 1, propagate_constants, NULL, NULL},
+    {"values", 1, number_values, NULL, "reuse equal computations"},
+    {"dead-code", 1, remove_dead_code, NULL, NULL},
+    {"dead-symbols", 0, NULL, run_dead_symbols, NULL},
+    {"sites", 0, number_sites, NULL, "number branches and calls for profiles"},
+    {"probes", 0, NULL, run_probes, "mark what -fprofile-generate counts"},
+    {"predict", 0, NULL, run_predict, "predict branches with the parse model"},
+    {"inline", 0, NULL, run_inline, "decide call sites and inline them"},
+    {"predict-context", 0, NULL, run_predict_context, "predict inlined branches again, in context"},
+    {"counters", 0, NULL, run_counters, "turn the marks into counters"},
+};
+
+static size_t find_pass(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(PASSES); i++)
+        if (!strcmp(PASSES[i].name, name))
+            return i;
+    fail_usage("there is no pass named '%s'; --list-passes shows them", name);
+}
+
+void pipeline_print_passes(void) {
+    for (size_t i = 0; i < COUNT_OF(PASSES); i++)
+        printf("%-16s %s\n", PASSES[i].name, PASSES[i].purpose ? PASSES[i].purpose : "again");
+}
+
+static void verify_after(const Module *module, const char *stage) {
+    Text problem = {0};
+    if (!verify_module(module, &problem))
+        fail_internal("the IR is broken after %s: %s", stage, problem.data);
+}
+
+static void run_pass(Module *module, const Options *options, const Pass *pass) {
+    double start = monotonic_seconds();
+    if (pass->on_module)
+        pass->on_module(module, options);
+    else
+        FOR_EACH_FUNCTION (function, module)
+            pass->on_function(function);
+    if (options->times_passes)
+        fprintf(stderr, "%-16s %9.3f ms\n", pass->name, 1e3 * (monotonic_seconds() - start));
+    if (options->verifies)
+        verify_after(module, pass->name);
+    if (options->dump_after && (!strcmp(options->dump_after, "all") || !strcmp(options->dump_after, pass->name))) {
+        Text dump = {0};
+        ir_print_module(module, &dump);
+        fprintf(stderr, "; after %s\n%s", pass->name, dump.data);
+        text_free(&dump);
+    }
+}
+
+static bool is_disabled(const Options *options, const Pass *pass) {
+    bool is_named = false;
+    for (size_t i = 0; i < options->disabled_passes.count; i++)
+        is_named |= !strcmp(PASSES[find_pass(options->disabled_passes.items[i])].name, pass->name);
+    return is_named;
+}
+
+void pipeline_run_part(Module *module, const Options *options, const char *first, const char *stop) {
+    for (size_t i = first ? find_pass(first) : 0, end = stop ? find_pass(stop) : COUNT_OF(PASSES); i < end; i++)
+        if (options->back.level >= PASSES[i].least_level && !is_disabled(options, &PASSES[i]))
+            run_pass(module, options, &PASSES[i]);
+}
+
+void pipeline_run(Module *module, const Options *options) {
+    if (options->dump_after && strcmp(options->dump_after, "all") != 0)
+        find_pass(options->dump_after);
+    if (options->verifies)
+        verify_after(module, "the front end");
+    if (!options->passes) {
+        pipeline_run_part(module, options, NULL, NULL);
+        return;
+    }
+    Strings names = split_string(options->arena, options->passes, ",");
+    for (size_t i = 0; i < names.count; i++)
+        run_pass(module, options, &PASSES[find_pass(names.items[i])]);
+}

@@ -1,0 +1,63 @@
+// What people and build systems ask a compiler about itself, and what hunch asks GCC about the machine.
+#include "hunch/driver.h"
+
+#include <string.h>
+
+static const char HELP[] =
+    "Usage: hunch [options] FILE... [-o OUT]     compile and link, as cc does\n"
+    "       hunch COMMAND ...                    each has its own --help\n\n"
+    "Commands:\n"
+    "  run      compile a program and run it\n"
+    "  bench    time builds against each other and against other compilers\n"
+    "  wcet     bound a program's worst-case execution time\n"
+    "  train    train the branch predictors; eval scores them\n"
+    "  forest   train an inlining forest from labelled call sites\n\n"
+    "Files: .c, .i, .hir (hunch's IR), .s, .S, .o, .a, .so\n\n"
+    "Options, as in GCC:\n"
+    "  -c -S -E -fsyntax-only -o -x @FILE   -I -D -U -include -MD -MMD -MF -MT -MP   -L -l -Wl, -shared -static -pthread\n"
+    "  -O0 -O1 -O2 -O3 -Os -flto -g -std= -W... -fPIC -march= -fwrapv -fno-strict-aliasing -ffast-math\n\n"
+    "Decisions (-O2 and up use both networks and the forest):\n"
+    "  --predict=gnn|gnn-parse|trees|wu-larus|uniform|backend\n"
+    "  --guards=LG,EG_PROBABILITY,EG_SIZE|off\n"
+    "  --inline=forest|size:N|none|backend    --inline-at=SITE  --no-inline-at=SITE\n"
+    "  --objective=speed|wcet  --memory=scratchpad|flash  --models=DIR\n"
+    "  -fprofile-generate[=FILE]  -fprofile-use[=FILE]\n\n"
+    "Looking inside:\n"
+    "  --emit=tokens|ast|ir|ir-json|dot|features|probabilities|sites\n"
+    "  --list-passes  --passes=A,B  --disable-pass=A  --dump-after=PASS|all  --time-passes  --verify\n"
+    "  --remarks=FILE.json  -Rpass=REGEX  -Rpass-missed=REGEX  -fsave-optimization-record\n\n"
+    "Example: hunch -O2 decode.c -o decode -lm\n";
+
+bool answer_query(const char *argument) {
+    if (!strcmp(argument, "--help") || !strcmp(argument, "-h")) {
+        fputs(HELP, stdout);
+    } else if (!strcmp(argument, "--version")) {
+        puts("hunch " HUNCH_VERSION);
+    } else if (!strcmp(argument, "--list-passes")) {
+        pipeline_print_passes();
+    } else if (starts_with(argument, "-print-") || starts_with(argument, "--print-") || !strcmp(argument, "-dumpmachine") ||
+               !strcmp(argument, "-dumpversion") || !strcmp(argument, "-dumpfullversion")) {
+        // These are about the toolchain, which is GCC's.
+        if (process_run(&(Process){.arguments = {(const char *[]){BACK_LINK_DRIVER, argument}, 2, 2}}) != 0)
+            fail_with_status(EXIT_BAD_USAGE);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+void add_native_flags(Arena *arena, const char *flag, Strings *flags) {
+    const char *words[] = {BACK_LINK_DRIVER, flag, "-###", "-E", "-x", "c", "/dev/null"};
+    Process process = {{words, COUNT_OF(words), COUNT_OF(words)}, .error_path = temporary_path(arena, ".txt")};
+    const char *command = process_run(&process) == 0 ? strstr(file_read(arena, process.error_path, NULL), "/cc1 ") : NULL;
+    if (!command)
+        fail("cannot find out what '%s' means on this machine", flag);
+    Strings expanded = split_words(arena, arena_string(arena, command, strcspn(command, "\n")));
+    for (size_t i = 1; i < expanded.count; i++) {
+        const char *word = expanded.items[i];
+        if (!strcmp(expanded.items[i - 1], "--param"))
+            PUSH(arena, *flags, arena_format(arena, "--param=%s", word));
+        else if (starts_with(word, "-m") && (starts_with(flag, "-march") || starts_with(word, "-mtune")))
+            PUSH(arena, *flags, word);
+    }
+}

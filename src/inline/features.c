@@ -1,0 +1,137 @@
+// The features of a call site. They come from the IR and the predicted frequencies alone.
+#include "features.h"
+
+#include <cjson/cJSON.h>
+#include <math.h>
+
+static const char *const FEATURE_NAMES[SITE_FEATURE_COUNT] = {
+    "callee size", "callee blocks", "callee loops", "calls in callee", "callee cycles", "callee registers", "callee stack",
+    "declared inline", "callee is cold", "callee is recursive", "calls to callee", "growth", "growth if all calls go",
+    "arguments", "constant arguments", "local-address arguments", "tests decided", "caller size", "loop depth",
+    "frequency in caller", "share of run", "share of run for its growth", "live across call", "overhead share", "module size"};
+
+Schema site_schema(void) { return (Schema){FEATURE_NAMES, SITE_FEATURE_COUNT}; }
+
+static const Instruction *deciding_parameter(const Instruction *value) {
+    for (int i = 0; i < 4 && value->opcode != OP_PARAMETER; i++) {
+        bool follows_first = value->operand_count == 1 || (value->operand_count == 2 && !value->operands[1]->block);
+        if (!(OPCODES[value->opcode].flags & OPCODE_PURE) || !follows_first)
+            return NULL;
+        value = value->operands[0];
+    }
+    return value->opcode == OP_PARAMETER ? value : NULL;
+}
+
+static void summarize_instruction(Summary *summary, const Instruction *instruction, double frequency) {
+    Opcode opcode = instruction->opcode;
+    summary->cycles += frequency * (opcode == OP_CALL ? 8 : OPCODES[opcode].cycles); // the callee's own are its own
+    summary->call_count += opcode == OP_CALL;
+    summary->stack_bytes += opcode == OP_SLOT ? instruction->slot.size : 0;
+    bool divides = opcode == OP_DIVIDE || opcode == OP_REMAINDER;
+    if (divides || opcode == OP_BRANCH || opcode == OP_SWITCH || opcode == OP_CALL) {
+        const Instruction *parameter = deciding_parameter(instruction->operands[divides]);
+        if (parameter)
+            summary->tests_of_parameter[parameter->index]++;
+    }
+}
+
+CallerView view_caller(Arena *arena, Function *function) {
+    Dominators dominators = find_dominators(arena, function);
+    CallerView view = {function, block_frequencies(arena, function), find_loops(arena, function, &dominators), .size = function_size(function)};
+    // Liveness grows with blocks times values, and says little about a function this large.
+    if (view.size < LARGEST_MEASURED_FUNCTION)
+        view.pressure = find_pressure(arena, function);
+    return view;
+}
+
+const Summary *summary_of(Survey *survey, const Function *function) {
+    Summary *summary = &survey->summaries[function->symbol->id];
+    if (summary->is_known)
+        return summary;
+    Arena scratch = {0};
+    CallerView view = view_caller(&scratch, (Function *)function);
+    *summary = (Summary){true, inline_body_obstacle(function), view.size, (uint32_t)function->blocks.count, (uint32_t)view.loops.all.count,
+                         .peak_registers = view.pressure.peak[REGISTER_GENERAL],
+                         .tests_of_parameter = NEW_ARRAY(&survey->arena, uint32_t, function->signature.count)};
+    FOR_EACH_BLOCK (block, function)
+        FOR_EACH_INSTRUCTION (instruction, block)
+            summarize_instruction(summary, instruction, view.frequencies[block->id]);
+    arena_free(&scratch);
+    return summary;
+}
+
+void survey_module(Survey *survey, const Module *module) {
+    survey->graph = build_call_graph(&survey->arena, module);
+    survey->frequencies = function_frequencies(&survey->arena, module, &survey->graph);
+    survey->call_counts = NEW_ARRAY(&survey->arena, uint32_t, module->symbols.count);
+    survey->summaries = NEW_ARRAY(&survey->arena, Summary, module->symbols.count);
+    survey->total_cycles = survey->total_size = 1;
+    FOR_EACH_FUNCTION (function, module) {
+        uint32_t id = function->symbol->id;
+        survey->call_counts[id] = (uint32_t)survey->graph.calls_to[id].count;
+        survey->total_cycles += survey->frequencies[id] * summary_of(survey, function)->cycles;
+        survey->total_size += summary_of(survey, function)->size;
+    }
+}
+
+bool is_removable(const Survey *survey, const Symbol *callee) {
+    return callee->linkage == LINKAGE_INTERNAL && !survey->graph.is_address_taken[callee->id] && !(callee->flags & SYMBOL_USED);
+}
+
+static double logarithm(double value) { return log2(value + 1e-12); }
+
+void describe_site(Survey *survey, const CallerView *caller, const Instruction *call, float *features) {
+    const Symbol *callee = ir_direct_callee(call);
+    const Summary *summary = summary_of(survey, callee->function);
+    uint32_t arguments = call->signature->count, constants = 0, addresses = 0, decided = 0;
+    for (uint32_t i = 0; i < arguments; i++) {
+        const Instruction *argument = call->operands[i + 1];
+        constants += !argument->block;
+        decided += argument->block ? 0 : summary->tests_of_parameter[i];
+        addresses += (argument->opcode == OP_ELEMENT ? argument->operands[0] : argument)->opcode == OP_SLOT;
+    }
+    double calls = MAXIMUM(survey->call_counts[callee->id], 1), overhead = 2.0 + arguments;
+    double freed = is_removable(survey, callee) ? summary->size + 2.0 : 0;
+    double growth = summary->size - overhead - (calls == 1 ? freed : 0), frequency = caller->frequencies[call->block->id];
+    double share = survey->frequencies[caller->function->symbol->id] * frequency * (overhead + 4) / survey->total_cycles;
+    const double values[SITE_FEATURE_COUNT] = {
+        summary->size, summary->block_count, summary->loop_count, summary->call_count, logarithm(summary->cycles), summary->peak_registers,
+        (double)summary->stack_bytes, (callee->flags & SYMBOL_INLINE_HINT) != 0, (callee->flags & (SYMBOL_COLD | SYMBOL_NORETURN)) != 0,
+        survey->graph.is_recursive[callee->id], calls, growth, summary->size - overhead - freed / calls, arguments, constants, addresses, decided,
+        caller->size, loop_depth(&caller->loops, call->block), logarithm(frequency), logarithm(share),
+        logarithm(share * survey->total_size / MAXIMUM(growth, 1)), caller->pressure.across ? caller->pressure.across[call->id][REGISTER_GENERAL] : 0,
+        overhead / (overhead + summary->cycles), logarithm(survey->total_size)};
+    for (int i = 0; i < SITE_FEATURE_COUNT; i++)
+        features[i] = (float)values[i];
+}
+
+void inline_print_sites(const Module *module, Text *output) {
+    Survey survey = {0};
+    survey_module(&survey, module);
+    cJSON *root = cJSON_CreateObject();
+    cJSON_AddItemToObject(root, "features", cJSON_CreateStringArray(FEATURE_NAMES, SITE_FEATURE_COUNT));
+    cJSON *sites = cJSON_AddArrayToObject(root, "sites");
+    FOR_EACH_FUNCTION (function, module) {
+        CallerView caller = view_caller(&survey.arena, function);
+        const Instructions *calls = &survey.graph.calls_from[function->symbol->id];
+        for (size_t i = 0; i < calls->count; i++) {
+            const Instruction *call = calls->items[i];
+            if (inline_call_obstacle(call) || summary_of(&survey, ir_direct_callee(call)->function)->obstacle)
+                continue;
+            float features[SITE_FEATURE_COUNT];
+            describe_site(&survey, &caller, call, features);
+            cJSON *site = cJSON_CreateObject();
+            cJSON_AddStringToObject(site, "caller", valid_utf8(&survey.arena, function->symbol->name));
+            cJSON_AddStringToObject(site, "callee", valid_utf8(&survey.arena, ir_direct_callee(call)->name));
+            cJSON_AddNumberToObject(site, "site", call->site);
+            cJSON_AddNumberToObject(site, "line", call->location.line);
+            cJSON_AddItemToObject(site, "values", cJSON_CreateFloatArray(features, SITE_FEATURE_COUNT));
+            cJSON_AddItemToArray(sites, site);
+        }
+    }
+    char *json = cJSON_PrintUnformatted(root);
+    text_format(output, "%s\n", json);
+    cJSON_free(json);
+    cJSON_Delete(root);
+    arena_free(&survey.arena);
+}

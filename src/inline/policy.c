@@ -1,0 +1,222 @@
+// Decides call sites, callees first. In each caller the likeliest calls are asked about first, while there is room.
+#include "features.h"
+#include "hunch/opt.h"
+#include "hunch/remarks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    ROUNDS = 3,               // calls that inlining brings in, or makes direct, are looked at in the next
+    LARGEST_CALLER = 6000,    // GCC's passes slow down badly on larger functions
+    LARGEST_GROWTH = 4,       // times the module's size, plus one largest caller
+    LARGEST_FRAME = 16384,    // GCC cannot share the stack slots that we inline,
+    LARGEST_RECURSIVE_FRAME = 256, // and recursion multiplies them
+    DECLARED_INLINE_SIZE = 70, // GCC's own limit for functions declared inline, which libgccjit cannot tell it of
+};
+
+typedef struct Candidate {
+    Instruction *call;
+    double frequency;
+    bool is_chosen;
+} Candidate;
+
+typedef struct Inliner {
+    const InlineOptions *options;
+    Survey survey;
+    Forest forest;
+    bool has_forest;
+    Map named_sites; // to &named_sites if forced, and to the inliner if forbidden
+    Random random;
+    double growth;
+    uint64_t frame; // that the current caller has gained
+} Inliner;
+
+typedef struct Decision {
+    bool inlines;
+    const char *reason, *detail;
+} Decision;
+
+static Decision ask_forest(Inliner *inliner, const CallerView *caller, const Instruction *call) {
+    Arena *arena = &inliner->survey.arena;
+    if (!inliner->has_forest)
+        inliner->forest = forest_read(arena, arena_format(arena, "%s/inline-%s.json", inliner->options->models, inliner->options->for_size ? "size" : "speed"), site_schema());
+    inliner->has_forest = true;
+    float features[SITE_FEATURE_COUNT];
+    describe_site(&inliner->survey, caller, call, features);
+    double vote = forest_vote(&inliner->forest, features);
+    Decision decision = {vote >= (inliner->options->level >= 3 ? 0.35 : 0.5), "forest's vote", ""};
+    if (caller->function->module->remarks) {
+        Reason reasons[3];
+        decision.detail = arena_format(arena, " (%.0f%% for", 100 * vote);
+        for (uint32_t i = 0, count = forest_explain(&inliner->forest, features, reasons, COUNT_OF(reasons)); i < count; i++)
+            decision.detail = arena_format(arena, "%s; %s = %.3g", decision.detail, site_schema().names[reasons[i].feature], (double)features[reasons[i].feature]);
+        decision.detail = arena_format(arena, "%s)", decision.detail);
+    }
+    return decision;
+}
+
+static const void *find_named_site(Inliner *inliner, const Instruction *call) {
+    if (!inliner->named_sites.count)
+        return NULL;
+    Arena *arena = &inliner->survey.arena;
+    Location at = call->location;
+    const void *found = at.file ? map_get(&inliner->named_sites, arena_format(arena, "%s:%u:%u", at.file, at.line, at.column)) : NULL;
+    return found || call->context ? found : map_get(&inliner->named_sites, arena_format(arena, "%s#%u", call->block->function->symbol->name, call->site));
+}
+
+static bool is_inside_callee(const Instruction *call) {
+    for (const Context *context = call->context; context; context = context->parent)
+        if (!strcmp(context->callee, ir_direct_callee(call)->source_name))
+            return true;
+    return false;
+}
+
+static const char *find_limit(const Inliner *inliner, const CallerView *caller, const Symbol *callee, const Summary *summary) {
+    const Survey *survey = &inliner->survey;
+    bool is_tiny = summary->size <= callee->function->signature.count + 2;
+    if (!is_tiny && caller->size + summary->size > LARGEST_CALLER)
+        return "caller too large";
+    if (!is_tiny && inliner->growth + summary->size > LARGEST_GROWTH * survey->total_size + LARGEST_CALLER)
+        return "module grown too much";
+    uint64_t most = survey->graph.is_recursive[caller->function->symbol->id] ? LARGEST_RECURSIVE_FRAME : LARGEST_FRAME;
+    return summary->stack_bytes && inliner->frame + summary->stack_bytes > most ? "stack frame too large" : NULL;
+}
+
+static Decision decide(Inliner *inliner, const CallerView *caller, const Instruction *call) {
+    const InlineOptions *options = inliner->options;
+    const Symbol *callee = ir_direct_callee(call);
+    const char *obstacle = inline_call_obstacle(call);
+    const Summary *summary = obstacle ? NULL : summary_of(&inliner->survey, callee->function);
+    if (obstacle || (obstacle = summary->obstacle) || (obstacle = is_inside_callee(call) ? "recursive call" : NULL))
+        return (Decision){false, obstacle, ""};
+    const void *named = find_named_site(inliner, call);
+    if (named)
+        return (Decision){named == &inliner->named_sites, "named on the command line", ""};
+    if (options->policy == INLINE_NONE)
+        return (Decision){false, "inlining is off", ""};
+    if ((obstacle = find_limit(inliner, caller, callee, summary)))
+        return (Decision){false, obstacle, ""};
+    if (options->policy == INLINE_FOREST)
+        return ask_forest(inliner, caller, call);
+    if (options->policy == INLINE_RANDOM)
+        return (Decision){random_below(&inliner->random, 2), "random choice", ""};
+    if (options->policy == INLINE_SIZE)
+        return (Decision){summary->size <= options->size_limit, summary->size <= options->size_limit ? "small callee" : "callee too large", ""};
+    bool is_declared = (callee->flags & SYMBOL_INLINE_HINT) && summary->size <= DECLARED_INLINE_SIZE && !options->for_size;
+    return (Decision){is_declared, is_declared ? "declared inline" : "left to GCC", ""};
+}
+
+static void account_for(Inliner *inliner, CallerView *caller, const Symbol *callee) {
+    Survey *survey = &inliner->survey;
+    const Summary *summary = summary_of(survey, callee->function);
+    caller->size += summary->size;
+    inliner->frame += summary->stack_bytes;
+    survey->call_counts[callee->id] -= survey->call_counts[callee->id] > 0;
+    if (!survey->call_counts[callee->id] && is_removable(survey, callee))
+        return; // the body only moves
+    inliner->growth += summary->size;
+    FOR_EACH_BLOCK (block, callee->function)
+        FOR_EACH_INSTRUCTION (instruction, block)
+            if (ir_direct_callee(instruction))
+                survey->call_counts[ir_direct_callee(instruction)->id]++;
+}
+
+static int likeliest_first(const void *left, const void *right) {
+    const Candidate *a = left, *b = right;
+    return a->frequency != b->frequency ? (a->frequency < b->frequency) - (a->frequency > b->frequency) : (a->call->id > b->call->id) - (a->call->id < b->call->id);
+}
+
+// Splitting a block costs as much as its tail, so the last call goes first.
+static int last_first(const void *left, const void *right) {
+    const Candidate *a = left, *b = right;
+    return (a->call->id < b->call->id) - (a->call->id > b->call->id);
+}
+
+static bool run_round(Inliner *inliner, Function *function, Map *decided, Arena *scratch) {
+    VECTOR(Candidate) candidates = {0};
+    FOR_EACH_BLOCK (block, function)
+        FOR_EACH_INSTRUCTION (call, block)
+            if (ir_direct_callee(call) && ir_direct_callee(call)->function && !map_find(decided, &call, sizeof call))
+                PUSH(scratch, candidates, ((Candidate){.call = call}));
+    if (!candidates.count)
+        return false;
+    CallerView caller = view_caller(scratch, function);
+    for (size_t i = 0; i < candidates.count; i++)
+        candidates.items[i].frequency = caller.frequencies[candidates.items[i].call->block->id];
+    qsort(candidates.items, candidates.count, sizeof *candidates.items, likeliest_first);
+    bool changes = false;
+    for (size_t i = 0; i < candidates.count; i++) {
+        Instruction *call = *map_place(scratch, decided, &candidates.items[i].call, sizeof call) = candidates.items[i].call;
+        const Symbol *callee = ir_direct_callee(call);
+        Decision decision = decide(inliner, &caller, call);
+        remark(call, decision.inlines ? REMARK_PASSED : REMARK_MISSED, "inline", decision.reason, "'%s' %s into '%s': %s%s", callee->source_name,
+               decision.inlines ? "inlined" : "not inlined", function->symbol->source_name, decision.reason, decision.detail);
+        if ((candidates.items[i].is_chosen = decision.inlines))
+            account_for(inliner, &caller, callee);
+        changes |= decision.inlines;
+    }
+    qsort(candidates.items, candidates.count, sizeof *candidates.items, last_first);
+    for (size_t i = 0; i < candidates.count; i++) {
+        Instruction *call = candidates.items[i].call;
+        Function *callee = ir_direct_callee(call)->function;
+        if (!candidates.items[i].is_chosen)
+            continue;
+        callee->entry_count = MAXIMUM(callee->entry_count - function->entry_count * candidates.items[i].frequency, 0);
+        inline_call(call);
+    }
+    if (changes) {
+        inliner->options->level ? clean_function(function) : ir_tidy(function);
+        inliner->survey.summaries[function->symbol->id].is_known = false;
+    }
+    return changes;
+}
+
+void inline_module(Module *module, const InlineOptions *options) {
+    if (options->policy == INLINE_NONE && !options->forced.count && !module->remarks)
+        return;
+    Inliner inliner = {options, .random = {options->seed}};
+    survey_module(&inliner.survey, module);
+    for (size_t i = 0; i < options->forced.count; i++)
+        map_put(&inliner.survey.arena, &inliner.named_sites, options->forced.items[i], &inliner.named_sites);
+    for (size_t i = 0; i < options->forbidden.count; i++)
+        map_put(&inliner.survey.arena, &inliner.named_sites, options->forbidden.items[i], &inliner);
+    for (size_t i = 0; i < inliner.survey.graph.bottom_up.count; i++) {
+        Arena scratch = {0};
+        Map decided = {0};
+        inliner.frame = 0;
+        for (int round = 0; round < ROUNDS && run_round(&inliner, inliner.survey.graph.bottom_up.items[i], &decided, &scratch);)
+            round++;
+        arena_free(&scratch);
+    }
+    arena_free(&inliner.survey.arena);
+    remove_dead_symbols(module);
+}
+
+enum { LARGEST_REQUIRED_GROWTH = 1 << 22 };
+
+void inline_required(Module *module) {
+    Arena scratch = {0};
+    CallGraph graph = build_call_graph(&scratch, module);
+    size_t growth = 0;
+    for (size_t i = 0; i < graph.bottom_up.count; i++) {
+        Function *function = graph.bottom_up.items[i];
+        const Instructions *calls = &graph.calls_from[function->symbol->id];
+        size_t before = growth;
+        for (size_t c = calls->count; c-- > 0;) {
+            const Symbol *callee = ir_direct_callee(calls->items[c]);
+            if (!callee || !(callee->flags & SYMBOL_ALWAYS_INLINE) || !callee->function)
+                continue;
+            const char *obstacle = inline_call_obstacle(calls->items[c]);
+            if (obstacle || (callee->linkage != LINKAGE_INLINE_ONLY && inline_body_obstacle(callee->function)))
+                continue;
+            if ((growth += callee->function->value_count) > LARGEST_REQUIRED_GROWTH)
+                fail_at(calls->items[c]->location, "always_inline functions expand to more than %d instructions", LARGEST_REQUIRED_GROWTH);
+            remark(calls->items[c], REMARK_PASSED, "inline", "always_inline", "'%s' inlined into '%s': always_inline", callee->source_name, function->symbol->source_name);
+            inline_call(calls->items[c]);
+        }
+        if (growth != before)
+            clean_function(function);
+    }
+    arena_free(&scratch);
+}
