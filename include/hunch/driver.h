@@ -41,8 +41,8 @@ typedef struct Options {
     PredictOptions predict;
     InlineOptions inlining;
     BackOptions back;
-    bool for_wcet;              // --objective=wcet
-    const char *memory;         // "scratchpad" or "flash"
+    bool for_wcet;      // --objective=wcet
+    const char *memory; // "scratchpad" or "flash"
     const char *entry, *machine_path;
     bool skips_reanalysis, wants_large_gains_only;
     const char *models;         // a directory

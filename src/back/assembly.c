@@ -9,12 +9,14 @@ typedef struct Rewriter {
     Plan *plan;
     int partition;
     Text *output;
-    Map *files;                    // over all partitions: a file's name to its number
+    Map *files;                     // over all partitions: a file's name to its number
     VECTOR(uintptr_t) file_numbers; // this partition's to those
     bool keeps_debug_sections, in_debug_section;
 } Rewriter;
 
-static bool is_name_character(char character) { return isalnum((unsigned char)character) || character == '_' || character == '.'; }
+static bool is_name_character(char character) {
+    return isalnum((unsigned char)character) || character == '_' || character == '.';
+}
 
 void add_symbol_name(Text *output, const Symbol *symbol) {
     bool is_plain = !isdigit((unsigned char)*symbol->name);
@@ -53,7 +55,8 @@ static void add_with_names(Rewriter *rewriter, const char *next, const char *end
             continue;
         while (next < end && is_name_character(*next))
             next++;
-        const Symbol *symbol = *start == '_' && starts_with(start, STAND_IN_PREFIX) ? named_symbol(rewriter, start) : NULL;
+        const Symbol *symbol =
+            *start == '_' && starts_with(start, STAND_IN_PREFIX) ? named_symbol(rewriter, start) : NULL;
         if (symbol) {
             text_append(rewriter->output, copied, (size_t)(start - copied));
             add_symbol_name(rewriter->output, symbol);
@@ -81,17 +84,20 @@ static bool rewrite_debug_line(Rewriter *rewriter, const char *line, const char 
         PUSH(&rewriter->plan->arena, rewriter->file_numbers, 0);
     if (is_file && number) {
         void **known = map_place(&rewriter->plan->arena, rewriter->files, rest, (size_t)(end - rest));
-        rewriter->file_numbers.items[number] = (uintptr_t)(*known = *known ? *known : (void *)(uintptr_t)rewriter->files->count);
+        rewriter->file_numbers.items[number] =
+            (uintptr_t)(*known = *known ? *known : (void *)(uintptr_t)rewriter->files->count);
     }
     if (number)
-        text_format(rewriter->output, "\t.%s %zu%.*s", is_file ? "file" : "loc", (size_t)rewriter->file_numbers.items[number], (int)(end - rest), rest);
+        text_format(rewriter->output, "\t.%s %zu%.*s", is_file ? "file" : "loc",
+                    (size_t)rewriter->file_numbers.items[number], (int)(end - rest), rest);
     return true;
 }
 
 static void rewrite_line(Rewriter *rewriter, const char *line, const char *end) {
     Text *output = rewriter->output;
     const char *section = rewriter->plan->partitions.items[rewriter->partition].section;
-    if (starts_with(line, "\t.file\t") || starts_with(line, "\t.ident\t") || starts_with(line, "\t.section\t.note.GNU-stack") ||
+    if (starts_with(line, "\t.file\t") || starts_with(line, "\t.ident\t") ||
+        starts_with(line, "\t.section\t.note.GNU-stack") ||
         (!rewriter->keeps_debug_sections && rewrite_debug_line(rewriter, line, end)))
         return;
     if (section && starts_with(line, "\t.text\n")) {
@@ -100,7 +106,9 @@ static void rewrite_line(Rewriter *rewriter, const char *line, const char *end) 
         text_add(output, ",\"ax\",@progbits\n");
         return;
     }
-    const Symbol *symbol = starts_with(line, "\t.globl\t") || starts_with(line, "\t.type\t") ? named_symbol(rewriter, strchr(line + 1, '\t') + 1) : NULL;
+    const Symbol *symbol = starts_with(line, "\t.globl\t") || starts_with(line, "\t.type\t")
+                               ? named_symbol(rewriter, strchr(line + 1, '\t') + 1)
+                               : NULL;
     if (symbol && line[2] == 'g' && symbol->linkage != LINKAGE_EXTERNAL)
         return; // it was exported only to keep GCC from changing or dropping it
     if (symbol && symbol->function && symbol->alignment > 1)
@@ -109,7 +117,8 @@ static void rewrite_line(Rewriter *rewriter, const char *line, const char *end) 
 }
 
 void add_partition_assembly(Plan *plan, int partition, const char *text, Map *files, Text *output) {
-    Rewriter rewriter = {plan, partition, output, files, .keeps_debug_sections = !plan->options->level && plan->partitions.count == 1};
+    Rewriter rewriter = {plan, partition, output, files,
+                         .keeps_debug_sections = !plan->options->level && plan->partitions.count == 1};
     for (const char *end; *text; text = end) {
         end = strchrnul(text, '\n');
         end += *end != '\0';

@@ -8,20 +8,23 @@ enum { SAVE_AREA_SIZE = 8 * GENERAL_REGISTERS + 16 * FLOAT_REGISTERS };
 static gcc_jit_function *find_builtin(Emitter *emitter, const char *name) {
     gcc_jit_function *builtin = map_get(&emitter->made, name);
     if (!builtin)
-        map_put(&emitter->arena, &emitter->made, name, builtin = gcc_jit_context_get_builtin_function(emitter->jit, name));
+        map_put(&emitter->arena, &emitter->made, name,
+                builtin = gcc_jit_context_get_builtin_function(emitter->jit, name));
     return builtin;
 }
 
 gcc_jit_rvalue *call_builtin(Emitter *emitter, const char *name, gcc_jit_rvalue **arguments, int count) {
     gcc_jit_function *builtin = find_builtin(emitter, name);
     for (int i = 0; i < count && (size_t)i < gcc_jit_function_get_param_count(builtin); i++)
-        arguments[i] = cast(emitter, arguments[i], gcc_jit_rvalue_get_type(gcc_jit_param_as_rvalue(gcc_jit_function_get_param(builtin, i))));
+        arguments[i] = cast(emitter, arguments[i],
+                            gcc_jit_rvalue_get_type(gcc_jit_param_as_rvalue(gcc_jit_function_get_param(builtin, i))));
     return gcc_jit_context_new_call(emitter->jit, emitter->location, builtin, count, arguments);
 }
 
 static bool fits_shape(const char *shape, const Signature *signature) {
     static const char LETTERS[] = "vilLzfdepPsS";
-    static const IrType TYPES[] = {IR_VOID, IR_I32, IR_I64, IR_I64, IR_U64, IR_F32, IR_F64, IR_F80, IR_PTR, IR_PTR, IR_PTR, IR_PTR};
+    static const IrType TYPES[] = {IR_VOID, IR_I32, IR_I64, IR_I64, IR_U64, IR_F32,
+                                   IR_F64,  IR_F80, IR_PTR, IR_PTR, IR_PTR, IR_PTR};
     if (strlen(shape) != signature->count + 1)
         return false;
     for (uint32_t i = 0; shape[i]; i++) {
@@ -36,15 +39,21 @@ static bool fits_shape(const char *shape, const Signature *signature) {
 static const char *builtin_name(Emitter *emitter, const Symbol *callee, const Signature *signature) {
     if (!callee || ((callee->flags & SYMBOL_DEFINED) && callee->linkage != LINKAGE_INLINE_ONLY))
         return NULL;
-    if (starts_with(callee->name, "__builtin_") || ((starts_with(callee->name, "__atomic_") || starts_with(callee->name, "__sync_")) && !callee->location.file))
+    if (starts_with(callee->name, "__builtin_") ||
+        ((starts_with(callee->name, "__atomic_") || starts_with(callee->name, "__sync_")) && !callee->location.file))
         return callee->name;
-    const LibraryFunction *known = callee->flags & SYMBOL_NO_BUILTIN || callee->linkage == LINKAGE_WEAK ? NULL : find_library_function(callee->name);
-    return known && known->is_builtin && fits_shape(known->shape, signature) ? arena_format(&emitter->arena, "__builtin_%s", known->name) : NULL;
+    const LibraryFunction *known = callee->flags & SYMBOL_NO_BUILTIN || callee->linkage == LINKAGE_WEAK
+                                       ? NULL
+                                       : find_library_function(callee->name);
+    return known && known->is_builtin && fits_shape(known->shape, signature)
+               ? arena_format(&emitter->arena, "__builtin_%s", known->name)
+               : NULL;
 }
 
 // A second half that is all padding does not travel.
 uint32_t carried_size(Passing passing) {
-    return passing.classes[0] <= CLASS_SSE && passing.classes[1] == CLASS_NONE ? MINIMUM(passing.size, 8) : passing.size;
+    return passing.classes[0] <= CLASS_SSE && passing.classes[1] == CLASS_NONE ? MINIMUM(passing.size, 8)
+                                                                               : passing.size;
 }
 
 gcc_jit_rvalue *aggregate_value(Emitter *emitter, Passing passing, gcc_jit_rvalue *address) {
@@ -72,13 +81,17 @@ static gcc_jit_rvalue *call_unseen(Emitter *emitter, const Instruction *call, gc
     if (emitted && (!emitted->definition || is_opaque(emitter->plan, callee))) {
         if (!emitted->import.function || !same_named_part(*emitted->import.signature, *signature))
             emitted->import = (Callee){import_function(emitter, callee, signature), signature};
-        return gcc_jit_context_new_call(emitter->jit, emitter->location, emitted->import.function, (int)signature->count, arguments);
+        return gcc_jit_context_new_call(emitter->jit, emitter->location, emitted->import.function,
+                                        (int)signature->count, arguments);
     }
     gcc_jit_rvalue *pointer = value_for(emitter, call->operands[0]);
     if (emitted) // the types differ from the definition's, which GCC must not find out
         pointer = emit_asm(emitter, "", IR_PTR, pointer);
-    gcc_jit_type *type = gcc_jit_context_new_function_ptr_type(emitter->jit, NULL, passing_type(emitter, signature->result), (int)signature->named_count, types, signature->is_variadic);
-    return gcc_jit_context_new_call_through_ptr(emitter->jit, emitter->location, cast(emitter, pointer, type), (int)signature->count, arguments);
+    gcc_jit_type *type =
+        gcc_jit_context_new_function_ptr_type(emitter->jit, NULL, passing_type(emitter, signature->result),
+                                              (int)signature->named_count, types, signature->is_variadic);
+    return gcc_jit_context_new_call_through_ptr(emitter->jit, emitter->location, cast(emitter, pointer, type),
+                                                (int)signature->count, arguments);
 }
 
 gcc_jit_rvalue *emit_call(Emitter *emitter, const Instruction *call) {
@@ -91,11 +104,13 @@ gcc_jit_rvalue *emit_call(Emitter *emitter, const Instruction *call) {
             arguments[i] = aggregate_value(emitter, signature->parameters[i], arguments[i]);
     }
     const char *builtin = builtin_name(emitter, callee, signature);
-    gcc_jit_function *definition = callee && !is_opaque(emitter->plan, callee) ? emitter->symbols[callee->id].definition : NULL;
+    gcc_jit_function *definition =
+        callee && !is_opaque(emitter->plan, callee) ? emitter->symbols[callee->id].definition : NULL;
     if (builtin)
         result = call_builtin(emitter, builtin, arguments, (int)signature->count);
     else if (definition && ir_signatures_match(signature, &callee->function->signature))
-        result = gcc_jit_context_new_call(emitter->jit, emitter->location, definition, (int)signature->count, arguments);
+        result =
+            gcc_jit_context_new_call(emitter->jit, emitter->location, definition, (int)signature->count, arguments);
     else
         result = call_unseen(emitter, call, arguments);
     Passing passing = signature->result;
@@ -104,7 +119,8 @@ gcc_jit_rvalue *emit_call(Emitter *emitter, const Instruction *call) {
     } else if (passing.size) {
         gcc_jit_lvalue *returned = new_local(emitter, passing_type(emitter, passing), NULL);
         assign(emitter, returned, result);
-        copy_bytes(emitter, value_for(emitter, call->operands[call->operand_count - 1]), address_of(emitter, returned), carried_size(passing));
+        copy_bytes(emitter, value_for(emitter, call->operands[call->operand_count - 1]), address_of(emitter, returned),
+                   carried_size(passing));
     }
     return call->type == IR_VOID ? NULL : cast(emitter, result, emitter->types[call->type]);
 }
@@ -112,13 +128,15 @@ gcc_jit_rvalue *emit_call(Emitter *emitter, const Instruction *call) {
 RegisterUse count_registers(const Signature *signature) {
     RegisterUse used = {0};
     for (uint32_t i = 0; i < signature->count; i++) {
-        Passing passing = signature->parameters[i].size ? signature->parameters[i] : ir_classify_scalar(signature->parameters[i].type);
+        Passing passing = signature->parameters[i].size ? signature->parameters[i]
+                                                        : ir_classify_scalar(signature->parameters[i].type);
         uint32_t general = 0, floating = 0;
         for (int word = 0; word < 2; word++) {
             general += passing.classes[word] == CLASS_INTEGER;
             floating += passing.classes[word] == CLASS_SSE || passing.classes[word] == CLASS_VECTOR;
         }
-        if (general + floating && used.general + general <= GENERAL_REGISTERS && used.floating + floating <= FLOAT_REGISTERS) {
+        if (general + floating && used.general + general <= GENERAL_REGISTERS &&
+            used.floating + floating <= FLOAT_REGISTERS) {
             used.general += general;
             used.floating += floating;
         } else {
@@ -139,16 +157,21 @@ void save_variadic_registers(Emitter *emitter) {
     RegisterUse used = count_registers(&emitter->function->signature);
     int next = (int)emitter->function->signature.count;
     for (uint64_t i = used.general; i < GENERAL_REGISTERS; i++)
-        store_anywhere(emitter, plus(emitter, emitter->save_area, 8 * i), IR_U64, gcc_jit_param_as_rvalue(gcc_jit_function_get_param(emitter->target, next++)));
+        store_anywhere(emitter, plus(emitter, emitter->save_area, 8 * i), IR_U64,
+                       gcc_jit_param_as_rvalue(gcc_jit_function_get_param(emitter->target, next++)));
     for (uint64_t i = used.floating; i < FLOAT_REGISTERS; i++)
-        store_anywhere(emitter, plus(emitter, emitter->save_area, 8 * GENERAL_REGISTERS + 16 * i), IR_V128, gcc_jit_param_as_rvalue(gcc_jit_function_get_param(emitter->target, next++)));
+        store_anywhere(emitter, plus(emitter, emitter->save_area, 8 * GENERAL_REGISTERS + 16 * i), IR_V128,
+                       gcc_jit_param_as_rvalue(gcc_jit_function_get_param(emitter->target, next++)));
 }
 
 void emit_va_start(Emitter *emitter, gcc_jit_rvalue *list) {
     RegisterUse used = count_registers(&emitter->function->signature);
-    gcc_jit_rvalue *frame = cast(emitter, call_builtin(emitter, "__builtin_dwarf_cfa", NULL, 0), emitter->types[IR_PTR]);
+    gcc_jit_rvalue *frame =
+        cast(emitter, call_builtin(emitter, "__builtin_dwarf_cfa", NULL, 0), emitter->types[IR_PTR]);
     store_anywhere(emitter, list, IR_U32, integer_value(emitter, IR_U32, 8 * used.general));
-    store_anywhere(emitter, plus(emitter, list, 4), IR_U32, integer_value(emitter, IR_U32, 8 * GENERAL_REGISTERS + 16 * used.floating));
-    store_anywhere(emitter, plus(emitter, list, 8), IR_PTR, plus(emitter, emit_asm(emitter, "", IR_PTR, frame), used.stack_bytes));
+    store_anywhere(emitter, plus(emitter, list, 4), IR_U32,
+                   integer_value(emitter, IR_U32, 8 * GENERAL_REGISTERS + 16 * used.floating));
+    store_anywhere(emitter, plus(emitter, list, 8), IR_PTR,
+                   plus(emitter, emit_asm(emitter, "", IR_PTR, frame), used.stack_bytes));
     store_anywhere(emitter, plus(emitter, list, 16), IR_PTR, emitter->save_area);
 }

@@ -24,11 +24,14 @@ static void add_options(Emitter *emitter, const char *words) {
 static void set_options(Emitter *emitter) {
     const BackOptions *options = emitter->options;
     const Partition *partition = &emitter->plan->partitions.items[emitter->partition];
-    gcc_jit_context_set_int_option(emitter->jit, GCC_JIT_INT_OPTION_OPTIMIZATION_LEVEL, emitter->is_optimizing ? options->level : 0);
+    gcc_jit_context_set_int_option(emitter->jit, GCC_JIT_INT_OPTION_OPTIMIZATION_LEVEL,
+                                   emitter->is_optimizing ? options->level : 0);
     gcc_jit_context_set_bool_option(emitter->jit, GCC_JIT_BOOL_OPTION_DEBUGINFO, options->debug);
     gcc_jit_context_set_bool_allow_unreachable_blocks(emitter->jit, true);
     add_options(emitter, "-w -fno-semantic-interposition -fno-var-tracking -gno-variable-location-views");
-    add_options(emitter, options->code_model == CODE_PIE ? "-fPIE" : options->code_model == CODE_FIXED ? "-fno-pic" : "");
+    add_options(emitter, options->code_model == CODE_PIE     ? "-fPIE"
+                         : options->code_model == CODE_FIXED ? "-fno-pic"
+                                                             : "");
     add_options(emitter, emitter->uses_alias_types ? "-fstrict-aliasing" : "-fno-strict-aliasing");
     add_options(emitter, options->backend_inlines ? "" : "-fno-inline -fno-partial-inlining");
     add_options(emitter, options->wraps ? "-fwrapv -fwrapv-pointer" : "");
@@ -63,9 +66,12 @@ static _Noreturn void compile_partition(const Plan *plan, int partition, const R
 static _Noreturn void report_failure(Plan *plan, const Run *run, int status) {
     const char *log = file_try_read(&plan->arena, run->log_path, NULL), *source = plan->module->source;
     // On a full disk the log itself cannot be written.
-    if ((WIFSIGNALED(status) && WTERMSIG(status) == SIGXFSZ) || !log || strstr(log, strerror(ENOSPC)) || strstr(log, strerror(EFBIG)) || (!*log && !WIFSIGNALED(status)))
-        fail("cannot write temporary files for '%s' in '%s': no space is left", source, path_directory(&plan->arena, path_directory(&plan->arena, run->log_path)));
-    if (strstr(log, "out of memory") || strstr(log, "memory exhausted") || (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL))
+    if ((WIFSIGNALED(status) && WTERMSIG(status) == SIGXFSZ) || !log || strstr(log, strerror(ENOSPC)) ||
+        strstr(log, strerror(EFBIG)) || (!*log && !WIFSIGNALED(status)))
+        fail("cannot write temporary files for '%s' in '%s': no space is left", source,
+             path_directory(&plan->arena, path_directory(&plan->arena, run->log_path)));
+    if (strstr(log, "out of memory") || strstr(log, "memory exhausted") ||
+        (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL))
         fail("out of memory while generating code for '%s'", source);
     for (size_t i = 0; i < plan->options->flags.count; i++) {
         const char *flag = plan->options->flags.items[i], *value = strchr(flag, '=');

@@ -16,11 +16,15 @@ static void add_section(Text *output, const Symbol *symbol) {
     text_add(output, "\t.section\t");
     if (symbol->section) {
         text_add_quoted(output, symbol->section, strlen(symbol->section));
-        text_add(output, is_thread_local ? ",\"awT\"\n" : is_read_only && !symbol->relocations.count ? ",\"a\"\n" : ",\"aw\"\n");
+        text_add(output, is_thread_local                              ? ",\"awT\"\n"
+                         : is_read_only && !symbol->relocations.count ? ",\"a\"\n"
+                                                                      : ",\"aw\"\n");
     } else if (is_thread_local) {
         text_add(output, symbol->data_size ? ".tdata,\"awT\",@progbits\n" : ".tbss,\"awT\",@nobits\n");
     } else {
-        text_add(output, is_read_only ? (symbol->relocations.count ? ".data.rel.ro,\"aw\"\n" : ".rodata\n") : symbol->data_size ? ".data\n" : ".bss\n");
+        text_add(output, is_read_only        ? (symbol->relocations.count ? ".data.rel.ro,\"aw\"\n" : ".rodata\n")
+                         : symbol->data_size ? ".data\n"
+                                             : ".bss\n");
     }
 }
 
@@ -79,8 +83,13 @@ static void add_startup_entry(Text *output, const char *array, const Symbol *sym
 static void add_attributes(const Plan *plan, Text *output, const Symbol *symbol) {
     bool is_defined = (symbol->flags & SYMBOL_DEFINED) && symbol->linkage != LINKAGE_INLINE_ONLY;
     bool is_written_here = is_defined && plan->home[symbol->id] == NOWHERE;
-    const char *directives[] = {symbol->linkage == LINKAGE_WEAK ? "weak" : symbol->linkage == LINKAGE_EXTERNAL && is_written_here ? "globl" : NULL,
-                                symbol->linkage == LINKAGE_INTERNAL || !is_defined ? NULL : symbol->flags & SYMBOL_HIDDEN ? "hidden" : symbol->flags & SYMBOL_PROTECTED ? "protected" : NULL};
+    const char *directives[] = {symbol->linkage == LINKAGE_WEAK                          ? "weak"
+                                : symbol->linkage == LINKAGE_EXTERNAL && is_written_here ? "globl"
+                                                                                         : NULL,
+                                symbol->linkage == LINKAGE_INTERNAL || !is_defined ? NULL
+                                : symbol->flags & SYMBOL_HIDDEN                    ? "hidden"
+                                : symbol->flags & SYMBOL_PROTECTED                 ? "protected"
+                                                                                   : NULL};
     for (size_t i = 0; i < COUNT_OF(directives); i++) {
         if (directives[i]) {
             add_directive(output, directives[i], symbol);

@@ -7,7 +7,8 @@ typedef struct Body {
     Arena arena;
     Emitter *emitter;
     gcc_jit_block **blocks;
-    gcc_jit_lvalue **phi_inputs; // each predecessor sets this, and the phi's block copies it, so no edge needs splitting
+    gcc_jit_lvalue *
+        *phi_inputs; // each predecessor sets this, and the phi's block copies it, so no edge needs splitting
     bool *is_deferred;
     uint32_t *next_input; // by block id: predecessors come in the order in which they are emitted
     Dominators dominators;
@@ -27,17 +28,22 @@ gcc_jit_rvalue *value_for(Emitter *emitter, const Instruction *value) {
 static gcc_jit_rvalue *emit_bit_count(Emitter *emitter, const Instruction *instruction, gcc_jit_rvalue *operand) {
     static const char *const NAMES[] = {"clz", "ctz", "popcount"};
     unsigned bits = 8 * ir_type_size(instruction->operands[0]->type);
-    const char *name = instruction->opcode == OP_SWAP_BYTES ? arena_format(&emitter->arena, "__builtin_bswap%u", bits)
-                                                            : arena_format(&emitter->arena, "__builtin_%s%s", NAMES[instruction->opcode - OP_LEADING_ZEROS], bits == 64 ? "l" : "");
+    const char *name = instruction->opcode == OP_SWAP_BYTES
+                           ? arena_format(&emitter->arena, "__builtin_bswap%u", bits)
+                           : arena_format(&emitter->arena, "__builtin_%s%s",
+                                          NAMES[instruction->opcode - OP_LEADING_ZEROS], bits == 64 ? "l" : "");
     return cast(emitter, call_builtin(emitter, name, &operand, 1), emitter->types[instruction->type]);
 }
 
 static gcc_jit_rvalue *emit_operation(Emitter *emitter, const Instruction *instruction) {
-    static const enum gcc_jit_binary_op BINARY[] = {
-        GCC_JIT_BINARY_OP_PLUS, GCC_JIT_BINARY_OP_MINUS, GCC_JIT_BINARY_OP_MULT, GCC_JIT_BINARY_OP_DIVIDE, GCC_JIT_BINARY_OP_MODULO,
-        GCC_JIT_BINARY_OP_BITWISE_AND, GCC_JIT_BINARY_OP_BITWISE_OR, GCC_JIT_BINARY_OP_BITWISE_XOR, GCC_JIT_BINARY_OP_LSHIFT, GCC_JIT_BINARY_OP_RSHIFT};
-    static const enum gcc_jit_comparison COMPARISONS[] = {GCC_JIT_COMPARISON_EQ, GCC_JIT_COMPARISON_NE, GCC_JIT_COMPARISON_LT,
-                                                          GCC_JIT_COMPARISON_LE, GCC_JIT_COMPARISON_GT, GCC_JIT_COMPARISON_GE};
+    static const enum gcc_jit_binary_op BINARY[] = {GCC_JIT_BINARY_OP_PLUS,       GCC_JIT_BINARY_OP_MINUS,
+                                                    GCC_JIT_BINARY_OP_MULT,       GCC_JIT_BINARY_OP_DIVIDE,
+                                                    GCC_JIT_BINARY_OP_MODULO,     GCC_JIT_BINARY_OP_BITWISE_AND,
+                                                    GCC_JIT_BINARY_OP_BITWISE_OR, GCC_JIT_BINARY_OP_BITWISE_XOR,
+                                                    GCC_JIT_BINARY_OP_LSHIFT,     GCC_JIT_BINARY_OP_RSHIFT};
+    static const enum gcc_jit_comparison COMPARISONS[] = {GCC_JIT_COMPARISON_EQ, GCC_JIT_COMPARISON_NE,
+                                                          GCC_JIT_COMPARISON_LT, GCC_JIT_COMPARISON_LE,
+                                                          GCC_JIT_COMPARISON_GT, GCC_JIT_COMPARISON_GE};
     gcc_jit_context *jit = emitter->jit;
     gcc_jit_type *type = emitter->types[instruction->type], *size_type = emitter->types[IR_U64];
     gcc_jit_rvalue *left = value_for(emitter, instruction->operands[0]);
@@ -46,12 +52,16 @@ static gcc_jit_rvalue *emit_operation(Emitter *emitter, const Instruction *instr
     if (OPCODES[opcode].flags & OPCODE_COMPARES)
         return gcc_jit_context_new_comparison(jit, emitter->location, COMPARISONS[opcode - OP_EQUAL], left, right);
     if (opcode <= OP_SHIFT_RIGHT)
-        return gcc_jit_context_new_binary_op(jit, emitter->location, BINARY[opcode - OP_ADD], type, left, cast(emitter, right, type));
+        return gcc_jit_context_new_binary_op(jit, emitter->location, BINARY[opcode - OP_ADD], type, left,
+                                             cast(emitter, right, type));
     switch (opcode) {
     case OP_NEGATE:
         return gcc_jit_context_new_unary_op(jit, emitter->location, GCC_JIT_UNARY_OP_MINUS, type, left);
     case OP_NOT:
-        return gcc_jit_context_new_unary_op(jit, emitter->location, instruction->type == IR_BOOL ? GCC_JIT_UNARY_OP_LOGICAL_NEGATE : GCC_JIT_UNARY_OP_BITWISE_NEGATE, type, left);
+        return gcc_jit_context_new_unary_op(jit, emitter->location,
+                                            instruction->type == IR_BOOL ? GCC_JIT_UNARY_OP_LOGICAL_NEGATE
+                                                                         : GCC_JIT_UNARY_OP_BITWISE_NEGATE,
+                                            type, left);
     case OP_CONVERT:
         return convert_value(emitter, left, instruction->operands[0]->type, instruction->type);
     case OP_BITCAST:
@@ -59,7 +69,8 @@ static gcc_jit_rvalue *emit_operation(Emitter *emitter, const Instruction *instr
     case OP_ELEMENT:
         right = cast(emitter, right, size_type);
         if (instruction->scale != 1)
-            right = gcc_jit_context_new_binary_op(jit, NULL, GCC_JIT_BINARY_OP_MULT, size_type, right, integer_value(emitter, IR_U64, instruction->scale));
+            right = gcc_jit_context_new_binary_op(jit, NULL, GCC_JIT_BINARY_OP_MULT, size_type, right,
+                                                  integer_value(emitter, IR_U64, instruction->scale));
         return offset_address(emitter, left, right);
     default:
         return emit_bit_count(emitter, instruction, left);
@@ -74,7 +85,8 @@ static gcc_jit_rvalue *emit_parameter(Emitter *emitter, const Instruction *instr
     // The parameter's type is ours, not the program's, so type-based aliasing must not see the two together.
     gcc_jit_lvalue *copy = new_local(emitter, byte_array_type(emitter, round_up(passing.size, 8)), NULL);
     gcc_jit_lvalue_set_alignment(copy, MAXIMUM(passing.alignment, 8));
-    copy_bytes(emitter, address_of(emitter, copy), address_of(emitter, gcc_jit_param_as_lvalue(parameter)), carried_size(passing));
+    copy_bytes(emitter, address_of(emitter, copy), address_of(emitter, gcc_jit_param_as_lvalue(parameter)),
+               carried_size(passing));
     return address_of(emitter, copy);
 }
 
@@ -82,13 +94,24 @@ static gcc_jit_rvalue *emit_instruction(Body *body, const Instruction *instructi
     Emitter *emitter = body->emitter;
     gcc_jit_rvalue *operand;
     switch (instruction->opcode) {
-    case OP_PARAMETER: return emit_parameter(emitter, instruction);
-    case OP_SLOT: return emit_slot(emitter, instruction);
-    case OP_PHI: return gcc_jit_lvalue_as_rvalue(body->phi_inputs[instruction->id]);
-    case OP_SIMD: return emit_simd(emitter, instruction);
-    case OP_LOAD: case OP_STORE: case OP_COPY: case OP_CLEAR: return emit_memory_access(emitter, instruction);
-    case OP_CALL: return emit_call(emitter, instruction);
-    case OP_FACT: case OP_PROBE: return NULL;
+    case OP_PARAMETER:
+        return emit_parameter(emitter, instruction);
+    case OP_SLOT:
+        return emit_slot(emitter, instruction);
+    case OP_PHI:
+        return gcc_jit_lvalue_as_rvalue(body->phi_inputs[instruction->id]);
+    case OP_SIMD:
+        return emit_simd(emitter, instruction);
+    case OP_LOAD:
+    case OP_STORE:
+    case OP_COPY:
+    case OP_CLEAR:
+        return emit_memory_access(emitter, instruction);
+    case OP_CALL:
+        return emit_call(emitter, instruction);
+    case OP_FACT:
+    case OP_PROBE:
+        return NULL;
     case OP_ALLOCATE:
         operand = value_for(emitter, instruction->operands[0]);
         return cast(emitter, call_builtin(emitter, "__builtin_alloca", &operand, 1), emitter->types[IR_PTR]);
@@ -96,8 +119,10 @@ static gcc_jit_rvalue *emit_instruction(Body *body, const Instruction *instructi
         emit_va_start(emitter, value_for(emitter, instruction->operands[0]));
         return NULL;
     case OP_ASM:
-        return emit_asm(emitter, instruction->text, instruction->type, instruction->operand_count ? value_for(emitter, instruction->operands[0]) : NULL);
-    default: return emit_operation(emitter, instruction);
+        return emit_asm(emitter, instruction->text, instruction->type,
+                        instruction->operand_count ? value_for(emitter, instruction->operands[0]) : NULL);
+    default:
+        return emit_operation(emitter, instruction);
     }
 }
 
@@ -114,12 +139,17 @@ static void choose_deferred(Body *body, const Function *function) {
         for (const Instruction *value = block->last; value && value->opcode != OP_PHI; value = value->previous) {
             Use use = use_of[value->id];
             unsigned flags = OPCODES[value->opcode].flags;
-            bool can_move = value->opcode == OP_LOAD ? load_is_expression(body->emitter, value) && use.effects_after == effects_after : flags & OPCODE_PURE;
-            body->is_deferred[value->id] = can_move && uses[value->id] == 1 && use.block == block && use.depth < DEEPEST_EXPRESSION;
+            bool can_move = value->opcode == OP_LOAD
+                                ? load_is_expression(body->emitter, value) && use.effects_after == effects_after
+                                : flags & OPCODE_PURE;
+            body->is_deferred[value->id] =
+                can_move && uses[value->id] == 1 && use.block == block && use.depth < DEEPEST_EXPRESSION;
             effects_after += (flags & OPCODE_EFFECT) || (value->opcode == OP_LOAD && value->memory.is_volatile);
-            Use own = body->is_deferred[value->id] ? (Use){block, use.effects_after, use.depth + 1} : (Use){block, effects_after, 0};
+            Use own = body->is_deferred[value->id] ? (Use){block, use.effects_after, use.depth + 1}
+                                                   : (Use){block, effects_after, 0};
             // These use an operand twice, or after they have written to memory.
-            if (value->opcode == OP_VA_START || (value->opcode == OP_CALL && value->signature->result.size) || (value->opcode >= OP_LOAD && value->opcode <= OP_CLEAR && value->memory.is_volatile))
+            if (value->opcode == OP_VA_START || (value->opcode == OP_CALL && value->signature->result.size) ||
+                (value->opcode >= OP_LOAD && value->opcode <= OP_CLEAR && value->memory.is_volatile))
                 own.block = NULL;
             for (uint32_t i = 0; i < value->operand_count; i++)
                 use_of[value->operands[i]->id] = own;
@@ -128,7 +158,8 @@ static void choose_deferred(Body *body, const Function *function) {
 }
 
 static bool wants_hint(const Body *body, const Instruction *branch, const Loop *left_loop) {
-    if (!body->emitter->is_optimizing || branch->exit.evidence == EVIDENCE_NONE || (branch->exit.evidence == EVIDENCE_PREDICTED && !body->emitter->options->gives_hints))
+    if (!body->emitter->is_optimizing || branch->exit.evidence == EVIDENCE_NONE ||
+        (branch->exit.evidence == EVIDENCE_PREDICTED && !body->emitter->options->gives_hints))
         return false;
     // GCC finds a constant trip count itself, and a hint could only contradict it.
     return !left_loop || !loop_exit_count(&body->loops, &body->dominators, left_loop, branch->block, &(uint64_t){0});
@@ -139,17 +170,24 @@ static void emit_branch(Body *body, const Instruction *branch) {
     Emitter *emitter = body->emitter;
     const Edge *edges = branch->exit.edges;
     const Loop *loop = body->loops.of_block[branch->block->id];
-    bool leaves[] = {loop && !loop_contains(&body->loops, loop, edges[0].target), loop && !loop_contains(&body->loops, loop, edges[1].target)};
+    bool leaves[] = {loop && !loop_contains(&body->loops, loop, edges[0].target),
+                     loop && !loop_contains(&body->loops, loop, edges[1].target)};
     gcc_jit_rvalue *condition = value_for(emitter, branch->operands[0]);
     bool flips = false;
     if (wants_hint(body, branch, leaves[0] || leaves[1] ? loop : NULL)) {
         if ((flips = leaves[1]))
-            condition = gcc_jit_context_new_unary_op(emitter->jit, NULL, GCC_JIT_UNARY_OP_LOGICAL_NEGATE, emitter->types[IR_BOOL], condition);
-        gcc_jit_rvalue *arguments[] = {condition, integer_value(emitter, IR_I64, 1), constant_value(emitter, IR_F64, (Number){.real = MINIMUM(edges[flips].probability, 1)})};
-        condition = gcc_jit_context_new_comparison(emitter->jit, emitter->location, GCC_JIT_COMPARISON_NE,
-                                                   call_builtin(emitter, "__builtin_expect_with_probability", arguments, 3), integer_value(emitter, IR_I64, 0));
+            condition = gcc_jit_context_new_unary_op(emitter->jit, NULL, GCC_JIT_UNARY_OP_LOGICAL_NEGATE,
+                                                     emitter->types[IR_BOOL], condition);
+        gcc_jit_rvalue *arguments[] = {
+            condition, integer_value(emitter, IR_I64, 1),
+            constant_value(emitter, IR_F64, (Number){.real = MINIMUM(edges[flips].probability, 1)})};
+        condition =
+            gcc_jit_context_new_comparison(emitter->jit, emitter->location, GCC_JIT_COMPARISON_NE,
+                                           call_builtin(emitter, "__builtin_expect_with_probability", arguments, 3),
+                                           integer_value(emitter, IR_I64, 0));
     }
-    gcc_jit_block_end_with_conditional(emitter->block, emitter->location, condition, body->blocks[edges[flips].target->id], body->blocks[edges[!flips].target->id]);
+    gcc_jit_block_end_with_conditional(emitter->block, emitter->location, condition,
+                                       body->blocks[edges[flips].target->id], body->blocks[edges[!flips].target->id]);
 }
 
 static void emit_switch(Body *body, const Instruction *ending) {
@@ -158,10 +196,12 @@ static void emit_switch(Body *body, const Instruction *ending) {
     gcc_jit_case **cases = NEW_ARRAY(&body->arena, gcc_jit_case *, ending->exit.case_count);
     for (uint32_t i = 0; i < ending->exit.case_count; i++) {
         SwitchCase range = ending->exit.cases[i];
-        cases[i] = gcc_jit_context_new_case(emitter->jit, integer_value(emitter, type, range.low), integer_value(emitter, type, range.high),
+        cases[i] = gcc_jit_context_new_case(emitter->jit, integer_value(emitter, type, range.low),
+                                            integer_value(emitter, type, range.high),
                                             body->blocks[ending->exit.edges[range.edge].target->id]);
     }
-    gcc_jit_block_end_with_switch(emitter->block, emitter->location, value_for(emitter, ending->operands[0]), body->blocks[ending->exit.edges[0].target->id], (int)ending->exit.case_count, cases);
+    gcc_jit_block_end_with_switch(emitter->block, emitter->location, value_for(emitter, ending->operands[0]),
+                                  body->blocks[ending->exit.edges[0].target->id], (int)ending->exit.case_count, cases);
 }
 
 static void emit_ending(Body *body, const Instruction *ending) {
@@ -180,13 +220,15 @@ static void emit_ending(Body *body, const Instruction *ending) {
     } else if (ending->opcode == OP_JUMP) {
         gcc_jit_block_end_with_jump(emitter->block, emitter->location, body->blocks[ending->exit.edges[0].target->id]);
     } else if (ending->opcode == OP_UNREACHABLE) {
-        gcc_jit_block_add_eval(emitter->block, emitter->location, call_builtin(emitter, "__builtin_unreachable", NULL, 0));
+        gcc_jit_block_add_eval(emitter->block, emitter->location,
+                               call_builtin(emitter, "__builtin_unreachable", NULL, 0));
         gcc_jit_block_end_with_jump(emitter->block, NULL, emitter->block);
     } else if (result.type == IR_VOID) {
         gcc_jit_block_end_with_void_return(emitter->block, emitter->location);
     } else {
         gcc_jit_rvalue *value = value_for(emitter, ending->operands[0]);
-        gcc_jit_block_end_with_return(emitter->block, emitter->location, result.size ? aggregate_value(emitter, result, value) : value);
+        gcc_jit_block_end_with_return(emitter->block, emitter->location,
+                                      result.size ? aggregate_value(emitter, result, value) : value);
     }
 }
 
@@ -199,7 +241,8 @@ static void emit_block(Body *body, const Block *block) {
             return;
         }
         gcc_jit_rvalue *value = emitter->values[instruction->id] = emit_instruction(body, instruction);
-        if (!value || body->is_deferred[instruction->id] || instruction->opcode == OP_SLOT || instruction->opcode == OP_PARAMETER)
+        if (!value || body->is_deferred[instruction->id] || instruction->opcode == OP_SLOT ||
+            instruction->opcode == OP_PARAMETER)
             continue;
         gcc_jit_lvalue *local = new_local(emitter, emitter->types[instruction->type], NULL);
         assign(emitter, local, value);
@@ -211,8 +254,11 @@ static void find_slot_types(Body *body, const Function *function) {
     body->emitter->slot_types = NEW_ARRAY(&body->arena, IrType, function->value_count);
     FOR_EACH_BLOCK (block, function) {
         FOR_EACH_INSTRUCTION (access, block) {
-            IrType type = access->opcode == OP_LOAD ? access->type : access->opcode == OP_STORE ? access->operands[1]->type : IR_VOID;
-            if (type > IR_BOOL && access->operands[0]->opcode == OP_SLOT && access->operands[0]->slot.size == ir_type_size(type))
+            IrType type = access->opcode == OP_LOAD    ? access->type
+                          : access->opcode == OP_STORE ? access->operands[1]->type
+                                                       : IR_VOID;
+            if (type > IR_BOOL && access->operands[0]->opcode == OP_SLOT &&
+                access->operands[0]->slot.size == ir_type_size(type))
                 body->emitter->slot_types[access->operands[0]->id] = type;
         }
     }

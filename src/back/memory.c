@@ -30,7 +30,8 @@ void copy_bytes(Emitter *emitter, gcc_jit_rvalue *to, gcc_jit_rvalue *from, uint
 static IrType stored_type(IrType type) { return type == IR_BOOL ? IR_U8 : ir_is_signed(type) ? type + 1 : type; }
 
 static gcc_jit_lvalue *scratch_for(Emitter *emitter, IrType type) {
-    return emitter->scratch[type] ? emitter->scratch[type] : (emitter->scratch[type] = new_local(emitter, emitter->types[type], NULL));
+    return emitter->scratch[type] ? emitter->scratch[type]
+                                  : (emitter->scratch[type] = new_local(emitter, emitter->types[type], NULL));
 }
 
 static gcc_jit_lvalue *dereference(Emitter *emitter, gcc_jit_rvalue *address, gcc_jit_type *type) {
@@ -46,7 +47,9 @@ void store_anywhere(Emitter *emitter, gcc_jit_rvalue *address, IrType type, gcc_
     copy_bytes(emitter, address, address_of(emitter, scratch_for(emitter, type)), ir_type_size(type));
 }
 
-static IrType accessed_type(const Instruction *access) { return access->opcode == OP_LOAD ? access->type : access->operands[1]->type; }
+static IrType accessed_type(const Instruction *access) {
+    return access->opcode == OP_LOAD ? access->type : access->operands[1]->type;
+}
 
 static bool needs_memcpy(const Emitter *emitter, const Instruction *access) {
     IrType type = accessed_type(access);
@@ -55,7 +58,9 @@ static bool needs_memcpy(const Emitter *emitter, const Instruction *access) {
     return emitter->uses_alias_types && access->memory.alias == ALIAS_ANY;
 }
 
-bool load_is_expression(const Emitter *emitter, const Instruction *load) { return !load->memory.is_volatile && !needs_memcpy(emitter, load); }
+bool load_is_expression(const Emitter *emitter, const Instruction *load) {
+    return !load->memory.is_volatile && !needs_memcpy(emitter, load);
+}
 
 static gcc_jit_lvalue *typed_object(Emitter *emitter, const Instruction *access, gcc_jit_rvalue *address) {
     IrType type = stored_type(accessed_type(access));
@@ -74,27 +79,38 @@ static gcc_jit_extended_asm *add_volatile_asm(Emitter *emitter, const char *text
     return statement;
 }
 
-static const char *register_constraint(IrType type) { return type == IR_F80 ? "m" : ir_is_float(type) || type == IR_V128 ? "x" : "r"; }
+static const char *register_constraint(IrType type) {
+    return type == IR_F80 ? "m" : ir_is_float(type) || type == IR_V128 ? "x" : "r";
+}
 
 // An asm that only adds to another section cannot touch the program's memory.
 gcc_jit_rvalue *emit_asm(Emitter *emitter, const char *text, IrType type, gcc_jit_rvalue *operand) {
     gcc_jit_lvalue *value = operand ? new_local(emitter, emitter->types[type], NULL) : NULL;
     if (operand)
         assign(emitter, value, operand);
-    gcc_jit_extended_asm *statement = add_volatile_asm(emitter, text, !operand && !starts_with(text, BACK_MARKER_PREFIX));
+    gcc_jit_extended_asm *statement =
+        add_volatile_asm(emitter, text, !operand && !starts_with(text, BACK_MARKER_PREFIX));
     if (operand)
-        gcc_jit_extended_asm_add_output_operand(statement, NULL, arena_format(&emitter->arena, "+%s", register_constraint(type)), value);
+        gcc_jit_extended_asm_add_output_operand(statement, NULL,
+                                                arena_format(&emitter->arena, "+%s", register_constraint(type)), value);
     return operand ? gcc_jit_lvalue_as_rvalue(value) : NULL;
 }
 
-static void emit_volatile_move(Emitter *emitter, const Instruction *access, gcc_jit_rvalue *address, gcc_jit_lvalue *value) {
+static void emit_volatile_move(Emitter *emitter, const Instruction *access, gcc_jit_rvalue *address,
+                               gcc_jit_lvalue *value) {
     IrType type = stored_type(accessed_type(access));
     const char *text = type == IR_F32 ? "movss %1, %0" : type == IR_F64 ? "movsd %1, %0" : "mov %1, %0";
     gcc_jit_lvalue *object = dereference(emitter, address, emitter->types[type]);
-    gcc_jit_extended_asm *move = add_volatile_asm(emitter, text, access->memory.alias == ALIAS_ANY && emitter->uses_alias_types);
+    gcc_jit_extended_asm *move =
+        add_volatile_asm(emitter, text, access->memory.alias == ALIAS_ANY && emitter->uses_alias_types);
     bool loads = access->opcode == OP_LOAD;
-    gcc_jit_extended_asm_add_output_operand(move, NULL, !loads ? "=m" : ir_is_float(type) ? "=x" : "=r", loads ? value : object);
-    gcc_jit_extended_asm_add_input_operand(move, NULL, loads ? "m" : register_constraint(type), gcc_jit_lvalue_as_rvalue(loads ? object : value));
+    gcc_jit_extended_asm_add_output_operand(move, NULL,
+                                            !loads              ? "=m"
+                                            : ir_is_float(type) ? "=x"
+                                                                : "=r",
+                                            loads ? value : object);
+    gcc_jit_extended_asm_add_input_operand(move, NULL, loads ? "m" : register_constraint(type),
+                                           gcc_jit_lvalue_as_rvalue(loads ? object : value));
 }
 
 // A pointer of which GCC knows nothing, fenced from earlier accesses.
@@ -104,9 +120,12 @@ static gcc_jit_rvalue *hide_pointer(Emitter *emitter, gcc_jit_rvalue *address) {
     return address;
 }
 
-static gcc_jit_rvalue *emit_scalar_access(Emitter *emitter, const Instruction *access, gcc_jit_rvalue *address, bool is_one_move) {
+static gcc_jit_rvalue *emit_scalar_access(Emitter *emitter, const Instruction *access, gcc_jit_rvalue *address,
+                                          bool is_one_move) {
     IrType type = accessed_type(access), stored = stored_type(type);
-    gcc_jit_rvalue *value = access->opcode == OP_STORE ? convert_value(emitter, value_for(emitter, access->operands[1]), type, stored) : NULL;
+    gcc_jit_rvalue *value = access->opcode == OP_STORE
+                                ? convert_value(emitter, value_for(emitter, access->operands[1]), type, stored)
+                                : NULL;
     if (is_one_move) {
         gcc_jit_lvalue *carrier = new_local(emitter, emitter->types[stored], NULL);
         if (value)
@@ -131,7 +150,8 @@ static gcc_jit_rvalue *emit_scalar_access(Emitter *emitter, const Instruction *a
 // Without optimization, a slot that holds one scalar is a variable of that type, which a debugger can show.
 gcc_jit_rvalue *emit_slot(Emitter *emitter, const Instruction *slot) {
     IrType scalar = emitter->slot_types ? emitter->slot_types[slot->id] : IR_VOID;
-    gcc_jit_lvalue *local = new_local(emitter, scalar ? emitter->types[scalar] : byte_array_type(emitter, slot->slot.size), slot->slot.name);
+    gcc_jit_lvalue *local = new_local(
+        emitter, scalar ? emitter->types[scalar] : byte_array_type(emitter, slot->slot.size), slot->slot.name);
     gcc_jit_lvalue_set_alignment(local, MAXIMUM(slot->slot.alignment, MAXIMUM(ir_type_size(scalar), 1)));
     return address_of(emitter, local);
 }
@@ -148,8 +168,10 @@ gcc_jit_rvalue *emit_memory_access(Emitter *emitter, const Instruction *access) 
         gcc_jit_rvalue *source = value_for(emitter, access->operands[1]);
         copy_bytes(emitter, address, is_fenced ? hide_pointer(emitter, source) : source, access->memory.size);
     } else {
-        gcc_jit_rvalue *arguments[] = {address, integer_value(emitter, IR_I32, 0), integer_value(emitter, IR_U64, (int64_t)access->memory.size)};
-        gcc_jit_block_add_eval(emitter->block, emitter->location, call_builtin(emitter, "__builtin_memset", arguments, 3));
+        gcc_jit_rvalue *arguments[] = {address, integer_value(emitter, IR_I32, 0),
+                                       integer_value(emitter, IR_U64, (int64_t)access->memory.size)};
+        gcc_jit_block_add_eval(emitter->block, emitter->location,
+                               call_builtin(emitter, "__builtin_memset", arguments, 3));
     }
     if (is_fenced)
         emit_asm(emitter, "", IR_VOID, NULL);
@@ -161,11 +183,14 @@ gcc_jit_rvalue *emit_simd(Emitter *emitter, const Instruction *instruction) {
     for (uint32_t i = 0; i < instruction->operand_count; i++)
         operands[i] = value_for(emitter, instruction->operands[i]);
     gcc_jit_lvalue *result = new_local(emitter, emitter->types[instruction->type], NULL);
-    gcc_jit_extended_asm *statement = gcc_jit_block_add_extended_asm(emitter->block, emitter->location, instruction->text);
+    gcc_jit_extended_asm *statement =
+        gcc_jit_block_add_extended_asm(emitter->block, emitter->location, instruction->text);
     gcc_jit_extended_asm_add_output_operand(statement, NULL, instruction->type == IR_V128 ? "=x" : "=r", result);
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
         IrType type = instruction->operands[i]->type;
-        const char *constraint = !i && !strstr(instruction->text, "%1") ? "0" : type == IR_U8 ? "i" : register_constraint(type);
+        const char *constraint = !i && !strstr(instruction->text, "%1") ? "0"
+                                 : type == IR_U8                        ? "i"
+                                                                        : register_constraint(type);
         gcc_jit_extended_asm_add_input_operand(statement, NULL, constraint, operands[i]);
     }
     return gcc_jit_lvalue_as_rvalue(result);

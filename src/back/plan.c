@@ -9,17 +9,21 @@ enum { LARGEST_SHOWN_DATA = 1 << 14, LARGEST_SHOWN_ZEROS = 1 << 30 };
 bool is_opaque(const Plan *plan, const Symbol *symbol) {
     const Function *function = symbol->function;
     bool must_stay_whole = plan->options->backend_inlines && (symbol->flags & SYMBOL_NOINLINE);
-    return function && (function->signature.is_variadic || !ir_definition_is_final(symbol) || must_stay_whole || (symbol->flags & SYMBOL_RETURNS_TWICE));
+    return function && (function->signature.is_variadic || !ir_definition_is_final(symbol) || must_stay_whole ||
+                        (symbol->flags & SYMBOL_RETURNS_TWICE));
 }
 
-static bool same_section(const char *left, const char *right) { return left && right ? !strcmp(left, right) : left == right; }
+static bool same_section(const char *left, const char *right) {
+    return left && right ? !strcmp(left, right) : left == right;
+}
 
 static int partition_for(Plan *plan, const Function *function) {
     Partition wanted = {.treatment = function->treatment, .section = function->symbol->section};
     if (!plan->options->level || (!plan->options->follows_heat && wanted.treatment != TREATMENT_HUGE))
         wanted.treatment = TREATMENT_NORMAL;
     for (size_t i = 0; i < plan->partitions.count; i++)
-        if (plan->partitions.items[i].treatment == wanted.treatment && same_section(plan->partitions.items[i].section, wanted.section))
+        if (plan->partitions.items[i].treatment == wanted.treatment &&
+            same_section(plan->partitions.items[i].section, wanted.section))
             return (int)i;
     PUSH(&plan->arena, plan->partitions, wanted);
     return (int)plan->partitions.count - 1;
@@ -33,7 +37,10 @@ static int *find_users(Plan *plan) {
     const Module *module = plan->module;
     int *user = NEW_ARRAY(&plan->arena, int, module->symbols.count);
     for (size_t id = 0; id < module->symbols.count; id++)
-        user[id] = module->symbols.items[id]->flags & (SYMBOL_USED | SYMBOL_CONSTRUCTOR | SYMBOL_DESTRUCTOR | SYMBOL_ENTRY_POINT) ? EVERYWHERE : NOWHERE;
+        user[id] = module->symbols.items[id]->flags &
+                           (SYMBOL_USED | SYMBOL_CONSTRUCTOR | SYMBOL_DESTRUCTOR | SYMBOL_ENTRY_POINT)
+                       ? EVERYWHERE
+                       : NOWHERE;
     for (size_t id = 0; id < module->symbols.count; id++) {
         const Symbol *symbol = module->symbols.items[id];
         if (symbol->alias_of)
@@ -53,8 +60,9 @@ static int *find_users(Plan *plan) {
 
 static bool is_worth_showing(const Symbol *variable) {
     bool is_read_only = variable->flags & SYMBOL_READ_ONLY;
-    return ir_definition_is_final(variable) && (is_read_only || variable->linkage == LINKAGE_INTERNAL) && !variable->relocations.count &&
-           !variable->section && !(variable->flags & SYMBOL_THREAD_LOCAL) && variable->size &&
+    return ir_definition_is_final(variable) && (is_read_only || variable->linkage == LINKAGE_INTERNAL) &&
+           !variable->relocations.count && !variable->section && !(variable->flags & SYMBOL_THREAD_LOCAL) &&
+           variable->size &&
            variable->size <= (variable->data_size || is_read_only ? LARGEST_SHOWN_DATA : LARGEST_SHOWN_ZEROS);
 }
 
@@ -64,7 +72,9 @@ void make_plan(Plan *plan) {
     plan->is_shared = NEW_ARRAY(&plan->arena, bool, module->symbols.count);
     for (size_t id = 0; id < module->symbols.count; id++) {
         const Symbol *symbol = module->symbols.items[id];
-        plan->home[id] = symbol->function && symbol->linkage != LINKAGE_INLINE_ONLY ? partition_for(plan, symbol->function) : NOWHERE;
+        plan->home[id] = symbol->function && symbol->linkage != LINKAGE_INLINE_ONLY
+                             ? partition_for(plan, symbol->function)
+                             : NOWHERE;
     }
     const int *user = find_users(plan);
     for (size_t id = 0; id < module->symbols.count; id++) {

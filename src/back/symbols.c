@@ -12,14 +12,16 @@ static const char *stand_in(Emitter *emitter, const Symbol *symbol) {
 
 const char *backend_name(Emitter *emitter, const Symbol *symbol) {
     const char *name = symbol->name;
-    bool is_identifier = !name[strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789")] && *name > '9';
+    bool is_identifier =
+        !name[strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789")] && *name > '9';
     return is_identifier ? name : stand_in(emitter, symbol);
 }
 
 gcc_jit_location *backend_location(Emitter *emitter, Location location) {
     if (!emitter->wants_locations || !location.file || !location.line)
         return NULL;
-    return gcc_jit_context_new_location(emitter->jit, location.file, (int)location.line, (int)MINIMUM(location.column, 1000));
+    return gcc_jit_context_new_location(emitter->jit, location.file, (int)location.line,
+                                        (int)MINIMUM(location.column, 1000));
 }
 
 // Callers widen narrow integers to int. The ABI does not say so, but code from Clang relies on it.
@@ -43,19 +45,23 @@ static void declare_definition(Emitter *emitter, const Function *function) {
         PUSH(&emitter->arena, parameters, new_parameter(emitter, emitter->types[IR_U64], parameters.count));
     for (; signature->is_variadic && used.floating < FLOAT_REGISTERS; used.floating++)
         PUSH(&emitter->arena, parameters, new_parameter(emitter, emitter->types[IR_V128], parameters.count));
-    bool is_private = symbol->linkage == LINKAGE_INTERNAL && !emitter->plan->is_shared[symbol->id] && !is_opaque(emitter->plan, symbol);
+    bool is_private = symbol->linkage == LINKAGE_INTERNAL && !emitter->plan->is_shared[symbol->id] &&
+                      !is_opaque(emitter->plan, symbol);
     emitter->symbols[symbol->id].definition = gcc_jit_context_new_function(
-        emitter->jit, backend_location(emitter, symbol->location), is_private ? GCC_JIT_FUNCTION_INTERNAL : GCC_JIT_FUNCTION_EXPORTED,
-        passing_type(emitter, signature->result), backend_name(emitter, symbol), (int)parameters.count, parameters.items, false);
+        emitter->jit, backend_location(emitter, symbol->location),
+        is_private ? GCC_JIT_FUNCTION_INTERNAL : GCC_JIT_FUNCTION_EXPORTED, passing_type(emitter, signature->result),
+        backend_name(emitter, symbol), (int)parameters.count, parameters.items, false);
 }
 
 gcc_jit_function *import_function(Emitter *emitter, const Symbol *symbol, const Signature *signature) {
     gcc_jit_param **parameters = NEW_ARRAY(&emitter->arena, gcc_jit_param *, signature->named_count);
     for (uint32_t i = 0; i < signature->named_count; i++)
         parameters[i] = new_parameter(emitter, argument_type_for(emitter, signature->parameters[i]), i);
-    const char *name = emitter->symbols[symbol->id].definition ? stand_in(emitter, symbol) : backend_name(emitter, symbol);
-    return gcc_jit_context_new_function(emitter->jit, NULL, GCC_JIT_FUNCTION_IMPORTED, passing_type(emitter, signature->result), name,
-                                        (int)signature->named_count, parameters, signature->is_variadic);
+    const char *name =
+        emitter->symbols[symbol->id].definition ? stand_in(emitter, symbol) : backend_name(emitter, symbol);
+    return gcc_jit_context_new_function(emitter->jit, NULL, GCC_JIT_FUNCTION_IMPORTED,
+                                        passing_type(emitter, signature->result), name, (int)signature->named_count,
+                                        parameters, signature->is_variadic);
 }
 
 static gcc_jit_rvalue *variable_address(Emitter *emitter, const Symbol *symbol) {
@@ -66,17 +72,21 @@ static gcc_jit_rvalue *variable_address(Emitter *emitter, const Symbol *symbol) 
     uint64_t size = is_here ? MAXIMUM(symbol->size, 1) : MAXIMUM(symbol->size, IMPORT_SIZE);
     gcc_jit_type *type = byte_array_type(emitter, size);
     gcc_jit_lvalue *global = gcc_jit_context_new_global(
-        emitter->jit, NULL, !is_here ? GCC_JIT_GLOBAL_IMPORTED : symbol->linkage == LINKAGE_INTERNAL ? GCC_JIT_GLOBAL_INTERNAL : GCC_JIT_GLOBAL_EXPORTED,
+        emitter->jit, NULL,
+        !is_here                              ? GCC_JIT_GLOBAL_IMPORTED
+        : symbol->linkage == LINKAGE_INTERNAL ? GCC_JIT_GLOBAL_INTERNAL
+                                              : GCC_JIT_GLOBAL_EXPORTED,
         symbol->flags & SYMBOL_READ_ONLY ? gcc_jit_type_get_const(type) : type, backend_name(emitter, symbol));
     gcc_jit_lvalue_set_alignment(global, symbol->alignment);
     if (is_here && (symbol->data_size || (symbol->flags & SYMBOL_READ_ONLY))) {
         void *bytes = arena_allocate(&emitter->arena, size);
-        gcc_jit_global_set_initializer(global, symbol->data_size ? memcpy(bytes, symbol->data, symbol->data_size) : bytes, size);
+        gcc_jit_global_set_initializer(
+            global, symbol->data_size ? memcpy(bytes, symbol->data, symbol->data_size) : bytes, size);
     }
     if (symbol->flags & SYMBOL_THREAD_LOCAL)
         gcc_jit_lvalue_set_tls_model(global, emitter->options->code_model == CODE_PIC ? GCC_JIT_TLS_MODEL_GLOBAL_DYNAMIC
-                                             : symbol->flags & SYMBOL_DEFINED          ? GCC_JIT_TLS_MODEL_LOCAL_EXEC
-                                                                                       : GCC_JIT_TLS_MODEL_INITIAL_EXEC);
+                                             : symbol->flags & SYMBOL_DEFINED         ? GCC_JIT_TLS_MODEL_LOCAL_EXEC
+                                                                                      : GCC_JIT_TLS_MODEL_INITIAL_EXEC);
     return gcc_jit_lvalue_get_address(global, NULL);
 }
 
@@ -84,12 +94,14 @@ static gcc_jit_rvalue *variable_address(Emitter *emitter, const Symbol *symbol) 
 static gcc_jit_rvalue *weak_address(Emitter *emitter, const Symbol *symbol) {
     gcc_jit_lvalue *address = new_local(emitter, emitter->types[IR_PTR], NULL);
     const char *text = arena_format(&emitter->arena, "movq %s@GOTPCREL(%%%%rip), %%0", stand_in(emitter, symbol));
-    gcc_jit_extended_asm_add_output_operand(gcc_jit_block_add_extended_asm(emitter->block, emitter->location, text), NULL, "=r", address);
+    gcc_jit_extended_asm_add_output_operand(gcc_jit_block_add_extended_asm(emitter->block, emitter->location, text),
+                                            NULL, "=r", address);
     return gcc_jit_lvalue_as_rvalue(address);
 }
 
 gcc_jit_rvalue *symbol_address(Emitter *emitter, const Symbol *symbol) {
-    if (symbol->linkage == LINKAGE_WEAK && emitter->block && !(symbol->flags & SYMBOL_THREAD_LOCAL) && (symbol->alias_of || !(symbol->flags & SYMBOL_DEFINED)))
+    if (symbol->linkage == LINKAGE_WEAK && emitter->block && !(symbol->flags & SYMBOL_THREAD_LOCAL) &&
+        (symbol->alias_of || !(symbol->flags & SYMBOL_DEFINED)))
         return weak_address(emitter, symbol);
     if (symbol->alias_of)
         return symbol_address(emitter, symbol->alias_of);
@@ -98,7 +110,9 @@ gcc_jit_rvalue *symbol_address(Emitter *emitter, const Symbol *symbol) {
         return emitted->address;
     if (!(symbol->flags & SYMBOL_FUNCTION))
         return emitted->address = cast(emitter, variable_address(emitter, symbol), emitter->types[IR_PTR]);
-    gcc_jit_function *function = emitted->definition && !is_opaque(emitter->plan, symbol) ? emitted->definition : import_function(emitter, symbol, &(Signature){0});
+    gcc_jit_function *function = emitted->definition && !is_opaque(emitter->plan, symbol)
+                                     ? emitted->definition
+                                     : import_function(emitter, symbol, &(Signature){0});
     return emitted->address = cast(emitter, gcc_jit_function_get_address(function, NULL), emitter->types[IR_PTR]);
 }
 

@@ -4,7 +4,8 @@
 #include <unistd.h>
 
 // Both tools print their own messages, which are about the user's symbols and assembly.
-static void run_tool(const char *tool, const Strings *arguments, const char *input_path, const char *output_path, const char *doing) {
+static void run_tool(const char *tool, const Strings *arguments, const char *input_path, const char *output_path,
+                     const char *doing) {
     Arena arena = {0};
     const char *temporary = output_begin(output_path);
     Process process = {.input_path = input_path};

@@ -5,9 +5,10 @@
 
 void make_types(Emitter *emitter) {
     static const enum gcc_jit_types KINDS[] = {
-        GCC_JIT_TYPE_VOID, GCC_JIT_TYPE_BOOL, GCC_JIT_TYPE_SIGNED_CHAR, GCC_JIT_TYPE_UNSIGNED_CHAR, GCC_JIT_TYPE_SHORT,
-        GCC_JIT_TYPE_UNSIGNED_SHORT, GCC_JIT_TYPE_INT, GCC_JIT_TYPE_UNSIGNED_INT, GCC_JIT_TYPE_LONG, GCC_JIT_TYPE_UNSIGNED_LONG,
-        GCC_JIT_TYPE_INT128_T, GCC_JIT_TYPE_UINT128_T, GCC_JIT_TYPE_FLOAT, GCC_JIT_TYPE_DOUBLE, GCC_JIT_TYPE_LONG_DOUBLE};
+        GCC_JIT_TYPE_VOID,  GCC_JIT_TYPE_BOOL,           GCC_JIT_TYPE_SIGNED_CHAR, GCC_JIT_TYPE_UNSIGNED_CHAR,
+        GCC_JIT_TYPE_SHORT, GCC_JIT_TYPE_UNSIGNED_SHORT, GCC_JIT_TYPE_INT,         GCC_JIT_TYPE_UNSIGNED_INT,
+        GCC_JIT_TYPE_LONG,  GCC_JIT_TYPE_UNSIGNED_LONG,  GCC_JIT_TYPE_INT128_T,    GCC_JIT_TYPE_UINT128_T,
+        GCC_JIT_TYPE_FLOAT, GCC_JIT_TYPE_DOUBLE,         GCC_JIT_TYPE_LONG_DOUBLE};
     for (size_t i = 0; i < COUNT_OF(KINDS); i++)
         emitter->types[i] = gcc_jit_context_get_type(emitter->jit, KINDS[i]);
     emitter->types[IR_PTR] = gcc_jit_type_get_pointer(emitter->types[IR_U8]);
@@ -42,7 +43,9 @@ static gcc_jit_type *make_shape(Emitter *emitter, Passing passing) {
     int count = 0;
     if (passing.classes[0] != CLASS_MEMORY) {
         for (; count < 2 && passing.classes[count] != CLASS_NONE; count++)
-            members[count] = types[passing.size <= 8U * (unsigned)count + 4 && passing.classes[count] == CLASS_SSE ? IR_F32 : CARRIERS[passing.classes[count]]];
+            members[count] = types[passing.size <= 8U * (unsigned)count + 4 && passing.classes[count] == CLASS_SSE
+                                       ? IR_F32
+                                       : CARRIERS[passing.classes[count]]];
     } else if (passing.size > 16) {
         members[count++] = byte_array_type(emitter, passing.size);
     } else { // a misaligned member sends a small struct to memory
@@ -58,7 +61,8 @@ static gcc_jit_type *make_shape(Emitter *emitter, Passing passing) {
 gcc_jit_type *passing_type(Emitter *emitter, Passing passing) {
     if (!passing.size)
         return emitter->types[passing.type];
-    uint64_t first = (uint64_t)passing.size << 32 | passing.alignment, second = passing.classes[0] << 8 | passing.classes[1];
+    uint64_t first = (uint64_t)passing.size << 32 | passing.alignment,
+             second = passing.classes[0] << 8 | passing.classes[1];
     if (!*remembered(emitter, KEY_SHAPE, first, second)) {
         gcc_jit_type *shape = make_shape(emitter, passing);
         *remembered(emitter, KEY_SHAPE, first, second) = shape;
@@ -104,19 +108,23 @@ static gcc_jit_rvalue *wide_integer(Emitter *emitter, Int128 value) {
     gcc_jit_type *type = emitter->types[IR_U128];
     gcc_jit_rvalue *high = cast(emitter, integer_value(emitter, IR_U64, (int64_t)(value >> 64)), type);
     gcc_jit_rvalue *low = cast(emitter, integer_value(emitter, IR_U64, (int64_t)value), type);
-    high = gcc_jit_context_new_binary_op(emitter->jit, NULL, GCC_JIT_BINARY_OP_LSHIFT, type, high, integer_value(emitter, IR_U128, 64));
+    high = gcc_jit_context_new_binary_op(emitter->jit, NULL, GCC_JIT_BINARY_OP_LSHIFT, type, high,
+                                         integer_value(emitter, IR_U128, 64));
     return gcc_jit_context_new_binary_op(emitter->jit, NULL, GCC_JIT_BINARY_OP_BITWISE_OR, type, high, low);
 }
 
 gcc_jit_rvalue *constant_value(Emitter *emitter, IrType type, Number number) {
     if (type == IR_PTR)
-        return gcc_jit_context_new_rvalue_from_ptr(emitter->jit, emitter->types[type], (void *)(uintptr_t)number.integer);
+        return gcc_jit_context_new_rvalue_from_ptr(emitter->jit, emitter->types[type],
+                                                   (void *)(uintptr_t)number.integer);
     if (!ir_is_float(type))
-        return ir_type_size(type) > 8 ? cast(emitter, wide_integer(emitter, number.integer), emitter->types[type]) : integer_value(emitter, type, (int64_t)number.integer);
+        return ir_type_size(type) > 8 ? cast(emitter, wide_integer(emitter, number.integer), emitter->types[type])
+                                      : integer_value(emitter, type, (int64_t)number.integer);
     if (isfinite(number.real) && (double)number.real == number.real)
         return gcc_jit_context_new_rvalue_from_double(emitter->jit, emitter->types[type], (double)number.real);
     unsigned char bytes[sizeof number];
     IrType bits = ir_integer_type(ir_type_size(type), false);
     ir_number_to_bytes(type, number, bytes);
-    return gcc_jit_context_new_bitcast(emitter->jit, NULL, constant_value(emitter, bits, ir_number_from_bytes(bits, bytes)), emitter->types[type]);
+    return gcc_jit_context_new_bitcast(
+        emitter->jit, NULL, constant_value(emitter, bits, ir_number_from_bytes(bits, bytes)), emitter->types[type]);
 }

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 
 static FrontJob run_front_end(const Options *options, Input input, FrontOutput output, Text *printed) {
-    FrontJob job = {input.text, .is_preprocessed = input.kind == INPUT_PREPROCESSED, .is_assembly = input.kind == INPUT_ASSEMBLY_WITH_MACROS,
-                    .output = output, .arena = options->arena};
+    FrontJob job = {input.text, .is_preprocessed = input.kind == INPUT_PREPROCESSED,
+                    .is_assembly = input.kind == INPUT_ASSEMBLY_WITH_MACROS, .output = output, .arena = options->arena};
     double start = monotonic_seconds();
     if (!front_run(&options->front, &job))
         fail_with_status(EXIT_BAD_INPUT);
@@ -24,7 +24,8 @@ static FrontJob run_front_end(const Options *options, Input input, FrontOutput o
 Module *load_module(const Options *options, Input input) {
     if (input.kind != INPUT_IR)
         return run_front_end(options, input, FRONT_IR, NULL).module;
-    return read_module(input.text, file_read(options->arena, strcmp(input.text, "-") ? input.text : "/dev/stdin", NULL));
+    return read_module(input.text,
+                       file_read(options->arena, strcmp(input.text, "-") ? input.text : "/dev/stdin", NULL));
 }
 
 Module *read_module(const char *path, const char *text) {
@@ -68,7 +69,9 @@ static void write_remarks(const Module *module, const Options *options, const ch
     if (options->remarks_path)
         remarks_write_json(all, module->source, options->remarks_path);
     if (options->saves_remarks_as_yaml)
-        remarks_write_yaml(options->yaml_path ? all : &own, options->yaml_path ? options->yaml_path : path_with_extension(options->arena, output_path, ".opt.yaml"));
+        remarks_write_yaml(options->yaml_path ? all : &own,
+                           options->yaml_path ? options->yaml_path
+                                              : path_with_extension(options->arena, output_path, ".opt.yaml"));
 }
 
 void compile_module(Module *module, const Options *options, const char *output_path, Text *assembly) {
@@ -100,7 +103,11 @@ static void emit_module(Module *module, const Options *options, Text *printed) {
 
 static void print_inputs(const Options *options) {
     const char *form = options->emit ? options->emit : "";
-    FrontOutput output = !strcmp(form, "tokens") ? FRONT_TOKENS : !strcmp(form, "ast") ? FRONT_AST : *form ? FRONT_IR : options->lists_macros ? FRONT_MACROS : FRONT_PREPROCESSED;
+    FrontOutput output = !strcmp(form, "tokens") ? FRONT_TOKENS
+                         : !strcmp(form, "ast")  ? FRONT_AST
+                         : *form                 ? FRONT_IR
+                         : options->lists_macros ? FRONT_MACROS
+                                                 : FRONT_PREPROCESSED;
     Text printed = {0};
     if (output == FRONT_IR)
         emit_module(load_program(options), options, &printed);
@@ -146,7 +153,9 @@ static void compile_input(const Options *options, Input input) {
             ir_free_module(load_module(options, input));
         return;
     }
-    const char *path = options->output ? options->output : path_with_extension(options->arena, path_base_name(input.text), options->goal == GOAL_OBJECT ? ".o" : ".s");
+    const char *path = options->output ? options->output
+                                       : path_with_extension(options->arena, path_base_name(input.text),
+                                                             options->goal == GOAL_OBJECT ? ".o" : ".s");
     Text assembly = {0};
     translate_input(options, input, path, &assembly);
     if (options->goal == GOAL_OBJECT)
@@ -178,7 +187,8 @@ static void check_files(const Options *options) {
     for (size_t i = 0; i < options->inputs.count; i++) {
         Input next = options->inputs.items[i];
         sources += next.kind != INPUT_LINKER;
-        files += next.kind != INPUT_LINKER || *next.text != '-' || starts_with(next.text, "-l") || starts_with(next.text, "-Wl,");
+        files += next.kind != INPUT_LINKER || *next.text != '-' || starts_with(next.text, "-l") ||
+                 starts_with(next.text, "-Wl,");
         if (output_exists && !stat(next.text, &input) && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
             fail_usage("the output '%s' is also an input", options->output);
     }

@@ -36,7 +36,9 @@ void write_dependencies(const Options *options, const FrontJob *job, Text *stand
     if (wanted->instead_of_output && !wanted->path)
         text_add(standard_output, rule.data);
     else
-        file_write(wanted->path ? wanted->path : path_with_extension(options->arena, options->output ? options->output : base, ".d"), rule.data, rule.length);
+        file_write(wanted->path ? wanted->path
+                                : path_with_extension(options->arena, options->output ? options->output : base, ".d"),
+                   rule.data, rule.length);
     text_free(&rule);
     text_free(&phony);
 }

@@ -13,7 +13,9 @@ void link_runtime(const Options *options, const char *name, Strings *arguments) 
     Strings words = split_string(options->arena, "-O1 -fPIC -w", " ");
     Options plain = options_parse(options->arena, &words);
     Text assembly = {0};
-    translate_input(&plain, (Input){resource_path(options->arena, arena_format(options->arena, "src/runtime/%s", name)), INPUT_C}, NULL, &assembly);
+    translate_input(
+        &plain, (Input){resource_path(options->arena, arena_format(options->arena, "src/runtime/%s", name)), INPUT_C},
+        NULL, &assembly);
     PUSH(options->arena, *arguments, assemble_to_temporary(&plain, &assembly));
     text_free(&assembly);
 }
@@ -25,7 +27,8 @@ static void add_implied_arguments(const Options *options, Strings *arguments) {
     if (options->back.code_model == CODE_FIXED && !chooses_kind)
         PUSH(options->arena, *arguments, "-no-pie");
     for (size_t i = 0; i < options->back.flags.count; i++)
-        if (!strcmp(options->back.flags.items[i], "-ffast-math") && !options->is_shared) // flushes denormals at start-up
+        if (!strcmp(options->back.flags.items[i], "-ffast-math") &&
+            !options->is_shared) // flushes denormals at start-up
             PUSH(options->arena, *arguments, "-ffast-math");
     if (options->is_verbose)
         PUSH(options->arena, *arguments, "-v"); // build systems read the library path from this

@@ -1,5 +1,5 @@
-// Link-time optimization. An object from -flto carries its IR in a section, beside plain code. A trial link of the plain
-// code shows which archive members the program needs; their IR then becomes one module, and one object.
+// Link-time optimization. An object from -flto carries its IR in a section, beside plain code. A trial link of the
+// plain code shows which archive members the program needs; their IR then becomes one module, and one object.
 #include "hunch/driver.h"
 #include "hunch/measure.h"
 
@@ -14,7 +14,8 @@
 void embed_module(const Module *module, const Options *options, Text *assembly) {
     const BackOptions *back = &options->back;
     Text text = {0};
-    text_format(&text, OPTIONS_LINE " %d %d %d %d %d %d\n", back->level, back->for_size, back->debug, back->wraps, back->code_model, back->strict_aliasing);
+    text_format(&text, OPTIONS_LINE " %d %d %d %d %d %d\n", back->level, back->for_size, back->debug, back->wraps,
+                back->code_model, back->strict_aliasing);
     ir_print_module(module, &text);
     text_add(assembly, "\t.section\t" IR_SECTION ",\"e\",@progbits\n\t.string\t");
     text_add_quoted(assembly, text.data, text.length);
@@ -26,8 +27,8 @@ typedef struct Joiner {
     const Options *options;
     Arena *arena;
     VECTOR(Module *) modules;
-    Map needed;     // names that other code uses
-    Map replaced;   // objects whose IR we have
+    Map needed;       // names that other code uses
+    Map replaced;     // objects whose IR we have
     Strings recorded; // options
     bool skips_archives;
     const char *archive_path, *archive; // the last one read
@@ -42,7 +43,8 @@ static void note_needed_symbols(Joiner *joiner, const ElfFile *file, const char 
     for (size_t offset = 0; offset + sizeof(Elf64_Sym) <= table->sh_size; offset += sizeof(Elf64_Sym)) {
         Elf64_Sym symbol;
         memcpy(&symbol, file->bytes + table->sh_offset + offset, sizeof symbol);
-        const char *name = symbol.st_name < names->sh_size ? (const char *)file->bytes + names->sh_offset + symbol.st_name : "";
+        const char *name =
+            symbol.st_name < names->sh_size ? (const char *)file->bytes + names->sh_offset + symbol.st_name : "";
         if (ELF64_ST_BIND(symbol.st_info) != STB_LOCAL && *name)
             *map_place(joiner->arena, &joiner->needed, name, strnlen(name, names->sh_size - symbol.st_name)) = joiner;
     }
@@ -69,7 +71,8 @@ static void take_member(Joiner *joiner, const char *archive_path, const char *wa
         joiner->archive = file_read(joiner->arena, joiner->archive_path = archive_path, &joiner->archive_size);
     size_t size = joiner->archive_size;
     const char *archive = joiner->archive, *long_names = "";
-    for (size_t offset = SARMAG, length; starts_with(archive, ARMAG) && offset + sizeof(struct ar_hdr) <= size; offset += round_up(length, 2)) {
+    for (size_t offset = SARMAG, length; starts_with(archive, ARMAG) && offset + sizeof(struct ar_hdr) <= size;
+         offset += round_up(length, 2)) {
         const struct ar_hdr *header = (const struct ar_hdr *)(archive + offset);
         offset += sizeof *header;
         if ((length = strtoul(header->ar_size, NULL, 10)) > size - offset)
@@ -109,7 +112,8 @@ static void follow_trial_link(Joiner *joiner, const Strings *arguments) {
         bool is_object = !member && !ends_with(line, ".a") && !strstr(path_base_name(line), ".so");
         if (member)
             take_member(joiner, arena_string(arena, line + 1, (size_t)(member - line - 1)), member + 1);
-        map_put(arena, &joiner->replaced, line, is_object && take_object(joiner, line, line, true) ? (void *)joiner : (void *)arena);
+        map_put(arena, &joiner->replaced, line,
+                is_object && take_object(joiner, line, line, true) ? (void *)joiner : (void *)arena);
     }
 }
 
@@ -146,12 +150,14 @@ static Options combine_options(const Joiner *joiner) {
 static void internalize(Joiner *joiner, Module *module, const Strings *arguments) {
     bool linker_names_symbols = module->assembly.count > 0;
     for (size_t i = 0; i < arguments->count; i++)
-        linker_names_symbols |= starts_with(arguments->items[i], "-u") || starts_with(arguments->items[i], "-T") || !strcmp(arguments->items[i], "-r") ||
-                                strstr(arguments->items[i], "--wrap") || strstr(arguments->items[i], "--defsym") || strstr(arguments->items[i], "-nostart") ||
+        linker_names_symbols |= starts_with(arguments->items[i], "-u") || starts_with(arguments->items[i], "-T") ||
+                                !strcmp(arguments->items[i], "-r") || strstr(arguments->items[i], "--wrap") ||
+                                strstr(arguments->items[i], "--defsym") || strstr(arguments->items[i], "-nostart") ||
                                 strstr(arguments->items[i], "-nostdlib");
     for (size_t i = 0; i < module->symbols.count && !linker_names_symbols; i++) {
         Symbol *symbol = module->symbols.items[i];
-        if (symbol->linkage != LINKAGE_EXTERNAL || !(symbol->flags & SYMBOL_DEFINED) || (symbol->flags & SYMBOL_USED) || map_get(&joiner->needed, symbol->name) ||
+        if (symbol->linkage != LINKAGE_EXTERNAL || !(symbol->flags & SYMBOL_DEFINED) || (symbol->flags & SYMBOL_USED) ||
+            map_get(&joiner->needed, symbol->name) ||
             find_library_function(symbol->name)) // GCC may yet call memcpy and its kin
             continue;
         symbol->linkage = LINKAGE_INTERNAL;
@@ -162,7 +168,8 @@ static void internalize(Joiner *joiner, Module *module, const Strings *arguments
 static bool names_object_with_ir(Arena *arena, const Strings *arguments) {
     ElfFile file;
     for (size_t i = 0; i < arguments->count; i++)
-        if (ends_with(arguments->items[i], ".o") && elf_read(arena, arguments->items[i], &file) && elf_section(&file, IR_SECTION))
+        if (ends_with(arguments->items[i], ".o") && elf_read(arena, arguments->items[i], &file) &&
+            elf_section(&file, IR_SECTION))
             return true;
     return false;
 }

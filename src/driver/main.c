@@ -8,7 +8,11 @@
 static const struct {
     const char *name;
     int (*run)(int count, char **arguments);
-} COMMANDS[] = {{"run", command_run}, {"bench", command_bench}, {"wcet", command_wcet}, {"train", command_train}, {"eval", command_eval}};
+} COMMANDS[] = {{"run", command_run},
+                {"bench", command_bench},
+                {"wcet", command_wcet},
+                {"train", command_train},
+                {"eval", command_eval}};
 
 typedef struct CommandLine {
     int count;

@@ -75,7 +75,9 @@ static bool toggles(Reader *reader, const char *name, bool *setting, bool when_o
     return true;
 }
 
-static void add_linker_word(Reader *reader, const char *word) { PUSH(reader->arena, reader->options.inputs, ((Input){word, INPUT_LINKER})); }
+static void add_linker_word(Reader *reader, const char *word) {
+    PUSH(reader->arena, reader->options.inputs, ((Input){word, INPUT_LINKER}));
+}
 
 static void define(Reader *reader, const char *letter, const char *text) {
     PUSH(reader->arena, reader->options.front.definitions, arena_format(reader->arena, "%s%s", letter, text));
@@ -87,7 +89,8 @@ static void add_file(Reader *reader) {
     } KINDS[] = {{".c", "c"}, {".i", "cpp-output"}, {".hir", "hir"}, {".s", "assembler"}, {".S", "assembler-with-cpp"}};
     InputKind kind = 0;
     const char *language = reader->language;
-    while (kind < INPUT_LINKER && !(language ? !strcmp(language, KINDS[kind].language) : ends_with(reader->word, KINDS[kind].extension)))
+    while (kind < INPUT_LINKER &&
+           !(language ? !strcmp(language, KINDS[kind].language) : ends_with(reader->word, KINDS[kind].extension)))
         kind++;
     if (language ? !strcmp(language, "c-header") : is(reader, "-") || ends_with(reader->word, ".h"))
         kind = INPUT_C;
@@ -103,8 +106,11 @@ static void set_standard(FrontOptions *front, const char *name) {
     static const struct {
         const char *names;
         int year;
-    } YEARS[] = {{"c89 c90 gnu89 gnu90 iso9899:1990 iso9899:199409", 1989}, {"c99 c9x gnu99 gnu9x iso9899:1999", 1999},
-                 {"c11 c1x gnu11 gnu1x iso9899:2011", 2011}, {"c17 c18 gnu17 gnu18 iso9899:2017 iso9899:2018", 2017}, {"c2x gnu2x", 2023}};
+    } YEARS[] = {{"c89 c90 gnu89 gnu90 iso9899:1990 iso9899:199409", 1989},
+                 {"c99 c9x gnu99 gnu9x iso9899:1999", 1999},
+                 {"c11 c1x gnu11 gnu1x iso9899:2011", 2011},
+                 {"c17 c18 gnu17 gnu18 iso9899:2017 iso9899:2018", 2017},
+                 {"c2x gnu2x", 2023}};
     for (size_t i = 0; i < COUNT_OF(YEARS); i++) {
         if (is_among(name, YEARS[i].names)) {
             front->standard = YEARS[i].year;
@@ -150,11 +156,17 @@ static bool read_preprocessor_option(Reader *reader) {
     else if (takes_value(reader, "-MF"))
         dependencies->path = reader->value;
     else if (takes_value(reader, "-MT") || takes_value(reader, "-MQ"))
-        PUSH(arena, dependencies->targets, reader->word[2] == 'Q' ? quote_for_make(arena, reader->value) : reader->value);
+        PUSH(arena, dependencies->targets,
+             reader->word[2] == 'Q' ? quote_for_make(arena, reader->value) : reader->value);
     else if (is(reader, "-MP"))
         dependencies->adds_phony_targets = true;
     else if (is_among(reader->word, "-M -MM -MD -MMD"))
-        *dependencies = (DependencyOptions){true, !ends_with(reader->word, "D"), starts_with(reader->word, "-MM"), dependencies->adds_phony_targets, dependencies->path, dependencies->targets};
+        *dependencies = (DependencyOptions){true,
+                                            !ends_with(reader->word, "D"),
+                                            starts_with(reader->word, "-MM"),
+                                            dependencies->adds_phony_targets,
+                                            dependencies->path,
+                                            dependencies->targets};
     else if (is(reader, "-nostdinc"))
         front->no_standard_includes = true;
     else if (is(reader, "-P"))
@@ -162,7 +174,10 @@ static bool read_preprocessor_option(Reader *reader) {
     else if (is(reader, "-dM"))
         reader->options.lists_macros = true;
     else if (has_prefix(reader, "-Wp,-MD,") || has_prefix(reader, "-Wp,-MMD,"))
-        insert_words(reader, split_string(arena, arena_format(arena, "%s,-MF,%s", reader->word[6] == 'M' ? "-MMD" : "-MD", reader->value), ","));
+        insert_words(
+            reader,
+            split_string(
+                arena, arena_format(arena, "%s,-MF,%s", reader->word[6] == 'M' ? "-MMD" : "-MD", reader->value), ","));
     else if (has_prefix(reader, "-Wp,"))
         insert_words(reader, split_string(arena, reader->value, ","));
     else
@@ -172,11 +187,13 @@ static bool read_preprocessor_option(Reader *reader) {
 
 static bool read_linker_option(Reader *reader) {
     const char *word = reader->word;
-    if (is_among(word, "-Wl,* -shared -static -static-pie -static-libgcc -shared-libgcc -pie -no-pie -pthread -rdynamic -s -r -nostdlib -nostartfiles -nodefaultlibs -fuse-ld=*")) {
+    if (is_among(word, "-Wl,* -shared -static -static-pie -static-libgcc -shared-libgcc -pie -no-pie -pthread "
+                       "-rdynamic -s -r -nostdlib -nostartfiles -nodefaultlibs -fuse-ld=*")) {
         reader->options.is_shared |= is(reader, "-shared") || is(reader, "-r");
         reader->is_reentrant |= is(reader, "-pthread");
         add_linker_word(reader, word);
-    } else if (takes_value(reader, "-l") || takes_value(reader, "-L") || takes_value(reader, "-B") || takes_value(reader, "-T") || takes_value(reader, "-u")) {
+    } else if (takes_value(reader, "-l") || takes_value(reader, "-L") || takes_value(reader, "-B") ||
+               takes_value(reader, "-T") || takes_value(reader, "-u")) {
         add_linker_word(reader, arena_format(reader->arena, "%.2s%s", word, reader->value));
     } else if (takes_value(reader, "-z")) {
         add_linker_word(reader, arena_format(reader->arena, "-Wl,-z,%s", reader->value));
@@ -205,14 +222,22 @@ static void set_level(Reader *reader, const char *level) {
 }
 
 // Options that change the language or the ABI in ways that hunch does not follow.
-static const char REFUSED[] = "-fshort-enums -fshort-wchar -fpack-struct* -fsanitize* -fopenmp* -fms-extensions -fplan9-extensions -ftrapv "
-    "-funsigned-bitfields -fsingle-precision-constant -fprofile-arcs -ftest-coverage -finstrument-functions -fpcc-struct-return -fplugin* "
-    "-fexec-charset* -fwide-exec-charset* -fleading-underscore -frounding-math -fsso-struct* -fnon-call-exceptions -m32 -m16 -mx32 -mabi* -masm* "
-    "-mlong-double* -mfpmath=387 -mno-sse -mno-sse2 -mgeneral-regs-only -mms-bitfields -mcmodel=large -mcmodel=medium -mregparm*";
-static const char WITHOUT_EFFECT[] = "-pipe -m64 -C -fdiagnostics-* -fno-diagnostics-* -fmessage-length* -fmax-errors* -fexceptions -fno-exceptions "
-    "-fdollars-in-identifiers -fsigned-bitfields -fhosted -fbuiltin -ffat-lto-objects -fno-fat-lto-objects -fuse-linker-plugin -fno-use-linker-plugin "
-    "-fdebug-prefix-map* -ffile-prefix-map* -fmacro-prefix-map* -fno-working-directory -fworking-directory -fpch-preprocess -fshow-column "
-    "-fno-show-column -ftrack-macro-expansion* -finput-charset=UTF-8 -fvisibility=default -fasm -fno-asm -fexcess-precision* -fwhole-program -fno-openmp";
+static const char REFUSED[] =
+    "-fshort-enums -fshort-wchar -fpack-struct* -fsanitize* -fopenmp* -fms-extensions -fplan9-extensions -ftrapv "
+    "-funsigned-bitfields -fsingle-precision-constant -fprofile-arcs -ftest-coverage -finstrument-functions "
+    "-fpcc-struct-return -fplugin* "
+    "-fexec-charset* -fwide-exec-charset* -fleading-underscore -frounding-math -fsso-struct* -fnon-call-exceptions "
+    "-m32 -m16 -mx32 -mabi* -masm* "
+    "-mlong-double* -mfpmath=387 -mno-sse -mno-sse2 -mgeneral-regs-only -mms-bitfields -mcmodel=large -mcmodel=medium "
+    "-mregparm*";
+static const char WITHOUT_EFFECT[] =
+    "-pipe -m64 -C -fdiagnostics-* -fno-diagnostics-* -fmessage-length* -fmax-errors* -fexceptions -fno-exceptions "
+    "-fdollars-in-identifiers -fsigned-bitfields -fhosted -fbuiltin -ffat-lto-objects -fno-fat-lto-objects "
+    "-fuse-linker-plugin -fno-use-linker-plugin "
+    "-fdebug-prefix-map* -ffile-prefix-map* -fmacro-prefix-map* -fno-working-directory -fworking-directory "
+    "-fpch-preprocess -fshow-column "
+    "-fno-show-column -ftrack-macro-expansion* -finput-charset=UTF-8 -fvisibility=default -fasm -fno-asm "
+    "-fexcess-precision* -fwhole-program -fno-openmp";
 
 static bool read_language_option(Reader *reader) {
     Options *options = &reader->options;
@@ -223,7 +248,10 @@ static bool read_language_option(Reader *reader) {
     else if (is(reader, "-w"))
         front->no_warnings = true;
     else if (is_among(reader->word, "-pedantic -pedantic-errors -fpermissive"))
-        PUSH(reader->arena, front->warnings, is(reader, "-pedantic") ? "pedantic" : is(reader, "-fpermissive") ? "no-error=permissive" : "error=pedantic");
+        PUSH(reader->arena, front->warnings,
+             is(reader, "-pedantic")      ? "pedantic"
+             : is(reader, "-fpermissive") ? "no-error=permissive"
+                                          : "error=pedantic");
     else if (has_prefix(reader, "-W"))
         PUSH(reader->arena, front->warnings, reader->value);
     else if (toggles(reader, "strict-aliasing", &setting, true))
@@ -232,12 +260,18 @@ static bool read_language_option(Reader *reader) {
         front->no_builtins = true;
     else if (is_among(reader->word, "-fvisibility=hidden -fvisibility=internal"))
         front->hides_symbols = true;
-    else if (is_among(reader->word, "-fdiagnostics-color -fdiagnostics-color=always -fdiagnostics-color=never -fno-diagnostics-color"))
-        diagnostics_set_colour(strstr(reader->word, "-fno") || strstr(reader->word, "never") ? COLOUR_NEVER : COLOUR_ALWAYS);
+    else if (is_among(
+                 reader->word,
+                 "-fdiagnostics-color -fdiagnostics-color=always -fdiagnostics-color=never -fno-diagnostics-color"))
+        diagnostics_set_colour(strstr(reader->word, "-fno") || strstr(reader->word, "never") ? COLOUR_NEVER
+                                                                                             : COLOUR_ALWAYS);
     else
-        return toggles(reader, "wrapv", &front->wraps, true) || toggles(reader, "strict-overflow", &front->wraps, false) ||
-               toggles(reader, "unsigned-char", &front->char_is_unsigned, true) || toggles(reader, "signed-char", &front->char_is_unsigned, false) ||
-               toggles(reader, "common", &front->uses_common, true) || toggles(reader, "gnu89-inline", &front->gnu89_inline, true);
+        return toggles(reader, "wrapv", &front->wraps, true) ||
+               toggles(reader, "strict-overflow", &front->wraps, false) ||
+               toggles(reader, "unsigned-char", &front->char_is_unsigned, true) ||
+               toggles(reader, "signed-char", &front->char_is_unsigned, false) ||
+               toggles(reader, "common", &front->uses_common, true) ||
+               toggles(reader, "gnu89-inline", &front->gnu89_inline, true);
     return true;
 }
 
@@ -247,7 +281,8 @@ static bool read_code_option(Reader *reader) {
     if (has_prefix(reader, "-O"))
         set_level(reader, reader->value);
     else if (has_prefix(reader, "-g"))
-        back->debug = is_among(reader->word, "-gno-* -gz* -grecord* -gstrict*") ? back->debug : !ends_with(reader->word, "0");
+        back->debug =
+            is_among(reader->word, "-gno-* -gz* -grecord* -gstrict*") ? back->debug : !ends_with(reader->word, "0");
     else if (is_among(reader->word, "-fPIC -fpic -fPIE -fpie -fno-PIC -fno-pic -fno-PIE -fno-pie"))
         back->code_model = reader->word[2] == 'n' ? CODE_FIXED : (reader->word[4] | 0x20) == 'c' ? CODE_PIC : CODE_PIE;
     else if (is_among(reader->word, "-flto -flto=* -fno-lto"))
@@ -261,10 +296,12 @@ static bool read_code_option(Reader *reader) {
     else if (takes_value(reader, "-Xbackend"))
         PUSH(reader->arena, back->flags, reader->value);
     else if (takes_value(reader, "--param"))
-        PUSH(reader->arena, back->flags, arena_format(reader->arena, "--param=%s", reader->value + (*reader->value == '=')));
+        PUSH(reader->arena, back->flags,
+             arena_format(reader->arena, "--param=%s", reader->value + (*reader->value == '=')));
     else if (is_among(reader->word, REFUSED))
         fail_usage("'%s' is not supported", reader->word);
-    else if (toggles(reader, "semantic-interposition", &reader->keeps_interposition, true) || toggles(reader, "inline", &reader->no_inline, false))
+    else if (toggles(reader, "semantic-interposition", &reader->keeps_interposition, true) ||
+             toggles(reader, "inline", &reader->no_inline, false))
         return true;
     else if (is_among(reader->word, "-f* -m*") && !is_among(reader->word, WITHOUT_EFFECT))
         PUSH(reader->arena, back->flags, reader->word); // GCC checks it
@@ -284,16 +321,27 @@ static bool read_pipeline_option(Reader *reader) {
     Options *options = &reader->options;
     const struct {
         const char *prefix, **value;
-    } TEXTS[] = {{"--predict=", &options->predict.predictor}, {"--guards=", &options->predict.guards}, {"--inline=", &reader->policy},
-                 {"--models=", &options->models}, {"--passes=", &options->passes}, {"--dump-after=", &options->dump_after},
-                 {"--remarks=", &options->remarks_path}, {"-Rpass=", &options->remark_patterns[REMARK_PASSED]},
-                 {"-Rpass-missed=", &options->remark_patterns[REMARK_MISSED]}, {"-Rpass-analysis=", &options->remark_patterns[REMARK_ANALYSIS]},
-                 {"-foptimization-record-file=", &options->yaml_path}, {"--entry=", &options->entry}, {"--machine=", &options->machine_path}};
+    } TEXTS[] = {{"--predict=", &options->predict.predictor},
+                 {"--guards=", &options->predict.guards},
+                 {"--inline=", &reader->policy},
+                 {"--models=", &options->models},
+                 {"--passes=", &options->passes},
+                 {"--dump-after=", &options->dump_after},
+                 {"--remarks=", &options->remarks_path},
+                 {"-Rpass=", &options->remark_patterns[REMARK_PASSED]},
+                 {"-Rpass-missed=", &options->remark_patterns[REMARK_MISSED]},
+                 {"-Rpass-analysis=", &options->remark_patterns[REMARK_ANALYSIS]},
+                 {"-foptimization-record-file=", &options->yaml_path},
+                 {"--entry=", &options->entry},
+                 {"--machine=", &options->machine_path}};
     const struct {
         const char *flag;
         bool *setting;
-    } SWITCHES[] = {{"--time-passes", &options->times_passes}, {"--verify", &options->verifies}, {"-v", &options->is_verbose},
-                    {"-fsave-optimization-record", &options->saves_remarks_as_yaml}, {"--no-reanalysis", &options->skips_reanalysis},
+    } SWITCHES[] = {{"--time-passes", &options->times_passes},
+                    {"--verify", &options->verifies},
+                    {"-v", &options->is_verbose},
+                    {"-fsave-optimization-record", &options->saves_remarks_as_yaml},
+                    {"--no-reanalysis", &options->skips_reanalysis},
                     {"--large-gains-only", &options->wants_large_gains_only}};
     for (size_t i = 0; i < COUNT_OF(TEXTS); i++)
         if (has_prefix(reader, TEXTS[i].prefix))
@@ -333,7 +381,8 @@ static void read_word(Reader *reader) {
         options->output = reader->value;
     else if (takes_value(reader, "-x"))
         reader->language = strcmp(reader->value, "none") ? reader->value : NULL;
-    else if (!read_pipeline_option(reader) && !read_preprocessor_option(reader) && !read_linker_option(reader) && !read_language_option(reader) && !read_code_option(reader))
+    else if (!read_pipeline_option(reader) && !read_preprocessor_option(reader) && !read_linker_option(reader) &&
+             !read_language_option(reader) && !read_code_option(reader))
         fail_usage("unknown option '%s'; see 'hunch --help'", reader->word);
 }
 
@@ -359,10 +408,16 @@ static void define_implied_macros(Reader *reader) {
     const struct {
         bool holds;
         const char *definition;
-    } IMPLIED[] = {{back->level > 0, "__OPTIMIZE__"}, {!back->level, "__NO_INLINE__"}, {back->for_size, "__OPTIMIZE_SIZE__"},
-                   {back->code_model != CODE_FIXED, "__PIC__=2"}, {back->code_model != CODE_FIXED, "__pic__=2"},
-                   {back->code_model == CODE_PIE, "__PIE__=2"}, {back->code_model == CODE_PIE, "__pie__=2"},
-                   {reader->is_reentrant, "_REENTRANT"}, {!reader->uses_fast_math, "__FINITE_MATH_ONLY__=0"}, {reader->uses_fast_math, "__FINITE_MATH_ONLY__"},
+    } IMPLIED[] = {{back->level > 0, "__OPTIMIZE__"},
+                   {!back->level, "__NO_INLINE__"},
+                   {back->for_size, "__OPTIMIZE_SIZE__"},
+                   {back->code_model != CODE_FIXED, "__PIC__=2"},
+                   {back->code_model != CODE_FIXED, "__pic__=2"},
+                   {back->code_model == CODE_PIE, "__PIE__=2"},
+                   {back->code_model == CODE_PIE, "__pie__=2"},
+                   {reader->is_reentrant, "_REENTRANT"},
+                   {!reader->uses_fast_math, "__FINITE_MATH_ONLY__=0"},
+                   {reader->uses_fast_math, "__FINITE_MATH_ONLY__"},
                    {reader->uses_fast_math, "__FAST_MATH__"}};
     for (size_t i = 0; i < COUNT_OF(IMPLIED); i++)
         if (IMPLIED[i].holds)
@@ -379,10 +434,14 @@ static void apply_defaults(Reader *reader) {
     options->predict.models = options->inlining.models = options->models;
     if (!options->predict.predictor)
         options->predict.predictor = back->level >= 2 ? "gnn" : "backend";
-    set_policy(&options->inlining, reader->policy ? reader->policy : reader->no_inline || !back->level ? "none" : back->level >= 2 ? "forest" : "size:12");
+    set_policy(&options->inlining, reader->policy                      ? reader->policy
+                                   : reader->no_inline || !back->level ? "none"
+                                   : back->level >= 2                  ? "forest"
+                                                                       : "size:12");
     options->inlining.level = back->level;
     options->inlining.for_size = back->for_size;
-    options->front.strict_aliasing = back->strict_aliasing = reader->strict_aliasing < 0 ? back->level >= 2 : reader->strict_aliasing;
+    options->front.strict_aliasing = back->strict_aliasing =
+        reader->strict_aliasing < 0 ? back->level >= 2 : reader->strict_aliasing;
     options->front.is_interposable = back->code_model == CODE_PIC && reader->keeps_interposition;
     options->saves_remarks_as_yaml |= options->yaml_path != NULL;
     options->verifies |= getenv("HUNCH_VERIFY") != NULL;
@@ -399,7 +458,10 @@ static void apply_defaults(Reader *reader) {
 }
 
 Options options_parse(Arena *arena, const Strings *arguments) {
-    Reader reader = {{arena, *arguments, .front.standard = 2017, .memory = "scratchpad"}, arena, .strict_aliasing = -1, .keeps_interposition = true};
+    Reader reader = {{arena, *arguments, .front.standard = 2017, .memory = "scratchpad"},
+                     arena,
+                     .strict_aliasing = -1,
+                     .keeps_interposition = true};
     add_words(&reader, arguments, 0);
     while (reader.next < reader.words.count) {
         reader.word = reader.words.items[reader.next++];

@@ -15,7 +15,9 @@ typedef struct Pass {
 static void run_required_inline(Module *module, const Options *options) { (void)options, inline_required(module); }
 static void run_dead_symbols(Module *module, const Options *options) { (void)options, remove_dead_symbols(module); }
 static void run_predict(Module *module, const Options *options) { predict_at_parse(module, &options->predict); }
-static void run_predict_context(Module *module, const Options *options) { predict_in_context(module, &options->predict); }
+static void run_predict_context(Module *module, const Options *options) {
+    predict_in_context(module, &options->predict);
+}
 
 static void run_probes(Module *module, const Options *options) {
     if (options->profile_output)

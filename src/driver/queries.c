@@ -14,7 +14,8 @@ static const char HELP[] =
     "  forest   train an inlining forest from labelled call sites\n\n"
     "Files: .c, .i, .hir (hunch's IR), .s, .S, .o, .a, .so\n\n"
     "Options, as in GCC:\n"
-    "  -c -S -E -fsyntax-only -o -x @FILE   -I -D -U -include -MD -MMD -MF -MT -MP   -L -l -Wl, -shared -static -pthread\n"
+    "  -c -S -E -fsyntax-only -o -x @FILE   -I -D -U -include -MD -MMD -MF -MT -MP   -L -l -Wl, -shared -static "
+    "-pthread\n"
     "  -O0 -O1 -O2 -O3 -Os -flto -g -std= -W... -fPIC -march= -fwrapv -fno-strict-aliasing -ffast-math\n\n"
     "Decisions (-O2 and up use both networks and the forest):\n"
     "  --predict=gnn|gnn-parse|trees|wu-larus|uniform|backend\n"
@@ -35,8 +36,9 @@ bool answer_query(const char *argument) {
         puts("hunch " HUNCH_VERSION);
     } else if (!strcmp(argument, "--list-passes")) {
         pipeline_print_passes();
-    } else if (starts_with(argument, "-print-") || starts_with(argument, "--print-") || !strcmp(argument, "-dumpmachine") ||
-               !strcmp(argument, "-dumpversion") || !strcmp(argument, "-dumpfullversion")) {
+    } else if (starts_with(argument, "-print-") || starts_with(argument, "--print-") ||
+               !strcmp(argument, "-dumpmachine") || !strcmp(argument, "-dumpversion") ||
+               !strcmp(argument, "-dumpfullversion")) {
         // These are about the toolchain, which is GCC's.
         if (process_run(&(Process){.arguments = {(const char *[]){BACK_LINK_DRIVER, argument}, 2, 2}}) != 0)
             fail_with_status(EXIT_BAD_USAGE);
@@ -49,7 +51,8 @@ bool answer_query(const char *argument) {
 void add_native_flags(Arena *arena, const char *flag, Strings *flags) {
     const char *words[] = {BACK_LINK_DRIVER, flag, "-###", "-E", "-x", "c", "/dev/null"};
     Process process = {{words, COUNT_OF(words), COUNT_OF(words)}, .error_path = temporary_path(arena, ".txt")};
-    const char *command = process_run(&process) == 0 ? strstr(file_read(arena, process.error_path, NULL), "/cc1 ") : NULL;
+    const char *command =
+        process_run(&process) == 0 ? strstr(file_read(arena, process.error_path, NULL), "/cc1 ") : NULL;
     if (!command)
         fail("cannot find out what '%s' means on this machine", flag);
     Strings expanded = split_words(arena, arena_string(arena, command, strcspn(command, "\n")));

@@ -36,15 +36,17 @@ static void classify_at(const Type *type, uint64_t offset, PassingClass *classes
         for (size_t i = 0; i < type->record->members.count; i++) {
             const Member *member = &type->record->members.items[i];
             if (member->is_bit_field)
-                mark_bits(classes, 8 * (offset + member->offset) + member->bit_offset, member->bit_width, CLASS_INTEGER);
+                mark_bits(classes, 8 * (offset + member->offset) + member->bit_offset, member->bit_width,
+                          CLASS_INTEGER);
             else
                 classify_at(member->type, offset + member->offset, classes);
         }
     } else {
-        PassingClass kind = type->kind == TYPE_LONG_DOUBLE                             ? CLASS_X87
-                            : type->kind == TYPE_SSE || type->kind == TYPE_UNSUPPORTED ? (size == 16 ? CLASS_VECTOR : CLASS_SSE)
-                            : is_floating(type)                                        ? CLASS_SSE
-                                                                                       : CLASS_INTEGER;
+        PassingClass kind = type->kind == TYPE_LONG_DOUBLE ? CLASS_X87
+                            : type->kind == TYPE_SSE || type->kind == TYPE_UNSUPPORTED
+                                ? (size == 16 ? CLASS_VECTOR : CLASS_SSE)
+                            : is_floating(type) ? CLASS_SSE
+                                                : CLASS_INTEGER;
         mark_bits(classes, 8 * offset, 8 * size, offset % size ? CLASS_MEMORY : kind);
     }
 }
@@ -60,7 +62,8 @@ Passing classify_type(const Type *type) {
     if (size_of(type) > LARGEST_IN_REGISTERS || classes[0] == CLASS_MEMORY || classes[1] == CLASS_MEMORY ||
         (classes[0] == CLASS_X87) != (classes[1] == CLASS_X87))
         classes[0] = CLASS_MEMORY;
-    if (classes[0] == CLASS_MEMORY || classes[0] == CLASS_X87 || (classes[0] == CLASS_VECTOR && classes[1] == CLASS_VECTOR))
+    if (classes[0] == CLASS_MEMORY || classes[0] == CLASS_X87 ||
+        (classes[0] == CLASS_VECTOR && classes[1] == CLASS_VECTOR))
         classes[1] = CLASS_NONE;
     else
         for (int word = 0; word < 2; word++)

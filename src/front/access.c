@@ -24,7 +24,8 @@ Expression *make_address_of(Parser *parser, Expression *operand, Position positi
 Expression *make_dereference(Parser *parser, Expression *pointer, Position position) {
     pointer = value_of(parser, pointer);
     if (!is_pointer(pointer->type))
-        reject(parser->front, position, "'%s' is not a pointer, and cannot be dereferenced", type_text(parser->front, pointer->type));
+        reject(parser->front, position, "'%s' is not a pointer, and cannot be dereferenced",
+               type_text(parser->front, pointer->type));
     Expression *object = new_expression(parser, EXPRESSION_DEREFERENCE, pointer->type->target, position, pointer, NULL);
     object->is_lvalue = object->type->kind != TYPE_FUNCTION;
     return object;
@@ -34,13 +35,15 @@ Expression *make_member(Parser *parser, Expression *record, const Name *name, Po
     Front *front = parser->front;
     const Type *type = record->type;
     if (!is_record(type))
-        reject(front, position, "'%s' is not a struct or union%s", type_text(front, type), is_pointer(type) && is_record(type->target) ? "; did you mean '->'?" : "");
+        reject(front, position, "'%s' is not a struct or union%s", type_text(front, type),
+               is_pointer(type) && is_record(type->target) ? "; did you mean '->'?" : "");
     if (!is_complete(type))
         reject(front, position, "'%s' is incomplete, so its members are not known", type_text(front, type));
     const Member *member = find_member(type->record, name);
     if (!member)
         reject_member(parser, position, type, name);
-    Expression *access = new_expression(parser, EXPRESSION_MEMBER, qualified(front, member->type, type->qualifiers), position, record, NULL);
+    Expression *access = new_expression(parser, EXPRESSION_MEMBER, qualified(front, member->type, type->qualifiers),
+                                        position, record, NULL);
     access->member = member;
     access->is_lvalue = record->is_lvalue;
     return member->name ? access : make_member(parser, access, name, position);
@@ -51,7 +54,8 @@ static void require_modifiable(Parser *parser, const Expression *target, Positio
     if (!target->is_lvalue)
         reject(parser->front, position, "the target of this assignment is not an lvalue");
     if (type->kind == TYPE_ARRAY || !is_complete(type))
-        reject(parser->front, position, "cannot assign to the %s type '%s'", type->kind == TYPE_ARRAY ? "array" : "incomplete", type_text(parser->front, type));
+        reject(parser->front, position, "cannot assign to the %s type '%s'",
+               type->kind == TYPE_ARRAY ? "array" : "incomplete", type_text(parser->front, type));
     if (!(type->qualifiers & QUALIFIER_CONST) && !(is_record(type) && type->record->has_const_member))
         return;
     if (target->kind == EXPRESSION_ENTITY)
@@ -63,16 +67,20 @@ static void require_modifiable(Parser *parser, const Expression *target, Positio
 Expression *make_assignment(Parser *parser, Expression *target, Expression *value, Position position) {
     require_modifiable(parser, target, position);
     value = convert_as_if_assigned(parser, value, target->type, "assignment");
-    return new_expression(parser, EXPRESSION_ASSIGN, is_bit_field(target) ? value_of(parser, target)->type : value->type, position, target, value);
+    return new_expression(parser, EXPRESSION_ASSIGN,
+                          is_bit_field(target) ? value_of(parser, target)->type : value->type, position, target, value);
 }
 
 // The right side is evaluated first: a call in it may change the target, and must not fall between its load and store.
-Expression *make_modification(Parser *parser, int token_kind, Expression *target, Expression *value, Position position) {
+Expression *make_modification(Parser *parser, int token_kind, Expression *target, Expression *value,
+                              Position position) {
     require_modifiable(parser, target, position);
     Expression *old = make_bound(parser, target), *operand = make_bound(parser, value);
     if (is_pointer(operand->type))
-        reject(parser->front, position, "the right side of '%s' cannot be a pointer", token_kind_spelling(parser->front, token_kind));
-    Expression *result = convert_as_if_assigned(parser, make_binary(parser, token_kind, old, operand, position), target->type, "assignment");
+        reject(parser->front, position, "the right side of '%s' cannot be a pointer",
+               token_kind_spelling(parser->front, token_kind));
+    Expression *result = convert_as_if_assigned(parser, make_binary(parser, token_kind, old, operand, position),
+                                                target->type, "assignment");
     Expression *modification = new_expression(parser, EXPRESSION_MODIFY, old->type, position, target, result);
     modification->third = old;
     return make_let(parser, operand, modification);

@@ -36,10 +36,12 @@ static Expression *parse_operand(Parser *parser, bool is_output) {
     Expression *operand = parse_expression(parser);
     expect(parser, ')');
     Position position = constraint->position;
-    bool is_memory = operand->is_lvalue && !is_bit_field(operand) && strchr(constraint->bytes, 'm') && !strpbrk(constraint->bytes, "rg");
+    bool is_memory = operand->is_lvalue && !is_bit_field(operand) && strchr(constraint->bytes, 'm') &&
+                     !strpbrk(constraint->bytes, "rg");
     Expression *value = is_memory ? make_address_of(parser, operand, position) : value_of(parser, operand);
     if ((is_output && *constraint->bytes != '+' && !is_memory) || value->type->machine == IR_VOID)
-        reject(parser->front, position, "extended asm is not supported, except as an empty barrier with inputs and \"+\" operands");
+        reject(parser->front, position,
+               "extended asm is not supported, except as an empty barrier with inputs and \"+\" operands");
     return make_primitive(parser, OP_ASM, value->type, &value, 1, position);
 }
 
@@ -61,7 +63,7 @@ void parse_asm_statement(Parser *parser, Statement *statement) {
     }
     finish_asm(parser);
     Text escaped = {0};
-    for (; *template; template++)
+    for (; *template; template ++)
         text_format(&escaped, strchr("%{|}", *template) ? "%%%c" : "%c", *template);
     statement->text = arena_string(parser->arena, escaped.data, escaped.length);
     text_free(&escaped);

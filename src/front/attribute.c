@@ -6,20 +6,33 @@
 static const struct {
     const char *name;
     uint32_t flags;
-} SYMBOL_ATTRIBUTES[] = {{"noreturn", SYMBOL_NORETURN}, {"noinline", SYMBOL_NOINLINE}, {"noipa", SYMBOL_NOINLINE},
-                         {"always_inline", SYMBOL_ALWAYS_INLINE}, {"cold", SYMBOL_COLD}, {"hot", SYMBOL_HOT},
-                         {"const", SYMBOL_CONST}, {"pure", SYMBOL_PURE}, {"used", SYMBOL_USED},
-                         {"externally_visible", SYMBOL_USED}, {"returns_twice", SYMBOL_RETURNS_TWICE},
-                         {"constructor", SYMBOL_CONSTRUCTOR}, {"destructor", SYMBOL_DESTRUCTOR}};
+} SYMBOL_ATTRIBUTES[] = {{"noreturn", SYMBOL_NORETURN},
+                         {"noinline", SYMBOL_NOINLINE},
+                         {"noipa", SYMBOL_NOINLINE},
+                         {"always_inline", SYMBOL_ALWAYS_INLINE},
+                         {"cold", SYMBOL_COLD},
+                         {"hot", SYMBOL_HOT},
+                         {"const", SYMBOL_CONST},
+                         {"pure", SYMBOL_PURE},
+                         {"used", SYMBOL_USED},
+                         {"externally_visible", SYMBOL_USED},
+                         {"returns_twice", SYMBOL_RETURNS_TWICE},
+                         {"constructor", SYMBOL_CONSTRUCTOR},
+                         {"destructor", SYMBOL_DESTRUCTOR}};
 
-static const char CARRIED_OUT[] = " aligned packed weak unused gnu_inline transparent_union may_alias visibility section alias mode common ";
+static const char CARRIED_OUT[] =
+    " aligned packed weak unused gnu_inline transparent_union may_alias visibility section alias mode common ";
 static const char HARMLESS[] =
-    " access alloc_align alloc_size artificial assume_aligned deprecated designated_init error fallthrough flatten format"
-    " format_arg gcc_struct leaf malloc no_address_safety_analysis no_icf no_instrument_function no_profile_instrument_function"
-    " no_reorder no_sanitize no_sanitize_address no_sanitize_thread no_sanitize_undefined no_split_stack no_stack_protector"
+    " access alloc_align alloc_size artificial assume_aligned deprecated designated_init error fallthrough flatten "
+    "format"
+    " format_arg gcc_struct leaf malloc no_address_safety_analysis no_icf no_instrument_function "
+    "no_profile_instrument_function"
+    " no_reorder no_sanitize no_sanitize_address no_sanitize_thread no_sanitize_undefined no_split_stack "
+    "no_stack_protector"
     " noclone nocommon nonnull nonstring noplt nothrow optimize retain returns_nonnull sentinel simd sysv_abi target"
     " target_clones tls_model unavailable warn_unused_result warning cdecl stdcall fastcall regparm ";
-static const char REFUSED[] = " cleanup ifunc naked interrupt ms_abi ms_struct scalar_storage_order weakref symver copy ";
+static const char REFUSED[] =
+    " cleanup ifunc naked interrupt ms_abi ms_struct scalar_storage_order weakref symver copy ";
 
 static bool is_listed(const char *list, const char *name) {
     for (const char *found = list; *name && (found = strstr(found, name)); found++)
@@ -65,7 +78,8 @@ static uint32_t parse_mode(Parser *parser) {
     static const struct {
         const char *name;
         uint32_t size;
-    } MODES[] = {{"QI", 1}, {"byte", 1}, {"HI", 2}, {"SI", 4}, {"DI", 8}, {"word", 8}, {"pointer", 8}, {"unwind_word", 8}, {"TI", 16}, {"SF", 4}, {"DF", 8}, {"XF", 16}};
+    } MODES[] = {{"QI", 1},      {"byte", 1},        {"HI", 2},  {"SI", 4}, {"DI", 8}, {"word", 8},
+                 {"pointer", 8}, {"unwind_word", 8}, {"TI", 16}, {"SF", 4}, {"DF", 8}, {"XF", 16}};
     char buffer[LONGEST_NAME];
     Position position = parser->token.position;
     const char *name = plain_name(expect_identifier(parser)->text, buffer);
@@ -93,13 +107,17 @@ static void parse_attribute_arguments(Parser *parser, const char *name, Attribut
     } else if (!strcmp(name, "visibility")) {
         const char *visibility = parse_string(parser)->bytes;
         attributes->has_visibility = true;
-        attributes->symbol_flags |= !strcmp(visibility, "default") ? 0 : !strcmp(visibility, "protected") ? SYMBOL_PROTECTED : SYMBOL_HIDDEN;
+        attributes->symbol_flags |= !strcmp(visibility, "default")     ? 0
+                                    : !strcmp(visibility, "protected") ? SYMBOL_PROTECTED
+                                                                       : SYMBOL_HIDDEN;
     } else if (!strcmp(name, "optimize") && at(parser, TOKEN_STRING)) {
         // Most options only tune, but these two change what programs mean.
         Position position = parser->token.position;
         const char *option = parse_string(parser)->bytes;
-        if ((strstr(option, "wrapv") && !parser->front->options->wraps) || (strstr(option, "no-strict-aliasing") && parser->front->options->strict_aliasing))
-            error_at(parser->front, position, "'%s' is not supported for one function; give it on the command line", option);
+        if ((strstr(option, "wrapv") && !parser->front->options->wraps) ||
+            (strstr(option, "no-strict-aliasing") && parser->front->options->strict_aliasing))
+            error_at(parser->front, position, "'%s' is not supported for one function; give it on the command line",
+                     option);
     }
 }
 
@@ -164,8 +182,12 @@ const Type *apply_type_attributes(Parser *parser, const Type *type, const Attrib
     Front *front = parser->front;
     uint32_t size = attributes->mode_size;
     if (size && is_arithmetic(type))
-        type = qualified(front, is_integer(type) ? integer_type(size, ir_is_signed(type->machine))
-                                                 : basic_type(size == 4 ? TYPE_FLOAT : size == 8 ? TYPE_DOUBLE : TYPE_LONG_DOUBLE), type->qualifiers);
+        type = qualified(front,
+                         is_integer(type) ? integer_type(size, ir_is_signed(type->machine))
+                                          : basic_type(size == 4   ? TYPE_FLOAT
+                                                       : size == 8 ? TYPE_DOUBLE
+                                                                   : TYPE_LONG_DOUBLE),
+                         type->qualifiers);
     if (attributes->vector_size) {
         if (!parser->previous_end.source->is_system)
             reject(front, parser->previous_end, "vector types are not supported");

@@ -5,7 +5,8 @@
 
 #define DEFAULT_EXPECTATION 0.9 // as in GCC
 
-Expression *make_primitive(Parser *parser, Opcode opcode, const Type *type, Expression **arguments, size_t count, Position position) {
+Expression *make_primitive(Parser *parser, Opcode opcode, const Type *type, Expression **arguments, size_t count,
+                           Position position) {
     Expression *primitive = new_expression(parser, EXPRESSION_PRIMITIVE, type, position, NULL, NULL);
     Expressions list = {arena_copy(parser->arena, arguments, count * sizeof *arguments), count, count};
     primitive->opcode = opcode;
@@ -13,15 +14,20 @@ Expression *make_primitive(Parser *parser, Opcode opcode, const Type *type, Expr
     return primitive;
 }
 
-Expression *call_intrinsic(Parser *parser, const char *name, const Type *result, Expression **arguments, size_t count, Position position) {
+Expression *call_intrinsic(Parser *parser, const char *name, const Type *result, Expression **arguments, size_t count,
+                           Position position) {
     Expression *call = make_primitive(parser, OP_CALL, result, arguments, count, position);
     call->template = name;
     return call;
 }
 
 static const Type *void_type(void) { return basic_type(TYPE_VOID); }
-static Expression *make_int(Parser *parser, Int128 value, Position position) { return make_integer(parser, basic_type(TYPE_INT), value, position); }
-static Expression *make_nothing(Parser *parser, Position position) { return make_cast(parser, make_int(parser, 0, position), void_type(), position); }
+static Expression *make_int(Parser *parser, Int128 value, Position position) {
+    return make_integer(parser, basic_type(TYPE_INT), value, position);
+}
+static Expression *make_nothing(Parser *parser, Position position) {
+    return make_cast(parser, make_int(parser, 0, position), void_type(), position);
+}
 
 static Expression *as_va_list(Parser *parser, Expression *list) {
     list = value_of(parser, list);
@@ -33,7 +39,8 @@ static Expression *as_va_list(Parser *parser, Expression *list) {
 BUILTIN(build_va_start) {
     if (!parser->function || !parser->function->entity->type->is_variadic)
         reject(parser->front, position, "va_start is used in a function that has no '...'");
-    return make_primitive(parser, OP_VA_START, void_type(), (Expression *[]){as_va_list(parser, arguments[0])}, 1, position);
+    return make_primitive(parser, OP_VA_START, void_type(), (Expression *[]){as_va_list(parser, arguments[0])}, 1,
+                          position);
 }
 
 BUILTIN(build_va_end) { return make_cast(parser, as_va_list(parser, arguments[0]), void_type(), position); }
@@ -52,13 +59,16 @@ BUILTIN(parse_va_arg) {
         reject(parser->front, position, "va_arg cannot read the type '%s'", type_text(parser->front, type));
     const Type *passed = argument_type(type);
     if (size_of(passed) != size_of(type))
-        warn_at(parser->front, WARNING_OTHER, position, "'%s' is promoted to '%s' when it is passed through '...'", type_text(parser->front, type), type_text(parser->front, passed));
-    return make_comma(parser, sizes, convert(parser, new_expression(parser, EXPRESSION_VA_ARG, passed, position, list, NULL), type));
+        warn_at(parser->front, WARNING_OTHER, position, "'%s' is promoted to '%s' when it is passed through '...'",
+                type_text(parser->front, type), type_text(parser->front, passed));
+    return make_comma(parser, sizes,
+                      convert(parser, new_expression(parser, EXPRESSION_VA_ARG, passed, position, list, NULL), type));
 }
 
 // offsetof: type-name "," name {"." name | "[" expression "]"}
 BUILTIN(parse_offsetof) {
-    Expression *object = make_dereference(parser, make_integer(parser, pointer_to(parser->front, parse_type_name(parser)), 0, position), position);
+    Expression *object = make_dereference(
+        parser, make_integer(parser, pointer_to(parser->front, parse_type_name(parser)), 0, position), position);
     expect(parser, ',');
     for (bool is_member = true; is_member || accept(parser, '['); is_member = accept(parser, '.')) {
         Position start = parser->token.position;
@@ -89,12 +99,20 @@ BUILTIN(parse_choose) {
 
 BUILTIN(build_constant_test) {
     const Expression *value = arguments[0];
-    return make_int(parser, is_constant(value) || (value->kind == EXPRESSION_ADDRESS && value->left->kind == EXPRESSION_STRING), position);
+    return make_int(parser,
+                    is_constant(value) || (value->kind == EXPRESSION_ADDRESS && value->left->kind == EXPRESSION_STRING),
+                    position);
 }
 
 BUILTIN(build_classify_type) {
     const Type *type = arguments[0]->type;
-    return make_int(parser, is_integer(type) ? 1 : is_pointer(type) ? 5 : is_floating(type) ? 8 : type->kind == TYPE_STRUCT ? 12 : 13, position);
+    return make_int(parser,
+                    is_integer(type)            ? 1
+                    : is_pointer(type)          ? 5
+                    : is_floating(type)         ? 8
+                    : type->kind == TYPE_STRUCT ? 12
+                                                : 13,
+                    position);
 }
 
 BUILTIN(build_expect) {
@@ -117,7 +135,8 @@ BUILTIN(build_expect) {
 BUILTIN(build_unreachable) { return make_primitive(parser, OP_UNREACHABLE, void_type(), NULL, 0, position); }
 
 BUILTIN(build_trap) {
-    return make_comma(parser, call_intrinsic(parser, builtin->name, void_type(), NULL, 0, position), build_unreachable(parser, builtin, arguments, position));
+    return make_comma(parser, call_intrinsic(parser, builtin->name, void_type(), NULL, 0, position),
+                      build_unreachable(parser, builtin, arguments, position));
 }
 
 BUILTIN(build_alloca) {
@@ -127,12 +146,15 @@ BUILTIN(build_alloca) {
 
 // Prefetching and alignment are hints: the arguments are evaluated, and prefetch keeps only its address.
 BUILTIN(parse_pointer_hint) {
-    const Type *pointer_type = pointer_to(parser->front, qualified(parser->front, void_type(), QUALIFIER_CONST | QUALIFIER_VOLATILE));
-    Expression *pointer = convert_as_if_assigned(parser, parse_assignment(parser), pointer_type, "argument 1"), *rest = NULL;
+    const Type *pointer_type =
+        pointer_to(parser->front, qualified(parser->front, void_type(), QUALIFIER_CONST | QUALIFIER_VOLATILE));
+    Expression *pointer = convert_as_if_assigned(parser, parse_assignment(parser), pointer_type, "argument 1"),
+               *rest = NULL;
     while (accept(parser, ','))
         rest = make_comma(parser, rest, parse_assignment(parser));
-    return make_comma(parser, rest, builtin->detail ? call_intrinsic(parser, builtin->name, void_type(), &pointer, 1, position)
-                                                    : convert(parser, pointer, pointer_to(parser->front, void_type())));
+    return make_comma(parser, rest,
+                      builtin->detail ? call_intrinsic(parser, builtin->name, void_type(), &pointer, 1, position)
+                                      : convert(parser, pointer, pointer_to(parser->front, void_type())));
 }
 
 BUILTIN(build_object_size) {
@@ -152,7 +174,11 @@ BUILTIN(build_identity) { return arguments[0]; }
 BUILTIN(build_line) { return make_int(parser, position.line, position); }
 
 BUILTIN(build_place_name) {
-    return value_of(parser, make_string(parser, !builtin->detail ? position.source->name : parser->function ? parser->function->entity->name->text : "", position));
+    return value_of(parser, make_string(parser,
+                                        !builtin->detail   ? position.source->name
+                                        : parser->function ? parser->function->entity->name->text
+                                                           : "",
+                                        position));
 }
 
 static const Expression *string_argument(const Expression *argument) {
@@ -163,23 +189,31 @@ BUILTIN(build_string_length) {
     const Expression *string = string_argument(arguments[0]);
     if (string)
         return make_integer(parser, basic_type(TYPE_UNSIGNED_LONG), strlen(string->bytes), position);
-    return make_call(parser, refer_to_library_function(parser, "strlen", position), (Expressions){arguments, 1, 1}, position);
+    return make_call(parser, refer_to_library_function(parser, "strlen", position), (Expressions){arguments, 1, 1},
+                     position);
 }
 
 BUILTIN(build_cpu_init) { return make_nothing(parser, position); }
 
 // libgcc's constructor fills in __cpu_model, whose fourth word has these features in this order.
 BUILTIN(build_cpu_supports) {
-    Strings features = split_string(parser->arena, "cmov mmx popcnt sse sse2 sse3 ssse3 sse4.1 sse4.2 avx avx2 sse4a fma4 xop fma avx512f bmi bmi2 aes pclmul", " ");
+    Strings features = split_string(
+        parser->arena,
+        "cmov mmx popcnt sse sse2 sse3 ssse3 sse4.1 sse4.2 avx avx2 sse4a fma4 xop fma avx512f bmi bmi2 aes pclmul",
+        " ");
     const Expression *name = string_argument(arguments[0]);
     size_t bit = 0;
     while (name && bit < features.count && strcmp(features.items[bit], name->bytes) != 0)
         bit++;
     if (!name || bit == features.count)
         reject(parser->front, position, "this processor feature is not supported by '%s'", builtin->name);
-    Entity *model = new_entity(parser, ENTITY_VARIABLE, intern(parser->front, "__cpu_model", strlen("__cpu_model")), array_of(parser->front, basic_type(TYPE_INT), 4), position);
+    Entity *model = new_entity(parser, ENTITY_VARIABLE, intern(parser->front, "__cpu_model", strlen("__cpu_model")),
+                               array_of(parser->front, basic_type(TYPE_INT), 4), position);
     model->has_linkage = model->is_static = true;
-    Expression *word = make_dereference(parser, make_binary(parser, '+', make_reference(parser, model, position), make_int(parser, 3, position), position), position);
+    Expression *word = make_dereference(
+        parser,
+        make_binary(parser, '+', make_reference(parser, model, position), make_int(parser, 3, position), position),
+        position);
     return make_binary(parser, '&', word, make_int(parser, 1 << bit, position), position);
 }
 
@@ -193,9 +227,10 @@ BUILTIN(parse_sse) {
     while (accept(parser, ',')) {
         Expression *operand = value_of(parser, parse_assignment(parser));
         if (operand->type->kind != TYPE_SSE && !is_integer(operand->type))
-            reject(parser->front, operand->position, "expected '__m128i' or an integer, not '%s'", type_text(parser->front, operand->type));
+            reject(parser->front, operand->position, "expected '__m128i' or an integer, not '%s'",
+                   type_text(parser->front, operand->type));
         if (size_of(operand->type) == 1 && !is_constant(operand))
- reject(parser->front, operand->position, "this operand must be a constant");
+            reject(parser->front, operand->position, "this operand must be a constant");
         PUSH(parser->arena, operands, operand);
     }
     if ((type->kind != TYPE_SSE && !is_integer(type)) || !operands.count)
@@ -208,22 +243,36 @@ BUILTIN(parse_sse) {
 enum { PARSES_ITSELF = -1 };
 
 static const Builtin GENERAL_BUILTINS[] = {
-    {"__builtin_va_start", build_va_start, .count = 2}, {"__builtin_va_end", build_va_end, .count = 1},
-    {"__builtin_va_copy", build_va_copy, .count = 2}, {"__builtin_va_arg", parse_va_arg, .count = PARSES_ITSELF},
+    {"__builtin_va_start", build_va_start, .count = 2},
+    {"__builtin_va_end", build_va_end, .count = 1},
+    {"__builtin_va_copy", build_va_copy, .count = 2},
+    {"__builtin_va_arg", parse_va_arg, .count = PARSES_ITSELF},
     {"__builtin_offsetof", parse_offsetof, .count = PARSES_ITSELF},
     {"__builtin_types_compatible_p", parse_types_compatible, .count = PARSES_ITSELF},
-    {"__builtin_choose_expr", parse_choose, .count = PARSES_ITSELF}, {"__builtin_constant_p", build_constant_test, .count = 1},
-    {"__builtin_classify_type", build_classify_type, .count = 1}, {"__builtin_expect", build_expect, .count = 2},
-    {"__builtin_expect_with_probability", build_expect, .count = 3}, {"__builtin_unreachable", build_unreachable, .count = 0},
-    {"__builtin_trap", build_trap, .count = 0}, {"__builtin_alloca", build_alloca, .count = 1}, {"alloca", build_alloca, .count = 1},
+    {"__builtin_choose_expr", parse_choose, .count = PARSES_ITSELF},
+    {"__builtin_constant_p", build_constant_test, .count = 1},
+    {"__builtin_classify_type", build_classify_type, .count = 1},
+    {"__builtin_expect", build_expect, .count = 2},
+    {"__builtin_expect_with_probability", build_expect, .count = 3},
+    {"__builtin_unreachable", build_unreachable, .count = 0},
+    {"__builtin_trap", build_trap, .count = 0},
+    {"__builtin_alloca", build_alloca, .count = 1},
+    {"alloca", build_alloca, .count = 1},
     {"__builtin_prefetch", parse_pointer_hint, PARSES_ITSELF, .detail = true},
-    {"__builtin_assume_aligned", parse_pointer_hint, .count = PARSES_ITSELF}, {"__builtin_object_size", build_object_size, .count = 2},
-    {"__builtin_dynamic_object_size", build_object_size, .count = 2}, {"__builtin_frame_address", build_frame_query, .count = 1},
-    {"__builtin_return_address", build_frame_query, .count = 1}, {"__builtin_extract_return_addr", build_identity, .count = 1},
-    {"__builtin_LINE", build_line, .count = 0}, {"__builtin_FILE", build_place_name, .count = 0},
-    {"__builtin_FUNCTION", build_place_name, .detail = true}, {"__builtin_strlen", build_string_length, .count = 1},
-    {"__builtin_cpu_init", build_cpu_init, .count = 0}, {"__builtin_cpu_supports", build_cpu_supports, .count = 1},
-    {"__builtin_hunch_sse", parse_sse, .count = PARSES_ITSELF}, {0}};
+    {"__builtin_assume_aligned", parse_pointer_hint, .count = PARSES_ITSELF},
+    {"__builtin_object_size", build_object_size, .count = 2},
+    {"__builtin_dynamic_object_size", build_object_size, .count = 2},
+    {"__builtin_frame_address", build_frame_query, .count = 1},
+    {"__builtin_return_address", build_frame_query, .count = 1},
+    {"__builtin_extract_return_addr", build_identity, .count = 1},
+    {"__builtin_LINE", build_line, .count = 0},
+    {"__builtin_FILE", build_place_name, .count = 0},
+    {"__builtin_FUNCTION", build_place_name, .detail = true},
+    {"__builtin_strlen", build_string_length, .count = 1},
+    {"__builtin_cpu_init", build_cpu_init, .count = 0},
+    {"__builtin_cpu_supports", build_cpu_supports, .count = 1},
+    {"__builtin_hunch_sse", parse_sse, .count = PARSES_ITSELF},
+    {0}};
 
 static const Builtin *const TABLES[] = {GENERAL_BUILTINS, NUMERIC_BUILTINS, ATOMIC_BUILTINS};
 
@@ -251,7 +300,8 @@ Expression *parse_builtin(Parser *parser, const Token *name) {
     }
     Expressions arguments = parse_arguments(parser);
     if (arguments.count != (size_t)builtin->count)
-        reject(parser->front, name->position, "'%s' takes %d argument%s", builtin->name, builtin->count, builtin->count == 1 ? "" : "s");
+        reject(parser->front, name->position, "'%s' takes %d argument%s", builtin->name, builtin->count,
+               builtin->count == 1 ? "" : "s");
     for (size_t i = 0; i < arguments.count; i++)
         arguments.items[i] = value_of(parser, arguments.items[i]);
     return builtin->build(parser, builtin, arguments.items, name->position);

@@ -15,16 +15,23 @@ static Expression *as_type(Parser *parser, Expression *argument, TypeKind kind) 
 }
 
 static Expression *count_bits(Parser *parser, Opcode opcode, Expression *value, Position position) {
-    return make_operation(parser, opcode, opcode == OP_SWAP_BYTES ? value->type : basic_type(TYPE_INT), value, NULL, position);
+    return make_operation(parser, opcode, opcode == OP_SWAP_BYTES ? value->type : basic_type(TYPE_INT), value, NULL,
+                          position);
 }
 
-BUILTIN(build_bits) { return count_bits(parser, (Opcode)builtin->detail, as_type(parser, arguments[0], builtin->type), position); }
-BUILTIN(build_parity) { return BINARY('&', count_bits(parser, OP_COUNT_ONES, as_type(parser, arguments[0], builtin->type), position), INT(1)); }
+BUILTIN(build_bits) {
+    return count_bits(parser, (Opcode)builtin->detail, as_type(parser, arguments[0], builtin->type), position);
+}
+BUILTIN(build_parity) {
+    return BINARY('&', count_bits(parser, OP_COUNT_ONES, as_type(parser, arguments[0], builtin->type), position),
+                  INT(1));
+}
 
 BUILTIN(build_sign_bits) {
     Expression *value = make_bound(parser, as_type(parser, arguments[0], builtin->type - 1));
     Expression *flipped = BINARY('^', value, BINARY(TOKEN_SHIFT_RIGHT, value, INT(8 * size_of(value->type) - 1)));
-    Expression *shifted = BINARY('|', BINARY(TOKEN_SHIFT_LEFT, convert(parser, flipped, basic_type(builtin->type)), INT(1)), INT(1));
+    Expression *shifted =
+        BINARY('|', BINARY(TOKEN_SHIFT_LEFT, convert(parser, flipped, basic_type(builtin->type)), INT(1)), INT(1));
     return make_let(parser, value, count_bits(parser, OP_LEADING_ZEROS, shifted, position));
 }
 
@@ -42,20 +49,24 @@ BUILTIN(build_overflow) {
     if (!stores && arguments[2]->kind == EXPRESSION_CONVERT && is_bit_field(arguments[2]->left))
         reject(parser->front, position, "a bit-field as the last argument of '%s' is not supported", builtin->name);
     for (int i = 0; i < 3; i++) {
-        operands[i] = make_bound(parser, i < 2 && builtin->type ? as_type(parser, arguments[i], builtin->type) : arguments[i]);
+        operands[i] =
+            make_bound(parser, i < 2 && builtin->type ? as_type(parser, arguments[i], builtin->type) : arguments[i]);
         const Type *type = i < 2 ? operands[i]->type : result;
         if (!is_integer(type) || size_of(type) > 8)
             reject(parser->front, position, "'%s' is supported for integers of at most 64 bits", builtin->name);
         widest = MAXIMUM(widest, size_of(type));
     }
-    bool is_unsigned = token == '*' && !ir_is_signed(operands[0]->type->machine) && !ir_is_signed(operands[1]->type->machine);
+    bool is_unsigned =
+        token == '*' && !ir_is_signed(operands[0]->type->machine) && !ir_is_signed(operands[1]->type->machine);
     const Type *wide = integer_type(widest == 8 ? 16 : 8, !is_unsigned);
-    Expression *exact = make_bound(parser, BINARY(token, convert(parser, operands[0], wide), convert(parser, operands[1], wide)));
+    Expression *exact =
+        make_bound(parser, BINARY(token, convert(parser, operands[0], wide), convert(parser, operands[1], wide)));
     Expression *narrow = convert(parser, exact, result);
     Expression *answer = BINARY(TOKEN_NOT_EQUAL, convert(parser, narrow, wide), exact);
     answer = convert(parser, answer, basic_type(TYPE_BOOL));
     if (stores)
-        answer = make_comma(parser, make_assignment(parser, make_dereference(parser, operands[2], position), narrow, position), answer);
+        answer = make_comma(
+            parser, make_assignment(parser, make_dereference(parser, operands[2], position), narrow, position), answer);
     answer = make_let(parser, exact, answer);
     for (int i = 0; i < 3; i++)
         answer = make_let(parser, operands[i], answer);
@@ -73,20 +84,25 @@ BUILTIN(build_nan) {
 
 static Expression *bind_float(Parser *parser, Expression *argument) {
     if (!is_floating(argument->type))
-        reject(parser->front, argument->position, "expected a floating-point argument, not '%s'", type_text(parser->front, argument->type));
+        reject(parser->front, argument->position, "expected a floating-point argument, not '%s'",
+               type_text(parser->front, argument->type));
     return make_bound(parser, argument);
 }
 
 static Expression *is_within(Parser *parser, Expression *value, int comparison, long double limit, Position position) {
-    return BINARY('&', BINARY(comparison, value, REAL(value->type, limit)), BINARY(comparison, REAL(value->type, -limit), value));
+    return BINARY('&', BINARY(comparison, value, REAL(value->type, limit)),
+                  BINARY(comparison, REAL(value->type, -limit), value));
 }
 
 // `answers` are for NaN, infinite, normal, subnormal and zero.
 static Expression *classify(Parser *parser, Expression *value, Expression **answers, Position position) {
-    long double least = value->type->kind == TYPE_FLOAT ? FLT_MIN : value->type->kind == TYPE_DOUBLE ? DBL_MIN : LDBL_MIN;
+    long double least = value->type->kind == TYPE_FLOAT    ? FLT_MIN
+                        : value->type->kind == TYPE_DOUBLE ? DBL_MIN
+                                                           : LDBL_MIN;
     Expression *tiny = CHOOSE(BINARY(TOKEN_EQUAL, value, INT(0)), answers[4], answers[3]);
     Expression *finite = CHOOSE(is_within(parser, value, '<', least, position), tiny, answers[2]);
-    return CHOOSE(BINARY(TOKEN_NOT_EQUAL, value, value), answers[0], CHOOSE(is_within(parser, value, '<', INFINITY, position), finite, answers[1]));
+    return CHOOSE(BINARY(TOKEN_NOT_EQUAL, value, value), answers[0],
+                  CHOOSE(is_within(parser, value, '<', INFINITY, position), finite, answers[1]));
 }
 
 BUILTIN(build_classify) {
@@ -100,7 +116,8 @@ static Expression *test_float(Parser *parser, int test, Expression *value, Posit
     if (test == TEST_NAN)
         return BINARY(TOKEN_NOT_EQUAL, value, value);
     if (test == TEST_INFINITE)
-        return BINARY('-', BINARY(TOKEN_EQUAL, value, REAL(value->type, INFINITY)), BINARY(TOKEN_EQUAL, value, REAL(value->type, -INFINITY)));
+        return BINARY('-', BINARY(TOKEN_EQUAL, value, REAL(value->type, INFINITY)),
+                      BINARY(TOKEN_EQUAL, value, REAL(value->type, -INFINITY)));
     if (test == TEST_FINITE)
         return is_within(parser, value, '<', INFINITY, position);
     if (test == TEST_NORMAL)
@@ -112,17 +129,21 @@ static Expression *test_float(Parser *parser, int test, Expression *value, Posit
 }
 
 BUILTIN(build_float_test) {
-    Expression *value = bind_float(parser, arguments[0]), *answer = test_float(parser, builtin->detail, value, position);
+    Expression *value = bind_float(parser, arguments[0]),
+               *answer = test_float(parser, builtin->detail, value, position);
     return make_let(parser, value, answer);
 }
 
-BUILTIN(build_is_infinite) { return BINARY(TOKEN_NOT_EQUAL, build_float_test(parser, builtin, arguments, position), INT(0)); }
+BUILTIN(build_is_infinite) {
+    return BINARY(TOKEN_NOT_EQUAL, build_float_test(parser, builtin, arguments, position), INT(0));
+}
 
 // These comparisons must raise no exception for a NaN, so that is ruled out first.
 BUILTIN(build_quiet_comparison) {
     Expression *left = make_bound(parser, arguments[0]), *right = make_bound(parser, arguments[1]);
     Expression *is_ordered = BINARY('&', BINARY(TOKEN_EQUAL, left, left), BINARY(TOKEN_EQUAL, right, right));
-    Expression *answer = builtin->detail ? BINARY(TOKEN_AND, is_ordered, BINARY(builtin->detail, left, right)) : BINARY('^', is_ordered, INT(1));
+    Expression *answer = builtin->detail ? BINARY(TOKEN_AND, is_ordered, BINARY(builtin->detail, left, right))
+                                         : BINARY('^', is_ordered, INT(1));
     return make_let(parser, left, make_let(parser, right, answer));
 }
 

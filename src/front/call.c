@@ -17,8 +17,10 @@ Expressions parse_arguments(Parser *parser) {
 static void require_passable(Parser *parser, const Type *type, Position position) {
     Passing passing = classify_type(type);
     if (!is_complete(type))
-        reject(parser->front, position, "'%s' is incomplete, and cannot be passed or returned", type_text(parser->front, type));
-    if (size_of(type) > INT32_MAX || (passing.size && passing.classes[0] == CLASS_NONE) || (type->kind == TYPE_UNSUPPORTED && !parser->at.unevaluated_depth))
+        reject(parser->front, position, "'%s' is incomplete, and cannot be passed or returned",
+               type_text(parser->front, type));
+    if (size_of(type) > INT32_MAX || (passing.size && passing.classes[0] == CLASS_NONE) ||
+        (type->kind == TYPE_UNSUPPORTED && !parser->at.unevaluated_depth))
         reject(parser->front, position, "passing or returning '%s' is not supported", type_text(parser->front, type));
 }
 
@@ -28,10 +30,12 @@ Expression *make_call(Parser *parser, Expression *callee, Expressions arguments,
     callee = value_of(parser, callee);
     const Type *type = callee->type->target;
     if (!is_pointer(callee->type) || type->kind != TYPE_FUNCTION)
-        reject(parser->front, position, "'%s' is not a function, and cannot be called", type_text(parser->front, callee->type));
+        reject(parser->front, position, "'%s' is not a function, and cannot be called",
+               type_text(parser->front, callee->type));
     size_t wanted = type->parameters.count;
     if (type->has_prototype && (arguments.count < wanted || (arguments.count > wanted && !type->is_variadic))) {
-        error_at(parser->front, position, "too %s arguments to '%s', which takes %zu", arguments.count < wanted ? "few" : "many", name, wanted);
+        error_at(parser->front, position, "too %s arguments to '%s', which takes %zu",
+                 arguments.count < wanted ? "few" : "many", name, wanted);
         if (named && named->position.source)
             note_at(named->position, "it is declared here");
     }

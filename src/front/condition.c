@@ -54,13 +54,16 @@ Opcode binary_opcode(int token_kind) {
 
 static Value complain(Evaluator *evaluator, const char *message) {
     if (!evaluator->has_failed)
-        error_at(evaluator->front, evaluator->next < evaluator->end ? evaluator->next->position : evaluator->position, "%s in #if", message);
+        error_at(evaluator->front, evaluator->next < evaluator->end ? evaluator->next->position : evaluator->position,
+                 "%s in #if", message);
     evaluator->has_failed = true;
     evaluator->next = evaluator->end;
     return (Value){IR_I64, 0};
 }
 
-static int peek(const Evaluator *evaluator) { return evaluator->next < evaluator->end ? evaluator->next->kind : TOKEN_END; }
+static int peek(const Evaluator *evaluator) {
+    return evaluator->next < evaluator->end ? evaluator->next->kind : TOKEN_END;
+}
 
 static bool accept(Evaluator *evaluator, int kind) {
     bool matches = peek(evaluator) == kind;
@@ -81,7 +84,8 @@ static Value primary(Evaluator *evaluator, bool is_live) {
     }
     if (accept(evaluator, TOKEN_IDENTIFIER)) {
         if (is_live)
-            warn_at(evaluator->front, WARNING_UNDEF, token->position, "'%s' is not defined, and counts as 0", token->name->text);
+            warn_at(evaluator->front, WARNING_UNDEF, token->position, "'%s' is not defined, and counts as 0",
+                    token->name->text);
         return (Value){IR_I64, 0};
     }
     if (peek(evaluator) != TOKEN_NUMBER && peek(evaluator) != TOKEN_CHARACTER)
@@ -108,7 +112,9 @@ static Value unary(Evaluator *evaluator, bool is_live) {
     evaluator->depth--;
     if (kind == '!')
         return (Value){IR_I64, !value.integer};
-    return (Value){value.type, ir_wrap(value.type, kind == '-' ? -value.integer : kind == '~' ? ~value.integer : value.integer)};
+    return (Value){value.type, ir_wrap(value.type, kind == '-'   ? -value.integer
+                                                   : kind == '~' ? ~value.integer
+                                                                 : value.integer)};
 }
 
 static IrType common_type(Value left, Value right) { return MAXIMUM(left.type, right.type); }
@@ -127,7 +133,8 @@ static Value binary(Evaluator *evaluator, int least_precedence, bool is_live) {
         bool is_shift = opcode == OP_SHIFT_LEFT || opcode == OP_SHIFT_RIGHT;
         IrType type = is_shift ? left.type : common_type(left, right);
         Number result;
-        if (!ir_fold(opcode, type, (Number){ir_wrap(type, left.integer)}, (Number){ir_wrap(type, right.integer)}, &result) &&
+        if (!ir_fold(opcode, type, (Number){ir_wrap(type, left.integer)}, (Number){ir_wrap(type, right.integer)},
+                     &result) &&
             is_live && !is_shift)
             return complain(evaluator, "division by zero");
         left = (Value){OPCODES[opcode].flags & OPCODE_COMPARES ? IR_I64 : type, result.integer};
@@ -140,7 +147,8 @@ static Value conditional(Evaluator *evaluator, bool is_live) {
     Value value = binary(evaluator, 1, is_live);
     if (accept(evaluator, '?')) {
         Value if_true = conditional(evaluator, is_live && value.integer);
-        Value if_false = accept(evaluator, ':') ? conditional(evaluator, is_live && !value.integer) : complain(evaluator, "expected ':'");
+        Value if_false = accept(evaluator, ':') ? conditional(evaluator, is_live && !value.integer)
+                                                : complain(evaluator, "expected ':'");
         IrType type = common_type(if_true, if_false);
         value = (Value){type, ir_wrap(type, value.integer ? if_true.integer : if_false.integer)};
     }

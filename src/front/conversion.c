@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-Expression *new_expression(Parser *parser, ExpressionKind kind, const Type *type, Position position, Expression *left, Expression *right) {
+Expression *new_expression(Parser *parser, ExpressionKind kind, const Type *type, Position position, Expression *left,
+                           Expression *right) {
     Expression *expression = NEW(parser->arena, Expression);
     *expression = (Expression){kind, .type = type, .position = position, .left = left, .right = right};
     expression->depth = MAXIMUM(left ? left->depth : 0, right ? right->depth : 0) + 1;
@@ -17,7 +18,8 @@ static Int128 wrap_to(const Type *type, Int128 value) {
     if (!type->precision)
         return ir_wrap(type->machine, value);
     Uint128 shifted = (Uint128)value << (128 - type->precision);
-    return ir_is_signed(type->machine) ? (Int128)shifted >> (128 - type->precision) : (Int128)(shifted >> (128 - type->precision));
+    return ir_is_signed(type->machine) ? (Int128)shifted >> (128 - type->precision)
+                                       : (Int128)(shifted >> (128 - type->precision));
 }
 
 Expression *make_integer(Parser *parser, const Type *type, Int128 value, Position position) {
@@ -46,7 +48,8 @@ static bool is_void_pointer(const Type *type) { return is_pointer(type) && type-
 
 bool is_null_pointer(const Expression *expression) {
     const Type *type = expression->type;
-    return is_constant(expression) && (is_integer(type) || (is_void_pointer(type) && !type->target->qualifiers)) && !expression->number.integer;
+    return is_constant(expression) && (is_integer(type) || (is_void_pointer(type) && !type->target->qualifiers)) &&
+           !expression->number.integer;
 }
 
 // A bit-field's value is an int if that holds it. GCC gives a wider one a type of its own width.
@@ -70,7 +73,8 @@ Expression *value_of(Parser *parser, Expression *expression) {
     const Type *type = expression->type;
     Position position = expression->position;
     if (type->kind == TYPE_ARRAY || type->kind == TYPE_FUNCTION)
-        return make_address(parser, expression, pointer_to(front, type->kind == TYPE_ARRAY ? type->target : type), position);
+        return make_address(parser, expression, pointer_to(front, type->kind == TYPE_ARRAY ? type->target : type),
+                            position);
     if (type->kind == TYPE_VOID)
         reject(front, position, "this expression is void, and has no value to use");
     if (!is_complete(type))
@@ -88,13 +92,16 @@ Expression *convert(Parser *parser, Expression *expression, const Type *type) {
     Number number;
     if (from == type)
         return expression;
-    if (is_constant(expression) && is_scalar(type) && ir_fold_convert(type->machine, from->machine, expression->number, &number))
-        return is_floating(type) ? make_real(parser, type, number.real, expression->position) : make_integer(parser, type, number.integer, expression->position);
+    if (is_constant(expression) && is_scalar(type) &&
+        ir_fold_convert(type->machine, from->machine, expression->number, &number))
+        return is_floating(type) ? make_real(parser, type, number.real, expression->position)
+                                 : make_integer(parser, type, number.integer, expression->position);
     if (is_constant(expression) && is_integer(type)) {
         // The conversion is undefined. GCC saturates, and programs that rely on that are at least consistent.
         Int128 most = (Int128)(~(Uint128)0 >> (128 - 8 * size_of(type) + ir_is_signed(type->machine)));
         long double real = expression->number.real;
-        warn_at(parser->front, WARNING_OTHER, expression->position, "this constant is outside the range of '%s'", type_text(parser->front, type));
+        warn_at(parser->front, WARNING_OTHER, expression->position, "this constant is outside the range of '%s'",
+                type_text(parser->front, type));
         return make_integer(parser, type, isnan(real) ? 0 : real > 0 ? most : ~most, expression->position);
     }
     return new_expression(parser, EXPRESSION_CONVERT, type, expression->position, expression, NULL);
@@ -128,10 +135,14 @@ static Expression *wrap_in_union(Parser *parser, Expression *value, const Type *
     for (size_t i = 0; type->kind == TYPE_UNION && i < type->record->members.count; i++) {
         const Member *member = &type->record->members.items[i];
         const Type *own = member->type;
-        bool takes_pointer = is_transparent && is_pointer(own) &&
-                             (is_null_pointer(value) || (is_pointer(value->type) && (is_void_pointer(value->type) || is_void_pointer(own) || are_compatible_unqualified(own->target, value->type->target))));
+        bool takes_pointer =
+            is_transparent && is_pointer(own) &&
+            (is_null_pointer(value) ||
+             (is_pointer(value->type) && (is_void_pointer(value->type) || is_void_pointer(own) ||
+                                          are_compatible_unqualified(own->target, value->type->target))));
         if (!member->is_bit_field && (takes_pointer || are_compatible_unqualified(own, value->type)))
-            return value_of(parser, make_literal(parser, type, single_initializer(parser, convert(parser, value, own)), value->position));
+            return value_of(parser, make_literal(parser, type, single_initializer(parser, convert(parser, value, own)),
+                                                 value->position));
     }
     return NULL;
 }
@@ -145,11 +156,14 @@ Expression *convert_as_if_assigned(Parser *parser, Expression *expression, const
         check_pointer_targets(parser, value, type, doing);
     } else if ((is_pointer(type) && is_integer(from)) || (is_integer(type) && is_pointer(from))) {
         if (!(is_pointer(type) ? is_null_pointer(value) : type->kind == TYPE_BOOL))
-            warn_at(front, WARNING_INT_CONVERSION, value->position, "%s converts '%s' to '%s' without a cast", doing, type_text(front, from), type_text(front, type));
+            warn_at(front, WARNING_INT_CONVERSION, value->position, "%s converts '%s' to '%s' without a cast", doing,
+                    type_text(front, from), type_text(front, type));
     } else if (!(is_arithmetic(type) && is_arithmetic(from)) && !are_compatible(type, from)) {
-        if (is_record(type) && type->record->is_transparent && starts_with(doing, "argument") && (wrapped = wrap_in_union(parser, value, type, true)))
+        if (is_record(type) && type->record->is_transparent && starts_with(doing, "argument") &&
+            (wrapped = wrap_in_union(parser, value, type, true)))
             return wrapped;
-        reject(front, value->position, "%s cannot convert '%s' to '%s'", doing, type_text(front, from), type_text(front, type));
+        reject(front, value->position, "%s cannot convert '%s' to '%s'", doing, type_text(front, from),
+               type_text(front, type));
     }
     return convert(parser, value, type);
 }
@@ -162,7 +176,8 @@ Expression *make_cast(Parser *parser, Expression *expression, const Type *type, 
     Expression *value = value_of(parser, expression), *wrapped;
     const Type *from = value->type;
     bool mixes_float_and_pointer = (is_pointer(type) && is_floating(from)) || (is_floating(type) && is_pointer(from));
-    if (is_complete(type) && ((is_scalar(type) && is_scalar(from) && !mixes_float_and_pointer) || are_compatible(type, from)))
+    if (is_complete(type) &&
+        ((is_scalar(type) && is_scalar(from) && !mixes_float_and_pointer) || are_compatible(type, from)))
         return convert(parser, value, type);
     if (!(wrapped = wrap_in_union(parser, value, type, false)))
         reject(front, position, "cannot cast '%s' to '%s'", type_text(front, from), type_text(front, type));
@@ -172,6 +187,7 @@ Expression *make_cast(Parser *parser, Expression *expression, const Type *type, 
 Expression *make_condition(Parser *parser, Expression *expression) {
     expression = value_of(parser, expression);
     if (!is_scalar(expression->type))
-        reject(parser->front, expression->position, "a condition must be a number or a pointer, not '%s'", type_text(parser->front, expression->type));
+        reject(parser->front, expression->position, "a condition must be a number or a pointer, not '%s'",
+               type_text(parser->front, expression->type));
     return expression;
 }

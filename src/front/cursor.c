@@ -11,19 +11,37 @@ void register_keywords(Front *front) {
 #define X(name, spelling) {spelling, KEYWORD_##name},
         KEYWORDS(X)
 #undef X
-        {"__signed", KEYWORD_SIGNED}, {"__signed__", KEYWORD_SIGNED}, {"__const", KEYWORD_CONST}, {"__const__", KEYWORD_CONST},
-        {"__volatile", KEYWORD_VOLATILE}, {"__volatile__", KEYWORD_VOLATILE}, {"__restrict__", KEYWORD_RESTRICT},
-        {"__inline__", KEYWORD_INLINE}, {"__typeof", KEYWORD_TYPEOF}, {"__attribute", KEYWORD_ATTRIBUTE}, {"__asm", KEYWORD_ASM},
-        {"__alignof", KEYWORD_ALIGNOF}, {"__alignof__", KEYWORD_ALIGNOF}, {"__thread", KEYWORD_THREAD_LOCAL},
-        {"__complex__", KEYWORD_COMPLEX}, {"__complex", KEYWORD_COMPLEX}, {"__real__", KEYWORD_COMPLEX}, {"__imag__", KEYWORD_COMPLEX},
-        {"__FUNCTION__", KEYWORD_FUNCTION_NAME}, {"__PRETTY_FUNCTION__", KEYWORD_FUNCTION_NAME},
-        {"asm", KEYWORD_ASM}, {"typeof", KEYWORD_TYPEOF}, {"inline", KEYWORD_INLINE}, {"restrict", KEYWORD_RESTRICT}};
+            {"__signed", KEYWORD_SIGNED},
+        {"__signed__", KEYWORD_SIGNED},
+        {"__const", KEYWORD_CONST},
+        {"__const__", KEYWORD_CONST},
+        {"__volatile", KEYWORD_VOLATILE},
+        {"__volatile__", KEYWORD_VOLATILE},
+        {"__restrict__", KEYWORD_RESTRICT},
+        {"__inline__", KEYWORD_INLINE},
+        {"__typeof", KEYWORD_TYPEOF},
+        {"__attribute", KEYWORD_ATTRIBUTE},
+        {"__asm", KEYWORD_ASM},
+        {"__alignof", KEYWORD_ALIGNOF},
+        {"__alignof__", KEYWORD_ALIGNOF},
+        {"__thread", KEYWORD_THREAD_LOCAL},
+        {"__complex__", KEYWORD_COMPLEX},
+        {"__complex", KEYWORD_COMPLEX},
+        {"__real__", KEYWORD_COMPLEX},
+        {"__imag__", KEYWORD_COMPLEX},
+        {"__FUNCTION__", KEYWORD_FUNCTION_NAME},
+        {"__PRETTY_FUNCTION__", KEYWORD_FUNCTION_NAME},
+        {"asm", KEYWORD_ASM},
+        {"typeof", KEYWORD_TYPEOF},
+        {"inline", KEYWORD_INLINE},
+        {"restrict", KEYWORD_RESTRICT}};
     bool is_gnu = !front->options->is_strict, is_c99 = front->options->standard >= 1999;
     for (size_t i = 0; i < COUNT_OF(SPELLINGS); i++) {
         int keyword = SPELLINGS[i].keyword;
-        bool is_on = *SPELLINGS[i].spelling == '_' || (keyword == KEYWORD_ASM || keyword == KEYWORD_TYPEOF ? is_gnu
-                                                       : keyword == KEYWORD_INLINE   ? is_gnu || is_c99
-                                                                                     : keyword != KEYWORD_RESTRICT || is_c99);
+        bool is_on =
+            *SPELLINGS[i].spelling == '_' || (keyword == KEYWORD_ASM || keyword == KEYWORD_TYPEOF ? is_gnu
+                                              : keyword == KEYWORD_INLINE                         ? is_gnu || is_c99
+                                                                          : keyword != KEYWORD_RESTRICT || is_c99);
         if (is_on)
             intern(front, SPELLINGS[i].spelling, strlen(SPELLINGS[i].spelling))->keyword = keyword;
     }
@@ -83,7 +101,8 @@ void reject_token(Parser *parser, const char *wanted) {
         fatal_at(parser->front, parser->previous_end, "expected %s at the end of the file", wanted);
     if (at(parser, KEYWORD_COMPLEX) || at(parser, KEYWORD_ATOMIC))
         reject(parser->front, parser->token.position, "'%s' is not supported", parser->token.name->text);
-    reject(parser->front, parser->token.position, "expected %s before '%.*s'", wanted, (int)MINIMUM(parser->token.length, 40), parser->token.text);
+    reject(parser->front, parser->token.position, "expected %s before '%.*s'", wanted,
+           (int)MINIMUM(parser->token.length, 40), parser->token.text);
 }
 
 void expect(Parser *parser, int kind) {
@@ -111,7 +130,8 @@ void enter_nesting(Parser *parser) {
 static void skip_to_boundary(Parser *parser, long braces, long parentheses, bool is_for_loop) {
     while (!at(parser, TOKEN_END) && !(at(parser, '}') && parser->brace_depth <= braces && parser->function)) {
         bool closes = at(parser, '}') && parser->brace_depth <= braces + 1;
-        bool ends = at(parser, ';') && parser->brace_depth <= braces && !(is_for_loop && parser->parenthesis_depth > parentheses);
+        bool ends = at(parser, ';') && parser->brace_depth <= braces &&
+                    !(is_for_loop && parser->parenthesis_depth > parentheses);
         advance(parser);
         bool goes_on = at(parser, ';') || at(parser, ',') || at(parser, ')') || at(parser, KEYWORD_ELSE);
         if ((ends && !at(parser, KEYWORD_ELSE)) || (closes && !goes_on))

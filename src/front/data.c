@@ -52,8 +52,9 @@ static bool evaluate_address(Image *image, const Expression *object, Value *valu
 
 // The read-only symbol and offset that hold the whole object, if there are any.
 static bool find_constant_object(Image *image, const Expression *object, Value *place) {
-    return image->is_static && evaluate_address(image, object, place) && place->symbol && (place->symbol->flags & SYMBOL_READ_ONLY) &&
-           place->number.integer >= 0 && place->number.integer + size_of(object->type) <= place->symbol->size;
+    return image->is_static && evaluate_address(image, object, place) && place->symbol &&
+           (place->symbol->flags & SYMBOL_READ_ONLY) && place->number.integer >= 0 &&
+           place->number.integer + size_of(object->type) <= place->symbol->size;
 }
 
 static bool evaluate_load(Image *image, const Expression *object, Value *value) {
@@ -78,7 +79,9 @@ static bool evaluate_load(Image *image, const Expression *object, Value *value) 
     return true;
 }
 
-static bool is_true(const Type *type, Value value) { return value.symbol || !ir_number_is_zero(type->machine, value.number); }
+static bool is_true(const Type *type, Value value) {
+    return value.symbol || !ir_number_is_zero(type->machine, value.number);
+}
 
 static bool evaluate_conversion(Image *image, const Expression *conversion, Value *value) {
     const Expression *operand = conversion->left;
@@ -105,10 +108,12 @@ static bool evaluate_operation(Image *image, const Expression *operation, Value 
     } else if ((opcode == OP_EQUAL || opcode == OP_NOT_EQUAL) && left.symbol != right.symbol) {
         value->number.integer = opcode == OP_NOT_EQUAL;
         return image->is_static;
-    } else if ((left.symbol || right.symbol) && (left.symbol != right.symbol || !(opcode == OP_SUBTRACT || (OPCODES[opcode].flags & OPCODE_COMPARES)))) {
+    } else if ((left.symbol || right.symbol) &&
+               (left.symbol != right.symbol || !(opcode == OP_SUBTRACT || (OPCODES[opcode].flags & OPCODE_COMPARES)))) {
         return false;
     }
-    if (operation->type->precision || !ir_fold(opcode, operation->left->type->machine, left.number, right.number, &value->number))
+    if (operation->type->precision ||
+        !ir_fold(opcode, operation->left->type->machine, left.number, right.number, &value->number))
         return false;
     if (!is_floating(operation->type) || !isnan(value->number.real) || opcode == OP_NEGATE)
         return true;
@@ -190,7 +195,8 @@ static bool write_record(Image *image, const Expression *value, uint64_t offset)
     Value place;
     if (!find_constant_object(image, value, &place))
         return false;
-    uint64_t start = (uint64_t)place.number.integer, end = MINIMUM(start + size_of(value->type), place.symbol->data_size);
+    uint64_t start = (uint64_t)place.number.integer,
+             end = MINIMUM(start + size_of(value->type), place.symbol->data_size);
     if (start < end)
         memcpy(image->bytes + offset, place.symbol->data + start, end - start);
     for (size_t i = 0; i < place.symbol->relocations.count; i++) {
@@ -211,13 +217,16 @@ static const Expression *write_items(Image *image, const Initializer *initialize
     for (size_t i = 0; i < initializer->items.count; i++) {
         const InitializerItem *item = &initializer->items.items[i];
         const Expression *value = item->value;
-        uint64_t offset = base + item->offset, size = item->bit_field ? 0 : is_complete(item->type) ? size_of(item->type) : value->size;
+        uint64_t offset = base + item->offset, size = item->bit_field           ? 0
+                                                      : is_complete(item->type) ? size_of(item->type)
+                                                                                : value->size;
         drop_pointers(image, offset, size);
         if (initializer->has_overrides)
             memset(image->bytes + offset, 0, size);
         if (value && item->type->kind == TYPE_ARRAY)
             memcpy(image->bytes + offset, value->bytes, MINIMUM(size, value->size));
-        else if (value && !(is_record(item->type) ? write_record(image, value, offset) : write_scalar(image, item, offset)))
+        else if (value &&
+                 !(is_record(item->type) ? write_record(image, value, offset) : write_scalar(image, item, offset)))
             return value;
     }
     return NULL;
@@ -265,7 +274,9 @@ void define_data(Unit *unit, Entity *entity, const Initializer *initializer) {
         error_at(unit->front, failure->position, "a static object needs a constant initializer");
     }
     symbol->size = MAXIMUM(size_of(entity->type), initializer ? initializer->end : 0);
-    symbol->flags |= SYMBOL_DEFINED | ((qualifiers_of(entity->type) & QUALIFIER_CONST) && !has_volatile_part(entity->type) ? SYMBOL_READ_ONLY : 0);
+    symbol->flags |=
+        SYMBOL_DEFINED |
+        ((qualifiers_of(entity->type) & QUALIFIER_CONST) && !has_volatile_part(entity->type) ? SYMBOL_READ_ONLY : 0);
 }
 
 Symbol *constant_image(Unit *unit, const Type *type, const Initializer *initializer) {

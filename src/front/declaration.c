@@ -23,7 +23,8 @@ static void check_specifiers(Parser *parser, const Specifiers *specifiers, const
         complaint = "cannot be 'auto' or 'register'";
     else if (is_function && parser->function && storage == KEYWORD_STATIC)
         complaint = "is a function declared in a block, and so cannot be static";
-    else if (specifiers->is_thread_local && (is_function || storage == KEYWORD_TYPEDEF || is_automatic || (parser->function && !storage)))
+    else if (specifiers->is_thread_local &&
+             (is_function || storage == KEYWORD_TYPEDEF || is_automatic || (parser->function && !storage)))
         complaint = "must be a static or extern variable to be _Thread_local";
     else if ((specifiers->is_inline || specifiers->is_noreturn) && !is_function)
         complaint = "is not a function, and so cannot be 'inline' or '_Noreturn'";
@@ -52,7 +53,8 @@ static Entity *declare_without_linkage(Parser *parser, EntityKind kind, const De
 static void require_complete(Parser *parser, Entity *entity) {
     if (is_complete(entity->type))
         return;
-    error_at(parser->front, entity->position, "'%s' has the incomplete type '%s'", entity->name->text, type_text(parser->front, entity->type));
+    error_at(parser->front, entity->position, "'%s' has the incomplete type '%s'", entity->name->text,
+             type_text(parser->front, entity->type));
     entity->type = basic_type(TYPE_INT);
 }
 
@@ -63,7 +65,8 @@ static Initializer *parse_variable_initializer(Parser *parser, Entity *entity) {
         reject(parser->front, entity->position, "a variable-length array cannot have an initializer");
     Initializer *initializer = parse_initializer(parser, &entity->type, entity->is_static);
     // GCC lets the value of a const variable into later initializers, and real code relies on it.
-    if (is_scalar(entity->type) && (entity->type->qualifiers & ~QUALIFIER_RESTRICT) == QUALIFIER_CONST && initializer->items.count && is_constant(LAST(initializer->items).value))
+    if (is_scalar(entity->type) && (entity->type->qualifiers & ~QUALIFIER_RESTRICT) == QUALIFIER_CONST &&
+        initializer->items.count && is_constant(LAST(initializer->items).value))
         entity->constant = LAST(initializer->items).value;
     return initializer;
 }
@@ -96,10 +99,11 @@ static Statement *declare_local(Parser *parser, const Specifiers *specifiers, co
 static void declare_linked(Parser *parser, const Specifiers *specifiers, const Declarator *declarator) {
     bool is_function = declarator->type->kind == TYPE_FUNCTION;
     if (at(parser, '=') && (is_function || parser->function))
-        reject(parser->front, declarator->position, "'%s' is %s, and so cannot have an initializer", declarator->name->text,
-               is_function ? "a function" : "extern in a block");
+        reject(parser->front, declarator->position, "'%s' is %s, and so cannot have an initializer",
+               declarator->name->text, is_function ? "a function" : "extern in a block");
     if (declarator->function && !declarator->function->has_prototype && declarator->function->parameters.count)
-        warn_at(parser->front, WARNING_CONSTRAINT, declarator->function->position, "parameters need types, except in a function's definition");
+        warn_at(parser->front, WARNING_CONSTRAINT, declarator->function->position,
+                "parameters need types, except in a function's definition");
     Entity *entity = declare_with_linkage(parser, specifiers, declarator, at(parser, '='));
     entity->is_tentative |= !is_function && specifiers->storage != KEYWORD_EXTERN;
     const Initializer *initializer = parse_variable_initializer(parser, entity);
@@ -111,7 +115,8 @@ static void declare_linked(Parser *parser, const Specifiers *specifiers, const D
 static Statement *declare_inferred(Parser *parser, const Specifiers *specifiers) {
     Declarator declarator = {.position = parser->token.position, .attributes = specifiers->attributes};
     declarator.name = expect_identifier(parser);
-    if (!parser->function || specifiers->storage == KEYWORD_STATIC || specifiers->storage == KEYWORD_EXTERN || specifiers->storage == KEYWORD_TYPEDEF)
+    if (!parser->function || specifiers->storage == KEYWORD_STATIC || specifiers->storage == KEYWORD_EXTERN ||
+        specifiers->storage == KEYWORD_TYPEDEF)
         reject(parser->front, declarator.position, "'__auto_type' is supported for automatic variables only");
     expect(parser, '=');
     Expression *value = value_of(parser, parse_assignment(parser));
@@ -144,7 +149,8 @@ static void parse_old_parameters(Parser *parser) {
             Declarator declarator = parse_declarator(parser, &specifiers, NAME_REQUIRED);
             Entity *parameter = entity_in_this_scope(parser, declarator.name);
             if (!parameter || !parameter->is_parameter || parameter->is_defined)
-                reject(parser->front, declarator.position, "'%s' is not a parameter, or is declared twice", declarator.name->text);
+                reject(parser->front, declarator.position, "'%s' is not a parameter, or is declared twice",
+                       declarator.name->text);
             parameter->type = adjust_parameter(parser, &declarator);
             parameter->is_defined = true;
         } while (accept(parser, ','));
@@ -159,29 +165,38 @@ static void check_parameters(Parser *parser, const FunctionBody *function) {
         if (!parameter->name)
             warn_at(parser->front, WARNING_CONSTRAINT, parameter->position, "a parameter of a definition needs a name");
         if (!is_complete(parameter->type) || parameter->type->kind == TYPE_UNSUPPORTED)
-            reject(parser->front, parameter->position, "a parameter cannot have the type '%s', which is incomplete or not supported", type_text(parser->front, parameter->type));
+            reject(parser->front, parameter->position,
+                   "a parameter cannot have the type '%s', which is incomplete or not supported",
+                   type_text(parser->front, parameter->type));
         if (!function->is_old_style)
             continue;
         if (!parameter->is_defined)
-            warn_at(parser->front, WARNING_IMPLICIT_INT, parameter->position, "parameter '%s' has no type", parameter->name->text);
+            warn_at(parser->front, WARNING_IMPLICIT_INT, parameter->position, "parameter '%s' has no type",
+                    parameter->name->text);
         const Type *promised = type->has_prototype ? type->parameters.items[i]->type : parameter->type;
-        if (!are_compatible_unqualified(promised, parameter->type) && !are_compatible_unqualified(promised, argument_type(parameter->type)))
-            error_at(parser->front, parameter->position, "parameter '%s' does not match the prototype", parameter->name->text);
+        if (!are_compatible_unqualified(promised, parameter->type) &&
+            !are_compatible_unqualified(promised, argument_type(parameter->type)))
+            error_at(parser->front, parameter->position, "parameter '%s' does not match the prototype",
+                     parameter->name->text);
     }
     if (type->target->kind == TYPE_UNSUPPORTED || (type->target->kind != TYPE_VOID && !is_complete(type->target)))
-        reject(parser->front, function->entity->position, "a function cannot return '%s', which is incomplete or not supported", type_text(parser->front, type->target));
+        reject(parser->front, function->entity->position,
+               "a function cannot return '%s', which is incomplete or not supported",
+               type_text(parser->front, type->target));
 }
 
 static void define_function(Parser *parser, const Specifiers *specifiers, const Declarator *declarator) {
     const Step *step = declarator->function;
     FunctionBody *function = NEW(parser->arena, FunctionBody);
-    *function = (FunctionBody){declare_with_linkage(parser, specifiers, declarator, true), step->parameters, .is_old_style = !step->has_prototype};
+    *function = (FunctionBody){declare_with_linkage(parser, specifiers, declarator, true), step->parameters,
+                               .is_old_style = !step->has_prototype};
     parser->function = function;
     parser->pending_sizes = step->sizes;
     enter_scope(parser);
     for (size_t i = 0; i < step->bindings.count; i++) {
         const Binding *binding = &step->bindings.items[i];
-        binding->entity ? bind_entity(parser, binding->entity) : bind_tag(parser, binding->name, binding->type, binding->tag_keyword);
+        binding->entity ? bind_entity(parser, binding->entity)
+                        : bind_tag(parser, binding->name, binding->type, binding->tag_keyword);
     }
     if (function->is_old_style)
         parse_old_parameters(parser);
@@ -206,7 +221,8 @@ static void define_function(Parser *parser, const Specifiers *specifiers, const 
 
 static bool starts_function_body(Parser *parser, const Declarator *declarator) {
     const Step *step = declarator->function;
-    return step && (at(parser, '{') || (!step->has_prototype && step->parameters.count && starts_declaration(&parser->token)));
+    return step &&
+           (at(parser, '{') || (!step->has_prototype && step->parameters.count && starts_declaration(&parser->token)));
 }
 
 // declaration: static-assert | specifiers [declarator ["=" initializer] {"," ...}] ";" | specifiers declarator block
@@ -220,14 +236,16 @@ Statement *parse_declaration(Parser *parser) {
     Specifiers specifiers = parse_specifiers(parser, true);
     if (!specifiers.type)
         return declare_inferred(parser, &specifiers);
-    if (at(parser, ';') && !specifiers.declares_tag && (!specifiers.lacks_type || specifiers.storage || specifiers.qualifiers))
+    if (at(parser, ';') && !specifiers.declares_tag &&
+        (!specifiers.lacks_type || specifiers.storage || specifiers.qualifiers))
         warn_at(parser->front, WARNING_CONSTRAINT, specifiers.position, "this declaration declares nothing");
     for (bool is_first = true; is_first ? !at(parser, ';') : accept(parser, ','); is_first = false) {
         Declarator declarator = parse_declarator(parser, &specifiers, NAME_REQUIRED);
         check_specifiers(parser, &specifiers, &declarator);
         if (is_first && specifiers.storage != KEYWORD_TYPEDEF && starts_function_body(parser, &declarator)) {
             if (parser->function)
-                reject(parser->front, declarator.position, "nested functions are not supported; is a '}' missing above?");
+                reject(parser->front, declarator.position,
+                       "nested functions are not supported; is a '}' missing above?");
             define_function(parser, &specifiers, &declarator);
             return block;
         }

@@ -45,14 +45,16 @@ static void parse_parameter(Parser *parser, Step *step) {
     Specifiers specifiers = parse_specifiers(parser, true);
     if (parser->tokens_read == start || !specifiers.type)
         reject_token(parser, "a parameter's type");
-    if ((specifiers.storage && specifiers.storage != KEYWORD_REGISTER) || specifiers.is_thread_local || specifiers.is_inline ||
-        specifiers.is_noreturn || specifiers.alignas_value)
-        error_at(parser->front, specifiers.position, "the only storage class or specifier for a parameter is 'register'");
+    if ((specifiers.storage && specifiers.storage != KEYWORD_REGISTER) || specifiers.is_thread_local ||
+        specifiers.is_inline || specifiers.is_noreturn || specifiers.alignas_value)
+        error_at(parser->front, specifiers.position,
+                 "the only storage class or specifier for a parameter is 'register'");
     Declarator declarator = parse_declarator(parser, &specifiers, NAME_OPTIONAL);
     const Type *type = adjust_parameter(parser, &declarator);
     if (type->kind == TYPE_VOID) {
         if (declarator.name || type->qualifiers || step->parameters.count || !at(parser, ')'))
-            error_at(parser->front, declarator.position, "'void' must be the only parameter, without a name or qualifier");
+            error_at(parser->front, declarator.position,
+                     "'void' must be the only parameter, without a name or qualifier");
         return;
     }
     Entity *parameter = declare_parameter(parser, declarator.name, type, declarator.position);
@@ -69,12 +71,14 @@ static Step *parse_parameters(Parser *parser) {
     parser->pending_sizes = NULL;
     parser->at.prototype_depth++;
     enter_scope(parser);
-    bool lists_names = at(parser, TOKEN_IDENTIFIER) && !starts_type_name(&parser->token) && (peek(parser)->kind == ',' || peek(parser)->kind == ')');
+    bool lists_names = at(parser, TOKEN_IDENTIFIER) && !starts_type_name(&parser->token) &&
+                       (peek(parser)->kind == ',' || peek(parser)->kind == ')');
     step->has_prototype = !lists_names && !at(parser, ')');
     while (lists_names || step->has_prototype) {
         Position position = parser->token.position;
         if (lists_names)
-            PUSH(parser->arena, step->parameters, declare_parameter(parser, expect_identifier(parser), basic_type(TYPE_INT), position));
+            PUSH(parser->arena, step->parameters,
+                 declare_parameter(parser, expect_identifier(parser), basic_type(TYPE_INT), position));
         else if (!(step->is_variadic = step->parameters.count && accept(parser, TOKEN_ELLIPSIS)))
             parse_parameter(parser, step);
         if (step->is_variadic || !accept(parser, ','))
@@ -141,8 +145,10 @@ static void give_variable_length(Parser *parser, Type *array, const Step *step) 
         return;
     if (!parser->function && !parser->at.prototype_depth)
         reject(parser->front, step->position, "an array at file scope needs a constant length");
-    Expression *size = make_binary(parser, '*', convert(parser, step->length, size_type), make_size(parser, array->target, step->position), step->position);
-    Expression *assignment = make_assignment(parser, make_reference(parser, array->size_holder, step->position), size, step->position);
+    Expression *size = make_binary(parser, '*', convert(parser, step->length, size_type),
+                                   make_size(parser, array->target, step->position), step->position);
+    Expression *assignment =
+        make_assignment(parser, make_reference(parser, array->size_holder, step->position), size, step->position);
     parser->pending_sizes = make_comma(parser, parser->pending_sizes, assignment);
 }
 
@@ -150,7 +156,8 @@ static const Type *apply_array(Parser *parser, const Type *element, const Step *
     Front *front = parser->front;
     const Expression *length = step->length;
     if (!is_complete(element))
-        reject(front, step->position, "an array cannot have elements of %s type '%s'", element->kind == TYPE_FUNCTION ? "function" : "incomplete", type_text(front, element));
+        reject(front, step->position, "an array cannot have elements of %s type '%s'",
+               element->kind == TYPE_FUNCTION ? "function" : "incomplete", type_text(front, element));
     if (length && !is_integer(length->type))
         reject(front, length->position, "an array's length must be an integer");
     if (step->is_star && !parser->at.prototype_depth)
@@ -163,7 +170,8 @@ static const Type *apply_array(Parser *parser, const Type *element, const Step *
     if (length && is_constant(length)) {
         Int128 count = length->number.integer;
         if (count < 0 || count > LARGEST_OBJECT || count * size_of(element) > LARGEST_OBJECT) {
-            error_at(front, length->position, count < 0 ? "this array has a negative length" : "this array is too large");
+            error_at(front, length->position,
+                     count < 0 ? "this array has a negative length" : "this array is too large");
             count = 1;
         }
         if (!count)
@@ -178,7 +186,8 @@ static const Type *apply_array(Parser *parser, const Type *element, const Step *
 
 static const Type *apply_function(Parser *parser, const Type *result, const Step *step) {
     if (result->kind == TYPE_ARRAY || result->kind == TYPE_FUNCTION)
-        reject(parser->front, step->position, "a function cannot return %s", result->kind == TYPE_ARRAY ? "an array" : "a function");
+        reject(parser->front, step->position, "a function cannot return %s",
+               result->kind == TYPE_ARRAY ? "an array" : "a function");
     Type *function = derive_type(parser->front, TYPE_FUNCTION, unqualified(parser->front, result));
     function->has_prototype = step->has_prototype;
     function->is_variadic = step->is_variadic;
@@ -200,7 +209,8 @@ static const Type *apply_step(Parser *parser, const Type *type, const Step *step
 }
 
 Declarator parse_declarator(Parser *parser, const Specifiers *specifiers, Naming naming) {
-    Declarator declarator = {.position = parser->token.position, .type = specifiers->type, .attributes = specifiers->attributes};
+    Declarator declarator = {
+        .position = parser->token.position, .type = specifiers->type, .attributes = specifiers->attributes};
     Steps steps = {0};
     parse_steps(parser, &declarator, &steps, naming);
     if (naming == NAME_REQUIRED && accept(parser, KEYWORD_ASM)) {
@@ -214,7 +224,8 @@ Declarator parse_declarator(Parser *parser, const Specifiers *specifiers, Naming
     for (size_t i = steps.count; i-- > 0;) {
         const Step *step = steps.items[i];
         if (step->kind == TYPE_ARRAY && (step->qualifiers || step->is_static) && (i || naming != NAME_OPTIONAL))
-            error_at(parser->front, step->position, "'static' and qualifiers belong only in the first brackets of a parameter");
+            error_at(parser->front, step->position,
+                     "'static' and qualifiers belong only in the first brackets of a parameter");
         declarator.type = apply_step(parser, declarator.type, step);
         declarator.array_qualifiers = step->qualifiers;
         declarator.function = step->kind == TYPE_FUNCTION ? step : NULL;

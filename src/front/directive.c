@@ -7,7 +7,8 @@
 static Inclusion *current(Preprocessor *preprocessor) { return &LAST(preprocessor->inclusions); }
 
 static bool is_word(const Token *token, const char *word) {
-    return token->kind == TOKEN_IDENTIFIER && token->length == strlen(word) && !memcmp(token->text, word, token->length);
+    return token->kind == TOKEN_IDENTIFIER && token->length == strlen(word) &&
+           !memcmp(token->text, word, token->length);
 }
 
 Tokens read_rest_of_line(Preprocessor *preprocessor) {
@@ -27,7 +28,8 @@ static void end_directive(Preprocessor *preprocessor, const Token *directive) {
 static Token read_macro_name(Preprocessor *preprocessor, const Token *directive) {
     Token name = lex(&current(preprocessor)->lexer);
     if (!name.name)
-        error_at(preprocessor->front, name.position, "#%.*s needs a macro name", (int)directive->length, directive->text);
+        error_at(preprocessor->front, name.position, "#%.*s needs a macro name", (int)directive->length,
+                 directive->text);
     return name;
 }
 
@@ -185,7 +187,8 @@ static void report_unknown(Front *front, const Token *directive) {
     Suggestion suggestion = {.wanted = token_text(front, directive)};
     for (size_t i = 0; i < COUNT_OF(KNOWN); i++)
         consider_spelling(&suggestion, KNOWN[i]);
-    error_at(front, directive->position, "unknown directive '#%s'%s", suggestion.wanted, suggestion_text(front, &suggestion));
+    error_at(front, directive->position, "unknown directive '#%s'%s", suggestion.wanted,
+             suggestion_text(front, &suggestion));
 }
 
 // Returns a pragma for the parser, or TOKEN_END.

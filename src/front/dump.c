@@ -26,7 +26,9 @@ static void end_node(Dumper *dumper, const Type *type, Position position) {
     text_format(dumper->output, " <%u:%u>\n", position.line, position.column);
 }
 
-static void add_name(Dumper *dumper, const Name *name) { text_format(dumper->output, " %s", name ? name->text : "<unnamed>"); }
+static void add_name(Dumper *dumper, const Name *name) {
+    text_format(dumper->output, " %s", name ? name->text : "<unnamed>");
+}
 
 static void dump_initializer(Dumper *dumper, const Initializer *initializer, int depth) {
     for (size_t i = 0; initializer && i < initializer->items.count; i++) {
@@ -46,9 +48,13 @@ static void dump_expression(Dumper *dumper, const Expression *expression, int de
     if (!expression)
         return;
     ExpressionKind kind = expression->kind;
-    start_node(dumper, kind == EXPRESSION_OPERATION || kind == EXPRESSION_PRIMITIVE ? OPCODES[expression->opcode].name : KINDS[kind], depth);
+    start_node(dumper,
+               kind == EXPRESSION_OPERATION || kind == EXPRESSION_PRIMITIVE ? OPCODES[expression->opcode].name
+                                                                            : KINDS[kind],
+               depth);
     if (kind == EXPRESSION_CONSTANT) {
-        text_format(dumper->output, " %.21Lg", is_floating(expression->type) ? expression->number.real : (long double)expression->number.integer);
+        text_format(dumper->output, " %.21Lg",
+                    is_floating(expression->type) ? expression->number.real : (long double)expression->number.integer);
     } else if (kind == EXPRESSION_STRING) {
         text_add(dumper->output, " ");
         text_add_quoted(dumper->output, expression->bytes, expression->size - 1);
@@ -65,7 +71,8 @@ static void dump_expression(Dumper *dumper, const Expression *expression, int de
     dump_expression(dumper, expression->right, depth + 1);
     if (kind == EXPRESSION_LITERAL)
         dump_initializer(dumper, expression->initializer, depth + 1);
-    for (size_t i = 0; (kind == EXPRESSION_CALL || kind == EXPRESSION_PRIMITIVE) && i < expression->arguments->count; i++)
+    for (size_t i = 0; (kind == EXPRESSION_CALL || kind == EXPRESSION_PRIMITIVE) && i < expression->arguments->count;
+         i++)
         dump_expression(dumper, expression->arguments->items[i], depth + 1);
 }
 

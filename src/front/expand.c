@@ -21,12 +21,14 @@ static void push_tokens(Preprocessor *preprocessor, Tokens tokens, Macro *macro,
 
 static void push_back(Preprocessor *preprocessor, Token token) {
     if (token.kind != TOKEN_END)
-        push_tokens(preprocessor, (Tokens){arena_copy(&preprocessor->scratch, &token, sizeof token), 1, 1}, NULL, false);
+        push_tokens(preprocessor, (Tokens){arena_copy(&preprocessor->scratch, &token, sizeof token), 1, 1}, NULL,
+                    false);
 }
 
 static void spend(Preprocessor *preprocessor, size_t tokens) {
     if ((preprocessor->expanded_tokens += tokens) > MOST_EXPANDED_TOKENS)
-        fatal_at(preprocessor->front, preprocessor->use, "this macro expands to more than %d tokens", MOST_EXPANDED_TOKENS);
+        fatal_at(preprocessor->front, preprocessor->use, "this macro expands to more than %d tokens",
+                 MOST_EXPANDED_TOKENS);
 }
 
 static void add_token(Preprocessor *preprocessor, Tokens *tokens, Token token) {
@@ -76,7 +78,8 @@ static size_t read_arguments(Preprocessor *preprocessor, const Token *name, Argu
     for (size_t depth = 0;;) {
         Token token = read_unexpanded(preprocessor);
         if (token.kind == TOKEN_END)
-            fatal_at(preprocessor->front, name->position, "the arguments of '%s' have no closing ')'", name->name->text);
+            fatal_at(preprocessor->front, name->position, "the arguments of '%s' have no closing ')'",
+                     name->name->text);
         if (token.kind == ')' && !depth)
             return count;
         depth += token.kind == '(';
@@ -94,7 +97,8 @@ static Token make_token(Preprocessor *preprocessor, const Token *like, int kind,
     token.text = arena_string(&preprocessor->front->arena, text->data, text->length);
     text_free(text);
     if (token.length > LONGEST_MADE_TOKEN)
-        fatal_at(preprocessor->front, preprocessor->use, "this macro makes a token of more than %d bytes", LONGEST_MADE_TOKEN);
+        fatal_at(preprocessor->front, preprocessor->use, "this macro makes a token of more than %d bytes",
+                 LONGEST_MADE_TOKEN);
     spend(preprocessor, token.length / 16);
     return token;
 }
@@ -176,7 +180,8 @@ static Tokens substitute(Substitution state, const Token *body, size_t count);
 
 // __VA_OPT__(tokens). Returns how many tokens of the body it took, or 0.
 static size_t substitute_optional(Substitution *state, const Token *body, size_t count, Tokens *piece) {
-    if (!state->macro->is_variadic || !body->name || count < 3 || body[1].kind != '(' || strcmp(body->name->text, "__VA_OPT__") != 0)
+    if (!state->macro->is_variadic || !body->name || count < 3 || body[1].kind != '(' ||
+        strcmp(body->name->text, "__VA_OPT__") != 0)
         return 0;
     for (size_t end = 2, depth = 0; end < count; end++) {
         depth += body[end].kind == '(';
@@ -204,7 +209,8 @@ static Tokens substitute(Substitution state, const Token *body, size_t count) {
         } else if (own.kind == TOKEN_PARAMETER) {
             bool is_operand = pastes || (i + 1 < count && body[i + 1].kind == TOKEN_PASTE);
             piece = is_operand ? state.arguments[own.length].written : expanded_argument(&state, own.length);
-            if (pastes && body[i - 2].kind == ',' && state.macro->is_variadic && own.length + 1 == state.macro->parameters.count) {
+            if (pastes && body[i - 2].kind == ',' && state.macro->is_variadic &&
+                own.length + 1 == state.macro->parameters.count) {
                 state.result.count -= state.omits_variadic; // GNU: ", ## __VA_ARGS__" drops its comma
                 pastes = false;
             }
@@ -251,7 +257,8 @@ static bool expand_macro(Preprocessor *preprocessor, const Token *name, Macro *m
             note_at(macro->position, "it is defined here");
         }
     }
-    state.position.expansion = arena_copy(&front->arena, &(Expansion){macro, name->position.expansion}, sizeof(Expansion));
+    state.position.expansion =
+        arena_copy(&front->arena, &(Expansion){macro, name->position.expansion}, sizeof(Expansion));
     spend(preprocessor, 1);
     Tokens replacement = substitute(state, macro->body.items, macro->body.count);
     if (replacement.count)
@@ -301,14 +308,22 @@ static Token pragma_token(Preprocessor *preprocessor, const Token *name) {
 
 static Token expand_special(Preprocessor *preprocessor, const Token *name, SpecialMacro special) {
     switch (special) {
-    case SPECIAL_FILE: return string_token(preprocessor, name, name->position.source->name);
-    case SPECIAL_FILE_NAME: return string_token(preprocessor, name, path_base_name(name->position.source->name));
-    case SPECIAL_BASE_FILE: return string_token(preprocessor, name, preprocessor->inclusions.items[0].path);
-    case SPECIAL_LINE: return number_token(preprocessor, name, name->position.line);
-    case SPECIAL_COUNTER: return number_token(preprocessor, name, preprocessor->counter++);
-    case SPECIAL_INCLUDE_LEVEL: return number_token(preprocessor, name, preprocessor->inclusions.count - 1);
-    case SPECIAL_PRAGMA: return preprocessor->depth > 1 ? *name : pragma_token(preprocessor, name); // not in arguments
-    default: break;
+    case SPECIAL_FILE:
+        return string_token(preprocessor, name, name->position.source->name);
+    case SPECIAL_FILE_NAME:
+        return string_token(preprocessor, name, path_base_name(name->position.source->name));
+    case SPECIAL_BASE_FILE:
+        return string_token(preprocessor, name, preprocessor->inclusions.items[0].path);
+    case SPECIAL_LINE:
+        return number_token(preprocessor, name, name->position.line);
+    case SPECIAL_COUNTER:
+        return number_token(preprocessor, name, preprocessor->counter++);
+    case SPECIAL_INCLUDE_LEVEL:
+        return number_token(preprocessor, name, preprocessor->inclusions.count - 1);
+    case SPECIAL_PRAGMA:
+        return preprocessor->depth > 1 ? *name : pragma_token(preprocessor, name); // not in arguments
+    default:
+        break;
     }
     Tokens operand = read_operand(preprocessor, name);
     const char *word = operand.count && LAST(operand).name ? LAST(operand).name->text : "";

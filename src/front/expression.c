@@ -17,7 +17,8 @@ static Expression *new_string(Parser *parser, const Type *unit, const void *byte
 }
 
 Expression *make_string(Parser *parser, const char *text, Position position) {
-    return new_string(parser, qualified(parser->front, parser->plain_char, QUALIFIER_CONST), text, strlen(text), position);
+    return new_string(parser, qualified(parser->front, parser->plain_char, QUALIFIER_CONST), text, strlen(text),
+                      position);
 }
 
 // string: string-literal {string-literal}
@@ -36,7 +37,8 @@ Expression *parse_string(Parser *parser) {
     Text units = {0};
     for (size_t i = 0; i < pieces.count; i++)
         read_string(parser->front, &pieces.items[i], encoding, &units);
-    const Type *unit = encoding <= ENCODING_UTF8 ? parser->plain_char : integer_type(encoding_width(encoding), encoding == ENCODING_WIDE);
+    const Type *unit = encoding <= ENCODING_UTF8 ? parser->plain_char
+                                                 : integer_type(encoding_width(encoding), encoding == ENCODING_WIDE);
     Expression *string = new_string(parser, unit, units.data, units.length, pieces.items[0].position);
     text_free(&units);
     return string;
@@ -62,7 +64,8 @@ static Expression *parse_name(Parser *parser) {
         reject_token(parser, "an expression");
     advance(parser);
     bool is_called = at(parser, '(');
-    if (name->builtin && is_called && (!entity || (entity->kind == ENTITY_FUNCTION && !entity->is_defined && !entity->is_internal)))
+    if (name->builtin && is_called &&
+        (!entity || (entity->kind == ENTITY_FUNCTION && !entity->is_defined && !entity->is_internal)))
         return parse_builtin(parser, &token);
     if (entity)
         return make_reference(parser, entity, token.position);
@@ -73,7 +76,8 @@ static Expression *parse_name(Parser *parser) {
     if (name->was_reported && parser->front->error_count)
         longjmp(*parser->front->recovery, 1);
     name->was_reported = true;
-    reject(parser->front, token.position, "'%s' is not declared%s", name->text, suggest_name(parser, name, at(parser, '*')));
+    reject(parser->front, token.position, "'%s' is not declared%s", name->text,
+           suggest_name(parser, name, at(parser, '*')));
 }
 
 // generic: "_Generic" "(" assignment {"," (type-name | "default") ":" assignment} ")"
@@ -124,7 +128,8 @@ static Expression *parse_statement_expression(Parser *parser, Position position)
     Expression *value = last && last->kind == STATEMENT_EXPRESSION ? last->value : NULL;
     if (value && is_constant(value) && last == block->body)
         return value;
-    Expression *result = new_expression(parser, EXPRESSION_BLOCK, value ? value->type : basic_type(TYPE_VOID), position, value, NULL);
+    Expression *result =
+        new_expression(parser, EXPRESSION_BLOCK, value ? value->type : basic_type(TYPE_VOID), position, value, NULL);
     result->block = block;
     if (value)
         last->value = NULL;
@@ -135,10 +140,15 @@ static Expression *parse_statement_expression(Parser *parser, Position position)
 static Expression *parse_primary(Parser *parser) {
     Position position = parser->token.position;
     switch (parser->token.kind) {
-    case TOKEN_IDENTIFIER: return parse_name(parser);
-    case TOKEN_NUMBER: case TOKEN_CHARACTER: return parse_number(parser);
-    case TOKEN_STRING: return parse_string(parser);
-    case KEYWORD_GENERIC: return parse_generic(parser);
+    case TOKEN_IDENTIFIER:
+        return parse_name(parser);
+    case TOKEN_NUMBER:
+    case TOKEN_CHARACTER:
+        return parse_number(parser);
+    case TOKEN_STRING:
+        return parse_string(parser);
+    case KEYWORD_GENERIC:
+        return parse_generic(parser);
     case KEYWORD_FUNCTION_NAME:
         advance(parser);
         return make_string(parser, parser->function ? parser->function->entity->name->text : "", position);
@@ -161,11 +171,14 @@ static Expression *make_step(Parser *parser, int token_kind, Expression *target,
 static Expression *parse_subscript(Parser *parser, Expression *base, Position position) {
     base = value_of(parser, base);
     Expression *index = value_of(parser, parse_expression(parser));
-    const Type *pointer = is_pointer(base->type) ? base->type : index->type, *other = pointer == base->type ? index->type : base->type;
+    const Type *pointer = is_pointer(base->type) ? base->type : index->type,
+               *other = pointer == base->type ? index->type : base->type;
     if (!is_pointer(pointer) || pointer->target->kind == TYPE_FUNCTION)
-        reject(parser->front, position, "'%s' is not an array or pointer, and cannot be subscripted", type_text(parser->front, base->type));
+        reject(parser->front, position, "'%s' is not an array or pointer, and cannot be subscripted",
+               type_text(parser->front, base->type));
     if (!is_integer(other))
-        reject(parser->front, index->position, "a subscript must be an integer, not '%s'", type_text(parser->front, other));
+        reject(parser->front, index->position, "a subscript must be an integer, not '%s'",
+               type_text(parser->front, other));
     expect(parser, ']');
     return make_dereference(parser, make_binary(parser, '+', base, index, position), position);
 }
@@ -181,7 +194,8 @@ static Expression *parse_postfix(Parser *parser, Expression *operand) {
             operand = parse_subscript(parser, operand, position);
         } else if (accept(parser, '.') || accept(parser, TOKEN_ARROW)) {
             if (kind == TOKEN_ARROW && is_record(operand->type))
-                reject(parser->front, position, "'%s' is not a pointer; did you mean '.'?", type_text(parser->front, operand->type));
+                reject(parser->front, position, "'%s' is not a pointer; did you mean '.'?",
+                       type_text(parser->front, operand->type));
             operand = kind == '.' ? operand : make_dereference(parser, operand, position);
             position = parser->token.position;
             operand = make_member(parser, operand, expect_identifier(parser), position);
@@ -241,7 +255,8 @@ static Expression *parse_size(Parser *parser, bool wants_size, Position position
     }
     parser->at.unevaluated_depth--;
     if (!wants_size && (is_complete(type) || type->kind == TYPE_ARRAY || type->kind == TYPE_FUNCTION))
-        return make_integer(parser, basic_type(TYPE_UNSIGNED_LONG), operand ? alignment_of_object(operand) : alignment_of(type), position);
+        return make_integer(parser, basic_type(TYPE_UNSIGNED_LONG),
+                            operand ? alignment_of_object(operand) : alignment_of(type), position);
     Expression *size = make_size(parser, type, position);
     return has_variable_size(type) ? make_comma(parser, operand ? operand : sizes, size) : size;
 }
@@ -260,19 +275,39 @@ static Expression *parse_label_address(Parser *parser, Position position) {
 
 static Expression *parse_prefixed(Parser *parser, int kind, Position position) {
     switch (kind) {
-    case TOKEN_INCREMENT: case TOKEN_DECREMENT: return make_step(parser, kind, parse_cast(parser), position);
-    case '&': return make_address_of(parser, parse_cast(parser), position);
-    case '*': return make_dereference(parser, parse_cast(parser), position);
-    case TOKEN_AND: return parse_label_address(parser, position);
-    case KEYWORD_SIZEOF: case KEYWORD_ALIGNOF: return parse_size(parser, kind == KEYWORD_SIZEOF, position);
-    case KEYWORD_EXTENSION: return parse_cast(parser);
-    default: return make_unary(parser, kind, parse_cast(parser), position);
+    case TOKEN_INCREMENT:
+    case TOKEN_DECREMENT:
+        return make_step(parser, kind, parse_cast(parser), position);
+    case '&':
+        return make_address_of(parser, parse_cast(parser), position);
+    case '*':
+        return make_dereference(parser, parse_cast(parser), position);
+    case TOKEN_AND:
+        return parse_label_address(parser, position);
+    case KEYWORD_SIZEOF:
+    case KEYWORD_ALIGNOF:
+        return parse_size(parser, kind == KEYWORD_SIZEOF, position);
+    case KEYWORD_EXTENSION:
+        return parse_cast(parser);
+    default:
+        return make_unary(parser, kind, parse_cast(parser), position);
     }
 }
 
 // unary: postfix | ("++" | "--" | "&" | "*" | "+" | "-" | "~" | "!") cast | "&&" name | size
 static Expression *parse_unary(Parser *parser) {
-    static const int PREFIXES[] = {'&', '*', '+', '-', '~', '!', TOKEN_INCREMENT, TOKEN_DECREMENT, TOKEN_AND, KEYWORD_SIZEOF, KEYWORD_ALIGNOF, KEYWORD_EXTENSION};
+    static const int PREFIXES[] = {'&',
+                                   '*',
+                                   '+',
+                                   '-',
+                                   '~',
+                                   '!',
+                                   TOKEN_INCREMENT,
+                                   TOKEN_DECREMENT,
+                                   TOKEN_AND,
+                                   KEYWORD_SIZEOF,
+                                   KEYWORD_ALIGNOF,
+                                   KEYWORD_EXTENSION};
     Position position = parser->token.position;
     Expression *result = NULL;
     enter_nesting(parser);
@@ -293,8 +328,9 @@ static Expression *parse_cast(Parser *parser) {
     if (!type)
         return parse_unary(parser);
     enter_nesting(parser);
-    Expression *result = at(parser, '{') ? parse_compound_literal(parser, type, sizes, position)
-                                         : make_comma(parser, sizes, make_cast(parser, parse_cast(parser), type, position));
+    Expression *result = at(parser, '{')
+                             ? parse_compound_literal(parser, type, sizes, position)
+                             : make_comma(parser, sizes, make_cast(parser, parse_cast(parser), type, position));
     leave_nesting(parser);
     return result;
 }
@@ -344,7 +380,8 @@ Expression *parse_assignment(Parser *parser) {
     enter_nesting(parser);
     Expression *value = parse_assignment(parser);
     leave_nesting(parser);
-    return symbol.kind == '=' ? make_assignment(parser, target, value, symbol.position) : make_modification(parser, symbol.kind, target, value, symbol.position);
+    return symbol.kind == '=' ? make_assignment(parser, target, value, symbol.position)
+                              : make_modification(parser, symbol.kind, target, value, symbol.position);
 }
 
 // expression: assignment {"," assignment}

@@ -7,7 +7,9 @@ static void run_phases(Front *front) {
     register_keywords(front);
     start_preprocessor(front);
     if (job->output == FRONT_PREPROCESSED || job->output == FRONT_MACROS || job->output == FRONT_TOKENS) {
-        (job->output == FRONT_PREPROCESSED ? print_preprocessed : job->output == FRONT_MACROS ? print_macros : print_tokens)(front, &job->text);
+        (job->output == FRONT_PREPROCESSED ? print_preprocessed
+         : job->output == FRONT_MACROS     ? print_macros
+                                           : print_tokens)(front, &job->text);
         return;
     }
     Unit unit = {front, .module = job->module = ir_new_module(job->path)};

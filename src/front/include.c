@@ -24,7 +24,8 @@ static Strings fresh_directories(Arena *arena, Map *seen, const Strings *paths) 
     Strings kept = {0};
     for (size_t i = 0; i < paths->count; i++) {
         Identity identity;
-        void **place = identify(paths->items[i], true, &identity) ? map_place(arena, seen, &identity, sizeof identity) : NULL;
+        void **place =
+            identify(paths->items[i], true, &identity) ? map_place(arena, seen, &identity, sizeof identity) : NULL;
         if (place && !*place) {
             *place = seen;
             PUSH(arena, kept, paths->items[i]);
@@ -50,7 +51,8 @@ void set_up_directories(Preprocessor *preprocessor) {
     append_strings(arena, &system, listed_in_environment(arena, "C_INCLUDE_PATH"));
     if (!options->no_standard_includes) {
         PUSH(arena, system, resource_path(arena, "include/target"));
-        append_strings(arena, &system, split_string(arena, "/usr/local/include:/usr/include/x86_64-linux-gnu:/usr/include", ":"));
+        append_strings(arena, &system,
+                       split_string(arena, "/usr/local/include:/usr/include/x86_64-linux-gnu:/usr/include", ":"));
     }
     append_strings(arena, &system, options->late_directories);
     append_strings(arena, &user, options->include_directories);
@@ -153,7 +155,8 @@ bool include_file(Preprocessor *preprocessor, Position position, Tokens operand,
     bool exists = (*name == '/' || (is_quoted && !is_next)) && identify(found.path, false, &identity);
     while (!exists && *name != '/' && next < preprocessor->directories.count) {
         Dependency directory = preprocessor->directories.items[next++];
-        found.path = arena_format(&front->arena, ends_with(directory.path, "/") ? "%s%s" : "%s/%s", directory.path, name);
+        found.path =
+            arena_format(&front->arena, ends_with(directory.path, "/") ? "%s%s" : "%s/%s", directory.path, name);
         found.is_system = directory.is_system;
         exists = map_get(&preprocessor->files_by_path, found.path) || identify(found.path, false, &identity);
     }
@@ -161,8 +164,10 @@ bool include_file(Preprocessor *preprocessor, Position position, Tokens operand,
         return exists;
     File *file = exists ? open_file(preprocessor, position, found) : NULL;
     if (!file)
-        fatal_at(front, position, ends_with(name, "intrin.h") || !strcmp(name, "stdatomic.h")
-                                      ? "<%s> is not supported" : "cannot find the header '%s'", name);
+        fatal_at(front, position,
+                 ends_with(name, "intrin.h") || !strcmp(name, "stdatomic.h") ? "<%s> is not supported"
+                                                                             : "cannot find the header '%s'",
+                 name);
     if (file->is_once || (file->guard && file->guard->macro))
         return true;
     if (preprocessor->inclusions.count > DEEPEST_INCLUDE)

@@ -18,20 +18,23 @@ typedef struct Reader {
     Initializer *result;
     bool is_static;
     VECTOR(Cursor) cursors;
-    Map active_members; // by a union's offset and record: one more than the member that was set last
+    Map active_members;  // by a union's offset and record: one more than the member that was set last
     Expression *pending; // read, but not yet placed
 } Reader;
 
 static uint64_t item_end(const InitializerItem *item) {
     const Member *field = item->bit_field;
     bool is_open = item->type->kind == TYPE_ARRAY && !item->type->has_length;
-    return item->offset + (field ? (field->bit_offset + field->bit_width + 7U) / 8 : is_open && item->value ? item->value->size : size_of(item->type));
+    return item->offset + (field                    ? (field->bit_offset + field->bit_width + 7U) / 8
+                           : is_open && item->value ? item->value->size
+                                                    : size_of(item->type));
 }
 
 static void add_item(Reader *reader, InitializerItem item) {
     Initializer *result = reader->result;
     if (result->items.count == MOST_ITEMS)
-        fatal_at(reader->parser->front, reader->parser->token.position, "an initializer can set at most %d values", MOST_ITEMS);
+        fatal_at(reader->parser->front, reader->parser->token.position, "an initializer can set at most %d values",
+                 MOST_ITEMS);
     result->has_overrides |= item.offset + (item.bit_field && item.bit_field->bit_offset) < result->end;
     result->end = MAXIMUM(result->end, item_end(&item));
     PUSH(reader->parser->arena, result->items, item);
@@ -42,14 +45,17 @@ static void clear_if_set(Reader *reader, const Type *type, uint64_t offset) {
         add_item(reader, (InitializerItem){offset, .type = type});
 }
 
-static const Member *current_member(const Cursor *cursor) { return &cursor->type->record->members.items[cursor->index]; }
+static const Member *current_member(const Cursor *cursor) {
+    return &cursor->type->record->members.items[cursor->index];
+}
 
 // Steps over unnamed bit-fields, and says whether anything is left.
 static bool has_more(Cursor *cursor) {
     if (cursor->type->kind == TYPE_ARRAY)
         return !cursor->type->has_length || cursor->index < cursor->type->length;
     const Record *record = cursor->type->record;
-    while (cursor->index < record->members.count && current_member(cursor)->is_bit_field && !current_member(cursor)->name)
+    while (cursor->index < record->members.count && current_member(cursor)->is_bit_field &&
+           !current_member(cursor)->name)
         cursor->index++;
     return cursor->index < record->members.count;
 }
@@ -71,14 +77,18 @@ static InitializerItem subobject(Reader *reader) {
     if (cursor->type->kind == TYPE_ARRAY) {
         if ((Uint128)(cursor->index + 1) * size_of(cursor->type->target) > LARGEST_OBJECT)
             reject(parser->front, parser->token.position, "this array is too large");
-        return (InitializerItem){cursor->offset + cursor->index * size_of(cursor->type->target), .type = cursor->type->target};
+        return (InitializerItem){cursor->offset + cursor->index * size_of(cursor->type->target),
+                                 .type = cursor->type->target};
     }
     if (cursor->type->kind == TYPE_UNION)
         switch_member(reader, cursor);
     const Member *member = current_member(cursor);
-    if (!is_complete(member->type) && (!reader->is_static || reader->cursors.count > 1) && !(at(parser, '{') && peek(parser)->kind == '}'))
-        reject(parser->front, parser->token.position, "only a static object's own flexible array member can be initialized");
-    return (InitializerItem){cursor->offset + member->offset, member->type, .bit_field = member->is_bit_field ? member : NULL};
+    if (!is_complete(member->type) && (!reader->is_static || reader->cursors.count > 1) &&
+        !(at(parser, '{') && peek(parser)->kind == '}'))
+        reject(parser->front, parser->token.position,
+               "only a static object's own flexible array member can be initialized");
+    return (InitializerItem){cursor->offset + member->offset, member->type,
+                             .bit_field = member->is_bit_field ? member : NULL};
 }
 
 static void descend(Reader *reader, InitializerItem into) {
@@ -86,7 +96,8 @@ static void descend(Reader *reader, InitializerItem into) {
 }
 
 static bool is_string_for(const Type *type, const Expression *value) {
-    if (type->kind != TYPE_ARRAY || value->kind != EXPRESSION_STRING || !is_integer(type->target) || type->target->kind == TYPE_BOOL)
+    if (type->kind != TYPE_ARRAY || value->kind != EXPRESSION_STRING || !is_integer(type->target) ||
+        type->target->kind == TYPE_BOOL)
         return false;
     const Type *unit = value->type->target;
     return size_of(unit) == 1 ? size_of(type->target) == 1 : are_compatible_unqualified(unit, type->target);
@@ -96,10 +107,12 @@ static void store(Reader *reader, InitializerItem item, Expression *value) {
     Parser *parser = reader->parser;
     if (!is_string_for(item.type, value)) {
         if (item.type->kind == TYPE_ARRAY)
-            reject(parser->front, value->position, "an array of '%s' needs an initializer in braces", type_text(parser->front, item.type->target));
+            reject(parser->front, value->position, "an array of '%s' needs an initializer in braces",
+                   type_text(parser->front, item.type->target));
         value = convert_as_if_assigned(parser, value, item.type, "initialization");
     } else if (item.type->has_length && value->type->length > item.type->length + 1) {
-        warn_at(parser->front, WARNING_CONSTRAINT, value->position, "this string is too long for '%s'", type_text(parser->front, item.type));
+        warn_at(parser->front, WARNING_CONSTRAINT, value->position, "this string is too long for '%s'",
+                type_text(parser->front, item.type));
     }
     item.value = value;
     add_item(reader, item);
@@ -109,7 +122,8 @@ static void designate_member(Reader *reader, const Name *name, Position position
     for (;; descend(reader, subobject(reader))) {
         Cursor *cursor = &LAST(reader->cursors);
         if (!is_record(cursor->type))
-            reject(reader->parser->front, position, "'%s' is not a struct or union", type_text(reader->parser->front, cursor->type));
+            reject(reader->parser->front, position, "'%s' is not a struct or union",
+                   type_text(reader->parser->front, cursor->type));
         const Member *member = find_member(cursor->type->record, name);
         if (!member)
             reject_member(reader->parser, position, cursor->type, name);
@@ -122,7 +136,8 @@ static void designate_member(Reader *reader, const Name *name, Position position
 // index: constant ["..." constant] "]". The cursor goes to the last; returns how many come before it.
 static Range designate_index(Reader *reader, Position position) {
     Parser *parser = reader->parser;
-    Int128 first = parse_integer_constant(parser), last = accept(parser, TOKEN_ELLIPSIS) ? parse_integer_constant(parser) : first;
+    Int128 first = parse_integer_constant(parser),
+           last = accept(parser, TOKEN_ELLIPSIS) ? parse_integer_constant(parser) : first;
     expect(parser, ']');
     Cursor *cursor = &LAST(reader->cursors);
     if (cursor->type->kind != TYPE_ARRAY)
@@ -185,7 +200,8 @@ static void skip_excess(Reader *reader, Position position) {
     warn_at(parser->front, WARNING_CONSTRAINT, position, "too many initializers");
     if (!reader->pending && !at(parser, '{'))
         parse_assignment(parser);
-    for (long depth = parser->brace_depth; !reader->pending && !at(parser, TOKEN_END) && (at(parser, '{') || parser->brace_depth > depth);)
+    for (long depth = parser->brace_depth;
+         !reader->pending && !at(parser, TOKEN_END) && (at(parser, '{') || parser->brace_depth > depth);)
         advance(parser);
     reader->pending = NULL;
 }
@@ -211,7 +227,8 @@ static void parse_element(Reader *reader, size_t base, bool is_ranged) {
             break;
         }
         Expression *value = reader->pending = reader->pending ? reader->pending : parse_assignment(parser);
-        if (!is_aggregate(item.type) || is_string_for(item.type, value) || (is_record(item.type) && are_compatible_unqualified(item.type, value->type))) {
+        if (!is_aggregate(item.type) || is_string_for(item.type, value) ||
+            (is_record(item.type) && are_compatible_unqualified(item.type, value->type))) {
             reader->pending = NULL;
             store(reader, item, value);
             break;
@@ -230,7 +247,9 @@ static void parse_braced_scalar(Reader *reader, InitializerItem target) {
     if (at(parser, '{'))
         parse_braced(reader, target);
     else
-        store(reader, target, at(parser, '}') ? make_integer(parser, basic_type(TYPE_INT), 0, parser->token.position) : parse_assignment(parser));
+        store(reader, target,
+              at(parser, '}') ? make_integer(parser, basic_type(TYPE_INT), 0, parser->token.position)
+                              : parse_assignment(parser));
     while (accept(parser, ',') && !at(parser, '}'))
         skip_excess(reader, parser->token.position);
 }
@@ -239,7 +258,8 @@ static void parse_braced_scalar(Reader *reader, InitializerItem target) {
 static uint64_t parse_list(Reader *reader, InitializerItem target) {
     Parser *parser = reader->parser;
     clear_if_set(reader, target.type, target.offset);
-    if (target.type->kind == TYPE_ARRAY && at(parser, TOKEN_STRING) && is_string_for(target.type, reader->pending = parse_assignment(parser))) {
+    if (target.type->kind == TYPE_ARRAY && at(parser, TOKEN_STRING) &&
+        is_string_for(target.type, reader->pending = parse_assignment(parser))) {
         Expression *string = reader->pending;
         reader->pending = NULL;
         store(reader, target, string);
@@ -252,7 +272,8 @@ static uint64_t parse_list(Reader *reader, InitializerItem target) {
     while (reader->pending || !at(parser, '}')) {
         Ranges ranges = {0};
         size_t start = reader->result->items.count;
-        if (!reader->pending && (at(parser, '.') || at(parser, '[') || (at(parser, TOKEN_IDENTIFIER) && peek(parser)->kind == ':'))) {
+        if (!reader->pending &&
+            (at(parser, '.') || at(parser, '[') || (at(parser, TOKEN_IDENTIFIER) && peek(parser)->kind == ':'))) {
             reader->cursors.count = base;
             parse_designation(reader, &ranges);
         }
@@ -284,7 +305,8 @@ Initializer *parse_initializer(Parser *parser, const Type **type, bool is_static
     Reader reader = {parser, NEW(parser->arena, Initializer), .is_static = is_static};
     InitializerItem whole = {.type = *type};
     if (!is_complete(*type) && (*type)->kind != TYPE_ARRAY)
-        reject(parser->front, parser->token.position, "the incomplete type '%s' cannot be initialized", type_text(parser->front, *type));
+        reject(parser->front, parser->token.position, "the incomplete type '%s' cannot be initialized",
+               type_text(parser->front, *type));
     uint64_t length;
     if (at(parser, '{')) {
         length = parse_braced(&reader, whole);

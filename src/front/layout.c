@@ -6,7 +6,9 @@ static Uint128 align_bits(Uint128 bits, uint32_t alignment) {
     return (bits + unit - 1) / unit * unit;
 }
 
-static uint32_t limited(uint32_t alignment, uint32_t packing) { return packing ? MINIMUM(alignment, packing) : alignment; }
+static uint32_t limited(uint32_t alignment, uint32_t packing) {
+    return packing ? MINIMUM(alignment, packing) : alignment;
+}
 
 static Uint128 place_bit_field(const Member *member, Uint128 bits, uint32_t packing) {
     uint32_t natural = alignment_of(member->type);
@@ -29,7 +31,9 @@ bool lay_out_record(Record *record, bool is_union, const Attributes *attributes,
         // For a bit-field, #pragma pack takes the place of the packed attribute.
         uint32_t natural = member->is_packed && !(member->is_bit_field && packing) ? 1 : alignment_of(member->type);
         uint32_t alignment = limited(MAXIMUM(natural, member->alignment), packing);
-        Uint128 start = is_union ? 0 : member->is_bit_field ? place_bit_field(member, end, packing) : align_bits(end, alignment);
+        Uint128 start = is_union               ? 0
+                        : member->is_bit_field ? place_bit_field(member, end, packing)
+                                               : align_bits(end, alignment);
         member->offset = (uint64_t)(start / 8);
         member->bit_offset = (uint8_t)(start % 8);
         member->alignment = alignment;

@@ -10,7 +10,12 @@ static const struct {
 #define X(name, spelling) {spelling, TOKEN_##name},
     LONG_PUNCTUATORS(X)
 #undef X
-    {"%:%:", TOKEN_PASTE}, {"%:", '#'}, {"<:", '['}, {":>", ']'}, {"<%", '{'}, {"%>", '}'}};
+        {"%:%:", TOKEN_PASTE},
+    {"%:", '#'},
+    {"<:", '['},
+    {":>", ']'},
+    {"<%", '{'},
+    {"%>", '}'}};
 
 Name *intern(Front *front, const char *text, size_t length) {
     void **place = map_place(&front->arena, &front->names, text, length);
@@ -174,7 +179,8 @@ static const char *scan_literal(const char *next) {
 }
 
 static const char *scan_token(const char *start, uint16_t *kind) {
-    const char *next = start, *quote = start + (starts_with(start, "u8\"") ? 2 : *start == 'L' || (*start | 0x20) == 'u');
+    const char *next = start,
+               *quote = start + (starts_with(start, "u8\"") ? 2 : *start == 'L' || (*start | 0x20) == 'u');
     if ((*quote == '"' || *quote == '\'') && scan_literal(quote)) {
         *kind = *quote == '"' ? TOKEN_STRING : TOKEN_CHARACTER;
         return scan_literal(quote);
@@ -185,7 +191,9 @@ static const char *scan_token(const char *start, uint16_t *kind) {
     }
     for (size_t length; (length = identifier_character(next));)
         next += length;
-    *kind = next != start ? TOKEN_IDENTIFIER : *start && strchr("[](){}.&*+-~!/%<>^|?:;=,#", *start) ? (uint16_t)*start : TOKEN_OTHER;
+    *kind = next != start                                           ? TOKEN_IDENTIFIER
+            : *start && strchr("[](){}.&*+-~!/%<>^|?:;=,#", *start) ? (uint16_t)*start
+                                                                    : TOKEN_OTHER;
     if (*kind == TOKEN_IDENTIFIER)
         return next;
     bool may_be_long = start[1] && strchr(".<>+-=&|#:%", start[1]);
@@ -220,7 +228,8 @@ bool lex_header_name(Lexer *lexer, Token *token) {
     size_t length = strcspn(lexer->next, ">\n");
     if (*lexer->next != '<' || lexer->next[length] != '>')
         return false;
-    *token = (Token){TOKEN_OTHER, .length = (uint32_t)length + 1, .text = lexer->next, .position = current_position(lexer)};
+    *token =
+        (Token){TOKEN_OTHER, .length = (uint32_t)length + 1, .text = lexer->next, .position = current_position(lexer)};
     lexer->next += token->length;
     return true;
 }

@@ -14,7 +14,8 @@ static uint32_t known_flags(const Parser *parser, const char *name) {
 }
 
 static Entity *new_linked_entity(Parser *parser, Name *name, const Type *type, Position position) {
-    Entity *entity = name->linked = new_entity(parser, type->kind == TYPE_FUNCTION ? ENTITY_FUNCTION : ENTITY_VARIABLE, name, type, position);
+    Entity *entity = name->linked =
+        new_entity(parser, type->kind == TYPE_FUNCTION ? ENTITY_FUNCTION : ENTITY_VARIABLE, name, type, position);
     entity->has_linkage = entity->is_static = true;
     PUSH(parser->arena, parser->file_entities, entity);
     return entity;
@@ -25,7 +26,8 @@ static void merge_type(Parser *parser, Entity *entity, const Declarator *declara
     const Type *old = entity->type, *type = declarator->type;
     bool is_function = type->kind == TYPE_FUNCTION && old->kind == TYPE_FUNCTION;
     bool is_compatible = is_function && defines && !type->has_prototype && old->has_prototype
-                             ? are_compatible(old->target, type->target) && old->parameters.count == declarator->function->parameters.count
+                             ? are_compatible(old->target, type->target) &&
+                                   old->parameters.count == declarator->function->parameters.count
                              : are_compatible(old, type);
     if (is_compatible) {
         entity->type = composite_type(parser->front, old, type);
@@ -33,24 +35,29 @@ static void merge_type(Parser *parser, Entity *entity, const Declarator *declara
     }
     if (!entity->is_implicit)
         report_redefinition(parser, declarator->position, "conflicting types for '%s'", entity);
-    else if (!parser->front->error_count && (!is_function || (type->target->kind != TYPE_VOID && !find_library_function(entity->name->text))))
-        report_redefinition(parser, declarator->position, "conflicting types for '%s', which was called before it was declared", entity);
+    else if (!parser->front->error_count &&
+             (!is_function || (type->target->kind != TYPE_VOID && !find_library_function(entity->name->text))))
+        report_redefinition(parser, declarator->position,
+                            "conflicting types for '%s', which was called before it was declared", entity);
     entity->type = type;
     entity->kind = type->kind == TYPE_FUNCTION ? ENTITY_FUNCTION : ENTITY_VARIABLE;
 }
 
-static void check_redeclaration(Parser *parser, Entity *entity, const Specifiers *specifiers, const Declarator *declarator) {
+static void check_redeclaration(Parser *parser, Entity *entity, const Specifiers *specifiers,
+                                const Declarator *declarator) {
     bool is_static = specifiers->storage == KEYWORD_STATIC;
     bool is_inline_only = (entity->attributes.symbol_flags & SYMBOL_INLINE_HINT) && entity->attributes.is_gnu_inline;
     if (is_static && !entity->is_internal && !is_inline_only && entity->position.source)
         report_redefinition(parser, declarator->position, "static declaration of '%s' follows one that is not", entity);
     if (!specifiers->storage && entity->is_internal && entity->kind == ENTITY_VARIABLE)
-        report_redefinition(parser, declarator->position, "declaration of '%s' follows a static one, but is not static", entity);
+        report_redefinition(parser, declarator->position, "declaration of '%s' follows a static one, but is not static",
+                            entity);
     if (specifiers->is_thread_local != !!(entity->attributes.symbol_flags & SYMBOL_THREAD_LOCAL))
         report_redefinition(parser, declarator->position, "the declarations of '%s' disagree on _Thread_local", entity);
     const char *label = declarator->attributes.assembler_name;
     if (label && entity->symbol && strcmp(label, entity->symbol->name) != 0)
-        error_at(parser->front, declarator->position, "an asm label must come before the first use of '%s'", entity->name->text);
+        error_at(parser->front, declarator->position, "an asm label must come before the first use of '%s'",
+                 entity->name->text);
 }
 
 // C99 emits an inline function unless all its declarations are plain `inline`; GNU C89 unless it is `extern inline`.
@@ -75,7 +82,8 @@ Entity *declare_with_linkage(Parser *parser, const Specifiers *specifiers, const
     if (in_scope && in_scope != entity)
         report_redefinition(parser, declarator->position, "'%s' is redeclared as a different kind of thing", in_scope);
     if (declarator->type->is_variably_modified)
-        reject(parser->front, declarator->position, "'%s' has linkage, so its type cannot be variably modified", name->text);
+        reject(parser->front, declarator->position, "'%s' has linkage, so its type cannot be variably modified",
+               name->text);
     if (entity) {
         check_redeclaration(parser, entity, specifiers, declarator);
         merge_type(parser, entity, declarator, defines);
@@ -85,7 +93,8 @@ Entity *declare_with_linkage(Parser *parser, const Specifiers *specifiers, const
         if (entity->kind == ENTITY_FUNCTION && specifiers->storage != KEYWORD_STATIC)
             entity->attributes.symbol_flags |= known_flags(parser, name->text);
     }
-    bool may_be_replaced = entity->kind == ENTITY_FUNCTION && entity->attributes.is_gnu_inline && !entity->needs_external_definition;
+    bool may_be_replaced =
+        entity->kind == ENTITY_FUNCTION && entity->attributes.is_gnu_inline && !entity->needs_external_definition;
     if (defines && entity->is_defined && !may_be_replaced)
         report_redefinition(parser, declarator->position, "redefinition of '%s'", entity);
     if (defines || !entity->position.source)
@@ -97,7 +106,8 @@ Entity *declare_with_linkage(Parser *parser, const Specifiers *specifiers, const
         entity->attributes.has_visibility = true;
         entity->attributes.symbol_flags |= LAST(parser->hides_symbols) ? SYMBOL_HIDDEN : 0;
     }
-    entity->attributes.symbol_flags |= (specifiers->is_noreturn ? SYMBOL_NORETURN : 0) | (specifiers->is_thread_local ? SYMBOL_THREAD_LOCAL : 0) |
+    entity->attributes.symbol_flags |= (specifiers->is_noreturn ? SYMBOL_NORETURN : 0) |
+                                       (specifiers->is_thread_local ? SYMBOL_THREAD_LOCAL : 0) |
                                        (parser->saw_entry_point ? SYMBOL_ENTRY_POINT : 0);
     parser->saw_entry_point = false;
     if (entity->kind == ENTITY_FUNCTION)
@@ -109,8 +119,9 @@ Entity *declare_with_linkage(Parser *parser, const Specifiers *specifiers, const
 
 const Type *library_function_type(Parser *parser, const char *name) {
     static const char LETTERS[] = "vilLzfdepPsS";
-    static const TypeKind KINDS[] = {TYPE_VOID, TYPE_INT, TYPE_LONG, TYPE_LONG_LONG, TYPE_UNSIGNED_LONG, TYPE_FLOAT,
-                                     TYPE_DOUBLE, TYPE_LONG_DOUBLE, TYPE_VOID, TYPE_VOID, TYPE_CHAR, TYPE_CHAR};
+    static const TypeKind KINDS[] = {TYPE_VOID,          TYPE_INT,   TYPE_LONG,   TYPE_LONG_LONG,
+                                     TYPE_UNSIGNED_LONG, TYPE_FLOAT, TYPE_DOUBLE, TYPE_LONG_DOUBLE,
+                                     TYPE_VOID,          TYPE_VOID,  TYPE_CHAR,   TYPE_CHAR};
     const LibraryFunction *known = find_library_function(name);
     Type *function = NULL;
     for (const char *letter = known ? known->shape : ""; *letter && *letter != '.'; letter++) {
@@ -139,27 +150,33 @@ Entity *declare_implicitly(Parser *parser, const Token *token) {
     Name *name = token->name;
     if (!name->was_reported && starts_with(name->text, "__builtin_"))
         error_at(parser->front, token->position, "'%s' is not supported", name->text);
-    else if (!name->was_reported && parser->front->warnings.is_on[WARNING_IMPLICIT_FUNCTION] && !parser->front->options->no_warnings)
-        warn_at(parser->front, WARNING_IMPLICIT_FUNCTION, token->position, "call to undeclared function '%s'%s", name->text, suggest_name(parser, name, false));
+    else if (!name->was_reported && parser->front->warnings.is_on[WARNING_IMPLICIT_FUNCTION] &&
+             !parser->front->options->no_warnings)
+        warn_at(parser->front, WARNING_IMPLICIT_FUNCTION, token->position, "call to undeclared function '%s'%s",
+                name->text, suggest_name(parser, name, false));
     name->was_reported = true;
     const Type *type = library_function_type(parser, name->text);
-    return find_or_assume(parser, name, type ? type : derive_type(parser->front, TYPE_FUNCTION, basic_type(TYPE_INT)), token->position);
+    return find_or_assume(parser, name, type ? type : derive_type(parser->front, TYPE_FUNCTION, basic_type(TYPE_INT)),
+                          token->position);
 }
 
 Expression *refer_to_library_function(Parser *parser, const char *name, Position position) {
     const Type *type = library_function_type(parser, name);
-    Expression *reference = make_reference(parser, find_or_assume(parser, intern(parser->front, name, strlen(name)), type, (Position){0}), position);
+    Expression *reference = make_reference(
+        parser, find_or_assume(parser, intern(parser->front, name, strlen(name)), type, (Position){0}), position);
     reference->type = type;
     return reference;
 }
 
 static void finish_tentative(Parser *parser, Entity *entity) {
     if (entity->type->kind == TYPE_ARRAY && !is_complete(entity->type)) {
-        warn_at(parser->front, WARNING_OTHER, entity->position, "array '%s' is assumed to have one element", entity->name->text);
+        warn_at(parser->front, WARNING_OTHER, entity->position, "array '%s' is assumed to have one element",
+                entity->name->text);
         entity->type = array_of(parser->front, entity->type->target, 1);
     }
     if (!is_complete(entity->type))
-        error_at(parser->front, entity->position, "'%s' has the incomplete type '%s'", entity->name->text, type_text(parser->front, entity->type));
+        error_at(parser->front, entity->position, "'%s' has the incomplete type '%s'", entity->name->text,
+                 type_text(parser->front, entity->type));
     else
         define_data(parser->unit, entity, NULL);
 }
@@ -174,11 +191,13 @@ void finish_file_entities(Parser *parser) {
         else if (entity->is_tentative && !entity->is_defined)
             finish_tentative(parser, entity);
         else if (is_function && entity->is_internal && entity->symbol && !entity->is_defined)
-            warn_at(parser->front, WARNING_OTHER, entity->position, "static function '%s' is used but never defined", entity->name->text);
-        bool may_go_unused = attributes->is_unused || attributes->alias || (qualifiers_of(entity->type) & QUALIFIER_CONST) ||
+            warn_at(parser->front, WARNING_OTHER, entity->position, "static function '%s' is used but never defined",
+                    entity->name->text);
+        bool may_go_unused = attributes->is_unused || attributes->alias ||
+                             (qualifiers_of(entity->type) & QUALIFIER_CONST) ||
                              (attributes->symbol_flags & (SYMBOL_INLINE_HINT | SYMBOL_CONSTRUCTOR | SYMBOL_DESTRUCTOR));
         if (entity->is_internal && !entity->is_used && !may_go_unused && !parser->front->error_count)
-            warn_at(parser->front, is_function ? WARNING_UNUSED_FUNCTION : WARNING_UNUSED_VARIABLE, entity->position, "unused %s '%s'",
-                    is_function ? "function" : "variable", entity->name->text);
+            warn_at(parser->front, is_function ? WARNING_UNUSED_FUNCTION : WARNING_UNUSED_VARIABLE, entity->position,
+                    "unused %s '%s'", is_function ? "function" : "variable", entity->name->text);
     }
 }

@@ -8,7 +8,7 @@
 #include <strings.h>
 
 static unsigned digit_value(char digit) {
-    return isdigit((unsigned char)digit) ? (unsigned)(digit - '0')
+    return isdigit((unsigned char)digit)    ? (unsigned)(digit - '0')
            : isxdigit((unsigned char)digit) ? (unsigned)((digit | 0x20) - 'a' + 10)
                                             : 16;
 }
@@ -25,8 +25,10 @@ static NumberLiteral read_real(Front *front, const Token *token, const char *tex
     while (choice < COUNT_OF(SUFFIXES) && strcasecmp(suffix, SUFFIXES[choice].suffix) != 0)
         choice++;
     if (choice == COUNT_OF(SUFFIXES))
-        error_at(front, token->position, strpbrk(suffix, "ijIJ") ? "'%s': complex numbers are not supported"
-                                                                 : "invalid suffix '%s' on a floating constant", suffix);
+        error_at(front, token->position,
+                 strpbrk(suffix, "ijIJ") ? "'%s': complex numbers are not supported"
+                                         : "invalid suffix '%s' on a floating constant",
+                 suffix);
     else if (is_hexadecimal && !strpbrk(text, "pP"))
         error_at(front, token->position, "a hexadecimal floating constant needs an exponent");
     else if ((literal.type = SUFFIXES[choice].type) != IR_F64)
@@ -38,7 +40,8 @@ static NumberLiteral read_real(Front *front, const Token *token, const char *tex
 
 NumberLiteral read_number(Front *front, const Token *token) {
     char buffer[64] = "";
-    const char *text = token->length < sizeof buffer ? memcpy(buffer, token->text, token->length) : token_text(front, token);
+    const char *text =
+        token->length < sizeof buffer ? memcpy(buffer, token->text, token->length) : token_text(front, token);
     unsigned base = *text != '0' ? 10 : (text[1] | 0x20) == 'x' ? 16 : (text[1] | 0x20) == 'b' ? 2 : 8;
     if (base != 2 && strpbrk(text, base == 16 ? ".pP" : ".eE"))
         return read_real(front, token, text, base == 16);
@@ -55,9 +58,11 @@ NumberLiteral read_number(Front *front, const Token *token) {
     if (!is_unsigned && (is_unsigned = (*next | 0x20) == 'u'))
         next++;
     if (isdigit((unsigned char)*suffix))
-        error_at(front, token->position, "invalid digit '%c' in %s constant", *suffix, base == 8 ? "an octal" : "a binary");
+        error_at(front, token->position, "invalid digit '%c' in %s constant", *suffix,
+                 base == 8 ? "an octal" : "a binary");
     else if (*next || suffix == digits)
-        error_at(front, token->position, "invalid suffix '%s' on an integer constant", suffix == digits ? text + 1 : suffix);
+        error_at(front, token->position, "invalid suffix '%s' on an integer constant",
+                 suffix == digits ? text + 1 : suffix);
     else if (value > UINT64_MAX)
         error_at(front, token->position, "integer constant is too large for any type");
 
@@ -72,14 +77,20 @@ NumberLiteral read_number(Front *front, const Token *token) {
 
 Encoding literal_encoding(const Token *token) {
     switch (*token->text) {
-    case 'L': return ENCODING_WIDE;
-    case 'U': return ENCODING_UTF32;
-    case 'u': return token->text[1] == '8' ? ENCODING_UTF8 : ENCODING_UTF16;
-    default: return ENCODING_PLAIN;
+    case 'L':
+        return ENCODING_WIDE;
+    case 'U':
+        return ENCODING_UTF32;
+    case 'u':
+        return token->text[1] == '8' ? ENCODING_UTF8 : ENCODING_UTF16;
+    default:
+        return ENCODING_PLAIN;
     }
 }
 
-unsigned encoding_width(Encoding encoding) { return encoding <= ENCODING_UTF8 ? 1 : encoding == ENCODING_UTF16 ? 2 : 4; }
+unsigned encoding_width(Encoding encoding) {
+    return encoding <= ENCODING_UTF8 ? 1 : encoding == ENCODING_UTF16 ? 2 : 4;
+}
 
 static void add_unit(Text *units, unsigned width, uint32_t unit) { text_append(units, &unit, width); }
 
@@ -155,7 +166,9 @@ void read_string(Front *front, const Token *token, Encoding encoding, Text *unit
 NumberLiteral read_character(Front *front, const Token *token) {
     Encoding encoding = literal_encoding(token);
     size_t width = encoding_width(encoding);
-    NumberLiteral literal = {.type = encoding == ENCODING_UTF16 ? IR_U16 : encoding == ENCODING_UTF32 ? IR_U32 : IR_I32};
+    NumberLiteral literal = {.type = encoding == ENCODING_UTF16   ? IR_U16
+                                     : encoding == ENCODING_UTF32 ? IR_U32
+                                                                  : IR_I32};
     Text units = {0};
     read_string(front, token, encoding, &units);
     size_t count = units.length / width;

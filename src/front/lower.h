@@ -37,17 +37,22 @@ void lower_initializer(Lowering *lowering, Instruction *address, const Type *typ
 
 // ---- lower_expression.c
 
-static inline Instruction *integer(Lowering *lowering, IrType type, Int128 value) { return ir_integer(lowering->function, type, value); }
+static inline Instruction *integer(Lowering *lowering, IrType type, Int128 value) {
+    return ir_integer(lowering->function, type, value);
+}
 static inline Instruction *operate(Lowering *lowering, Opcode opcode, Instruction *left, Instruction *right) {
     return ir_emit(&lowering->at, opcode, OPCODES[opcode].flags & OPCODE_COMPARES ? IR_BOOL : left->type, left, right);
 }
-static inline void locate(Lowering *lowering, Position position) { lowering->at.location = module_location(lowering->unit, position); }
+static inline void locate(Lowering *lowering, Position position) {
+    lowering->at.location = module_location(lowering->unit, position);
+}
 Instruction *lower_value(Lowering *lowering, Expression *expression); // NULL for void
 void lower_condition(Lowering *lowering, Expression *condition, Block *if_true, Block *if_false);
 
 // ---- lower_call.c
 
-Signature lower_signature(Lowering *lowering, const Type *result, const Type *const *parameters, size_t count, size_t named_count);
+Signature lower_signature(Lowering *lowering, const Type *result, const Type *const *parameters, size_t count,
+                          size_t named_count);
 Instruction *lower_call(Lowering *lowering, Expression *call);
 Instruction *lower_va_arg(Lowering *lowering, Expression *reading);
 

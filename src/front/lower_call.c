@@ -5,8 +5,10 @@
 enum { GENERAL_OFFSET = 0, FLOAT_OFFSET = 4, OVERFLOW_AREA = 8, SAVE_AREA = 16, GENERAL_END = 48, FLOAT_END = 176 };
 
 // Empty structs are not passed at all. `named_count` is SIZE_MAX if the function is not variadic.
-Signature lower_signature(Lowering *lowering, const Type *result, const Type *const *parameters, size_t count, size_t named_count) {
-    Signature signature = {classify_type(result), NEW_ARRAY(&lowering->unit->module->arena, Passing, count + 1), .is_variadic = named_count != SIZE_MAX};
+Signature lower_signature(Lowering *lowering, const Type *result, const Type *const *parameters, size_t count,
+                          size_t named_count) {
+    Signature signature = {classify_type(result), NEW_ARRAY(&lowering->unit->module->arena, Passing, count + 1),
+                           .is_variadic = named_count != SIZE_MAX};
     if (is_returned_in_memory(result))
         signature.result = signature.parameters[signature.count++] = (Passing){.type = IR_PTR};
     signature.named_count = signature.count;
@@ -19,7 +21,8 @@ Signature lower_signature(Lowering *lowering, const Type *result, const Type *co
 }
 
 static bool never_returns(const Expression *callee) {
-    return callee->kind == EXPRESSION_ADDRESS && callee->left->kind == EXPRESSION_ENTITY && (callee->left->entity->attributes.symbol_flags & SYMBOL_NORETURN);
+    return callee->kind == EXPRESSION_ADDRESS && callee->left->kind == EXPRESSION_ENTITY &&
+           (callee->left->entity->attributes.symbol_flags & SYMBOL_NORETURN);
 }
 
 Instruction *lower_call(Lowering *lowering, Expression *call) {
@@ -27,7 +30,8 @@ Instruction *lower_call(Lowering *lowering, Expression *call) {
     const Type *type = call->left->type->target;
     size_t count = call->arguments->count;
     const Type **types = NEW_ARRAY(arena, const Type *, count);
-    Instruction **values = NEW_ARRAY(arena, Instruction *, count), **operands = NEW_ARRAY(arena, Instruction *, count + 2);
+    Instruction **values = NEW_ARRAY(arena, Instruction *, count),
+                **operands = NEW_ARRAY(arena, Instruction *, count + 2);
     uint32_t used = 0;
     operands[used++] = lower_value(lowering, call->left);
     for (size_t i = count; i-- > 0;) { // from the right, as GCC goes
@@ -35,7 +39,10 @@ Instruction *lower_call(Lowering *lowering, Expression *call) {
         values[i] = lower_value(lowering, call->arguments->items[i]);
     }
     // Without a prototype the callee may be variadic, and so needs %al set.
-    Signature signature = lower_signature(lowering, call->type, types, count, !type->has_prototype ? count : type->is_variadic ? type->parameters.count : SIZE_MAX);
+    Signature signature = lower_signature(lowering, call->type, types, count,
+                                          !type->has_prototype ? count
+                                          : type->is_variadic  ? type->parameters.count
+                                                               : SIZE_MAX);
     Instruction *place = is_record(call->type) ? new_temporary(lowering, call->type) : NULL;
     if (is_returned_in_memory(call->type))
         operands[used++] = place;
@@ -45,7 +52,8 @@ Instruction *lower_call(Lowering *lowering, Expression *call) {
     if (signature.result.size)
         operands[used++] = place;
     locate(lowering, call->position);
-    Instruction *result = ir_emit_many(&lowering->at, OP_CALL, signature.result.size ? IR_VOID : signature.result.type, operands, used);
+    Instruction *result =
+        ir_emit_many(&lowering->at, OP_CALL, signature.result.size ? IR_VOID : signature.result.type, operands, used);
     result->signature = arena_copy(&lowering->unit->module->arena, &signature, sizeof signature);
     if (never_returns(call->left)) {
         ir_emit(&lowering->at, OP_UNREACHABLE, IR_VOID, NULL, NULL);
@@ -77,8 +85,10 @@ static void take_from_registers(Lowering *lowering, Instruction *list, Passing p
         int field = is_general ? GENERAL_OFFSET : FLOAT_OFFSET;
         Instruction *offset = load_field(lowering, IR_U32, list, field);
         Instruction *saved = ir_element(at, load_field(lowering, IR_PTR, list, SAVE_AREA), offset, 1);
-        ir_copy(at, ir_offset(at, result, 8 * word), saved, passing.classes[word] == CLASS_VECTOR ? 16 : MINIMUM(passing.size - 8 * word, 8));
-        ir_store(at, ir_offset(at, list, field), operate(lowering, OP_ADD, offset, integer(lowering, IR_U32, is_general ? 8 : 16)));
+        ir_copy(at, ir_offset(at, result, 8 * word), saved,
+                passing.classes[word] == CLASS_VECTOR ? 16 : MINIMUM(passing.size - 8 * word, 8));
+        ir_store(at, ir_offset(at, list, field),
+                 operate(lowering, OP_ADD, offset, integer(lowering, IR_U32, is_general ? 8 : 16)));
     }
 }
 
@@ -93,10 +103,13 @@ Instruction *lower_va_arg(Lowering *lowering, Expression *reading) {
     if (passing.classes[0] != CLASS_MEMORY && passing.classes[0] != CLASS_X87) {
         int general = (passing.classes[0] == CLASS_INTEGER) + (passing.classes[1] == CLASS_INTEGER);
         int floats = 1 + (passing.classes[1] != CLASS_NONE) - general;
-        Instruction *fits = operate(lowering, OP_LESS_EQUAL, load_field(lowering, IR_U32, list, general ? GENERAL_OFFSET : FLOAT_OFFSET),
-                                    integer(lowering, IR_U32, general ? GENERAL_END - 8 * general : FLOAT_END - 16 * floats));
+        Instruction *fits = operate(
+            lowering, OP_LESS_EQUAL, load_field(lowering, IR_U32, list, general ? GENERAL_OFFSET : FLOAT_OFFSET),
+            integer(lowering, IR_U32, general ? GENERAL_END - 8 * general : FLOAT_END - 16 * floats));
         if (general && floats)
-            fits = operate(lowering, OP_AND, fits, operate(lowering, OP_LESS, load_field(lowering, IR_U32, list, FLOAT_OFFSET), integer(lowering, IR_U32, FLOAT_END)));
+            fits = operate(lowering, OP_AND, fits,
+                           operate(lowering, OP_LESS, load_field(lowering, IR_U32, list, FLOAT_OFFSET),
+                                   integer(lowering, IR_U32, FLOAT_END)));
         Block *in_registers = ir_new_block(lowering->function);
         ir_branch(&lowering->at, fits, in_registers, on_stack);
         lowering->at.block = in_registers;

@@ -12,19 +12,25 @@ static Instruction *to_type(Lowering *lowering, const Type *type, Instruction *v
 
 // Conversions that cannot change whether a value is zero.
 static Expression *skip_widening(Expression *value) {
-    while (value->kind == EXPRESSION_CONVERT && !value->left->is_lvalue && is_integer(value->left->type) && is_integer(value->type) &&
-           !value->type->precision && (value->type->kind == TYPE_BOOL || size_of(value->type) >= size_of(value->left->type)))
+    while (value->kind == EXPRESSION_CONVERT && !value->left->is_lvalue && is_integer(value->left->type) &&
+           is_integer(value->type) && !value->type->precision &&
+           (value->type->kind == TYPE_BOOL || size_of(value->type) >= size_of(value->left->type)))
         value = value->left;
     return value;
 }
 
-static bool is_zero(const Expression *value) { return value->kind == EXPRESSION_CONSTANT && is_integer(value->type) && !value->number.integer; }
+static bool is_zero(const Expression *value) {
+    return value->kind == EXPRESSION_CONSTANT && is_integer(value->type) && !value->number.integer;
+}
 
-static bool compares(const Expression *value) { return value->kind == EXPRESSION_OPERATION && (OPCODES[value->opcode].flags & OPCODE_COMPARES); }
+static bool compares(const Expression *value) {
+    return value->kind == EXPRESSION_OPERATION && (OPCODES[value->opcode].flags & OPCODE_COMPARES);
+}
 
 static bool is_truth_value(Expression *value) {
     value = skip_widening(value);
-    return value->kind == EXPRESSION_AND || value->kind == EXPRESSION_OR || compares(value) || (value->kind == EXPRESSION_EXPECT && is_truth_value(value->left));
+    return value->kind == EXPRESSION_AND || value->kind == EXPRESSION_OR || compares(value) ||
+           (value->kind == EXPRESSION_EXPECT && is_truth_value(value->left));
 }
 
 typedef struct Outcomes {
@@ -75,7 +81,9 @@ static void lower_branches(Lowering *lowering, Expression *test, Outcomes outcom
     } else if (compares(test) && test->opcode <= OP_NOT_EQUAL && is_zero(test->right) &&
                (is_truth_value(test->left) || skip_widening(test->left)->kind == EXPRESSION_EXPECT)) {
         if (test->opcode == OP_EQUAL)
-            outcomes = (Outcomes){outcomes.if_false, outcomes.if_true, outcomes.expectation < 0 ? NO_EXPECTATION : 1 - outcomes.expectation, !outcomes.is_inverted};
+            outcomes =
+                (Outcomes){outcomes.if_false, outcomes.if_true,
+                           outcomes.expectation < 0 ? NO_EXPECTATION : 1 - outcomes.expectation, !outcomes.is_inverted};
         lower_branches(lowering, test->left, outcomes);
     } else if (test->kind == EXPRESSION_COMMA) {
         lower_value(lowering, test->left);
@@ -91,7 +99,8 @@ void lower_condition(Lowering *lowering, Expression *condition, Block *if_true, 
 
 // ?:, && and ||. Without `arms`, the value is the condition's truth.
 static Instruction *lower_choice(Lowering *lowering, const Type *type, Expression *condition, Expression *const *arms) {
-    Block *blocks[] = {ir_new_block(lowering->function), ir_new_block(lowering->function)}, *join = ir_new_block(lowering->function);
+    Block *blocks[] = {ir_new_block(lowering->function), ir_new_block(lowering->function)},
+          *join = ir_new_block(lowering->function);
     Place result = whole_place(lowering, type->kind == TYPE_VOID ? NULL : new_temporary(lowering, type), type);
     lower_condition(lowering, condition, blocks[0], blocks[1]);
     for (int side = 0; side < 2; side++) {
@@ -110,7 +119,8 @@ static Instruction *lower_operation(Lowering *lowering, Expression *operation) {
     Opcode opcode = operation->opcode;
     if (compares(operation))
         return ir_convert(&lowering->at, IR_I32, lower_comparison(lowering, operation));
-    Instruction *left = lower_value(lowering, operation->left), *right = operation->right ? lower_value(lowering, operation->right) : NULL;
+    Instruction *left = lower_value(lowering, operation->left),
+                *right = operation->right ? lower_value(lowering, operation->right) : NULL;
     locate(lowering, operation->position);
     IrType type = operation->type->machine;
     bool may_overflow = opcode == OP_ADD || opcode == OP_SUBTRACT || opcode == OP_MULTIPLY || opcode == OP_NEGATE;
@@ -143,7 +153,8 @@ static Instruction *lower_primitive(Lowering *lowering, Expression *primitive) {
         operands[i] = lower_value(lowering, primitive->arguments->items[i]);
     locate(lowering, primitive->position);
     if (primitive->opcode == OP_CALL)
-        return ir_call(&lowering->at, ir_symbol(lowering->unit->module, primitive->template), primitive->type->machine, operands, count);
+        return ir_call(&lowering->at, ir_symbol(lowering->unit->module, primitive->template), primitive->type->machine,
+                       operands, count);
     Instruction *result = ir_emit_many(&lowering->at, primitive->opcode, primitive->type->machine, operands, count);
     if (primitive->opcode == OP_SIMD || primitive->opcode == OP_ASM)
         result->text = primitive->template ? module_string(lowering->unit, primitive->template) : "";
@@ -161,32 +172,48 @@ static Instruction *lower_object(Lowering *lowering, Expression *object) {
 Instruction *lower_value(Lowering *lowering, Expression *expression) {
     Instruction *first;
     switch (expression->kind) {
-    case EXPRESSION_CONSTANT: return ir_constant(lowering->function, expression->type->machine, expression->number);
-    case EXPRESSION_ADDRESS: return lower_place(lowering, expression->left).address;
-    case EXPRESSION_CONVERT: return to_type(lowering, expression->type, lower_value(lowering, expression->left));
-    case EXPRESSION_OPERATION: return lower_operation(lowering, expression);
+    case EXPRESSION_CONSTANT:
+        return ir_constant(lowering->function, expression->type->machine, expression->number);
+    case EXPRESSION_ADDRESS:
+        return lower_place(lowering, expression->left).address;
+    case EXPRESSION_CONVERT:
+        return to_type(lowering, expression->type, lower_value(lowering, expression->left));
+    case EXPRESSION_OPERATION:
+        return lower_operation(lowering, expression);
     case EXPRESSION_ELEMENT:
         first = lower_value(lowering, expression->left);
         return ir_element(&lowering->at, first, lower_value(lowering, expression->right), expression->scale);
-    case EXPRESSION_AND: case EXPRESSION_OR: return lower_choice(lowering, expression->type, expression, NULL);
-    case EXPRESSION_CONDITIONAL: return lower_choice(lowering, expression->type, expression->third, (Expression *[]){expression->left, expression->right});
+    case EXPRESSION_AND:
+    case EXPRESSION_OR:
+        return lower_choice(lowering, expression->type, expression, NULL);
+    case EXPRESSION_CONDITIONAL:
+        return lower_choice(lowering, expression->type, expression->third,
+                            (Expression *[]){expression->left, expression->right});
     case EXPRESSION_COMMA:
         lower_value(lowering, expression->left);
         return lower_value(lowering, expression->right);
-    case EXPRESSION_ASSIGN: return lower_assignment(lowering, expression);
-    case EXPRESSION_MODIFY: return lower_modification(lowering, expression);
+    case EXPRESSION_ASSIGN:
+        return lower_assignment(lowering, expression);
+    case EXPRESSION_MODIFY:
+        return lower_modification(lowering, expression);
     case EXPRESSION_LET:
         first = lower_value(lowering, expression->left->left);
         expression->left->bound = first;
         return lower_value(lowering, expression->right);
-    case EXPRESSION_BOUND: return expression->bound;
-    case EXPRESSION_CALL: return lower_call(lowering, expression);
+    case EXPRESSION_BOUND:
+        return expression->bound;
+    case EXPRESSION_CALL:
+        return lower_call(lowering, expression);
     case EXPRESSION_BLOCK:
         lower_statement(lowering, expression->block);
         return expression->left ? lower_value(lowering, expression->left) : NULL;
-    case EXPRESSION_EXPECT: return lower_value(lowering, expression->left);
-    case EXPRESSION_VA_ARG: return lower_va_arg(lowering, expression);
-    case EXPRESSION_PRIMITIVE: return lower_primitive(lowering, expression);
-    default: return lower_object(lowering, expression);
+    case EXPRESSION_EXPECT:
+        return lower_value(lowering, expression->left);
+    case EXPRESSION_VA_ARG:
+        return lower_va_arg(lowering, expression);
+    case EXPRESSION_PRIMITIVE:
+        return lower_primitive(lowering, expression);
+    default:
+        return lower_object(lowering, expression);
     }
 }

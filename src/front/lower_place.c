@@ -13,12 +13,14 @@ Instruction *variable_address(Lowering *lowering, Entity *entity) {
     bool is_indirect = has_variable_size(entity->type); // its slot holds its address
     if (!entity->address)
         entity->address = ir_slot(lowering->function, is_indirect ? sizeof(void *) : size_of(entity->type),
-                                  is_indirect ? sizeof(void *) : storage_alignment(entity), module_string(lowering->unit, entity->name ? entity->name->text : NULL));
+                                  is_indirect ? sizeof(void *) : storage_alignment(entity),
+                                  module_string(lowering->unit, entity->name ? entity->name->text : NULL));
     return is_indirect ? ir_load(&lowering->at, IR_PTR, entity->address) : entity->address;
 }
 
 static bool escapes_alias_rules(const Lowering *lowering, const Type *type) {
-    return !lowering->unit->front->options->strict_aliasing || type->may_alias || (is_record(type) && type->record->may_alias);
+    return !lowering->unit->front->options->strict_aliasing || type->may_alias ||
+           (is_record(type) && type->record->may_alias);
 }
 
 static bool is_underaligned(const Type *type) {
@@ -28,10 +30,12 @@ static bool is_underaligned(const Type *type) {
 }
 
 Place whole_place(Lowering *lowering, Instruction *address, const Type *type) {
-    return (Place){address, type, NULL, escapes_alias_rules(lowering, type) ? ALIAS_ANY : ALIAS_BY_TYPE, is_underaligned(type)};
+    return (Place){address, type, NULL, escapes_alias_rules(lowering, type) ? ALIAS_ANY : ALIAS_BY_TYPE,
+                   is_underaligned(type)};
 }
 
-// A member's tag is its offset, not its struct, so code that views one struct through another with the same start works.
+// A member's tag is its offset, not its struct, so code that views one struct through another with the same start
+// works.
 static Place member_place(Lowering *lowering, Place record, const Member *member, const Type *type) {
     Place place = whole_place(lowering, ir_offset(&lowering->at, record.address, (int64_t)member->offset), type);
     place.bit_field = member->is_bit_field ? member : NULL;
@@ -64,7 +68,8 @@ Place lower_place(Lowering *lowering, Expression *object) {
     case EXPRESSION_ENTITY:
         return whole_place(lowering, variable_address(lowering, object->entity), object->type);
     case EXPRESSION_STRING:
-        return whole_place(lowering, ir_address(lowering->function, string_symbol(lowering->unit, object)), object->type);
+        return whole_place(lowering, ir_address(lowering->function, string_symbol(lowering->unit, object)),
+                           object->type);
     case EXPRESSION_DEREFERENCE:
         return dereferenced_place(lowering, object);
     case EXPRESSION_MEMBER:
@@ -82,7 +87,8 @@ Place lower_place(Lowering *lowering, Expression *object) {
 
 static Instruction *describe_access(Instruction *access, Place place) {
     bool is_byte = size_of(place.type) == 1 && place.type->kind != TYPE_BOOL && place.alias == ALIAS_BY_TYPE;
-    access->memory.alias = is_byte || place.bit_field || is_record(place.type) || place.type->kind == TYPE_SSE ? ALIAS_ANY : place.alias;
+    access->memory.alias =
+        is_byte || place.bit_field || is_record(place.type) || place.type->kind == TYPE_SSE ? ALIAS_ANY : place.alias;
     access->memory.is_volatile = place.type->qualifiers & QUALIFIER_VOLATILE;
     access->memory.is_unaligned = place.is_unaligned || place.bit_field;
     return access;
@@ -92,14 +98,18 @@ Instruction *extend_low_bits(Lowering *lowering, Instruction *value, unsigned wi
     IrType type = value->type;
     unsigned spare = 8 * ir_type_size(type) - width;
     if (!spare || !ir_is_signed(type))
-        return spare ? operate(lowering, OP_AND, value, integer(lowering, type, (Int128)(((Uint128)1 << width) - 1))) : value;
-    value = operate(lowering, OP_SHIFT_LEFT, ir_convert(&lowering->at, type + 1, value), integer(lowering, IR_I32, spare));
+        return spare ? operate(lowering, OP_AND, value, integer(lowering, type, (Int128)(((Uint128)1 << width) - 1)))
+                     : value;
+    value =
+        operate(lowering, OP_SHIFT_LEFT, ir_convert(&lowering->at, type + 1, value), integer(lowering, IR_I32, spare));
     return operate(lowering, OP_SHIFT_RIGHT, ir_convert(&lowering->at, type, value), integer(lowering, IR_I32, spare));
 }
 
 // A bit-field is read and written through exactly the bytes that it touches, so its neighbours are never disturbed.
 static unsigned bytes_touched(const Member *field) { return (field->bit_offset + field->bit_width + 7U) / 8; }
-static IrType carrier_type(const Member *field) { return bytes_touched(field) <= 4 ? IR_U32 : bytes_touched(field) <= 8 ? IR_U64 : IR_U128; }
+static IrType carrier_type(const Member *field) {
+    return bytes_touched(field) <= 4 ? IR_U32 : bytes_touched(field) <= 8 ? IR_U64 : IR_U128;
+}
 
 static unsigned largest_piece(unsigned bytes) { return bytes >= 8 ? 8 : bytes >= 4 ? 4 : bytes >= 2 ? 2 : 1; }
 
@@ -107,21 +117,27 @@ static Instruction *load_carrier(Lowering *lowering, Place place) {
     Instruction *bits = NULL;
     for (unsigned done = 0, size; done < bytes_touched(place.bit_field); done += size) {
         size = largest_piece(bytes_touched(place.bit_field) - done);
-        Instruction *piece = describe_access(ir_load(&lowering->at, ir_integer_type(size, false), ir_offset(&lowering->at, place.address, done)), place);
+        Instruction *piece = describe_access(
+            ir_load(&lowering->at, ir_integer_type(size, false), ir_offset(&lowering->at, place.address, done)), place);
         piece = ir_convert(&lowering->at, carrier_type(place.bit_field), piece);
-        bits = bits ? operate(lowering, OP_OR, bits, operate(lowering, OP_SHIFT_LEFT, piece, integer(lowering, IR_I32, 8 * done))) : piece;
+        bits = bits ? operate(lowering, OP_OR, bits,
+                              operate(lowering, OP_SHIFT_LEFT, piece, integer(lowering, IR_I32, 8 * done)))
+                    : piece;
     }
     return bits;
 }
 
 static Instruction *field_value(Lowering *lowering, Place place, Instruction *low_bits) {
     IrType type = ir_integer_type(ir_type_size(low_bits->type), ir_is_signed(place.type->machine));
-    return ir_convert(&lowering->at, place.type->machine, extend_low_bits(lowering, ir_convert(&lowering->at, type, low_bits), place.bit_field->bit_width));
+    return ir_convert(&lowering->at, place.type->machine,
+                      extend_low_bits(lowering, ir_convert(&lowering->at, type, low_bits), place.bit_field->bit_width));
 }
 
 Instruction *load_place(Lowering *lowering, Place place) {
     if (place.bit_field)
-        return field_value(lowering, place, operate(lowering, OP_SHIFT_RIGHT, load_carrier(lowering, place), integer(lowering, IR_I32, place.bit_field->bit_offset)));
+        return field_value(lowering, place,
+                           operate(lowering, OP_SHIFT_RIGHT, load_carrier(lowering, place),
+                                   integer(lowering, IR_I32, place.bit_field->bit_offset)));
     if (!is_record(place.type))
         return describe_access(ir_load(&lowering->at, place.type->machine, place.address), place);
     if (!(place.type->qualifiers & QUALIFIER_VOLATILE) && !place.is_unaligned)
@@ -138,11 +154,13 @@ static Instruction *store_bit_field(Lowering *lowering, Place place, Instruction
     value = ir_convert(&lowering->at, type, value);
     Instruction *bits = operate(lowering, OP_SHIFT_LEFT, value, integer(lowering, IR_I32, field->bit_offset));
     if (field->bit_offset || field->bit_width % 8)
-        bits = operate(lowering, OP_OR, operate(lowering, OP_AND, load_carrier(lowering, place), integer(lowering, type, ~mask)),
+        bits = operate(lowering, OP_OR,
+                       operate(lowering, OP_AND, load_carrier(lowering, place), integer(lowering, type, ~mask)),
                        operate(lowering, OP_AND, bits, integer(lowering, type, mask)));
     for (unsigned done = 0, size; done < bytes_touched(field); done += size) {
         size = largest_piece(bytes_touched(field) - done);
-        Instruction *piece = ir_convert(&lowering->at, ir_integer_type(size, false), operate(lowering, OP_SHIFT_RIGHT, bits, integer(lowering, IR_I32, 8 * done)));
+        Instruction *piece = ir_convert(&lowering->at, ir_integer_type(size, false),
+                                        operate(lowering, OP_SHIFT_RIGHT, bits, integer(lowering, IR_I32, 8 * done)));
         describe_access(ir_store(&lowering->at, ir_offset(&lowering->at, place.address, done), piece), place);
     }
     return field_value(lowering, place, value);
@@ -172,7 +190,9 @@ static bool sets_every_byte(const Type *type, const Initializer *initializer) {
 
 void lower_initializer(Lowering *lowering, Instruction *address, const Type *type, const Initializer *initializer) {
     size_t count = initializer->items.count;
-    Symbol *image = count > MOST_SEPARATE_STORES && size_of(type) <= 64 * count ? constant_image(lowering->unit, type, initializer) : NULL;
+    Symbol *image = count > MOST_SEPARATE_STORES && size_of(type) <= 64 * count
+                        ? constant_image(lowering->unit, type, initializer)
+                        : NULL;
     if (image) {
         ir_copy(&lowering->at, address, ir_address(lowering->function, image), size_of(type));
         return;
@@ -183,10 +203,15 @@ void lower_initializer(Lowering *lowering, Instruction *address, const Type *typ
     for (size_t i = 0; i < count; i++) {
         const InitializerItem *item = &initializer->items.items[i];
         if (item->value)
-            values[i] = item->repeats ? values[item->repeats - 1] : item->type->kind == TYPE_ARRAY ? lower_place(lowering, item->value).address : lower_value(lowering, item->value);
+            values[i] = item->repeats                    ? values[item->repeats - 1]
+                        : item->type->kind == TYPE_ARRAY ? lower_place(lowering, item->value).address
+                                                         : lower_value(lowering, item->value);
         Place place = whole_place(lowering, ir_offset(&lowering->at, address, (int64_t)item->offset), item->type);
         if (!item->value || item->type->kind == TYPE_ARRAY) {
-            uint64_t size = size_of(item->type), given = item->value ? (is_complete(item->type) ? MINIMUM(size, item->value->size) : item->value->size) : 0;
+            uint64_t size = size_of(item->type),
+                     given = item->value
+                                 ? (is_complete(item->type) ? MINIMUM(size, item->value->size) : item->value->size)
+                                 : 0;
             size = is_complete(item->type) ? size : given;
             if (given)
                 ir_copy(&lowering->at, place.address, values[i], given);

@@ -33,9 +33,15 @@ static void allocate_array(Lowering *lowering, Entity *entity) {
     capacity = operate(lowering, OP_ADD, operate(lowering, OP_ADD, size, capacity), integer(lowering, IR_U64, 1));
     ir_store(at, capacity_slot, capacity);
     bool realigns = alignment > STACK_ALIGNMENT;
-    Instruction *memory = ir_emit(at, OP_ALLOCATE, IR_PTR, operate(lowering, OP_ADD, capacity, integer(lowering, IR_U64, realigns ? alignment : 0)), NULL);
+    Instruction *memory =
+        ir_emit(at, OP_ALLOCATE, IR_PTR,
+                operate(lowering, OP_ADD, capacity, integer(lowering, IR_U64, realigns ? alignment : 0)), NULL);
     if (realigns)
-        memory = ir_element(at, memory, operate(lowering, OP_AND, operate(lowering, OP_NEGATE, ir_convert(at, IR_U64, memory), NULL), integer(lowering, IR_U64, alignment - 1)), 1);
+        memory =
+            ir_element(at, memory,
+                       operate(lowering, OP_AND, operate(lowering, OP_NEGATE, ir_convert(at, IR_U64, memory), NULL),
+                               integer(lowering, IR_U64, alignment - 1)),
+                       1);
     ir_store(at, entity->address, memory);
     continue_in(lowering, done);
 }
@@ -66,7 +72,8 @@ static void emit_fact(Lowering *lowering, const Statement *statement, FactKind k
 }
 
 static void lower_loop(Lowering *lowering, Statement *loop) {
-    Block *top = ir_new_block(lowering->function), *body = loop->tests_last || !loop->value ? top : ir_new_block(lowering->function);
+    Block *top = ir_new_block(lowering->function),
+          *body = loop->tests_last || !loop->value ? top : ir_new_block(lowering->function);
     if (loop->otherwise)
         lower_statement(lowering, loop->otherwise);
     if (loop->loop_number)
@@ -102,7 +109,8 @@ static void emit_switch(Lowering *lowering, Instruction *value, const Case *case
     ir_set_edge_count(lowering->function, ending, (uint32_t)count + 1);
     ending->exit.edges[0].target = otherwise;
     for (uint32_t i = 0; i < count; i++) {
-        int64_t low = (int64_t)ir_wrap(type, cases[i].low), high = (int64_t)ir_wrap(type, cases[i].high), most = type == IR_I32 ? INT32_MAX : INT64_MAX;
+        int64_t low = (int64_t)ir_wrap(type, cases[i].low), high = (int64_t)ir_wrap(type, cases[i].high),
+                most = type == IR_I32 ? INT32_MAX : INT64_MAX;
         ending->exit.edges[i + 1].target = block_of(lowering, cases[i].label);
         if (low > high)
             ranges[ending->exit.case_count++] = (SwitchCase){low, most, i + 1};
@@ -111,12 +119,15 @@ static void emit_switch(Lowering *lowering, Instruction *value, const Case *case
     qsort(ranges, ending->exit.case_count, sizeof *ranges, compare_cases);
 }
 
-static void emit_comparisons(Lowering *lowering, Instruction *value, const Case *cases, size_t count, Block *otherwise) {
+static void emit_comparisons(Lowering *lowering, Instruction *value, const Case *cases, size_t count,
+                             Block *otherwise) {
     for (size_t i = 0; i < count; i++) {
         Block *next = ir_new_block(lowering->function);
-        Instruction *is_above = operate(lowering, OP_GREATER_EQUAL, value, integer(lowering, value->type, cases[i].low));
+        Instruction *is_above =
+            operate(lowering, OP_GREATER_EQUAL, value, integer(lowering, value->type, cases[i].low));
         Instruction *is_below = operate(lowering, OP_LESS_EQUAL, value, integer(lowering, value->type, cases[i].high));
-        ir_branch(&lowering->at, operate(lowering, OP_AND, is_above, is_below), block_of(lowering, cases[i].label), next);
+        ir_branch(&lowering->at, operate(lowering, OP_AND, is_above, is_below), block_of(lowering, cases[i].label),
+                  next);
         lowering->at.block = next;
     }
     ir_jump(&lowering->at, otherwise);
@@ -125,8 +136,9 @@ static void emit_comparisons(Lowering *lowering, Instruction *value, const Case 
 static void lower_switch(Lowering *lowering, Statement *statement) {
     Instruction *value = lower_value(lowering, statement->value);
     locate(lowering, statement->position);
-    (ir_type_size(value->type) > 8 ? emit_comparisons : emit_switch)(lowering, value, statement->cases.items, statement->cases.count,
-                                                                     block_of(lowering, statement->label ? statement->label : statement->end));
+    (ir_type_size(value->type) > 8 ? emit_comparisons : emit_switch)(
+        lowering, value, statement->cases.items, statement->cases.count,
+        block_of(lowering, statement->label ? statement->label : statement->end));
     end_path(lowering);
     lower_statement(lowering, statement->body);
     continue_in(lowering, block_of(lowering, statement->end));
@@ -189,14 +201,27 @@ void lower_statement(Lowering *lowering, Statement *statement) {
         if (has_variable_size(statement->entity->type))
             allocate_array(lowering, statement->entity);
         else if (statement->initializer)
-            lower_initializer(lowering, variable_address(lowering, statement->entity), statement->entity->type, statement->initializer);
+            lower_initializer(lowering, variable_address(lowering, statement->entity), statement->entity->type,
+                              statement->initializer);
         break;
-    case STATEMENT_IF: lower_if(lowering, statement); break;
-    case STATEMENT_LOOP: lower_loop(lowering, statement); break;
-    case STATEMENT_SWITCH: lower_switch(lowering, statement); break;
-    case STATEMENT_LABEL: continue_in(lowering, block_of(lowering, statement->label)); break;
-    case STATEMENT_COMPUTED_GOTO: lower_computed_goto(lowering, statement); break;
-    case STATEMENT_FACT: emit_fact(lowering, statement, statement->fact); break;
+    case STATEMENT_IF:
+        lower_if(lowering, statement);
+        break;
+    case STATEMENT_LOOP:
+        lower_loop(lowering, statement);
+        break;
+    case STATEMENT_SWITCH:
+        lower_switch(lowering, statement);
+        break;
+    case STATEMENT_LABEL:
+        continue_in(lowering, block_of(lowering, statement->label));
+        break;
+    case STATEMENT_COMPUTED_GOTO:
+        lower_computed_goto(lowering, statement);
+        break;
+    case STATEMENT_FACT:
+        emit_fact(lowering, statement, statement->fact);
+        break;
     case STATEMENT_GOTO:
         ir_jump(&lowering->at, block_of(lowering, statement->label));
         end_path(lowering);
@@ -211,7 +236,8 @@ void lower_statement(Lowering *lowering, Statement *statement) {
 }
 
 static Instruction *emit_parameter(Lowering *lowering, uint32_t index) {
-    Instruction *parameter = ir_emit(&lowering->at, OP_PARAMETER, lowering->function->signature.parameters[index].type, NULL, NULL);
+    Instruction *parameter =
+        ir_emit(&lowering->at, OP_PARAMETER, lowering->function->signature.parameters[index].type, NULL, NULL);
     parameter->index = index;
     return parameter;
 }
@@ -238,7 +264,8 @@ static void start_function(Lowering *lowering, Symbol *symbol) {
         if (is_record(passed[i]))
             parameter->address = value;
         else
-            store_place(lowering, whole_place(lowering, variable_address(lowering, parameter), parameter->type), ir_convert(&lowering->at, parameter->type->machine, value));
+            store_place(lowering, whole_place(lowering, variable_address(lowering, parameter), parameter->type),
+                        ir_convert(&lowering->at, parameter->type->machine, value));
     }
     Block *entry = lowering->at.block;
     continue_in(lowering, ir_new_block(lowering->function));
@@ -264,5 +291,6 @@ void lower_function(Unit *unit, const FunctionBody *body) {
     Function *function = lowering.function;
     ir_tidy(function);
     if (last->id < function->blocks.count && !is_main && entity->type->target->kind != TYPE_VOID)
-        warn_at(unit->front, WARNING_RETURN_TYPE, body->end, "'%s' can reach its end without returning a value", entity->name->text);
+        warn_at(unit->front, WARNING_RETURN_TYPE, body->end, "'%s' can reach its end without returning a value",
+                entity->name->text);
 }

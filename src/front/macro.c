@@ -43,7 +43,8 @@ static bool read_body(Front *front, Macro *macro, const Token *tokens, size_t co
     for (size_t i = count; i-- > 0;) {
         Token *token = &macro->body.items[i];
         if (token->name && token->name->parameter)
-            *token = (Token){TOKEN_PARAMETER, token->follows_space, .length = token->name->parameter - 1, .text = token->name->text};
+            *token = (Token){TOKEN_PARAMETER, token->follows_space, .length = token->name->parameter - 1,
+                             .text = token->name->text};
         if (token->name && !strcmp(token->name->text, "__VA_ARGS__"))
             warn_at(front, WARNING_CONSTRAINT, token->position, "__VA_ARGS__ can only be used in a variadic macro");
         if (token->kind == TOKEN_PASTE && (i == 0 || i == count - 1)) {
@@ -81,15 +82,18 @@ void define_macro(Preprocessor *preprocessor, Token name) {
     Front *front = preprocessor->front;
     Tokens line = read_rest_of_line(preprocessor);
     Macro *macro = NEW(&front->arena, Macro), *old = name.name->macro;
-    *macro = (Macro){name.name, name.position, .is_function = line.count && line.items[0].kind == '(' && !line.items[0].follows_space};
+    *macro = (Macro){name.name, name.position,
+                     .is_function = line.count && line.items[0].kind == '(' && !line.items[0].follows_space};
     size_t start = macro->is_function ? read_parameters(front, macro, &line) : 0;
-    bool is_valid = (start || !macro->is_function) && (start == line.count || read_body(front, macro, line.items + start, line.count - start));
+    bool is_valid = (start || !macro->is_function) &&
+                    (start == line.count || read_body(front, macro, line.items + start, line.count - start));
     for (size_t i = 0; i < macro->parameters.count; i++)
         macro->parameters.items[i]->parameter = 0;
     if (!strcmp(name.name->text, "defined")) {
         error_at(front, name.position, "'defined' cannot be a macro's name");
     } else if (is_valid) {
-        if (old && !same_definition(old, macro) && warn_at(front, WARNING_OTHER, name.position, "macro '%s' is redefined", name.name->text))
+        if (old && !same_definition(old, macro) &&
+            warn_at(front, WARNING_OTHER, name.position, "macro '%s' is redefined", name.name->text))
             note_at(old->position, "the earlier definition is here");
         name.name->macro = macro;
     }

@@ -26,7 +26,8 @@ static bool option_covers(const char *option, size_t warning) {
     When when = WARNING_TABLE[warning].when;
     return !strcmp(option, name) || (when == WHEN_ALL && !strcmp(option, "all")) ||
            (when == WHEN_PERMISSIBLE && !strcmp(option, "permissive")) ||
-           (when != WHEN_EXTRA && (!strcmp(option, "unused") || !strcmp(option, "implicit")) && starts_with(name, option));
+           (when != WHEN_EXTRA && (!strcmp(option, "unused") || !strcmp(option, "implicit")) &&
+            starts_with(name, option));
 }
 
 static void set_warning(Front *front, const char *option, bool sets_errors, bool value) {
@@ -52,11 +53,13 @@ void set_up_warnings(Front *front) {
     for (size_t i = 0; i < options->count; i++) {
         has_all |= !strcmp(options->items[i], "all");
         has_extra |= !strcmp(options->items[i], "extra") || !*options->items[i];
-        all_are_errors = !strcmp(options->items[i], "error") || (all_are_errors && strcmp(options->items[i], "no-error") != 0);
+        all_are_errors =
+            !strcmp(options->items[i], "error") || (all_are_errors && strcmp(options->items[i], "no-error") != 0);
     }
     for (size_t i = 0; i < WARNING_COUNT; i++) {
         When when = WARNING_TABLE[i].when;
-        bool is_old_c = front->options->standard < 1999 && (i == WARNING_IMPLICIT_FUNCTION || i == WARNING_IMPLICIT_INT);
+        bool is_old_c =
+            front->options->standard < 1999 && (i == WARNING_IMPLICIT_FUNCTION || i == WARNING_IMPLICIT_INT);
         front->warnings.is_on[i] = when == WHEN_ALL || is_old_c ? has_all
                                    : when == WHEN_EXTRA         ? has_all && has_extra
                                                                 : when != WHEN_ASKED;
@@ -70,24 +73,25 @@ void set_up_warnings(Front *front) {
 static void report(Front *front, Severity severity, Position position, const char *format, va_list arguments) {
     const Source *source = position.source;
     for (int i = 0; source && source->included_at.source && i < LONGEST_TRAIL; i++, source = source->included_at.source)
-        fprintf(stderr, "%s from %s:%u:\n", i ? "                " : "In file included", source->included_at.source->name,
-                source->included_at.line);
+        fprintf(stderr, "%s from %s:%u:\n", i ? "                " : "In file included",
+                source->included_at.source->name, source->included_at.line);
     diagnose_list(severity, location_of(position), format, arguments);
     const Expansion *expansion = position.expansion;
     for (int i = 0; expansion && i < LONGEST_TRAIL; i++, expansion = expansion->parent)
-        note_at(expansion->macro->position, "in the expansion of macro '%s', defined here", expansion->macro->name->text);
+        note_at(expansion->macro->position, "in the expansion of macro '%s', defined here",
+                expansion->macro->name->text);
     if (severity == SEVERITY_ERROR && ++front->error_count == MOST_ERRORS) {
         diagnose(SEVERITY_NOTE, (Location){0}, "stopping after %d errors", MOST_ERRORS);
         longjmp(*front->give_up, 1);
     }
 }
 
-#define REPORT(severity, text)                                                                               \
-    do {                                                                                                     \
-        va_list arguments;                                                                                   \
-        va_start(arguments, format);                                                                         \
-        report(front, severity, position, text, arguments);                                                  \
-        va_end(arguments);                                                                                   \
+#define REPORT(severity, text)                                                                                         \
+    do {                                                                                                               \
+        va_list arguments;                                                                                             \
+        va_start(arguments, format);                                                                                   \
+        report(front, severity, position, text, arguments);                                                            \
+        va_end(arguments);                                                                                             \
     } while (0)
 
 void error_at(Front *front, Position position, const char *format, ...) { REPORT(SEVERITY_ERROR, format); }
@@ -109,7 +113,8 @@ bool warn_at(Front *front, Warning warning, Position position, const char *forma
     if (!front->warnings.is_on[warning] || front->options->no_warnings || (is_in_system_code && warning != WARNING_CPP))
         return false;
     REPORT(front->warnings.is_error[warning] ? SEVERITY_ERROR : SEVERITY_WARNING,
-           warning == WARNING_OTHER ? format : arena_format(&front->arena, "%s [-W%s]", format, WARNING_TABLE[warning].option));
+           warning == WARNING_OTHER ? format
+                                    : arena_format(&front->arena, "%s [-W%s]", format, WARNING_TABLE[warning].option));
     return true;
 }
 
@@ -140,7 +145,8 @@ static size_t edit_distance(const char *left, size_t left_length, const char *ri
 }
 
 void consider_spelling(Suggestion *suggestion, const char *candidate) {
-    size_t wanted_length = strlen(suggestion->wanted), length = strlen(candidate), longer = MAXIMUM(length, wanted_length);
+    size_t wanted_length = strlen(suggestion->wanted), length = strlen(candidate),
+           longer = MAXIMUM(length, wanted_length);
     if (longer > LONGEST_SUGGESTION || (*candidate == '_' && *suggestion->wanted != '_'))
         return;
     size_t distance = edit_distance(suggestion->wanted, wanted_length, candidate, length);

@@ -5,10 +5,12 @@
 
 static const Type *int_type(void) { return basic_type(TYPE_INT); }
 
-Expression *make_operation(Parser *parser, Opcode opcode, const Type *type, Expression *left, Expression *right, Position position) {
+Expression *make_operation(Parser *parser, Opcode opcode, const Type *type, Expression *left, Expression *right,
+                           Position position) {
     const Expression *second = right ? right : left;
     Number number;
-    if (is_constant(left) && is_constant(second) && ir_fold(opcode, left->type->machine, left->number, second->number, &number)) {
+    if (is_constant(left) && is_constant(second) &&
+        ir_fold(opcode, left->type->machine, left->number, second->number, &number)) {
         if (!is_floating(type))
             return make_integer(parser, type, number.integer, position);
         // As in GCC, 0.0 / 0.0 is left to the processor unless a static initializer needs it.
@@ -24,15 +26,19 @@ Expression *make_operation(Parser *parser, Opcode opcode, const Type *type, Expr
 Expression *make_unary(Parser *parser, int token_kind, Expression *operand, Position position) {
     Expression *value = promote(parser, operand);
     if (!(token_kind == '!' ? is_scalar : token_kind == '~' ? is_integer : is_arithmetic)(value->type))
-        reject(parser->front, position, "unary '%c' cannot be applied to '%s'", token_kind, type_text(parser->front, value->type));
+        reject(parser->front, position, "unary '%c' cannot be applied to '%s'", token_kind,
+               type_text(parser->front, value->type));
     if (token_kind == '!')
         return make_binary(parser, TOKEN_EQUAL, value, make_integer(parser, int_type(), 0, position), position);
-    return token_kind == '+' ? value : make_operation(parser, token_kind == '-' ? OP_NEGATE : OP_NOT, value->type, value, NULL, position);
+    return token_kind == '+'
+               ? value
+               : make_operation(parser, token_kind == '-' ? OP_NEGATE : OP_NOT, value->type, value, NULL, position);
 }
 
 Expression *make_size(Parser *parser, const Type *type, Position position) {
     if (type->kind == TYPE_VOID || type->kind == TYPE_FUNCTION)
-        warn_at(parser->front, WARNING_PEDANTIC, position, "'%s' has no size in standard C", type_text(parser->front, type));
+        warn_at(parser->front, WARNING_PEDANTIC, position, "'%s' has no size in standard C",
+                type_text(parser->front, type));
     else if (!is_complete(type))
         reject(parser->front, position, "'%s' is incomplete, so its size is not known", type_text(parser->front, type));
     if (has_variable_size(type))
@@ -40,7 +46,8 @@ Expression *make_size(Parser *parser, const Type *type, Position position) {
     return make_integer(parser, basic_type(TYPE_UNSIGNED_LONG), size_of(type), position);
 }
 
-static Expression *make_element(Parser *parser, Expression *pointer, Expression *index, bool subtracts, Position position) {
+static Expression *make_element(Parser *parser, Expression *pointer, Expression *index, bool subtracts,
+                                Position position) {
     const Type *long_type = basic_type(TYPE_LONG);
     Expression *size = convert(parser, make_size(parser, pointer->type->target, position), long_type);
     index = convert(parser, index, long_type);
@@ -58,7 +65,8 @@ static Expression *make_element(Parser *parser, Expression *pointer, Expression 
 static Expression *make_difference(Parser *parser, Expression *left, Expression *right, Position position) {
     const Type *signed_type = basic_type(TYPE_LONG), *unsigned_type = basic_type(TYPE_UNSIGNED_LONG);
     Expression *size = make_size(parser, left->type->target, position);
-    Expression *result = make_operation(parser, OP_SUBTRACT, signed_type, convert(parser, left, signed_type), convert(parser, right, signed_type), position);
+    Expression *result = make_operation(parser, OP_SUBTRACT, signed_type, convert(parser, left, signed_type),
+                                        convert(parser, right, signed_type), position);
     if (!is_constant(size))
         return make_operation(parser, OP_DIVIDE, signed_type, result, convert(parser, size, signed_type), position);
     if (!size->number.integer)
@@ -68,15 +76,18 @@ static Expression *make_difference(Parser *parser, Expression *left, Expression 
     for (int i = 0; i < 5; i++) // Newton's method doubles the correct bits each time
         inverse *= 2 - odd * inverse;
     if (shift)
-        result = make_operation(parser, OP_SHIFT_RIGHT, signed_type, result, make_integer(parser, int_type(), shift, position), position);
+        result = make_operation(parser, OP_SHIFT_RIGHT, signed_type, result,
+                                make_integer(parser, int_type(), shift, position), position);
     if (odd == 1)
         return result;
-    result = make_operation(parser, OP_MULTIPLY, unsigned_type, convert(parser, result, unsigned_type), make_integer(parser, unsigned_type, inverse, position), position);
+    result = make_operation(parser, OP_MULTIPLY, unsigned_type, convert(parser, result, unsigned_type),
+                            make_integer(parser, unsigned_type, inverse, position), position);
     return convert(parser, result, signed_type);
 }
 
 static bool point_to_compatible(const Expression *left, const Expression *right) {
-    return is_pointer(left->type) && is_pointer(right->type) && are_compatible_unqualified(left->type->target, right->type->target);
+    return is_pointer(left->type) && is_pointer(right->type) &&
+           are_compatible_unqualified(left->type->target, right->type->target);
 }
 
 static bool is_string_address(const Expression *pointer) {
@@ -85,23 +96,31 @@ static bool is_string_address(const Expression *pointer) {
     return pointer->kind == EXPRESSION_ADDRESS && pointer->left->kind == EXPRESSION_STRING;
 }
 
-static Expression *compare_pointers(Parser *parser, Opcode opcode, Expression *left, Expression *right, Position position) {
+static Expression *compare_pointers(Parser *parser, Opcode opcode, Expression *left, Expression *right,
+                                    Position position) {
     Front *front = parser->front;
     const Type *type = is_pointer(left->type) ? left->type : right->type;
-    bool is_equality = opcode == OP_EQUAL || opcode == OP_NOT_EQUAL, has_null = is_null_pointer(left) || is_null_pointer(right);
+    bool is_equality = opcode == OP_EQUAL || opcode == OP_NOT_EQUAL,
+         has_null = is_null_pointer(left) || is_null_pointer(right);
     if (is_equality && has_null && (is_string_address(left) || is_string_address(right)))
         return make_integer(parser, int_type(), opcode == OP_NOT_EQUAL, position);
     if (!is_pointer(left->type) || !is_pointer(right->type)) {
         if (!has_null || !is_equality)
-            warn_at(front, has_null ? WARNING_PEDANTIC : WARNING_INT_CONVERSION, position, "comparison between a pointer and an integer");
-    } else if (!point_to_compatible(left, right) && !(is_equality && (left->type->target->kind == TYPE_VOID || right->type->target->kind == TYPE_VOID))) {
-        warn_at(front, WARNING_INCOMPATIBLE_POINTER, position, "comparison of the incompatible pointer types '%s' and '%s'",
-                type_text(front, left->type), type_text(front, right->type));
+            warn_at(front, has_null ? WARNING_PEDANTIC : WARNING_INT_CONVERSION, position,
+                    "comparison between a pointer and an integer");
+    } else if (!point_to_compatible(left, right) &&
+               !(is_equality && (left->type->target->kind == TYPE_VOID || right->type->target->kind == TYPE_VOID))) {
+        warn_at(front, WARNING_INCOMPATIBLE_POINTER, position,
+                "comparison of the incompatible pointer types '%s' and '%s'", type_text(front, left->type),
+                type_text(front, right->type));
     }
-    return make_operation(parser, opcode, int_type(), convert(parser, left, type), convert(parser, right, type), position);
+    return make_operation(parser, opcode, int_type(), convert(parser, left, type), convert(parser, right, type),
+                          position);
 }
 
-static bool is_true(const Expression *constant) { return !ir_number_is_zero(constant->type->machine, constant->number); }
+static bool is_true(const Expression *constant) {
+    return !ir_number_is_zero(constant->type->machine, constant->number);
+}
 
 static Expression *make_logical(Parser *parser, bool is_and, Expression *left, Expression *right, Position position) {
     left = make_condition(parser, left);
@@ -111,7 +130,8 @@ static Expression *make_logical(Parser *parser, bool is_and, Expression *left, E
     return new_expression(parser, is_and ? EXPRESSION_AND : EXPRESSION_OR, int_type(), position, left, right);
 }
 
-static Expression *make_arithmetic(Parser *parser, Opcode opcode, Expression *left, Expression *right, Position position) {
+static Expression *make_arithmetic(Parser *parser, Opcode opcode, Expression *left, Expression *right,
+                                   Position position) {
     if (opcode == OP_SHIFT_LEFT || opcode == OP_SHIFT_RIGHT) {
         bool is_overlong = is_constant(right) && (Uint128)right->number.integer >= 8 * size_of(left->type);
         if (is_overlong && is_constant(left) && right->number.integer > 0) { // undefined; GCC shifts everything out
@@ -121,10 +141,11 @@ static Expression *make_arithmetic(Parser *parser, Opcode opcode, Expression *le
         return make_operation(parser, opcode, left->type, left, right, position);
     }
     const Type *type = common_type(left->type, right->type);
-    if ((opcode == OP_DIVIDE || opcode == OP_REMAINDER) && is_integer(type) && is_constant(right) && !is_true(right) && !parser->at.unevaluated_depth)
+    if ((opcode == OP_DIVIDE || opcode == OP_REMAINDER) && is_integer(type) && is_constant(right) && !is_true(right) &&
+        !parser->at.unevaluated_depth)
         warn_at(parser->front, WARNING_DIVISION_BY_ZERO, position, "division by zero");
-    return make_operation(parser, opcode, OPCODES[opcode].flags & OPCODE_COMPARES ? int_type() : type, convert(parser, left, type),
-                          convert(parser, right, type), position);
+    return make_operation(parser, opcode, OPCODES[opcode].flags & OPCODE_COMPARES ? int_type() : type,
+                          convert(parser, left, type), convert(parser, right, type), position);
 }
 
 Expression *make_binary(Parser *parser, int token_kind, Expression *left, Expression *right, Position position) {
@@ -145,11 +166,13 @@ Expression *make_binary(Parser *parser, int token_kind, Expression *left, Expres
         return make_difference(parser, left, right, position);
     if (compares && is_scalar(first) && is_scalar(second) && !is_floating(first) && !is_floating(second))
         return compare_pointers(parser, opcode, left, right, position);
-    reject(parser->front, position, "'%s' cannot be applied to '%s' and '%s'", token_kind_spelling(parser->front, token_kind),
-           type_text(parser->front, first), type_text(parser->front, second));
+    reject(parser->front, position, "'%s' cannot be applied to '%s' and '%s'",
+           token_kind_spelling(parser->front, token_kind), type_text(parser->front, first),
+           type_text(parser->front, second));
 }
 
-static const Type *conditional_type(Parser *parser, const Expression *left, const Expression *right, Position position) {
+static const Type *conditional_type(Parser *parser, const Expression *left, const Expression *right,
+                                    Position position) {
     Front *front = parser->front;
     const Type *first = left->type, *second = right->type;
     if (is_arithmetic(first) && is_arithmetic(second))
@@ -168,17 +191,22 @@ static const Type *conditional_type(Parser *parser, const Expression *left, cons
         if (point_to_compatible(left, right))
             target = composite_type(front, first->target, second->target);
         else if (first->target->kind != TYPE_VOID && second->target->kind != TYPE_VOID)
-            warn_at(front, WARNING_INCOMPATIBLE_POINTER, position, "'?:' has the incompatible pointer types '%s' and '%s'", type_text(front, first), type_text(front, second));
-        return pointer_to(front, qualified(front, target, qualifiers_of(first->target) | qualifiers_of(second->target)));
+            warn_at(front, WARNING_INCOMPATIBLE_POINTER, position,
+                    "'?:' has the incompatible pointer types '%s' and '%s'", type_text(front, first),
+                    type_text(front, second));
+        return pointer_to(front,
+                          qualified(front, target, qualifiers_of(first->target) | qualifiers_of(second->target)));
     }
     if ((is_pointer(first) && is_integer(second)) || (is_integer(first) && is_pointer(second)))
         warn_at(front, WARNING_INT_CONVERSION, position, "'?:' has a pointer on one side and an integer on the other");
     else if (!are_compatible(first, second))
-        reject(front, position, "'?:' has the incompatible types '%s' and '%s'", type_text(front, first), type_text(front, second));
+        reject(front, position, "'?:' has the incompatible types '%s' and '%s'", type_text(front, first),
+               type_text(front, second));
     return is_pointer(second) ? second : first;
 }
 
-Expression *make_conditional(Parser *parser, Expression *condition, Expression *if_true, Expression *if_false, Position position) {
+Expression *make_conditional(Parser *parser, Expression *condition, Expression *if_true, Expression *if_false,
+                             Position position) {
     condition = make_condition(parser, condition);
     if_true = discard(parser, if_true);
     if_false = discard(parser, if_false);
@@ -202,7 +230,8 @@ Expression *make_comma(Parser *parser, Expression *first, Expression *second) {
 
 Expression *make_bound(Parser *parser, Expression *value) {
     value = value_of(parser, value);
-    return is_constant(value) ? value : new_expression(parser, EXPRESSION_BOUND, value->type, value->position, value, NULL);
+    return is_constant(value) ? value
+                              : new_expression(parser, EXPRESSION_BOUND, value->type, value->position, value, NULL);
 }
 
 Expression *make_let(Parser *parser, Expression *bound, Expression *body) {

@@ -48,7 +48,8 @@ static void move_to(Printer *printer, Position position) {
 }
 
 static bool is_word_character(char character) {
-    return isalnum((unsigned char)character) || character == '_' || character == '$' || character == '\\' || character & 0x80;
+    return isalnum((unsigned char)character) || character == '_' || character == '$' || character == '\\' ||
+           character & 0x80;
 }
 
 // Whether two tokens would read as something else without a space between them.
@@ -60,7 +61,8 @@ static bool would_join(const Token *left, const Token *right) {
         return is_word_character(first) || first == '"' || first == '\'';
     if (left->kind == TOKEN_NUMBER)
         return is_word_character(first) || strchr(".+-", first);
-    return (last == '.' && isdigit((unsigned char)first)) || (strchr("+-*/%<>=!&|^#.:", last) && strchr("+-*/%<>=&|#.:", first));
+    return (last == '.' && isdigit((unsigned char)first)) ||
+           (strchr("+-*/%<>=!&|^#.:", last) && strchr("+-*/%<>=&|#.:", first));
 }
 
 void print_preprocessed(Front *front, Text *output) {
@@ -84,7 +86,10 @@ void print_preprocessed(Front *front, Text *output) {
     }
     // A header that gave no tokens is named too, so that a cache knows of it.
     for (size_t i = 1; printer.has_markers && i < front->job->dependencies.count; i++)
-        print_marker(&printer, &(Source){front->job->dependencies.items[i].path, .is_system = front->job->dependencies.items[i].is_system}, 1);
+        print_marker(
+            &printer,
+            &(Source){front->job->dependencies.items[i].path, .is_system = front->job->dependencies.items[i].is_system},
+            1);
     if (front->job->dependencies.count > 1 || !line_is_empty(&printer))
         print_marker(&printer, main_source, front->preprocessor->inclusions.items[0].lexer.line);
 }
@@ -111,8 +116,9 @@ void print_tokens(Front *front, Text *output) {
     static const char *const KINDS[] = {"identifier", "number", "character", "string", "other", "pragma"};
     for (Token token; (token = next_token(front)).kind != TOKEN_END;) {
         const char *kind = token.name && token.name->keyword ? "keyword"
-                           : token.kind >= TOKEN_IDENTIFIER && token.kind <= TOKEN_PRAGMA ? KINDS[token.kind - TOKEN_IDENTIFIER]
-                                                                                          : "punctuator";
+                           : token.kind >= TOKEN_IDENTIFIER && token.kind <= TOKEN_PRAGMA
+                               ? KINDS[token.kind - TOKEN_IDENTIFIER]
+                               : "punctuator";
         text_format(output, "%s:%u:%u\t%s\t%.*s\n", token.position.source->name, token.position.line,
                     token.position.column, kind, (int)token.length, token.text);
     }

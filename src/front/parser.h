@@ -112,7 +112,7 @@ typedef struct Declarator {
     Position position;
     const Type *type;
     Attributes attributes;
-    unsigned array_qualifiers;  // in a parameter's brackets
+    unsigned array_qualifiers;   // in a parameter's brackets
     const struct Step *function; // the innermost parameter list
 } Declarator;
 
@@ -180,7 +180,8 @@ Expression *make_string(Parser *parser, const char *text, Position position);
 
 // ---- conversion.c
 
-Expression *new_expression(Parser *parser, ExpressionKind kind, const Type *type, Position position, Expression *left, Expression *right);
+Expression *new_expression(Parser *parser, ExpressionKind kind, const Type *type, Position position, Expression *left,
+                           Expression *right);
 Expression *make_integer(Parser *parser, const Type *type, Int128 value, Position position);
 Expression *make_real(Parser *parser, const Type *type, long double value, Position position);
 Expression *make_reference(Parser *parser, Entity *entity, Position position);
@@ -199,10 +200,12 @@ Expression *make_condition(Parser *parser, Expression *expression);
 
 // ---- operator.c and access.c
 
-Expression *make_operation(Parser *parser, Opcode opcode, const Type *type, Expression *left, Expression *right, Position position);
+Expression *make_operation(Parser *parser, Opcode opcode, const Type *type, Expression *left, Expression *right,
+                           Position position);
 Expression *make_unary(Parser *parser, int token_kind, Expression *operand, Position position);
 Expression *make_binary(Parser *parser, int token_kind, Expression *left, Expression *right, Position position);
-Expression *make_conditional(Parser *parser, Expression *condition, Expression *if_true, Expression *if_false, Position position);
+Expression *make_conditional(Parser *parser, Expression *condition, Expression *if_true, Expression *if_false,
+                             Position position);
 Expression *make_comma(Parser *parser, Expression *first, Expression *second); // `first` may be NULL
 // Gives a stand-in that can be used many times for one evaluation of `value`; make_let then scopes it.
 Expression *make_bound(Parser *parser, Expression *value);
@@ -226,15 +229,19 @@ typedef struct Builtin {
     TypeKind type;
 } Builtin;
 
-#define BUILTIN(name) static Expression *name(__attribute__((unused)) Parser *parser, __attribute__((unused)) const Builtin *builtin, __attribute__((unused)) Expression **arguments, __attribute__((unused)) Position position)
+#define BUILTIN(name)                                                                                                  \
+    static Expression *name(__attribute__((unused)) Parser *parser, __attribute__((unused)) const Builtin *builtin,    \
+                            __attribute__((unused)) Expression **arguments, __attribute__((unused)) Position position)
 
 extern const Builtin NUMERIC_BUILTINS[], ATOMIC_BUILTINS[]; // each ends with a NULL name
 void register_builtins(Front *front);
 Expression *parse_builtin(Parser *parser, const Token *name);
 const Type *library_function_type(Parser *parser, const char *name); // NULL if it is not known
 Expression *refer_to_library_function(Parser *parser, const char *name, Position position);
-Expression *make_primitive(Parser *parser, Opcode opcode, const Type *type, Expression **arguments, size_t count, Position position);
+Expression *make_primitive(Parser *parser, Opcode opcode, const Type *type, Expression **arguments, size_t count,
+                           Position position);
 // Calls a function that the back end provides.
-Expression *call_intrinsic(Parser *parser, const char *name, const Type *result, Expression **arguments, size_t count, Position position);
+Expression *call_intrinsic(Parser *parser, const char *name, const Type *result, Expression **arguments, size_t count,
+                           Position position);
 
 #endif

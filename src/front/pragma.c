@@ -27,7 +27,8 @@ static void handle_pack(Parser *parser, const Token *pragma, const Strings *word
     if (words->count > 1 && !read_count(LAST(*words), &packing) && !macro)
         return;
     if (macro || packing > 16 || (packing & (packing - 1)))
-        warn_at(parser->front, WARNING_OTHER, pragma->position, "#pragma pack takes 1, 2, 4, 8 or 16, and is ignored here");
+        warn_at(parser->front, WARNING_OTHER, pragma->position,
+                "#pragma pack takes 1, 2, 4, 8 or 16, and is ignored here");
     else
         parser->packing = (uint32_t)packing;
 }
@@ -38,7 +39,10 @@ static void handle_diagnostic(Front *front, const Strings *words) {
     else if (word_is(words, 2, "pop") && front->saved_warnings.count)
         front->warnings = POP(front->saved_warnings);
     else if (words->count == 4 && starts_with(words->items[3], "-W"))
-        apply_warning_option(front, arena_format(&front->arena, "%s%s", word_is(words, 2, "ignored") ? "no-" : word_is(words, 2, "error") ? "error=" : "no-error=",
+        apply_warning_option(front, arena_format(&front->arena, "%s%s",
+                                                 word_is(words, 2, "ignored") ? "no-"
+                                                 : word_is(words, 2, "error") ? "error="
+                                                                              : "no-error=",
                                                  words->items[3] + 2));
 }
 
@@ -48,7 +52,8 @@ void handle_pragma(Parser *parser, const Token *pragma) {
     if (word_is(&words, 0, "pack")) {
         handle_pack(parser, pragma, &words);
     } else if (word_is(&words, 0, "weak") && words.count >= 2) {
-        PUSH(parser->arena, parser->unit->weak_pragmas, ((WeakPragma){words.items[1], words.count > 2 ? words.items[2] : NULL, pragma->position}));
+        PUSH(parser->arena, parser->unit->weak_pragmas,
+             ((WeakPragma){words.items[1], words.count > 2 ? words.items[2] : NULL, pragma->position}));
     } else if (word_is(&words, 0, "redefine_extname") || word_is(&words, 0, "scalar_storage_order")) {
         error_at(parser->front, pragma->position, "#pragma %s is not supported", words.items[0]);
     } else if (is_gcc && word_is(&words, 1, "diagnostic")) {
@@ -72,9 +77,11 @@ Statement *take_flow_facts(Parser *parser, Statement *bound) {
         Token pragma = POP(parser->flow_facts);
         Strings words = split_string(parser->arena, pragma.text, " \t");
         if (word_is(&words, 0, "loopbound")) {
-            if (words.count != 5 || !word_is(&words, 1, "min") || !word_is(&words, 3, "max") || !read_count(words.items[2], &bound->minimum) ||
-                !read_count(words.items[4], &bound->maximum) || bound->minimum > bound->maximum)
-                error_at(parser->front, pragma.position, "expected 'loopbound min N max M', with whole numbers and N at most M");
+            if (words.count != 5 || !word_is(&words, 1, "min") || !word_is(&words, 3, "max") ||
+                !read_count(words.items[2], &bound->minimum) || !read_count(words.items[4], &bound->maximum) ||
+                bound->minimum > bound->maximum)
+                error_at(parser->front, pragma.position,
+                         "expected 'loopbound min N max M', with whole numbers and N at most M");
             else if (!at(parser, KEYWORD_FOR) && !at(parser, KEYWORD_WHILE) && !at(parser, KEYWORD_DO))
                 error_at(parser->front, pragma.position, "a loopbound must stand just before its loop");
             bound->loop_number = ++parser->bounded_loops;

@@ -16,7 +16,8 @@ static const char TARGET_MACROS[] =
     "__BYTE_ORDER__=__ORDER_LITTLE_ENDIAN__;__FLOAT_WORD_ORDER__=__ORDER_LITTLE_ENDIAN__;"
     "__SIZEOF_SHORT__=2;__SIZEOF_INT__=4;__SIZEOF_LONG__=8;__SIZEOF_LONG_LONG__=8;__SIZEOF_INT128__=16;"
     "__SIZEOF_POINTER__=8;__SIZEOF_SIZE_T__=8;__SIZEOF_PTRDIFF_T__=8;__SIZEOF_WCHAR_T__=4;__SIZEOF_WINT_T__=4;"
-    "__SIZEOF_FLOAT__=4;__SIZEOF_DOUBLE__=8;__SIZEOF_LONG_DOUBLE__=16;__WCHAR_MIN__=(-__WCHAR_MAX__ - 1);__WINT_MIN__=0U;"
+    "__SIZEOF_FLOAT__=4;__SIZEOF_DOUBLE__=8;__SIZEOF_LONG_DOUBLE__=16;__WCHAR_MIN__=(-__WCHAR_MAX__ - "
+    "1);__WINT_MIN__=0U;"
     "__SIG_ATOMIC_MIN__=(-__SIG_ATOMIC_MAX__ - 1);__INT64_C(c)=c ## L;__UINT64_C(c)=c ## UL;"
     "__ATOMIC_RELAXED=0;__ATOMIC_CONSUME=1;__ATOMIC_ACQUIRE=2;__ATOMIC_RELEASE=3;__ATOMIC_ACQ_REL=4;__ATOMIC_SEQ_CST=5;"
     "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_1=1;__GCC_HAVE_SYNC_COMPARE_AND_SWAP_2=1;__GCC_HAVE_SYNC_COMPARE_AND_SWAP_4=1;"
@@ -36,16 +37,17 @@ static const struct {
     const char *type, *maximum;
     int width;
     const char *names;
-} INTEGER_TYPES[] = {
-    {"signed char", "0x7f", 8, "SCHAR INT8 INT_LEAST8 INT_FAST8"},
-    {"unsigned char", "0xff", 8, "UINT8 UINT_LEAST8 UINT_FAST8"},
-    {"short int", "0x7fff", 16, "SHRT INT16 INT_LEAST16"},
-    {"short unsigned int", "0xffff", 16, "UINT16 UINT_LEAST16 CHAR16"},
-    {"int", "0x7fffffff", 32, "INT INT32 INT_LEAST32 WCHAR SIG_ATOMIC"},
-    {"unsigned int", "0xffffffffU", 32, "UINT32 UINT_LEAST32 WINT CHAR32"},
-    {"long int", "0x7fffffffffffffffL", 64, "LONG INT64 INT_LEAST64 INT_FAST16 INT_FAST32 INT_FAST64 INTPTR INTMAX PTRDIFF"},
-    {"long unsigned int", "0xffffffffffffffffUL", 64, "UINT64 UINT_LEAST64 UINT_FAST16 UINT_FAST32 UINT_FAST64 UINTPTR UINTMAX SIZE"},
-    {"long long int", "0x7fffffffffffffffLL", 64, "LONG_LONG"}};
+} INTEGER_TYPES[] = {{"signed char", "0x7f", 8, "SCHAR INT8 INT_LEAST8 INT_FAST8"},
+                     {"unsigned char", "0xff", 8, "UINT8 UINT_LEAST8 UINT_FAST8"},
+                     {"short int", "0x7fff", 16, "SHRT INT16 INT_LEAST16"},
+                     {"short unsigned int", "0xffff", 16, "UINT16 UINT_LEAST16 CHAR16"},
+                     {"int", "0x7fffffff", 32, "INT INT32 INT_LEAST32 WCHAR SIG_ATOMIC"},
+                     {"unsigned int", "0xffffffffU", 32, "UINT32 UINT_LEAST32 WINT CHAR32"},
+                     {"long int", "0x7fffffffffffffffL", 64,
+                      "LONG INT64 INT_LEAST64 INT_FAST16 INT_FAST32 INT_FAST64 INTPTR INTMAX PTRDIFF"},
+                     {"long unsigned int", "0xffffffffffffffffUL", 64,
+                      "UINT64 UINT_LEAST64 UINT_FAST16 UINT_FAST32 UINT_FAST64 UINTPTR UINTMAX SIZE"},
+                     {"long long int", "0x7fffffffffffffffLL", 64, "LONG_LONG"}};
 
 static void add_definition(Text *text, const char *definition) {
     int name_length = (int)strcspn(definition, "=\n");
@@ -59,7 +61,9 @@ static void add_clock_macros(Text *text) {
     struct tm calendar = {0};
     (fixed ? gmtime_r : localtime_r)(&now, &calendar);
     char lines[160];
-    strftime(lines, sizeof lines, "#define __DATE__ \"%b %e %Y\"\n#define __TIME__ \"%T\"\n#define __TIMESTAMP__ \"%a %b %e %T %Y\"\n", &calendar);
+    strftime(lines, sizeof lines,
+             "#define __DATE__ \"%b %e %Y\"\n#define __TIME__ \"%T\"\n#define __TIMESTAMP__ \"%a %b %e %T %Y\"\n",
+             &calendar);
     text_add(text, lines);
 }
 
@@ -71,12 +75,17 @@ static void add_built_in_macros(Front *front, Text *text) {
     for (size_t i = 0; i < COUNT_OF(INTEGER_TYPES); i++) {
         Strings names = split_string(&front->arena, INTEGER_TYPES[i].names, " ");
         for (size_t n = 0; n < names.count; n++)
-            text_format(text, "#define __%s_TYPE__ %s\n#define __%s_MAX__ %s\n#define __%s_WIDTH__ %d\n", names.items[n],
-                        INTEGER_TYPES[i].type, names.items[n], INTEGER_TYPES[i].maximum, names.items[n], INTEGER_TYPES[i].width);
+            text_format(text, "#define __%s_TYPE__ %s\n#define __%s_MAX__ %s\n#define __%s_WIDTH__ %d\n",
+                        names.items[n], INTEGER_TYPES[i].type, names.items[n], INTEGER_TYPES[i].maximum, names.items[n],
+                        INTEGER_TYPES[i].width);
     }
     int year = options->standard;
     if (year >= 1999)
-        text_format(text, "#define __STDC_VERSION__ %dL\n", year == 1999 ? 199901 : year == 2011 ? 201112 : year == 2017 ? 201710 : 202000);
+        text_format(text, "#define __STDC_VERSION__ %dL\n",
+                    year == 1999   ? 199901
+                    : year == 2011 ? 201112
+                    : year == 2017 ? 201710
+                                   : 202000);
     text_add(text, options->is_strict ? "#define __STRICT_ANSI__ 1\n" : "#define linux 1\n#define unix 1\n");
     add_definition(text, options->gnu89_inline ? "__GNUC_GNU_INLINE__" : "__GNUC_STDC_INLINE__");
     if (options->char_is_unsigned)
@@ -109,8 +118,9 @@ static void enter_generated(Preprocessor *preprocessor, const char *name, void (
 }
 
 void start_preprocessor(Front *front) {
-    static const char *const SPECIAL_NAMES[] = {"__FILE__", "__FILE_NAME__", "__BASE_FILE__", "__LINE__", "__COUNTER__",
-        "__INCLUDE_LEVEL__", "_Pragma", "__has_include", "__has_include_next", "__has_attribute", "__has_builtin"};
+    static const char *const SPECIAL_NAMES[] = {
+        "__FILE__", "__FILE_NAME__", "__BASE_FILE__",      "__LINE__",        "__COUNTER__",  "__INCLUDE_LEVEL__",
+        "_Pragma",  "__has_include", "__has_include_next", "__has_attribute", "__has_builtin"};
     static const Source BUILT_IN = {.name = "<built-in>"};
     Preprocessor *preprocessor = front->preprocessor = NEW(&front->arena, Preprocessor);
     preprocessor->front = front;

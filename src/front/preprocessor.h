@@ -13,8 +13,17 @@ enum {
 };
 
 typedef enum SpecialMacro {
-    SPECIAL_NONE, SPECIAL_FILE, SPECIAL_FILE_NAME, SPECIAL_BASE_FILE, SPECIAL_LINE, SPECIAL_COUNTER,
-    SPECIAL_INCLUDE_LEVEL, SPECIAL_PRAGMA, SPECIAL_HAS_INCLUDE, SPECIAL_HAS_INCLUDE_NEXT, SPECIAL_HAS_ATTRIBUTE,
+    SPECIAL_NONE,
+    SPECIAL_FILE,
+    SPECIAL_FILE_NAME,
+    SPECIAL_BASE_FILE,
+    SPECIAL_LINE,
+    SPECIAL_COUNTER,
+    SPECIAL_INCLUDE_LEVEL,
+    SPECIAL_PRAGMA,
+    SPECIAL_HAS_INCLUDE,
+    SPECIAL_HAS_INCLUDE_NEXT,
+    SPECIAL_HAS_ATTRIBUTE,
     SPECIAL_HAS_BUILTIN
 } SpecialMacro;
 
@@ -63,8 +72,8 @@ typedef struct Preprocessor {
     VECTOR(Replacement) replacements;
     Arena scratch; // for the replacements; emptied between uses of macros
     size_t expanded_tokens, depth;
-    Position use;       // of the outermost macro
-    bool owes_space;    // an expansion began after a space
+    Position use;    // of the outermost macro
+    bool owes_space; // an expansion began after a space
     bool in_condition;
     unsigned counter;
 } Preprocessor;

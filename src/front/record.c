@@ -36,7 +36,8 @@ static Type *parse_tag(Parser *parser, Specifiers *specifiers, Attributes *attri
     if (known && (!declares || known->depth == parser->at.scope_depth)) {
         const Record *record = known->type->record;
         if (known->tag_keyword != keyword)
-            reject(parser->front, position, "'%s' is already the tag of '%s'", tag->text, type_text(parser->front, known->type));
+            reject(parser->front, position, "'%s' is already the tag of '%s'", tag->text,
+                   type_text(parser->front, known->type));
         if (at(parser, '{') && (record->is_complete || record->is_being_defined))
             reject(parser->front, position, "redefinition of '%s'", type_text(parser->front, known->type));
         return known->type;
@@ -65,9 +66,10 @@ static void parse_bit_width(Parser *parser, Member *member) {
     Int128 width = parse_integer_constant(parser);
     const char *complaint = !is_integer(member->type) ? "must have an integer type"
                             : width < 0               ? "has a negative width"
-                            : width > (member->type->kind == TYPE_BOOL ? 1 : 8 * size_of(member->type)) ? "is wider than its type"
-                            : !width && member->name  ? "has a name but no width"
-                                                      : NULL;
+                            : width > (member->type->kind == TYPE_BOOL ? 1 : 8 * size_of(member->type))
+                                ? "is wider than its type"
+                            : !width && member->name ? "has a name but no width"
+                                                     : NULL;
     if (complaint) {
         error_at(parser->front, position, "this bit-field %s", complaint);
         return;
@@ -85,7 +87,8 @@ static void add_member(Parser *parser, Record *record, Member member) {
                             : !is_complete(type) && !is_flexible(type) ? "has an incomplete type"
                                                                        : NULL;
     if (complaint) {
-        error_at(parser->front, member.position, "member '%s' %s", member.name ? member.name->text : "<anonymous>", complaint);
+        error_at(parser->front, member.position, "member '%s' %s", member.name ? member.name->text : "<anonymous>",
+                 complaint);
         member.type = basic_type(TYPE_INT);
     }
     if (record->has_flexible_member)
@@ -93,7 +96,8 @@ static void add_member(Parser *parser, Record *record, Member member) {
     record->has_flexible_member = is_flexible(member.type);
     for (type = member.type; type->kind == TYPE_ARRAY;)
         type = type->target;
-    record->has_const_member |= (type->qualifiers & QUALIFIER_CONST) || (is_record(type) && type->record->has_const_member);
+    record->has_const_member |=
+        (type->qualifiers & QUALIFIER_CONST) || (is_record(type) && type->record->has_const_member);
     record->depth = MAXIMUM(record->depth, member.type->depth + (is_record(type) ? type->record->depth : 0) + 1);
     if (record->depth > DEEPEST_NESTING)
         fatal_at(parser->front, member.position, "members are nested more than %d levels deep", DEEPEST_NESTING);
@@ -108,7 +112,9 @@ static void parse_member_declaration(Parser *parser, Record *record) {
         reject_token(parser, "a member's type");
     if (at(parser, ';')) {
         if (specifiers.declares_tag && is_record(specifiers.type) && !specifiers.type->record->tag)
-            add_member(parser, record, (Member){NULL, specifiers.type, specifiers.position, .alignment = specifiers.attributes.alignment});
+            add_member(
+                parser, record,
+                (Member){NULL, specifiers.type, specifiers.position, .alignment = specifiers.attributes.alignment});
         else
             warn_at(parser->front, WARNING_OTHER, specifiers.position, "this declaration declares no member");
         advance(parser);
@@ -151,14 +157,16 @@ const Type *parse_record(Parser *parser, Specifiers *specifiers) {
     advance(parser);
     parse_attributes(parser, &attributes);
     if (record->has_flexible_member && (type->kind == TYPE_UNION || record->member_by_name.count < 2))
-        error_at(parser->front, LAST(record->members).position, "a flexible array member must follow a named member of a struct");
+        error_at(parser->front, LAST(record->members).position,
+                 "a flexible array member must follow a named member of a struct");
     if (!record->member_by_name.count)
         warn_at(parser->front, WARNING_PEDANTIC, position, "'%s' has no named members", type_text(parser->front, type));
     if (!lay_out_record(record, type->kind == TYPE_UNION, &attributes, packing))
         error_at(parser->front, position, "'%s' is too large", type_text(parser->front, type));
     for (size_t i = 0; i < record->members.count; i++)
         if (record->members.items[i].bit_offset + record->members.items[i].bit_width > 128)
-            error_at(parser->front, record->members.items[i].position, "a bit-field that spans 17 bytes is not supported");
+            error_at(parser->front, record->members.items[i].position,
+                     "a bit-field that spans 17 bytes is not supported");
     record->is_transparent = attributes.is_transparent && type->kind == TYPE_UNION;
     record->may_alias = attributes.may_alias;
     record->is_complete = true;
@@ -188,7 +196,8 @@ static Entity *parse_enumerator(Parser *parser, const Entity *previous) {
     if (!type)
         reject(parser->front, position, "the value of '%s' needs more than 64 bits", name->text);
     if (type->kind != TYPE_INT)
-        warn_at(parser->front, WARNING_PEDANTIC, position, "the value of '%s' is outside the range of 'int'", name->text);
+        warn_at(parser->front, WARNING_PEDANTIC, position, "the value of '%s' is outside the range of 'int'",
+                name->text);
     if (entity_in_this_scope(parser, name))
         report_redefinition(parser, position, "redeclaration of '%s'", entity_in_this_scope(parser, name));
     Entity *enumerator = new_entity(parser, ENTITY_ENUMERATOR, name, type, position);
@@ -215,7 +224,10 @@ const Type *parse_enum(Parser *parser, Specifiers *specifiers) {
     } while (accept(parser, ',') && !at(parser, '}'));
     expect(parser, '}');
     parse_attributes(parser, &attributes);
-    const Type *underlying = smallest_type_for(least, most, attributes.mode_size ? attributes.mode_size : attributes.is_packed ? 1 : sizeof(int));
+    const Type *underlying = smallest_type_for(least, most,
+                                               attributes.mode_size   ? attributes.mode_size
+                                               : attributes.is_packed ? 1
+                                                                      : sizeof(int));
     if (!underlying)
         reject(parser->front, position, "no integer type holds all the values of this enum");
     type->kind = underlying->kind;

@@ -53,17 +53,22 @@ Entity *entity_in_this_scope(const Parser *parser, const Name *name) {
 void report_redefinition(Parser *parser, Position position, const char *format, const Entity *earlier) {
     error_at(parser->front, position, format, earlier->name->text);
     if (earlier->position.source)
-        note_at(earlier->position, "the earlier declaration, of type '%s', is here", type_text(parser->front, earlier->type));
+        note_at(earlier->position, "the earlier declaration, of type '%s', is here",
+                type_text(parser->front, earlier->type));
 }
 
 static const char *declaring_header(const char *name) {
     static const char *const HEADERS[][2] = {
-        {"stdio.h", " printf fprintf sprintf snprintf scanf sscanf puts putchar getchar fopen fclose fgets FILE EOF stdin stdout stderr "},
-        {"stdlib.h", " malloc calloc realloc free exit abort atoi abs rand srand qsort strtol EXIT_SUCCESS EXIT_FAILURE "},
+        {"stdio.h", " printf fprintf sprintf snprintf scanf sscanf puts putchar getchar fopen fclose fgets FILE EOF "
+                    "stdin stdout stderr "},
+        {"stdlib.h",
+         " malloc calloc realloc free exit abort atoi abs rand srand qsort strtol EXIT_SUCCESS EXIT_FAILURE "},
         {"string.h", " strlen strcmp strncmp strcpy strncpy strcat strchr strstr memcpy memmove memset memcmp "},
         {"math.h", " sqrt pow sin cos exp log fabs floor ceil "},
         {"stdint.h", " int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t intptr_t uintptr_t "},
-        {"stddef.h", " NULL size_t ptrdiff_t offsetof "}, {"stdbool.h", " bool true false "}, {"assert.h", " assert "}};
+        {"stddef.h", " NULL size_t ptrdiff_t offsetof "},
+        {"stdbool.h", " bool true false "},
+        {"assert.h", " assert "}};
     for (size_t i = 0; i < COUNT_OF(HEADERS); i++)
         for (const char *found = HEADERS[i][1]; (found = strstr(found, name)); found++)
             if (found[-1] == ' ' && found[strlen(name)] == ' ')
@@ -79,7 +84,8 @@ const char *suggest_name(Parser *parser, const Name *name, bool wants_type) {
     // The latest names go first, so that the user's own win ties against the headers'.
     for (size_t i = parser->front->all_names.count; i-- > 0;) {
         const Name *other = parser->front->all_names.items[i];
-        if (other->keyword || other->macro || (other->ordinary && (other->ordinary->entity->kind == ENTITY_TYPEDEF) == wants_type))
+        if (other->keyword || other->macro ||
+            (other->ordinary && (other->ordinary->entity->kind == ENTITY_TYPEDEF) == wants_type))
             consider_spelling(&suggestion, other->text);
     }
     return suggestion_text(parser->front, &suggestion);
@@ -108,8 +114,11 @@ void declare_built_in_types(Parser *parser) {
     static const struct {
         const char *name;
         TypeKind kind;
-    } DISTINCT[] = {{"_Float32", TYPE_FLOAT}, {"_Float64", TYPE_DOUBLE}, {"_Float32x", TYPE_DOUBLE},
-                    {"_Float64x", TYPE_LONG_DOUBLE}, {"_Float128", TYPE_UNSUPPORTED}};
+    } DISTINCT[] = {{"_Float32", TYPE_FLOAT},
+                    {"_Float64", TYPE_DOUBLE},
+                    {"_Float32x", TYPE_DOUBLE},
+                    {"_Float64x", TYPE_LONG_DOUBLE},
+                    {"_Float128", TYPE_UNSUPPORTED}};
     Type *type = NULL;
     for (size_t i = 0; i < COUNT_OF(DISTINCT); i++) {
         type = copy_type(parser->front, basic_type(DISTINCT[i].kind));

@@ -2,7 +2,8 @@
 #include "parser.h"
 
 static bool is_typedef_name(const Token *token) {
-    return token->kind == TOKEN_IDENTIFIER && token->name->ordinary && token->name->ordinary->entity->kind == ENTITY_TYPEDEF;
+    return token->kind == TOKEN_IDENTIFIER && token->name->ordinary &&
+           token->name->ordinary->entity->kind == ENTITY_TYPEDEF;
 }
 
 bool starts_type_name(const Token *token) {
@@ -20,10 +21,20 @@ static const Type *combine_keywords(Parser *parser, uint64_t keywords) {
     static const struct {
         uint64_t keywords;
         TypeKind kind;
-    } COMBINATIONS[] = {{0, TYPE_INT}, {ONE(INT), TYPE_INT}, {ONE(CHAR), TYPE_SIGNED_CHAR}, {ONE(SHORT), TYPE_SHORT},
-                        {ONE(SHORT) + ONE(INT), TYPE_SHORT}, {ONE(LONG), TYPE_LONG}, {ONE(LONG) + ONE(INT), TYPE_LONG},
-                        {2 * ONE(LONG), TYPE_LONG_LONG}, {2 * ONE(LONG) + ONE(INT), TYPE_LONG_LONG}, {ONE(INT128), TYPE_INT128},
-                        {ONE(VOID), TYPE_VOID}, {ONE(BOOL), TYPE_BOOL}, {ONE(FLOAT), TYPE_FLOAT}, {ONE(DOUBLE), TYPE_DOUBLE},
+    } COMBINATIONS[] = {{0, TYPE_INT},
+                        {ONE(INT), TYPE_INT},
+                        {ONE(CHAR), TYPE_SIGNED_CHAR},
+                        {ONE(SHORT), TYPE_SHORT},
+                        {ONE(SHORT) + ONE(INT), TYPE_SHORT},
+                        {ONE(LONG), TYPE_LONG},
+                        {ONE(LONG) + ONE(INT), TYPE_LONG},
+                        {2 * ONE(LONG), TYPE_LONG_LONG},
+                        {2 * ONE(LONG) + ONE(INT), TYPE_LONG_LONG},
+                        {ONE(INT128), TYPE_INT128},
+                        {ONE(VOID), TYPE_VOID},
+                        {ONE(BOOL), TYPE_BOOL},
+                        {ONE(FLOAT), TYPE_FLOAT},
+                        {ONE(DOUBLE), TYPE_DOUBLE},
                         {ONE(LONG) + ONE(DOUBLE), TYPE_LONG_DOUBLE}};
     if (keywords == ONE(CHAR))
         return parser->plain_char;
@@ -59,7 +70,8 @@ static const Type *parse_typeof(Parser *parser) {
 static void parse_alignas(Parser *parser, Specifiers *specifiers) {
     advance(parser);
     expect(parser, '(');
-    uint32_t alignment = starts_type_name(&parser->token) ? alignment_of(parse_type_name(parser)) : parse_alignment(parser);
+    uint32_t alignment =
+        starts_type_name(&parser->token) ? alignment_of(parse_type_name(parser)) : parse_alignment(parser);
     specifiers->alignas_value = MAXIMUM(specifiers->alignas_value, alignment);
     specifiers->attributes.alignment = MAXIMUM(specifiers->attributes.alignment, alignment);
     expect(parser, ')');
@@ -84,12 +96,14 @@ static void parse_storage(Parser *parser, Specifiers *specifiers, bool is_allowe
 
 // An undeclared word that is followed by a declarator was surely meant as a type.
 static bool skip_unknown_type(Parser *parser) {
-    if (!at(parser, TOKEN_IDENTIFIER) || parser->token.name->ordinary || (peek(parser)->kind != TOKEN_IDENTIFIER && peek(parser)->kind != '*'))
+    if (!at(parser, TOKEN_IDENTIFIER) || parser->token.name->ordinary ||
+        (peek(parser)->kind != TOKEN_IDENTIFIER && peek(parser)->kind != '*'))
         return false;
     Name *name = parser->token.name;
     if (!name->was_reported)
         error_at(parser->front, parser->token.position, "unknown type name '%s'%s", name->text,
-                 name->tag ? arena_format(parser->arena, "; did you mean '%s %s'?", token_kind_spelling(parser->front, name->tag->tag_keyword), name->text)
+                 name->tag ? arena_format(parser->arena, "; did you mean '%s %s'?",
+                                          token_kind_spelling(parser->front, name->tag->tag_keyword), name->text)
                            : suggest_name(parser, name, true));
     name->was_reported = true;
     advance(parser);
@@ -101,7 +115,7 @@ Specifiers parse_specifiers(Parser *parser, bool allows_storage) {
     uint64_t keywords = 0;
     unsigned qualifiers = 0, named_types = 0;
     enter_nesting(parser);
-    for (bool is_valid = true;; ) {
+    for (bool is_valid = true;;) {
         int kind = parser->token.kind;
         Position position = parser->token.position;
         if (kind >= KEYWORD_VOID && kind <= KEYWORD_INT128) {
@@ -111,7 +125,9 @@ Specifiers parse_specifiers(Parser *parser, bool allows_storage) {
         } else if (kind == KEYWORD_COMPLEX || kind == KEYWORD_ATOMIC) {
             fatal_at(parser->front, position, "'%s' is not supported", parser->token.name->text);
         } else if (kind >= KEYWORD_STRUCT && kind <= KEYWORD_TYPEOF) {
-            specifiers.type = kind == KEYWORD_TYPEOF ? parse_typeof(parser) : (kind == KEYWORD_ENUM ? parse_enum : parse_record)(parser, &specifiers);
+            specifiers.type = kind == KEYWORD_TYPEOF
+                                  ? parse_typeof(parser)
+                                  : (kind == KEYWORD_ENUM ? parse_enum : parse_record)(parser, &specifiers);
             named_types++;
         } else if (accept(parser, KEYWORD_AUTO_TYPE)) {
             named_types++;

@@ -48,7 +48,8 @@ static void check_jump(Parser *parser, Position position, const Barrier *from, c
 
 void finish_labels(Parser *parser) {
     for (size_t i = 0; i < parser->jumps.count; i++)
-        check_jump(parser, parser->jumps.items[i].position, parser->jumps.items[i].barrier, parser->jumps.items[i].label->barrier);
+        check_jump(parser, parser->jumps.items[i].position, parser->jumps.items[i].barrier,
+                   parser->jumps.items[i].label->barrier);
     for (size_t i = 0; i < parser->labels.count; i++) {
         const Label *label = parser->labels.items[i].label;
         if (label->is_used && !label->is_defined)
@@ -104,12 +105,14 @@ static Statement *accept_label(Parser *parser) {
 }
 
 static bool at_declaration(Parser *parser) {
-    while (at(parser, KEYWORD_EXTENSION) && (starts_declaration(peek(parser)) || peek(parser)->kind == KEYWORD_EXTENSION))
+    while (at(parser, KEYWORD_EXTENSION) &&
+           (starts_declaration(peek(parser)) || peek(parser)->kind == KEYWORD_EXTENSION))
         advance(parser);
     if (!at(parser, TOKEN_IDENTIFIER))
         return starts_declaration(&parser->token);
     // Two words in a row are a declaration with a misspelled type.
-    return peek(parser)->kind != ':' && (starts_declaration(&parser->token) || (!parser->token.name->ordinary && peek(parser)->kind == TOKEN_IDENTIFIER));
+    return peek(parser)->kind != ':' && (starts_declaration(&parser->token) ||
+                                         (!parser->token.name->ordinary && peek(parser)->kind == TOKEN_IDENTIFIER));
 }
 
 // block-item: label | declaration | statement
@@ -156,7 +159,8 @@ Statement *parse_block(Parser *parser, bool opens_scope) {
 static Expression *parse_test(Parser *parser) {
     Expression *test = parse_expression(parser);
     if (test->kind == EXPRESSION_ASSIGN && !test->has_parentheses)
-        warn_at(parser->front, WARNING_PARENTHESES, test->position, "assignment used as a condition; did you mean '=='?");
+        warn_at(parser->front, WARNING_PARENTHESES, test->position,
+                "assignment used as a condition; did you mean '=='?");
     return make_condition(parser, test);
 }
 
@@ -217,7 +221,8 @@ static void parse_for(Parser *parser, Statement *loop) {
 
 static int compare_cases(const void *left, const void *right) {
     const Case *a = left, *b = right;
-    return a->low != b->low ? (a->low > b->low) - (a->low < b->low) : (int)(a->label->position.line - b->label->position.line);
+    return a->low != b->low ? (a->low > b->low) - (a->low < b->low)
+                            : (int)(a->label->position.line - b->label->position.line);
 }
 
 // switch: "switch" "(" expression ")" statement
@@ -226,7 +231,8 @@ static void parse_switch(Parser *parser, Statement *statement) {
     statement->kind = STATEMENT_SWITCH;
     statement->value = promote(parser, parse_expression(parser));
     if (!is_integer(statement->value->type))
-        reject(parser->front, statement->value->position, "a switch needs an integer, not '%s'", type_text(parser->front, statement->value->type));
+        reject(parser->front, statement->value->position, "a switch needs an integer, not '%s'",
+               type_text(parser->front, statement->value->type));
     expect(parser, ')');
     Surroundings outer = parser->at;
     statement->end = new_label(parser, NULL);
@@ -250,7 +256,8 @@ static void warn_if_local_address(Parser *parser, const Expression *value) {
         value = value->left;
     const Expression *object = value->kind == EXPRESSION_ADDRESS ? value->left : NULL;
     if (object && object->kind == EXPRESSION_ENTITY && !object->entity->is_static)
-        warn_at(parser->front, WARNING_RETURN_LOCAL_ADDRESS, value->position, "this returns the address of the local variable '%s'", object->entity->name->text);
+        warn_at(parser->front, WARNING_RETURN_LOCAL_ADDRESS, value->position,
+                "this returns the address of the local variable '%s'", object->entity->name->text);
 }
 
 // return: "return" [expression] ";"
@@ -260,14 +267,15 @@ static void parse_return(Parser *parser, Statement *statement) {
     statement->kind = STATEMENT_RETURN;
     if (at(parser, ';')) {
         if (result->kind != TYPE_VOID && parser->front->options->standard >= 1999)
-            warn_at(parser->front, WARNING_RETURN_MISMATCH, statement->position, "'%s' must return a value", function->name->text);
+            warn_at(parser->front, WARNING_RETURN_MISMATCH, statement->position, "'%s' must return a value",
+                    function->name->text);
     } else if (result->kind != TYPE_VOID) {
         statement->value = convert_as_if_assigned(parser, parse_expression(parser), result, "return");
         warn_if_local_address(parser, statement->value);
     } else {
         statement->value = discard(parser, parse_expression(parser));
-        warn_at(parser->front, statement->value->type->kind == TYPE_VOID ? WARNING_PEDANTIC : WARNING_RETURN_MISMATCH, statement->position,
-                "'%s' returns void, and so cannot return a value", function->name->text);
+        warn_at(parser->front, statement->value->type->kind == TYPE_VOID ? WARNING_PEDANTIC : WARNING_RETURN_MISMATCH,
+                statement->position, "'%s' returns void, and so cannot return a value", function->name->text);
     }
     expect(parser, ';');
 }
@@ -290,7 +298,8 @@ static void parse_goto(Parser *parser, Statement *statement) {
 static void parse_loop_jump(Parser *parser, Statement *statement, bool is_break) {
     const Statement *owner = is_break ? parser->at.breakable : parser->at.loop;
     if (!owner)
-        reject(parser->front, statement->position, is_break ? "'break' is not inside a loop or switch" : "'continue' is not inside a loop");
+        reject(parser->front, statement->position,
+               is_break ? "'break' is not inside a loop or switch" : "'continue' is not inside a loop");
     statement->kind = STATEMENT_GOTO;
     statement->label = is_break ? owner->end : owner->label;
     expect(parser, ';');
@@ -300,12 +309,25 @@ static void parse_keyword_statement(Parser *parser, Statement *statement) {
     int keyword = parser->token.kind;
     advance(parser);
     switch (keyword) {
-    case KEYWORD_IF: parse_if(parser, statement); break;
-    case KEYWORD_SWITCH: parse_switch(parser, statement); break;
-    case KEYWORD_FOR: parse_for(parser, statement); break;
-    case KEYWORD_GOTO: parse_goto(parser, statement); break;
-    case KEYWORD_RETURN: parse_return(parser, statement); break;
-    case KEYWORD_BREAK: case KEYWORD_CONTINUE: parse_loop_jump(parser, statement, keyword == KEYWORD_BREAK); break;
+    case KEYWORD_IF:
+        parse_if(parser, statement);
+        break;
+    case KEYWORD_SWITCH:
+        parse_switch(parser, statement);
+        break;
+    case KEYWORD_FOR:
+        parse_for(parser, statement);
+        break;
+    case KEYWORD_GOTO:
+        parse_goto(parser, statement);
+        break;
+    case KEYWORD_RETURN:
+        parse_return(parser, statement);
+        break;
+    case KEYWORD_BREAK:
+    case KEYWORD_CONTINUE:
+        parse_loop_jump(parser, statement, keyword == KEYWORD_BREAK);
+        break;
     case KEYWORD_WHILE:
         statement->value = parse_test_in_parentheses(parser);
         parse_loop_body(parser, statement);
@@ -341,7 +363,8 @@ static Statement *parse_unlabelled(Parser *parser, Statement *statement) {
     return statement;
 }
 
-// statement: {label} (block | if | switch | while | do | for | goto | continue | break | return | asm | [expression] ";")
+// statement: {label} (block | if | switch | while | do | for | goto | continue | break | return | asm | [expression]
+// ";")
 static Statement *parse_statement(Parser *parser) {
     enter_nesting(parser);
     Statement *first = NULL, **tail = &first;

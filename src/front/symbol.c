@@ -9,7 +9,8 @@ Location module_location(Unit *unit, Position position) {
     if (!position.source)
         return (Location){0};
     if (position.source != unit->last_source) {
-        void **name = map_place(&unit->front->arena, &unit->file_names, position.source->name, strlen(position.source->name));
+        void **name =
+            map_place(&unit->front->arena, &unit->file_names, position.source->name, strlen(position.source->name));
         unit->last_file_name = *name = *name ? *name : arena_format(&unit->module->arena, "%s", position.source->name);
         unit->last_source = position.source;
     }
@@ -24,7 +25,8 @@ Symbol *symbol_for(Unit *unit, Entity *entity) {
     if (entity->symbol)
         return entity->symbol;
     const char *name = entity->name ? entity->name->text : "literal", *label = entity->attributes.assembler_name;
-    entity->symbol = entity->has_linkage ? ir_symbol(unit->module, label && *label ? label + (*label == '*') : name) : ir_fresh_symbol(unit->module, name);
+    entity->symbol = entity->has_linkage ? ir_symbol(unit->module, label && *label ? label + (*label == '*') : name)
+                                         : ir_fresh_symbol(unit->module, name);
     entity->symbol->source_name = module_string(unit, name);
     PUSH(&unit->front->arena, unit->with_symbols, entity);
     return entity->symbol;
@@ -58,8 +60,10 @@ static Linkage linkage_of(const Unit *unit, const Entity *entity) {
         return LINKAGE_INLINE_ONLY;
     if (entity->attributes.is_weak)
         return LINKAGE_WEAK;
-    bool may_be_common = entity->is_tentative && !entity->is_defined && !(symbol->flags & SYMBOL_THREAD_LOCAL) && !entity->attributes.section;
-    return may_be_common && (unit->front->options->uses_common || entity->attributes.is_common) ? LINKAGE_COMMON : LINKAGE_EXTERNAL;
+    bool may_be_common = entity->is_tentative && !entity->is_defined && !(symbol->flags & SYMBOL_THREAD_LOCAL) &&
+                         !entity->attributes.section;
+    return may_be_common && (unit->front->options->uses_common || entity->attributes.is_common) ? LINKAGE_COMMON
+                                                                                                : LINKAGE_EXTERNAL;
 }
 
 static void finish_symbol(Unit *unit, const Entity *entity) {
@@ -69,9 +73,11 @@ static void finish_symbol(Unit *unit, const Entity *entity) {
     bool defines = entity->is_defined || entity->is_tentative || attributes->alias || !entity->has_linkage;
     if (!defines && (symbol->flags & SYMBOL_DEFINED))
         return; // through an asm label, another entity has defined this symbol
-    symbol->flags |= attributes->symbol_flags | (entity->kind == ENTITY_FUNCTION ? SYMBOL_FUNCTION : 0) | (attributes->alias ? SYMBOL_DEFINED : 0);
+    symbol->flags |= attributes->symbol_flags | (entity->kind == ENTITY_FUNCTION ? SYMBOL_FUNCTION : 0) |
+                     (attributes->alias ? SYMBOL_DEFINED : 0);
     // A call that returns in memory writes through a hidden pointer, so it is not pure in the IR.
-    if (entity->kind == ENTITY_FUNCTION && is_complete(entity->type->target) && is_returned_in_memory(entity->type->target))
+    if (entity->kind == ENTITY_FUNCTION && is_complete(entity->type->target) &&
+        is_returned_in_memory(entity->type->target))
         symbol->flags &= ~(uint32_t)(SYMBOL_CONST | SYMBOL_PURE);
     symbol->linkage = linkage_of(unit, entity);
     symbol->location = module_location(unit, entity->position);
@@ -82,11 +88,13 @@ static void finish_symbol(Unit *unit, const Entity *entity) {
     else if (!defines && is_complete(entity->type))
         symbol->size = size_of(entity->type);
     if (entity->kind != ENTITY_FUNCTION)
-        symbol->alignment = MAXIMUM(symbol->alignment, defines ? storage_alignment(entity) : alignment_of(entity->type));
+        symbol->alignment =
+            MAXIMUM(symbol->alignment, defines ? storage_alignment(entity) : alignment_of(entity->type));
     bool is_exported = defines && !entity->is_internal && symbol->linkage != LINKAGE_INLINE_ONLY;
     if (is_exported && options->hides_symbols && !attributes->has_visibility)
         symbol->flags |= SYMBOL_HIDDEN;
-    if (is_exported && options->is_interposable && !(symbol->flags & (SYMBOL_HIDDEN | SYMBOL_PROTECTED | SYMBOL_INLINE_HINT)))
+    if (is_exported && options->is_interposable &&
+        !(symbol->flags & (SYMBOL_HIDDEN | SYMBOL_PROTECTED | SYMBOL_INLINE_HINT)))
         symbol->flags |= SYMBOL_INTERPOSABLE;
     if (options->no_builtins && !defines)
         symbol->flags |= SYMBOL_NO_BUILTIN;
@@ -95,8 +103,10 @@ static void finish_symbol(Unit *unit, const Entity *entity) {
 static void make_alias(Unit *unit, Symbol *symbol, const char *target_name, Position position) {
     Symbol *target = ir_find_symbol(unit->module, target_name);
     target = target && target->alias_of ? target->alias_of : target;
-    if (!target || target == symbol || symbol->function || !(target->function || target->data || target->size) || !(target->flags & SYMBOL_DEFINED)) {
-        error_at(unit->front, position, "'%s' cannot be an alias of '%s', which must be defined in this file", symbol->name, target_name);
+    if (!target || target == symbol || symbol->function || !(target->function || target->data || target->size) ||
+        !(target->flags & SYMBOL_DEFINED)) {
+        error_at(unit->front, position, "'%s' cannot be an alias of '%s', which must be defined in this file",
+                 symbol->name, target_name);
         return;
     }
     symbol->alias_of = target;

@@ -16,12 +16,31 @@ typedef VECTOR(Entity *) Entities;
 
 // Integers go by rank, each signed type before its unsigned one.
 typedef enum TypeKind {
-    TYPE_VOID, TYPE_BOOL, TYPE_CHAR, TYPE_SIGNED_CHAR, TYPE_UNSIGNED_CHAR, TYPE_SHORT, TYPE_UNSIGNED_SHORT, TYPE_INT,
-    TYPE_UNSIGNED, TYPE_LONG, TYPE_UNSIGNED_LONG, TYPE_LONG_LONG, TYPE_UNSIGNED_LONG_LONG, TYPE_INT128,
-    TYPE_UNSIGNED_INT128, TYPE_FLOAT, TYPE_DOUBLE, TYPE_LONG_DOUBLE,
+    TYPE_VOID,
+    TYPE_BOOL,
+    TYPE_CHAR,
+    TYPE_SIGNED_CHAR,
+    TYPE_UNSIGNED_CHAR,
+    TYPE_SHORT,
+    TYPE_UNSIGNED_SHORT,
+    TYPE_INT,
+    TYPE_UNSIGNED,
+    TYPE_LONG,
+    TYPE_UNSIGNED_LONG,
+    TYPE_LONG_LONG,
+    TYPE_UNSIGNED_LONG_LONG,
+    TYPE_INT128,
+    TYPE_UNSIGNED_INT128,
+    TYPE_FLOAT,
+    TYPE_DOUBLE,
+    TYPE_LONG_DOUBLE,
     TYPE_SSE,         // __m128i
     TYPE_UNSUPPORTED, // may be declared, as system headers do, but has no values
-    TYPE_POINTER, TYPE_ARRAY, TYPE_FUNCTION, TYPE_STRUCT, TYPE_UNION
+    TYPE_POINTER,
+    TYPE_ARRAY,
+    TYPE_FUNCTION,
+    TYPE_STRUCT,
+    TYPE_UNION
 } TypeKind;
 
 enum { QUALIFIER_CONST = 1, QUALIFIER_VOLATILE = 2, QUALIFIER_RESTRICT = 4 };
@@ -54,7 +73,7 @@ struct Type {
     uint8_t precision; // of the value of a bit-field wider than int, in which GCC computes; otherwise 0
     uint16_t depth;
     bool may_alias, is_variably_modified;
-    uint32_t alignment; // asked for by an attribute, or 0
+    uint32_t alignment;   // asked for by an attribute, or 0
     const char *spelling; // of a type that differs from its kind's plain one, as _Float32 does from float
     const Type *target;   // pointed to, element or result
     Record *record;
@@ -98,7 +117,7 @@ struct Entity {
     bool is_static; // in storage duration
     bool has_linkage, is_internal, is_register, is_parameter, is_used, is_defined, is_tentative, is_implicit;
     bool needs_external_definition, has_plain_inline; // by the rules for inline functions
-    Expression *constant;           // an enumerator's value, or a const variable's
+    Expression *constant;                             // an enumerator's value, or a const variable's
     Symbol *symbol;
     Instruction *address; // of an automatic variable, in the function being lowered
 };
@@ -152,9 +171,9 @@ struct Expression {
         int64_t scale;
         double probability;
         struct {
- const Expressions *arguments;
- const char *template; // of a SIMD primitive, or the name of an intrinsic
- };
+            const Expressions *arguments;
+            const char *template; // of a SIMD primitive, or the name of an intrinsic
+        };
         Statement *block;
         Instruction *bound;
     };
@@ -183,8 +202,8 @@ struct Statement {
     Statement *next; // in a block
     Expression *value, *step;
     Statement *body, *otherwise; // a loop's `otherwise` is the first clause of its `for`
-    Label *label; // also a loop's `continue`, and a switch's `default`
-    Label *end;   // where `break` goes
+    Label *label;                // also a loop's `continue`, and a switch's `default`
+    Label *end;                  // where `break` goes
     Entity *entity;
     Initializer *initializer;
     VECTOR(Case) cases;
@@ -227,7 +246,9 @@ bool are_compatible_unqualified(const Type *left, const Type *right);
 const Type *composite_type(Front *front, const Type *left, const Type *right);
 const char *type_text(Front *front, const Type *type);
 
-static inline bool is_integer(const Type *type) { return type->kind >= TYPE_BOOL && type->kind <= TYPE_UNSIGNED_INT128; }
+static inline bool is_integer(const Type *type) {
+    return type->kind >= TYPE_BOOL && type->kind <= TYPE_UNSIGNED_INT128;
+}
 static inline bool is_floating(const Type *type) { return type->kind >= TYPE_FLOAT && type->kind <= TYPE_LONG_DOUBLE; }
 static inline bool is_arithmetic(const Type *type) { return is_integer(type) || is_floating(type); }
 static inline bool is_pointer(const Type *type) { return type->kind == TYPE_POINTER; }

@@ -9,25 +9,43 @@ static const struct {
     const char *spelling;
 } BASIC[] = {
 #define BASIC_TYPE(name, machine_type, text) [TYPE_##name] = {{TYPE_##name, .machine = IR_##machine_type}, text}
-    BASIC_TYPE(VOID, VOID, "void"), BASIC_TYPE(BOOL, BOOL, "_Bool"), BASIC_TYPE(CHAR, I8, "char"),
-    BASIC_TYPE(SIGNED_CHAR, I8, "signed char"), BASIC_TYPE(UNSIGNED_CHAR, U8, "unsigned char"),
-    BASIC_TYPE(SHORT, I16, "short"), BASIC_TYPE(UNSIGNED_SHORT, U16, "unsigned short"), BASIC_TYPE(INT, I32, "int"),
-    BASIC_TYPE(UNSIGNED, U32, "unsigned int"), BASIC_TYPE(LONG, I64, "long"), BASIC_TYPE(UNSIGNED_LONG, U64, "unsigned long"),
-    BASIC_TYPE(LONG_LONG, I64, "long long"), BASIC_TYPE(UNSIGNED_LONG_LONG, U64, "unsigned long long"),
-    BASIC_TYPE(INT128, I128, "__int128"), BASIC_TYPE(UNSIGNED_INT128, U128, "unsigned __int128"),
-    BASIC_TYPE(FLOAT, F32, "float"), BASIC_TYPE(DOUBLE, F64, "double"), BASIC_TYPE(LONG_DOUBLE, F80, "long double"),
-    BASIC_TYPE(SSE, V128, "__m128i"), BASIC_TYPE(UNSUPPORTED, VOID, "unsupported")};
+    BASIC_TYPE(VOID, VOID, "void"),
+    BASIC_TYPE(BOOL, BOOL, "_Bool"),
+    BASIC_TYPE(CHAR, I8, "char"),
+    BASIC_TYPE(SIGNED_CHAR, I8, "signed char"),
+    BASIC_TYPE(UNSIGNED_CHAR, U8, "unsigned char"),
+    BASIC_TYPE(SHORT, I16, "short"),
+    BASIC_TYPE(UNSIGNED_SHORT, U16, "unsigned short"),
+    BASIC_TYPE(INT, I32, "int"),
+    BASIC_TYPE(UNSIGNED, U32, "unsigned int"),
+    BASIC_TYPE(LONG, I64, "long"),
+    BASIC_TYPE(UNSIGNED_LONG, U64, "unsigned long"),
+    BASIC_TYPE(LONG_LONG, I64, "long long"),
+    BASIC_TYPE(UNSIGNED_LONG_LONG, U64, "unsigned long long"),
+    BASIC_TYPE(INT128, I128, "__int128"),
+    BASIC_TYPE(UNSIGNED_INT128, U128, "unsigned __int128"),
+    BASIC_TYPE(FLOAT, F32, "float"),
+    BASIC_TYPE(DOUBLE, F64, "double"),
+    BASIC_TYPE(LONG_DOUBLE, F80, "long double"),
+    BASIC_TYPE(SSE, V128, "__m128i"),
+    BASIC_TYPE(UNSUPPORTED, VOID, "unsupported")};
 
 const Type *basic_type(TypeKind kind) { return &BASIC[kind].type; }
 
 const Type *integer_type(uint64_t size, bool is_signed) {
-    TypeKind kind = size == 1 ? TYPE_SIGNED_CHAR : size == 2 ? TYPE_SHORT : size == 4 ? TYPE_INT : size == 8 ? TYPE_LONG : TYPE_INT128;
+    TypeKind kind = size == 1   ? TYPE_SIGNED_CHAR
+                    : size == 2 ? TYPE_SHORT
+                    : size == 4 ? TYPE_INT
+                    : size == 8 ? TYPE_LONG
+                                : TYPE_INT128;
     return basic_type(kind + !is_signed);
 }
 
 Type *copy_type(Front *front, const Type *type) { return arena_copy(&front->arena, type, sizeof *type); }
 
-unsigned qualifiers_of(const Type *type) { return type->kind == TYPE_ARRAY ? qualifiers_of(type->target) : type->qualifiers; }
+unsigned qualifiers_of(const Type *type) {
+    return type->kind == TYPE_ARRAY ? qualifiers_of(type->target) : type->qualifiers;
+}
 
 const Type *qualified(Front *front, const Type *type, unsigned qualifiers) {
     if (!(qualifiers & ~qualifiers_of(type)) || type->kind == TYPE_FUNCTION)
@@ -74,7 +92,8 @@ bool has_variable_size(const Type *type) { return type->size_holder; }
 bool is_complete(const Type *type) {
     if (type->record)
         return type->record->is_complete;
-    return type->kind == TYPE_ARRAY ? type->has_length || type->size_holder : type->kind != TYPE_VOID && type->kind != TYPE_FUNCTION;
+    return type->kind == TYPE_ARRAY ? type->has_length || type->size_holder
+                                    : type->kind != TYPE_VOID && type->kind != TYPE_FUNCTION;
 }
 
 uint64_t size_of(const Type *type) {
@@ -124,7 +143,8 @@ static bool parameters_are_compatible(const Type *left, const Type *right) {
         return parameters_are_compatible(right, left);
     if (!left->has_prototype)
         return true;
-    if (left->is_variadic != right->is_variadic || (right->has_prototype && left->parameters.count != right->parameters.count))
+    if (left->is_variadic != right->is_variadic ||
+        (right->has_prototype && left->parameters.count != right->parameters.count))
         return false;
     for (size_t i = 0; i < left->parameters.count; i++) {
         const Type *own = left->parameters.items[i]->type;
@@ -148,7 +168,8 @@ bool are_compatible_unqualified(const Type *left, const Type *right) {
         return are_compatible(left->target, right->target);
     if (left->kind == TYPE_ARRAY && left->has_length && right->has_length && left->length != right->length)
         return false;
-    return (!left->target || are_compatible_unqualified(left->target, right->target)) && parameters_are_compatible(left, right);
+    return (!left->target || are_compatible_unqualified(left->target, right->target)) &&
+           parameters_are_compatible(left, right);
 }
 
 bool are_compatible(const Type *left, const Type *right) {
@@ -158,7 +179,8 @@ bool are_compatible(const Type *left, const Type *right) {
 const Type *composite_type(Front *front, const Type *left, const Type *right) {
     if (left == right || !left->target)
         return left;
-    bool prefers_right = left->kind == TYPE_ARRAY ? !left->has_length && is_complete(right) : !left->has_prototype && right->has_prototype;
+    bool prefers_right = left->kind == TYPE_ARRAY ? !left->has_length && is_complete(right)
+                                                  : !left->has_prototype && right->has_prototype;
     Type *result = copy_type(front, prefers_right ? right : left);
     result->target = composite_type(front, left->target, right->target);
     return result;
@@ -178,22 +200,33 @@ static const char *spell_type(Front *front, const Type *type, const char *inside
     if (type->kind == TYPE_POINTER) {
         bool needs_parentheses = type->target->kind == TYPE_ARRAY || type->target->kind == TYPE_FUNCTION;
         int shown = (int)strlen(qualifiers) - (*qualifiers && !*inside);
-        return spell_type(front, type->target, arena_format(arena, needs_parentheses ? "(*%.*s%s)" : "*%.*s%s", shown, qualifiers, inside), budget);
+        return spell_type(front, type->target,
+                          arena_format(arena, needs_parentheses ? "(*%.*s%s)" : "*%.*s%s", shown, qualifiers, inside),
+                          budget);
     }
     if (type->kind == TYPE_ARRAY)
-        return spell_type(front, type->target, type->has_length ? arena_format(arena, "%s[%" PRIu64 "]", inside, type->length)
-                                                                : arena_format(arena, "%s[%s]", inside, type->size_holder ? "*" : ""), budget);
+        return spell_type(front, type->target,
+                          type->has_length ? arena_format(arena, "%s[%" PRIu64 "]", inside, type->length)
+                                           : arena_format(arena, "%s[%s]", inside, type->size_holder ? "*" : ""),
+                          budget);
     if (type->kind == TYPE_FUNCTION) {
         const char *list = type->has_prototype && !type->parameters.count ? "void" : "";
         for (size_t i = 0; type->has_prototype && i < type->parameters.count && *budget; i++)
-            list = arena_format(arena, "%s%s%s", list, i ? ", " : "", spell_type(front, type->parameters.items[i]->type, "", budget));
-        return spell_type(front, type->target, arena_format(arena, "%s(%s%s)", inside, list, type->is_variadic ? ", ..." : ""), budget);
+            list = arena_format(arena, "%s%s%s", list, i ? ", " : "",
+                                spell_type(front, type->parameters.items[i]->type, "", budget));
+        return spell_type(front, type->target,
+                          arena_format(arena, "%s(%s%s)", inside, list, type->is_variadic ? ", ..." : ""), budget);
     }
-    const char *name = type->spelling ? type->spelling
+    const char *name = type->spelling  ? type->spelling
                        : !type->record ? BASIC[type->kind].spelling
-                                       : arena_format(arena, "%s %s", type->kind == TYPE_STRUCT ? "struct" : type->kind == TYPE_UNION ? "union" : "enum",
+                                       : arena_format(arena, "%s %s",
+                                                      type->kind == TYPE_STRUCT  ? "struct"
+                                                      : type->kind == TYPE_UNION ? "union"
+                                                                                 : "enum",
                                                       type->record->tag ? type->record->tag->text : "<anonymous>");
     return arena_format(arena, "%s%s%s%s", qualifiers, name, *inside && *inside != '[' ? " " : "", inside);
 }
 
-const char *type_text(Front *front, const Type *type) { return spell_type(front, type, "", &(size_t){MOST_SPELLED_PARTS}); }
+const char *type_text(Front *front, const Type *type) {
+    return spell_type(front, type, "", &(size_t){MOST_SPELLED_PARTS});
+}

@@ -4,11 +4,31 @@
 #include <cjson/cJSON.h>
 #include <math.h>
 
-static const char *const FEATURE_NAMES[SITE_FEATURE_COUNT] = {
-    "callee size", "callee blocks", "callee loops", "calls in callee", "callee cycles", "callee registers", "callee stack",
-    "declared inline", "callee is cold", "callee is recursive", "calls to callee", "growth", "growth if all calls go",
-    "arguments", "constant arguments", "local-address arguments", "tests decided", "caller size", "loop depth",
-    "frequency in caller", "share of run", "share of run for its growth", "live across call", "overhead share", "module size"};
+static const char *const FEATURE_NAMES[SITE_FEATURE_COUNT] = {"callee size",
+                                                              "callee blocks",
+                                                              "callee loops",
+                                                              "calls in callee",
+                                                              "callee cycles",
+                                                              "callee registers",
+                                                              "callee stack",
+                                                              "declared inline",
+                                                              "callee is cold",
+                                                              "callee is recursive",
+                                                              "calls to callee",
+                                                              "growth",
+                                                              "growth if all calls go",
+                                                              "arguments",
+                                                              "constant arguments",
+                                                              "local-address arguments",
+                                                              "tests decided",
+                                                              "caller size",
+                                                              "loop depth",
+                                                              "frequency in caller",
+                                                              "share of run",
+                                                              "share of run for its growth",
+                                                              "live across call",
+                                                              "overhead share",
+                                                              "module size"};
 
 Schema site_schema(void) { return (Schema){FEATURE_NAMES, SITE_FEATURE_COUNT}; }
 
@@ -37,7 +57,8 @@ static void summarize_instruction(Summary *summary, const Instruction *instructi
 
 CallerView view_caller(Arena *arena, Function *function) {
     Dominators dominators = find_dominators(arena, function);
-    CallerView view = {function, block_frequencies(arena, function), find_loops(arena, function, &dominators), .size = function_size(function)};
+    CallerView view = {function, block_frequencies(arena, function), find_loops(arena, function, &dominators),
+                       .size = function_size(function)};
     // Liveness grows with blocks times values, and says little about a function this large.
     if (view.size < LARGEST_MEASURED_FUNCTION)
         view.pressure = find_pressure(arena, function);
@@ -50,7 +71,11 @@ const Summary *summary_of(Survey *survey, const Function *function) {
         return summary;
     Arena scratch = {0};
     CallerView view = view_caller(&scratch, (Function *)function);
-    *summary = (Summary){true, inline_body_obstacle(function), view.size, (uint32_t)function->blocks.count, (uint32_t)view.loops.all.count,
+    *summary = (Summary){true,
+                         inline_body_obstacle(function),
+                         view.size,
+                         (uint32_t)function->blocks.count,
+                         (uint32_t)view.loops.all.count,
                          .peak_registers = view.pressure.peak[REGISTER_GENERAL],
                          .tests_of_parameter = NEW_ARRAY(&survey->arena, uint32_t, function->signature.count)};
     FOR_EACH_BLOCK (block, function)
@@ -75,7 +100,8 @@ void survey_module(Survey *survey, const Module *module) {
 }
 
 bool is_removable(const Survey *survey, const Symbol *callee) {
-    return callee->linkage == LINKAGE_INTERNAL && !survey->graph.is_address_taken[callee->id] && !(callee->flags & SYMBOL_USED);
+    return callee->linkage == LINKAGE_INTERNAL && !survey->graph.is_address_taken[callee->id] &&
+           !(callee->flags & SYMBOL_USED);
 }
 
 static double logarithm(double value) { return log2(value + 1e-12); }
@@ -92,15 +118,36 @@ void describe_site(Survey *survey, const CallerView *caller, const Instruction *
     }
     double calls = MAXIMUM(survey->call_counts[callee->id], 1), overhead = 2.0 + arguments;
     double freed = is_removable(survey, callee) ? summary->size + 2.0 : 0;
-    double growth = summary->size - overhead - (calls == 1 ? freed : 0), frequency = caller->frequencies[call->block->id];
-    double share = survey->frequencies[caller->function->symbol->id] * frequency * (overhead + 4) / survey->total_cycles;
+    double growth = summary->size - overhead - (calls == 1 ? freed : 0),
+           frequency = caller->frequencies[call->block->id];
+    double share =
+        survey->frequencies[caller->function->symbol->id] * frequency * (overhead + 4) / survey->total_cycles;
     const double values[SITE_FEATURE_COUNT] = {
-        summary->size, summary->block_count, summary->loop_count, summary->call_count, logarithm(summary->cycles), summary->peak_registers,
-        (double)summary->stack_bytes, (callee->flags & SYMBOL_INLINE_HINT) != 0, (callee->flags & (SYMBOL_COLD | SYMBOL_NORETURN)) != 0,
-        survey->graph.is_recursive[callee->id], calls, growth, summary->size - overhead - freed / calls, arguments, constants, addresses, decided,
-        caller->size, loop_depth(&caller->loops, call->block), logarithm(frequency), logarithm(share),
-        logarithm(share * survey->total_size / MAXIMUM(growth, 1)), caller->pressure.across ? caller->pressure.across[call->id][REGISTER_GENERAL] : 0,
-        overhead / (overhead + summary->cycles), logarithm(survey->total_size)};
+        summary->size,
+        summary->block_count,
+        summary->loop_count,
+        summary->call_count,
+        logarithm(summary->cycles),
+        summary->peak_registers,
+        (double)summary->stack_bytes,
+        (callee->flags & SYMBOL_INLINE_HINT) != 0,
+        (callee->flags & (SYMBOL_COLD | SYMBOL_NORETURN)) != 0,
+        survey->graph.is_recursive[callee->id],
+        calls,
+        growth,
+        summary->size - overhead - freed / calls,
+        arguments,
+        constants,
+        addresses,
+        decided,
+        caller->size,
+        loop_depth(&caller->loops, call->block),
+        logarithm(frequency),
+        logarithm(share),
+        logarithm(share * survey->total_size / MAXIMUM(growth, 1)),
+        caller->pressure.across ? caller->pressure.across[call->id][REGISTER_GENERAL] : 0,
+        overhead / (overhead + summary->cycles),
+        logarithm(survey->total_size)};
     for (int i = 0; i < SITE_FEATURE_COUNT; i++)
         features[i] = (float)values[i];
 }

@@ -12,7 +12,7 @@ typedef struct Summary {
     const char *obstacle;
     uint32_t size, block_count, loop_count, call_count, peak_registers;
     uint64_t stack_bytes;
-    double cycles;              // expected for one call
+    double cycles;                // expected for one call
     uint32_t *tests_of_parameter; // how many branches, divisions and indirect calls each parameter decides
 } Summary;
 

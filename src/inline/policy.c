@@ -7,12 +7,12 @@
 #include <string.h>
 
 enum {
-    ROUNDS = 3,               // calls that inlining brings in, or makes direct, are looked at in the next
-    LARGEST_CALLER = 6000,    // GCC's passes slow down badly on larger functions
-    LARGEST_GROWTH = 4,       // times the module's size, plus one largest caller
-    LARGEST_FRAME = 16384,    // GCC cannot share the stack slots that we inline,
+    ROUNDS = 3,                    // calls that inlining brings in, or makes direct, are looked at in the next
+    LARGEST_CALLER = 6000,         // GCC's passes slow down badly on larger functions
+    LARGEST_GROWTH = 4,            // times the module's size, plus one largest caller
+    LARGEST_FRAME = 16384,         // GCC cannot share the stack slots that we inline,
     LARGEST_RECURSIVE_FRAME = 256, // and recursion multiplies them
-    DECLARED_INLINE_SIZE = 70, // GCC's own limit for functions declared inline, which libgccjit cannot tell it of
+    DECLARED_INLINE_SIZE = 70,     // GCC's own limit for functions declared inline, which libgccjit cannot tell it of
 };
 
 typedef struct Candidate {
@@ -40,7 +40,10 @@ typedef struct Decision {
 static Decision ask_forest(Inliner *inliner, const CallerView *caller, const Instruction *call) {
     Arena *arena = &inliner->survey.arena;
     if (!inliner->has_forest)
-        inliner->forest = forest_read(arena, arena_format(arena, "%s/inline-%s.json", inliner->options->models, inliner->options->for_size ? "size" : "speed"), site_schema());
+        inliner->forest = forest_read(arena,
+                                      arena_format(arena, "%s/inline-%s.json", inliner->options->models,
+                                                   inliner->options->for_size ? "size" : "speed"),
+                                      site_schema());
     inliner->has_forest = true;
     float features[SITE_FEATURE_COUNT];
     describe_site(&inliner->survey, caller, call, features);
@@ -49,8 +52,11 @@ static Decision ask_forest(Inliner *inliner, const CallerView *caller, const Ins
     if (caller->function->module->remarks) {
         Reason reasons[3];
         decision.detail = arena_format(arena, " (%.0f%% for", 100 * vote);
-        for (uint32_t i = 0, count = forest_explain(&inliner->forest, features, reasons, COUNT_OF(reasons)); i < count; i++)
-            decision.detail = arena_format(arena, "%s; %s = %.3g", decision.detail, site_schema().names[reasons[i].feature], (double)features[reasons[i].feature]);
+        for (uint32_t i = 0, count = forest_explain(&inliner->forest, features, reasons, COUNT_OF(reasons)); i < count;
+             i++)
+            decision.detail =
+                arena_format(arena, "%s; %s = %.3g", decision.detail, site_schema().names[reasons[i].feature],
+                             (double)features[reasons[i].feature]);
         decision.detail = arena_format(arena, "%s)", decision.detail);
     }
     return decision;
@@ -61,8 +67,12 @@ static const void *find_named_site(Inliner *inliner, const Instruction *call) {
         return NULL;
     Arena *arena = &inliner->survey.arena;
     Location at = call->location;
-    const void *found = at.file ? map_get(&inliner->named_sites, arena_format(arena, "%s:%u:%u", at.file, at.line, at.column)) : NULL;
-    return found || call->context ? found : map_get(&inliner->named_sites, arena_format(arena, "%s#%u", call->block->function->symbol->name, call->site));
+    const void *found =
+        at.file ? map_get(&inliner->named_sites, arena_format(arena, "%s:%u:%u", at.file, at.line, at.column)) : NULL;
+    return found || call->context
+               ? found
+               : map_get(&inliner->named_sites,
+                         arena_format(arena, "%s#%u", call->block->function->symbol->name, call->site));
 }
 
 static bool is_inside_callee(const Instruction *call) {
@@ -72,7 +82,8 @@ static bool is_inside_callee(const Instruction *call) {
     return false;
 }
 
-static const char *find_limit(const Inliner *inliner, const CallerView *caller, const Symbol *callee, const Summary *summary) {
+static const char *find_limit(const Inliner *inliner, const CallerView *caller, const Symbol *callee,
+                              const Summary *summary) {
     const Survey *survey = &inliner->survey;
     bool is_tiny = summary->size <= callee->function->signature.count + 2;
     if (!is_tiny && caller->size + summary->size > LARGEST_CALLER)
@@ -102,8 +113,10 @@ static Decision decide(Inliner *inliner, const CallerView *caller, const Instruc
     if (options->policy == INLINE_RANDOM)
         return (Decision){random_below(&inliner->random, 2), "random choice", ""};
     if (options->policy == INLINE_SIZE)
-        return (Decision){summary->size <= options->size_limit, summary->size <= options->size_limit ? "small callee" : "callee too large", ""};
-    bool is_declared = (callee->flags & SYMBOL_INLINE_HINT) && summary->size <= DECLARED_INLINE_SIZE && !options->for_size;
+        return (Decision){summary->size <= options->size_limit,
+                          summary->size <= options->size_limit ? "small callee" : "callee too large", ""};
+    bool is_declared =
+        (callee->flags & SYMBOL_INLINE_HINT) && summary->size <= DECLARED_INLINE_SIZE && !options->for_size;
     return (Decision){is_declared, is_declared ? "declared inline" : "left to GCC", ""};
 }
 
@@ -124,7 +137,8 @@ static void account_for(Inliner *inliner, CallerView *caller, const Symbol *call
 
 static int likeliest_first(const void *left, const void *right) {
     const Candidate *a = left, *b = right;
-    return a->frequency != b->frequency ? (a->frequency < b->frequency) - (a->frequency > b->frequency) : (a->call->id > b->call->id) - (a->call->id < b->call->id);
+    return a->frequency != b->frequency ? (a->frequency < b->frequency) - (a->frequency > b->frequency)
+                                        : (a->call->id > b->call->id) - (a->call->id < b->call->id);
 }
 
 // Splitting a block costs as much as its tail, so the last call goes first.
@@ -147,11 +161,13 @@ static bool run_round(Inliner *inliner, Function *function, Map *decided, Arena 
     qsort(candidates.items, candidates.count, sizeof *candidates.items, likeliest_first);
     bool changes = false;
     for (size_t i = 0; i < candidates.count; i++) {
-        Instruction *call = *map_place(scratch, decided, &candidates.items[i].call, sizeof call) = candidates.items[i].call;
+        Instruction *call = *map_place(scratch, decided, &candidates.items[i].call, sizeof call) =
+            candidates.items[i].call;
         const Symbol *callee = ir_direct_callee(call);
         Decision decision = decide(inliner, &caller, call);
-        remark(call, decision.inlines ? REMARK_PASSED : REMARK_MISSED, "inline", decision.reason, "'%s' %s into '%s': %s%s", callee->source_name,
-               decision.inlines ? "inlined" : "not inlined", function->symbol->source_name, decision.reason, decision.detail);
+        remark(call, decision.inlines ? REMARK_PASSED : REMARK_MISSED, "inline", decision.reason,
+               "'%s' %s into '%s': %s%s", callee->source_name, decision.inlines ? "inlined" : "not inlined",
+               function->symbol->source_name, decision.reason, decision.detail);
         if ((candidates.items[i].is_chosen = decision.inlines))
             account_for(inliner, &caller, callee);
         changes |= decision.inlines;
@@ -185,7 +201,8 @@ void inline_module(Module *module, const InlineOptions *options) {
         Arena scratch = {0};
         Map decided = {0};
         inliner.frame = 0;
-        for (int round = 0; round < ROUNDS && run_round(&inliner, inliner.survey.graph.bottom_up.items[i], &decided, &scratch);)
+        for (int round = 0;
+             round < ROUNDS && run_round(&inliner, inliner.survey.graph.bottom_up.items[i], &decided, &scratch);)
             round++;
         arena_free(&scratch);
     }
@@ -211,8 +228,10 @@ void inline_required(Module *module) {
             if (obstacle || (callee->linkage != LINKAGE_INLINE_ONLY && inline_body_obstacle(callee->function)))
                 continue;
             if ((growth += callee->function->value_count) > LARGEST_REQUIRED_GROWTH)
-                fail_at(calls->items[c]->location, "always_inline functions expand to more than %d instructions", LARGEST_REQUIRED_GROWTH);
-            remark(calls->items[c], REMARK_PASSED, "inline", "always_inline", "'%s' inlined into '%s': always_inline", callee->source_name, function->symbol->source_name);
+                fail_at(calls->items[c]->location, "always_inline functions expand to more than %d instructions",
+                        LARGEST_REQUIRED_GROWTH);
+            remark(calls->items[c], REMARK_PASSED, "inline", "always_inline", "'%s' inlined into '%s': always_inline",
+                   callee->source_name, function->symbol->source_name);
             inline_call(calls->items[c]);
         }
         if (growth != before)

@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-#define MATH(name, shape_f, shape_d, shape_l) {name, shape_d, 0, true}, {name "f", shape_f, 0, true}, {name "l", shape_l, 0, true}
+#define MATH(name, shape_f, shape_d, shape_l)                                                                          \
+    {name, shape_d, 0, true}, {name "f", shape_f, 0, true}, { name "l", shape_l, 0, true }
 #define UNARY(name) MATH(name, "ff", "dd", "ee")
 #define BINARY(name) MATH(name, "fff", "ddd", "eee")
 

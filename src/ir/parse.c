@@ -402,7 +402,7 @@ static void read_function(Reader *reader) {
     if ((function->has_entry_count = accept(reader, "count")))
         function->entry_count = (double)read_real(reader);
     int treatment = accept_one_of(reader, TREATMENT_WORDS, COUNT_OF(TREATMENT_WORDS));
- function->treatment = (Treatment)MAXIMUM(treatment, 0);
+    function->treatment = (Treatment)MAXIMUM(treatment, 0);
     expect(reader, "{");
     end_line(reader);
     reader->values = reader->blocks = (Map){0};

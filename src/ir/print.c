@@ -150,7 +150,7 @@ void ir_print_function(const Function *function, Text *output) {
     if (function->has_entry_count)
         text_format(output, " count %.17g", function->entry_count);
     if (function->treatment != TREATMENT_NORMAL)
- text_format(output, " %s", TREATMENT_WORDS[function->treatment]);
+        text_format(output, " %s", TREATMENT_WORDS[function->treatment]);
     text_add(output, " {\n");
     FOR_EACH_BLOCK (block, function) {
         text_format(output, "b%u:\n", block->id);

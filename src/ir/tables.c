@@ -24,6 +24,9 @@ IrType ir_integer_type(uint64_t size, bool is_signed) {
 
 Passing ir_classify_scalar(IrType type) {
     uint32_t size = ir_type_size(type);
-    PassingClass kind = type == IR_F80 ? CLASS_X87 : type == IR_V128 ? CLASS_VECTOR : ir_is_float(type) ? CLASS_SSE : CLASS_INTEGER;
+    PassingClass kind = type == IR_F80      ? CLASS_X87
+                        : type == IR_V128   ? CLASS_VECTOR
+                        : ir_is_float(type) ? CLASS_SSE
+                                            : CLASS_INTEGER;
     return (Passing){type, size, size, {kind, kind == CLASS_INTEGER && size == 16 ? kind : CLASS_NONE}};
 }
