@@ -65,6 +65,8 @@ void inline_by_forest(Study *study, Memory memory, const Forest *const forests[Q
 static inline bool is_majority(double vote) { return vote >= 0.5; }
 // Makes the worst path the likely way at each branch. Returns false if that changes nothing.
 bool favour_worst_path(Module *module, double *const *block_counts);
+// Moves the functions that are off the worst path away from those on it, which then share fewer cache sets.
+bool gather_worst_path(Module *module, double *const *block_counts);
 const char *forest_path(Arena *arena, const char *directory, Memory memory, Question question);
 
 // ---- Training (labels.c, training.c)

@@ -36,3 +36,14 @@ bool favour_worst_path(Module *module, double *const *block_counts) {
     }
     return has_changed;
 }
+
+bool gather_worst_path(Module *module, double *const *block_counts) {
+    bool has_changed = false;
+    FOR_EACH_FUNCTION (function, module) {
+        if (block_counts[function->symbol->id][0] == 0 && !function->symbol->section) {
+            function->symbol->section = ".text.unlikely";
+            has_changed = true;
+        }
+    }
+    return has_changed;
+}

@@ -134,14 +134,23 @@ static void explain_all(const Policy *policy) {
     }
 }
 
-static void lay_out(const Policy *policy) {
+static void try_layout(Policy *policy, double *const *counts, bool (*arrange)(Module *, double *const *)) {
     const Study *study = policy->study;
     Module *copy = ir_copy_module(study->module);
-    double **counts = study_block_counts(study, study->module, policy->memory);
-    if (counts && favour_worst_path(copy, counts) &&
-        study_try_module(study, copy).cycles[policy->memory] < policy->cycles)
-        favour_worst_path(study->module, counts);
+    double cycles = arrange(copy, counts) ? study_try_module(study, copy).cycles[policy->memory] : policy->cycles;
     ir_free_module(copy);
+    if (cycles < policy->cycles) {
+        policy->cycles = cycles;
+        arrange(study->module, counts);
+    }
+}
+
+static void lay_out(Policy *policy) {
+    double **counts = study_block_counts(policy->study, policy->study->module, policy->memory);
+    if (counts)
+        try_layout(policy, counts, favour_worst_path);
+    if (counts && policy->memory == MEMORY_FLASH)
+        try_layout(policy, counts, gather_worst_path);
 }
 
 void inline_by_forest(Study *study, Memory memory, const Forest *const forests[QUESTION_COUNT], bool reanalyses) {
