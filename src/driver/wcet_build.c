@@ -1,0 +1,88 @@
+// Compiling under --objective=wcet. hunch wcet goes the same way, so the code that it analyses is the code that ships.
+#include "wcet_build.h"
+
+#include "hunch/opt.h"
+
+#include <string.h>
+
+void configure_for_wcet(Options *options) {
+    options->front.keeps_flow_facts = true;
+    options->whole_program = true;
+    options->back.follows_heat = false;
+    // What is likely says nothing of the worst path.
+    options->predict.predictor = "backend";
+    // GCC's other ways to copy memory are loops that carry no marks, or string instructions of unknown length.
+    PUSH(options->arena, options->back.flags, "-mstringop-strategy=libcall");
+}
+
+Target target_create(Arena *arena, const Options *options, const Module *module) {
+    const char *path = options->machine_path ? options->machine_path : resource_path(arena, "models/machine.json");
+    return (Target){.options = options,
+                    .machine = machine_read(arena, path),
+                    .memory = memory_named(options->memory),
+                    .entry = arena_format(arena, "%s", find_entry(module, options->entry)->name),
+                    .executable = temporary_path(arena, "")};
+}
+
+Listing *target_link(const Target *target, Arena *arena, Module *module, bool with_source_lines) {
+    BackOptions back = target->options->back;
+    back.debug = with_source_lines;
+    Text assembly = {0}, labelled = {0};
+    back_emit_assembly(module, &back, &assembly);
+    Listing *listing = NEW(arena, Listing);
+    *listing = (Listing){.arena = arena, .machine = &target->machine, .module = module, .entry = target->entry};
+    listing_parse(listing, assembly.data, &labelled);
+    link_assembly(target->options, &labelled, target->executable);
+    listing_decode(listing, target->executable);
+    text_free(&assembly);
+    text_free(&labelled);
+    return listing;
+}
+
+static Listing *build_trial(const void *context, Arena *arena, Module *module, bool with_source_lines) {
+    const Target *target = context;
+    Options quiet = *target->options;
+    quiet.dump_after = NULL;
+    quiet.times_passes = false;
+    module->remarks = NULL;
+    pipeline_run_part(module, &quiet, "predict-context", NULL);
+    return target_link(target, arena, module, with_source_lines);
+}
+
+// Loop bounds are inferred on SSA form, so every -O level gets it.
+static void prepare(Module *module, const Options *options) {
+    FOR_EACH_FUNCTION (function, module)
+        clean_function(function);
+    facts_prepare(module, find_entry(module, options->entry));
+}
+
+Study target_study(const Target *target, Arena *arena, Module *module) {
+    prepare(module, target->options);
+    Study study = {.arena = arena, .module = module, .entry = target->entry, .build = build_trial, .context = target};
+    study.wants[target->memory] = true;
+    study_start(&study);
+    return study;
+}
+
+Forest read_wcet_forest(Arena *arena, const Options *options, Question question) {
+    return forest_read(arena, forest_path(arena, options->models, memory_named(options->memory), question),
+                       WCET_SCHEMA);
+}
+
+void inline_for_wcet(Module *module, const Options *options) {
+    if (options->inlining.policy == INLINE_FOREST) {
+        Arena arena = {0};
+        Target target = target_create(&arena, options, module);
+        Forest gain = read_wcet_forest(&arena, options, QUESTION_GAIN);
+        Forest harmless = read_wcet_forest(&arena, options, QUESTION_HARMLESS);
+        const Forest *forests[QUESTION_COUNT] = {&gain, options->wants_large_gains_only ? NULL : &harmless};
+        Study study = target_study(&target, &arena, module);
+        inline_by_forest(&study, target.memory, forests, !options->skips_reanalysis);
+        arena_free(&arena);
+    } else {
+        prepare(module, options);
+        inline_module(module, &options->inlining);
+        remove_dead_symbols(module);
+    }
+    facts_lower(module);
+}

@@ -1,0 +1,34 @@
+// What the files of hunch wcet share.
+#ifndef HUNCH_DRIVER_WCET_H
+#define HUNCH_DRIVER_WCET_H
+
+#include "hunch/driver.h"
+#include "hunch/wcet_inline.h"
+
+typedef struct Target {
+    const Options *options;
+    Machine machine;
+    Memory memory;
+    const char *entry;      // as the linker knows it
+    const char *executable; // where builds go
+} Target;
+
+Target target_create(Arena *arena, const Options *options, const Module *module);
+// Compiles a module that has been through the whole pipeline, links it and decodes it.
+Listing *target_link(const Target *target, Arena *arena, Module *module, bool with_source_lines);
+// Prepares the facts of a module that is ready for inlining, and lists its sites.
+Study target_study(const Target *target, Arena *arena, Module *module);
+Forest read_wcet_forest(Arena *arena, const Options *options, Question question);
+
+typedef struct Findings {
+    const Graph *graph;
+    Memory memory;
+    Bound bound;
+    const Observation *observation; // or NULL
+    bool shows_whole_path;
+} Findings;
+
+void findings_print(const Findings *findings);
+void findings_write_json(const Findings *findings, const char *path);
+
+#endif
