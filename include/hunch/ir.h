@@ -112,7 +112,8 @@ typedef struct OpcodeInfo {
 extern const OpcodeInfo OPCODES[OPCODE_COUNT];
 
 // A constant. Integers and pointers are extended to 128 bits by their sign; floats are exact in long double.
-typedef union Number {
+// It is no union because GCC 12 may copy a union through its long double, which loses the last six bytes.
+typedef struct Number {
     Int128 integer;
     long double real;
 } Number;

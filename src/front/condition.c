@@ -133,7 +133,7 @@ static Value binary(Evaluator *evaluator, int least_precedence, bool is_live) {
         bool is_shift = opcode == OP_SHIFT_LEFT || opcode == OP_SHIFT_RIGHT;
         IrType type = is_shift ? left.type : common_type(left, right);
         Number result;
-        if (!ir_fold(opcode, type, (Number){ir_wrap(type, left.integer)}, (Number){ir_wrap(type, right.integer)},
+        if (!ir_fold(opcode, type, (Number){.integer = ir_wrap(type, left.integer)}, (Number){.integer = ir_wrap(type, right.integer)},
                      &result) &&
             is_live && !is_shift)
             return complain(evaluator, "division by zero");

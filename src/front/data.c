@@ -68,7 +68,7 @@ static bool evaluate_load(Image *image, const Expression *object, Value *value) 
     uint64_t offset = (uint64_t)place.number.integer, size = size_of(object->type);
     for (size_t i = 0; i < place.symbol->relocations.count; i++) {
         Relocation pointer = place.symbol->relocations.items[i];
-        *value = (Value){{pointer.addend}, pointer.target};
+        *value = (Value){{.integer = pointer.addend}, pointer.target};
         if (pointer.offset < offset + size && offset < pointer.offset + POINTER_SIZE)
             return pointer.offset == offset && size == POINTER_SIZE && !is_floating(object->type);
     }

@@ -157,22 +157,22 @@ void ir_number_to_bytes(IrType type, Number number, unsigned char *bytes) {
         memcpy(bytes, &(float){(float)number.real}, sizeof(float));
     else if (type == IR_F64)
         memcpy(bytes, &(double){(double)number.real}, sizeof(double));
+    else if (type == IR_F80)
+        memcpy(bytes, &number.real, LONG_DOUBLE_BYTES);
     else
-        memcpy(bytes, &number, type == IR_F80 ? LONG_DOUBLE_BYTES : ir_type_size(type));
+        memcpy(bytes, &number.integer, ir_type_size(type));
 }
 
 Number ir_number_from_bytes(IrType type, const unsigned char *bytes) {
-    union {
-        Number number;
-        float single;
-        double wide;
-    } value = {{0}};
-    memcpy(&value, bytes, ir_type_size(type));
     Number result = {0};
-    if (ir_is_float(type))
-        result.real = type == IR_F32 ? value.single : type == IR_F64 ? value.wide : value.number.real;
-    else
-        result.integer = ir_wrap(type, value.number.integer);
+    float single;
+    double wide;
+    void *place = type == IR_F32 ? (void *)&single : type == IR_F64 ? (void *)&wide : type == IR_F80 ? (void *)&result.real : &result.integer;
+    memcpy(place, bytes, ir_type_size(type));
+    if (type == IR_F32 || type == IR_F64)
+        result.real = type == IR_F32 ? single : wide;
+    else if (type != IR_F80)
+        result.integer = ir_wrap(type, result.integer);
     return result;
 }
 

@@ -26,7 +26,7 @@ static void describe(const Instruction *instruction, Text *key) {
                  instruction->operands[1]->id < instruction->operands[0]->id;
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
         const Instruction *value = instruction->operands[i ^ swaps];
-        uint32_t words[2 + sizeof(Number) / sizeof(uint32_t)] = {value->opcode << 8 | value->type};
+        uint32_t words[2 + sizeof(Int128) / sizeof(uint32_t)] = {value->opcode << 8 | value->type};
         if (value->opcode == OP_CONSTANT)
             ir_number_to_bytes(value->type, value->number, (unsigned char *)&words[2]);
         else
