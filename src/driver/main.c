@@ -12,7 +12,7 @@ static const struct {
                 {"bench", command_bench},
                 {"wcet", command_wcet},
                 {"train", command_train},
-                {"eval", command_eval}};
+                {"eval", command_eval}, {"forest", command_forest}};
 
 typedef struct CommandLine {
     int count;

@@ -1,0 +1,3 @@
+.PHONY: inlining-models
+inlining-models: all
+	$(PYTHON) tools/inlining/label.py --hunch $(BUILD)/hunch
