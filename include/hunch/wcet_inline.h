@@ -23,8 +23,9 @@ typedef struct Study {
     BuildFunction *build;
     const void *context;
     bool wants[MEMORY_COUNT];
-    Instructions sites;    // the calls that the entry can reach and that can be inlined
-    Instructions refusals; // and those that cannot
+    Strings forced, forbidden; // sites as FILE:LINE:COLUMN, whatever the forest says
+    Instructions sites;        // the calls that the entry can reach and that can be inlined
+    Instructions refusals;     // and those that cannot
     Map trials;
 } Study;
 

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static const char HELP[] =
     "usage: hunch wcet [options] FILE... [-- ARGUMENTS]\n"
@@ -74,7 +75,18 @@ static Request parse_request(Arena *arena, int count, char **arguments) {
     return request;
 }
 
-static Module *load(const Options *options) {
+static bool is_same_file(const char *path, const char *other) {
+    struct stat first, second;
+    return other && !stat(path, &first) && !stat(other, &second) && S_ISREG(first.st_mode) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+static Module *load(const Request *request, const Options *options) {
+    for (size_t i = 0; i < options->inputs.count; i++) {
+        const char *input = options->inputs.items[i].text;
+        if (is_same_file(input, request->output) || is_same_file(input, request->json))
+            fail_usage("'%s' is both an input and an output", input);
+    }
     if (!options->inputs.count)
         fail_usage("no input files; try 'hunch wcet --help'");
     if (!options->for_wcet || options->goal != GOAL_LINK || options->is_shared || options->emit)
@@ -109,9 +121,9 @@ static Observation observe(const Request *request, const Options *options, const
 }
 
 static int analyse(const Request *request, const Options *options) {
-    Module *module = load(options);
+    Module *module = load(request, options);
     Target target = target_create(request->arena, options, module);
-    pipeline_run(module, options);
+    compile_module(module, options, request->output ? request->output : path_base_name(module->source), NULL);
     if (request->output)
         target.executable = output_begin(request->output);
     Graph *graph = graph_build(target_link(&target, request->arena, module, true));
@@ -139,7 +151,7 @@ static int analyse(const Request *request, const Options *options) {
 }
 
 static void label(const Request *request, const Options *options) {
-    Module *module = load(options);
+    Module *module = load(request, options);
     Target target = target_create(request->arena, options, module);
     pipeline_run_part(module, options, NULL, "inline");
     Study study = target_study(&target, request->arena, module);

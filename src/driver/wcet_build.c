@@ -6,6 +6,8 @@
 #include <string.h>
 
 void configure_for_wcet(Options *options) {
+    if (options->profile_output || options->predict.profile)
+        fail_usage("a profile says nothing of the worst case; leave it out with --objective=wcet");
     options->front.keeps_flow_facts = true;
     options->whole_program = true;
     options->back.follows_heat = false;
@@ -59,6 +61,8 @@ static void prepare(Module *module, const Options *options) {
 Study target_study(const Target *target, Arena *arena, Module *module) {
     prepare(module, target->options);
     Study study = {.arena = arena, .module = module, .entry = target->entry, .build = build_trial, .context = target};
+    study.forced = target->options->inlining.forced;
+    study.forbidden = target->options->inlining.forbidden;
     study.wants[target->memory] = true;
     study_start(&study);
     return study;

@@ -14,6 +14,7 @@ typedef struct Candidate {
     const float *features;
     double votes[QUESTION_COUNT];
     const char *reason;
+    bool is_settled; // by the command line
 } Candidate;
 
 typedef struct Policy {
@@ -38,6 +39,25 @@ static int compare_candidates(const void *left, const void *right) {
     return first != second ? (first < second) - (first > second) : (a->site > b->site) - (a->site < b->site);
 }
 
+static bool is_named(Arena *arena, const Strings *places, Location location) {
+    for (size_t i = 0; i < places->count && location.file; i++)
+        if (!strcmp(places->items[i], arena_format(arena, "%s:%u:%u", location.file, location.line, location.column)))
+            return true;
+    return false;
+}
+
+static bool settle(Policy *policy, Candidate *candidate) {
+    const Study *study = policy->study;
+    Location location = study->sites.items[candidate->site]->location;
+    bool is_forbidden = is_named(study->arena, &study->forbidden, location);
+    candidate->is_settled = is_forbidden || is_named(study->arena, &study->forced, location);
+    if (candidate->is_settled) {
+        policy->chosen[candidate->site] = !is_forbidden;
+        candidate->reason = "named on the command line";
+    }
+    return candidate->is_settled;
+}
+
 static void vote(Policy *policy) {
     const Study *study = policy->study;
     const float *features = study_features(study, policy->memory);
@@ -53,7 +73,8 @@ static void vote(Policy *policy) {
         allowance += GROWTH_FACTOR * function_size(function);
     for (size_t i = 0; i < policy->count; i++) {
         Candidate *candidate = &policy->candidates[i];
-        if (!is_majority(candidate->votes[QUESTION_GAIN]) && !is_majority(candidate->votes[QUESTION_HARMLESS]))
+        if (settle(policy, candidate) ||
+            (!is_majority(candidate->votes[QUESTION_GAIN]) && !is_majority(candidate->votes[QUESTION_HARMLESS])))
             continue;
         bool fits = candidate->features[WCET_FEATURE_CALLEE_SIZE] <= allowance;
         allowance -= fits ? candidate->features[WCET_FEATURE_CALLEE_SIZE] : 0;
@@ -63,7 +84,10 @@ static void vote(Policy *policy) {
 }
 
 // Takes the other choice if it lowers the bound.
-static void consider(Policy *policy, const bool *other) {
+static void consider(Policy *policy, bool *other) {
+    for (size_t i = 0; i < policy->count; i++)
+        if (policy->candidates[i].is_settled)
+            other[policy->candidates[i].site] = policy->chosen[policy->candidates[i].site];
     if (!memcmp(other, policy->chosen, policy->count))
         return;
     policy->trials++;
