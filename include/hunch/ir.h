@@ -417,6 +417,8 @@ typedef struct LibraryFunction {
 
 extern const LibraryFunction LIBRARY_FUNCTIONS[]; // ends with a NULL name
 const LibraryFunction *find_library_function(const char *name);
+// As in GCC, such a name means the library's function even where the program defines it.
+const LibraryFunction *ir_builtin_function(const Symbol *symbol);
 
 // ---- Text form (print.c, parse.c) and verifier (verify.c)
 

@@ -1,7 +1,7 @@
 /* <limits.h>: the C library's limits, then the compiler's. glibc looks for this guard's name. */
 #ifndef _GCC_LIMITS_H_
 #define _GCC_LIMITS_H_
-#if __has_include_next(<limits.h>)
+#if !defined _LIBC_LIMITS_H_ && __has_include_next(<limits.h>)
 #include_next <limits.h>
 #endif
 
@@ -30,7 +30,7 @@
 #define LLONG_MAX __LONG_LONG_MAX__
 #define ULLONG_MAX (LLONG_MAX * 2ULL + 1ULL)
 #endif
-#ifdef __USE_GNU
+#if defined __USE_GNU || !defined __STRICT_ANSI__
 #define LONG_LONG_MIN LLONG_MIN
 #define LONG_LONG_MAX LLONG_MAX
 #define ULONG_LONG_MAX ULLONG_MAX

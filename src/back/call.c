@@ -37,17 +37,12 @@ static bool fits_shape(const char *shape, const Signature *signature) {
 
 // Only a function that is asked for as a builtin is one to GCC; an import named memcpy is an ordinary call.
 static const char *builtin_name(Emitter *emitter, const Symbol *callee, const Signature *signature) {
-    if (!callee || ((callee->flags & SYMBOL_DEFINED) && callee->linkage != LINKAGE_INLINE_ONLY))
+    if (!callee || callee->linkage == LINKAGE_INTERNAL)
         return NULL;
-    if (starts_with(callee->name, "__builtin_") ||
-        ((starts_with(callee->name, "__atomic_") || starts_with(callee->name, "__sync_")) && !callee->location.file))
+    if (!callee->location.file && !callee->function && (starts_with(callee->name, "__builtin_") || starts_with(callee->name, "__atomic_") || starts_with(callee->name, "__sync_")))
         return callee->name;
-    const LibraryFunction *known = callee->flags & SYMBOL_NO_BUILTIN || callee->linkage == LINKAGE_WEAK
-                                       ? NULL
-                                       : find_library_function(callee->name);
-    return known && known->is_builtin && fits_shape(known->shape, signature)
-               ? arena_format(&emitter->arena, "__builtin_%s", known->name)
-               : NULL;
+    const LibraryFunction *known = ir_builtin_function(callee);
+    return known && fits_shape(known->shape, signature) ? arena_format(&emitter->arena, "__builtin_%s", known->name) : NULL;
 }
 
 // A second half that is all padding does not travel.

@@ -105,8 +105,9 @@ void back_emit_assembly(Module *module, const BackOptions *options, Text *assemb
         int status = 0;
         while (waitpid(runs[i].child, &status, 0) < 0 && errno == EINTR)
             continue;
-        if (status)
-            report_failure(&plan, &runs[i], status);
+        // Some misuses of libgccjit are only printed, and leave the context without an error.
+        if (status || strstr(file_read(&plan.arena, runs[i].log_path, NULL), "libgccjit.so: error"))
+ report_failure(&plan, &runs[i], status);
         add_partition_assembly(&plan, (int)i, file_read(&plan.arena, runs[i].assembly_path, NULL), &files, assembly);
         unlink(runs[i].assembly_path);
         unlink(runs[i].log_path);

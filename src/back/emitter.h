@@ -87,6 +87,7 @@ typedef struct RegisterUse {
 
 void make_types(Emitter *emitter);
 gcc_jit_type *byte_array_type(Emitter *emitter, uint64_t size);
+gcc_jit_type *make_struct(Emitter *emitter, gcc_jit_type *const *members, int count, gcc_jit_field **fields);
 gcc_jit_type *passing_type(Emitter *emitter, Passing passing);
 gcc_jit_field *member_tag_field(Emitter *emitter, IrType type, uint32_t tag, gcc_jit_type **wrapper);
 gcc_jit_rvalue *cast(Emitter *emitter, gcc_jit_rvalue *value, gcc_jit_type *type);

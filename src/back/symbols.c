@@ -64,13 +64,33 @@ gcc_jit_function *import_function(Emitter *emitter, const Symbol *symbol, const 
                                         parameters, signature->is_variadic);
 }
 
+// libgccjit silently drops a blob initializer of a const array, so the contents go in as a constructor.
+// Only a struct may be initialized by a constructor that is less const than itself.
+static gcc_jit_rvalue *contents_of(Emitter *emitter, const Symbol *symbol) {
+    IrType unit = ir_integer_type((uint64_t)1 << __builtin_ctzll(symbol->size | symbol->alignment | 8), false);
+    uint64_t size = ir_type_size(unit), count = MAXIMUM(round_up(symbol->data_size, size) / size, 1);
+    gcc_jit_rvalue **values = NEW_ARRAY(&emitter->arena, gcc_jit_rvalue *, count);
+    for (uint64_t i = 0; i < count; i++) {
+        int64_t value = 0;
+        if (symbol->data_size)
+            memcpy(&value, symbol->data + i * size, MINIMUM(size, symbol->data_size - i * size));
+        values[i] = integer_value(emitter, unit, value);
+    }
+    gcc_jit_type *array = gcc_jit_context_new_array_type(emitter->jit, NULL, emitter->types[unit], (int)(symbol->size / size));
+    gcc_jit_rvalue *elements = gcc_jit_context_new_array_constructor(emitter->jit, NULL, array, count, values);
+    gcc_jit_field *field;
+    gcc_jit_type *wrapper = make_struct(emitter, &array, 1, &field);
+    return gcc_jit_context_new_struct_constructor(emitter->jit, NULL, wrapper, 1, &field, &elements);
+}
+
 static gcc_jit_rvalue *variable_address(Emitter *emitter, const Symbol *symbol) {
     bool is_here = emitter->plan->home[symbol->id] == emitter->partition;
     if (is_here && (symbol->flags & SYMBOL_STRING) && symbol->alignment == 1 && symbol->data_size == symbol->size &&
         strnlen((const char *)symbol->data, symbol->size) + 1 == symbol->size)
         return gcc_jit_context_new_string_literal(emitter->jit, (const char *)symbol->data);
     uint64_t size = is_here ? MAXIMUM(symbol->size, 1) : MAXIMUM(symbol->size, IMPORT_SIZE);
-    gcc_jit_type *type = byte_array_type(emitter, size);
+    gcc_jit_rvalue *contents = is_here && (symbol->data_size || (symbol->flags & SYMBOL_READ_ONLY)) ? contents_of(emitter, symbol) : NULL;
+    gcc_jit_type *type = contents ? gcc_jit_rvalue_get_type(contents) : byte_array_type(emitter, size);
     gcc_jit_lvalue *global = gcc_jit_context_new_global(
         emitter->jit, NULL,
         !is_here                              ? GCC_JIT_GLOBAL_IMPORTED
@@ -78,11 +98,8 @@ static gcc_jit_rvalue *variable_address(Emitter *emitter, const Symbol *symbol) 
                                               : GCC_JIT_GLOBAL_EXPORTED,
         symbol->flags & SYMBOL_READ_ONLY ? gcc_jit_type_get_const(type) : type, backend_name(emitter, symbol));
     gcc_jit_lvalue_set_alignment(global, symbol->alignment);
-    if (is_here && (symbol->data_size || (symbol->flags & SYMBOL_READ_ONLY))) {
-        void *bytes = arena_allocate(&emitter->arena, size);
-        gcc_jit_global_set_initializer(
-            global, symbol->data_size ? memcpy(bytes, symbol->data, symbol->data_size) : bytes, size);
-    }
+    if (contents)
+ gcc_jit_global_set_initializer_rvalue(global, contents);
     if (symbol->flags & SYMBOL_THREAD_LOCAL)
         gcc_jit_lvalue_set_tls_model(global, emitter->options->code_model == CODE_PIC ? GCC_JIT_TLS_MODEL_GLOBAL_DYNAMIC
                                              : symbol->flags & SYMBOL_DEFINED         ? GCC_JIT_TLS_MODEL_LOCAL_EXEC

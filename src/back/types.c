@@ -30,7 +30,7 @@ gcc_jit_type *byte_array_type(Emitter *emitter, uint64_t size) {
     return *type ? *type : (*type = gcc_jit_context_new_array_type(emitter->jit, NULL, element, length));
 }
 
-static gcc_jit_type *make_struct(Emitter *emitter, gcc_jit_type *const *members, int count, gcc_jit_field **fields) {
+gcc_jit_type *make_struct(Emitter *emitter, gcc_jit_type *const *members, int count, gcc_jit_field **fields) {
     for (int i = 0; i < count; i++)
         fields[i] = gcc_jit_context_new_field(emitter->jit, NULL, members[i], i ? "second" : "first");
     return gcc_jit_struct_as_type(gcc_jit_context_new_struct_type(emitter->jit, NULL, "shape", count, fields));

@@ -19,7 +19,9 @@ static void check_specifiers(Parser *parser, const Specifiers *specifiers, const
     bool is_function = declarator->type->kind == TYPE_FUNCTION && storage != KEYWORD_TYPEDEF;
     bool is_automatic = storage == KEYWORD_AUTO || storage == KEYWORD_REGISTER;
     const char *complaint = NULL;
-    if (is_automatic && (!parser->function || is_function))
+    if (is_automatic && !parser->function && declarator->attributes.assembler_name)
+ complaint = "is a global register variable, which is not supported";
+ else if (is_automatic && (!parser->function || is_function))
         complaint = "cannot be 'auto' or 'register'";
     else if (is_function && parser->function && storage == KEYWORD_STATIC)
         complaint = "is a function declared in a block, and so cannot be static";
@@ -30,8 +32,7 @@ static void check_specifiers(Parser *parser, const Specifiers *specifiers, const
         complaint = "is not a function, and so cannot be 'inline' or '_Noreturn'";
     else if (specifiers->alignas_value && (is_function || storage == KEYWORD_TYPEDEF || storage == KEYWORD_REGISTER))
         complaint = "cannot have _Alignas";
-    else if (declarator->attributes.assembler_name && (is_automatic || (parser->function && !storage && !is_function)))
-        complaint = "names a register, which is not supported";
+    
     if (complaint)
         error_at(parser->front, declarator->position, "'%s' %s", declarator->name->text, complaint);
 }
@@ -146,8 +147,10 @@ static void parse_old_parameters(Parser *parser) {
         if (!specifiers.type || (specifiers.storage && specifiers.storage != KEYWORD_REGISTER))
             reject(parser->front, specifiers.position, "expected ';' or '{' before this declaration");
         do {
-            Declarator declarator = parse_declarator(parser, &specifiers, NAME_REQUIRED);
-            Entity *parameter = entity_in_this_scope(parser, declarator.name);
+            parser->at.prototype_depth++;
+ Declarator declarator = parse_declarator(parser, &specifiers, NAME_REQUIRED);
+ parser->at.prototype_depth--;
+ Entity *parameter = entity_in_this_scope(parser, declarator.name);
             if (!parameter || !parameter->is_parameter || parameter->is_defined)
                 reject(parser->front, declarator.position, "'%s' is not a parameter, or is declared twice",
                        declarator.name->text);

@@ -223,7 +223,7 @@ Declarator parse_declarator(Parser *parser, const Specifiers *specifiers, Naming
         warn_at(parser->front, WARNING_IMPLICIT_INT, declarator.position, "this declaration has no type");
     for (size_t i = steps.count; i-- > 0;) {
         const Step *step = steps.items[i];
-        if (step->kind == TYPE_ARRAY && (step->qualifiers || step->is_static) && (i || naming != NAME_OPTIONAL))
+        if (step->kind == TYPE_ARRAY && (step->qualifiers || step->is_static) && (i || !parser->at.prototype_depth))
             error_at(parser->front, step->position,
                      "'static' and qualifiers belong only in the first brackets of a parameter");
         declarator.type = apply_step(parser, declarator.type, step);

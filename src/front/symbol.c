@@ -96,7 +96,7 @@ static void finish_symbol(Unit *unit, const Entity *entity) {
     if (is_exported && options->is_interposable &&
         !(symbol->flags & (SYMBOL_HIDDEN | SYMBOL_PROTECTED | SYMBOL_INLINE_HINT)))
         symbol->flags |= SYMBOL_INTERPOSABLE;
-    if (options->no_builtins && !defines)
+    if (options->no_builtins)
         symbol->flags |= SYMBOL_NO_BUILTIN;
 }
 

@@ -43,3 +43,9 @@ const LibraryFunction *find_library_function(const char *name) {
             return function;
     return NULL;
 }
+
+const LibraryFunction *ir_builtin_function(const Symbol *symbol) {
+    bool is_reserved = symbol->linkage != LINKAGE_INTERNAL && !(symbol->flags & SYMBOL_NO_BUILTIN);
+    const LibraryFunction *known = is_reserved ? find_library_function(symbol->name) : NULL;
+    return known && known->is_builtin ? known : NULL;
+}

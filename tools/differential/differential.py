@@ -13,8 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 # Small programs find as many faults for each second spent. Every tenth seed gets Csmith's own, larger, default.
 SMALL = ["--max-funcs", "3", "--max-block-depth", "3", "--max-array-dim", "2", "--max-array-len-per-dim", "5"]
-# csmith.h without the C library's headers, which would take most of the time.
-COMMON = ["-w", "-I/usr/include/csmith", "-DCSMITH_MINIMAL", "-DUSE_MATH_MACROS_NOTMP"]
+COMMON = ["-w", "-I/usr/include/csmith"]
 
 
 def output_of(compiler: list[str], source: Path, seconds: float) -> str | None:
