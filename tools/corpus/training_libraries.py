@@ -29,7 +29,7 @@ GNULIB_CONFIGURATION = """
 #define _REGEX_LARGE_OFFSETS 1
 #define GNULIB_XALLOC 1
 #define GNULIB_XALLOC_DIE 1
-#define GL_HAMT_THREAD_SAFE 0
+#define _Atomic
 #define my_strftime nstrftime
 typedef struct tm_zone *timezone_t;
 #define mktime_z(zone, date) mktime(date)
@@ -180,6 +180,7 @@ def newlib() -> Iterator[Program]:
         "-D__SINGLE_THREAD__",
         "-D_IEEE_LIBM",
         "-D_COMPILING_NEWLIB",
+        "-D__GLIBC_USE(feature)=0",
         "-include",
         "time.h",
         "-I",
@@ -242,7 +243,7 @@ def newlib() -> Iterator[Program]:
         "calendar",
         files(libc / "time", calendar)
         + files(libc, f"{locale} locale/timelocal stdlib/strtol stdlib/strtoll string/strncasecmp_l ctype/tolower_l"),
-        flags=[f"-I{libc / 'time'}", "-Dsniprintf=snprintf", "-Dsiscanf=sscanf"],
+        flags=[f"-I{libc / 'time'}", "-DLONG_LONG_MIN=LLONG_MIN", "-DLONG_LONG_MAX=LLONG_MAX", "-Dsniprintf=snprintf", "-Dsiscanf=sscanf"],
     )
 
 

@@ -294,6 +294,7 @@ def libiberty() -> Iterator[Program]:
 
 def libbacktrace() -> Iterator[Program]:
     def configure(directory: Path) -> None:
+        (directory / "backtrace-supported.h").touch()
         present = ["DECL_STRNLEN", "DECL_GETPAGESIZE", "FCNTL", "LSTAT", "READLINK", "DL_ITERATE_PHDR", "LINK_H"]
         (directory / "config.h").write_text(
             "#define _GNU_SOURCE 1\n#define BACKTRACE_ELF_SIZE 64\n"
@@ -382,14 +383,14 @@ def ocaml() -> Iterator[Program]:
         [*runtime, tree / "runtime" / "prims.c"],
         *compile_runs,
         [tree / "boot/ocamllex", "-o", "lexer.ml", tree / "parsing/lexer.mll"],
-        flags=[*flags, "-DSHRINKED_GNUC"],
+        flags=[*flags, "-DSHRINKED_GNUC", "-Dasm(register)="],
     )
     grammars = ("lex/parser", "debugger/debugger_parser", "ocamltest/tsl_parser")
     yield program(
         "ocaml",
         "ocaml-yacc",
         [path.with_suffix(".c") for path in sorted((tree / "yacc").glob("*.o"))],
-        *(["-v", "-b", "parser", tree / f"{grammar}.mly"] for grammar in grammars),
+        *(("-v", "-b", "parser", tree / f"{grammar}.mly") for grammar in grammars),
         flags=flags,
     )
 
