@@ -91,7 +91,9 @@ static Module *load(const Request *request, const Options *options) {
         fail_usage("no input files; try 'hunch wcet --help'");
     if (!options->for_wcet || options->goal != GOAL_LINK || options->is_shared || options->emit)
         fail_usage("hunch wcet analyses an executable that is linked with --objective=wcet");
-    return load_program(options);
+    Module *module = load_program(options);
+    find_entry(module, options->entry)->flags |= SYMBOL_USED; // even if nothing calls it
+    return module;
 }
 
 static Observation observe(const Request *request, const Options *options, const Graph *graph) {
