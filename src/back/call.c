@@ -39,10 +39,13 @@ static bool fits_shape(const char *shape, const Signature *signature) {
 static const char *builtin_name(Emitter *emitter, const Symbol *callee, const Signature *signature) {
     if (!callee || callee->linkage == LINKAGE_INTERNAL)
         return NULL;
-    if (!callee->location.file && !callee->function && (starts_with(callee->name, "__builtin_") || starts_with(callee->name, "__atomic_") || starts_with(callee->name, "__sync_")))
+    if (!callee->location.file && !callee->function &&
+        (starts_with(callee->name, "__builtin_") || starts_with(callee->name, "__atomic_") ||
+         starts_with(callee->name, "__sync_")))
         return callee->name;
     const LibraryFunction *known = ir_builtin_function(callee);
-    return known && fits_shape(known->shape, signature) ? arena_format(&emitter->arena, "__builtin_%s", known->name) : NULL;
+    return known && fits_shape(known->shape, signature) ? arena_format(&emitter->arena, "__builtin_%s", known->name)
+                                                        : NULL;
 }
 
 // A second half that is all padding does not travel.
@@ -146,7 +149,7 @@ static gcc_jit_rvalue *plus(Emitter *emitter, gcc_jit_rvalue *address, uint64_t 
 }
 
 void save_variadic_registers(Emitter *emitter) {
-    gcc_jit_lvalue *area = new_local(emitter, byte_array_type(emitter, SAVE_AREA_SIZE), NULL);
+    gcc_jit_lvalue *area = new_local(emitter, storage_type(emitter, SAVE_AREA_SIZE), NULL);
     gcc_jit_lvalue_set_alignment(area, 16);
     emitter->save_area = address_of(emitter, area);
     RegisterUse used = count_registers(&emitter->function->signature);

@@ -28,7 +28,7 @@ static void set_options(Emitter *emitter) {
                                    emitter->is_optimizing ? options->level : 0);
     gcc_jit_context_set_bool_option(emitter->jit, GCC_JIT_BOOL_OPTION_DEBUGINFO, options->debug);
     gcc_jit_context_set_bool_allow_unreachable_blocks(emitter->jit, true);
-    add_options(emitter, "-w -fno-semantic-interposition -fno-var-tracking -gno-variable-location-views");
+    add_options(emitter, "-w -Wno-psabi -fno-semantic-interposition -fno-var-tracking -gno-variable-location-views");
     add_options(emitter, options->code_model == CODE_PIE     ? "-fPIE"
                          : options->code_model == CODE_FIXED ? "-fno-pic"
                                                              : "");
@@ -107,7 +107,7 @@ void back_emit_assembly(Module *module, const BackOptions *options, Text *assemb
             continue;
         // Some misuses of libgccjit are only printed, and leave the context without an error.
         if (status || strstr(file_read(&plan.arena, runs[i].log_path, NULL), "libgccjit.so: error"))
- report_failure(&plan, &runs[i], status);
+            report_failure(&plan, &runs[i], status);
         add_partition_assembly(&plan, (int)i, file_read(&plan.arena, runs[i].assembly_path, NULL), &files, assembly);
         unlink(runs[i].assembly_path);
         unlink(runs[i].log_path);

@@ -60,7 +60,7 @@ typedef struct Emitter {
     int partition;
     bool is_optimizing, uses_alias_types, wants_locations;
     gcc_jit_context *jit;
-    gcc_jit_type *types[IR_TYPE_COUNT];
+    gcc_jit_type *types[IR_TYPE_COUNT], *anything;
     Map made; // types and builtins, by a key that describes them
     Emitted *symbols;
 
@@ -85,9 +85,14 @@ typedef struct RegisterUse {
 
 // ---- types.c
 
+static inline IrType stored_type(IrType type) { return type == IR_BOOL ? IR_U8 : ir_is_signed(type) ? type + 1 : type; }
+static inline IrType accessed_type(const Instruction *access) {
+    return access->opcode == OP_LOAD ? access->type : access->operands[1]->type;
+}
+
 void make_types(Emitter *emitter);
-gcc_jit_type *byte_array_type(Emitter *emitter, uint64_t size);
-gcc_jit_type *make_struct(Emitter *emitter, gcc_jit_type *const *members, int count, gcc_jit_field **fields);
+gcc_jit_type *storage_type(Emitter *emitter, uint64_t size);
+gcc_jit_type *make_storage_type(Emitter *emitter, gcc_jit_type *contents, gcc_jit_field **contents_field);
 gcc_jit_type *passing_type(Emitter *emitter, Passing passing);
 gcc_jit_field *member_tag_field(Emitter *emitter, IrType type, uint32_t tag, gcc_jit_type **wrapper);
 gcc_jit_rvalue *cast(Emitter *emitter, gcc_jit_rvalue *value, gcc_jit_type *type);

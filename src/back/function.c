@@ -83,7 +83,7 @@ static gcc_jit_rvalue *emit_parameter(Emitter *emitter, const Instruction *instr
     if (!passing.size)
         return gcc_jit_param_as_rvalue(parameter);
     // The parameter's type is ours, not the program's, so type-based aliasing must not see the two together.
-    gcc_jit_lvalue *copy = new_local(emitter, byte_array_type(emitter, round_up(passing.size, 8)), NULL);
+    gcc_jit_lvalue *copy = new_local(emitter, storage_type(emitter, round_up(passing.size, 8)), NULL);
     gcc_jit_lvalue_set_alignment(copy, MAXIMUM(passing.alignment, 8));
     copy_bytes(emitter, address_of(emitter, copy), address_of(emitter, gcc_jit_param_as_lvalue(parameter)),
                carried_size(passing));

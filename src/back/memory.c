@@ -27,8 +27,6 @@ void copy_bytes(Emitter *emitter, gcc_jit_rvalue *to, gcc_jit_rvalue *from, uint
     gcc_jit_block_add_eval(emitter->block, emitter->location, call_builtin(emitter, "__builtin_memcpy", arguments, 3));
 }
 
-static IrType stored_type(IrType type) { return type == IR_BOOL ? IR_U8 : ir_is_signed(type) ? type + 1 : type; }
-
 static gcc_jit_lvalue *scratch_for(Emitter *emitter, IrType type) {
     return emitter->scratch[type] ? emitter->scratch[type]
                                   : (emitter->scratch[type] = new_local(emitter, emitter->types[type], NULL));
@@ -45,10 +43,6 @@ void store_anywhere(Emitter *emitter, gcc_jit_rvalue *address, IrType type, gcc_
     }
     assign(emitter, scratch_for(emitter, type), value);
     copy_bytes(emitter, address, address_of(emitter, scratch_for(emitter, type)), ir_type_size(type));
-}
-
-static IrType accessed_type(const Instruction *access) {
-    return access->opcode == OP_LOAD ? access->type : access->operands[1]->type;
 }
 
 static bool needs_memcpy(const Emitter *emitter, const Instruction *access) {
@@ -150,8 +144,8 @@ static gcc_jit_rvalue *emit_scalar_access(Emitter *emitter, const Instruction *a
 // Without optimization, a slot that holds one scalar is a variable of that type, which a debugger can show.
 gcc_jit_rvalue *emit_slot(Emitter *emitter, const Instruction *slot) {
     IrType scalar = emitter->slot_types ? emitter->slot_types[slot->id] : IR_VOID;
-    gcc_jit_lvalue *local = new_local(
-        emitter, scalar ? emitter->types[scalar] : byte_array_type(emitter, slot->slot.size), slot->slot.name);
+    gcc_jit_lvalue *local =
+        new_local(emitter, scalar ? emitter->types[scalar] : storage_type(emitter, slot->slot.size), slot->slot.name);
     gcc_jit_lvalue_set_alignment(local, MAXIMUM(slot->slot.alignment, MAXIMUM(ir_type_size(scalar), 1)));
     return address_of(emitter, local);
 }

@@ -65,7 +65,7 @@ gcc_jit_function *import_function(Emitter *emitter, const Symbol *symbol, const 
 }
 
 // libgccjit silently drops a blob initializer of a const array, so the contents go in as a constructor.
-// Only a struct may be initialized by a constructor that is less const than itself.
+// Only a struct or union may be initialized by a constructor that is less const than itself.
 static gcc_jit_rvalue *contents_of(Emitter *emitter, const Symbol *symbol) {
     IrType unit = ir_integer_type((uint64_t)1 << __builtin_ctzll(symbol->size | symbol->alignment | 8), false);
     uint64_t size = ir_type_size(unit), count = MAXIMUM(round_up(symbol->data_size, size) / size, 1);
@@ -76,11 +76,12 @@ static gcc_jit_rvalue *contents_of(Emitter *emitter, const Symbol *symbol) {
             memcpy(&value, symbol->data + i * size, MINIMUM(size, symbol->data_size - i * size));
         values[i] = integer_value(emitter, unit, value);
     }
-    gcc_jit_type *array = gcc_jit_context_new_array_type(emitter->jit, NULL, emitter->types[unit], (int)(symbol->size / size));
+    gcc_jit_type *array =
+        gcc_jit_context_new_array_type(emitter->jit, NULL, emitter->types[unit], (int)(symbol->size / size));
     gcc_jit_rvalue *elements = gcc_jit_context_new_array_constructor(emitter->jit, NULL, array, count, values);
     gcc_jit_field *field;
-    gcc_jit_type *wrapper = make_struct(emitter, &array, 1, &field);
-    return gcc_jit_context_new_struct_constructor(emitter->jit, NULL, wrapper, 1, &field, &elements);
+    gcc_jit_type *wrapper = make_storage_type(emitter, array, &field);
+    return gcc_jit_context_new_union_constructor(emitter->jit, NULL, wrapper, field, elements);
 }
 
 static gcc_jit_rvalue *variable_address(Emitter *emitter, const Symbol *symbol) {
@@ -89,8 +90,9 @@ static gcc_jit_rvalue *variable_address(Emitter *emitter, const Symbol *symbol) 
         strnlen((const char *)symbol->data, symbol->size) + 1 == symbol->size)
         return gcc_jit_context_new_string_literal(emitter->jit, (const char *)symbol->data);
     uint64_t size = is_here ? MAXIMUM(symbol->size, 1) : MAXIMUM(symbol->size, IMPORT_SIZE);
-    gcc_jit_rvalue *contents = is_here && (symbol->data_size || (symbol->flags & SYMBOL_READ_ONLY)) ? contents_of(emitter, symbol) : NULL;
-    gcc_jit_type *type = contents ? gcc_jit_rvalue_get_type(contents) : byte_array_type(emitter, size);
+    gcc_jit_rvalue *contents =
+        is_here && (symbol->data_size || (symbol->flags & SYMBOL_READ_ONLY)) ? contents_of(emitter, symbol) : NULL;
+    gcc_jit_type *type = contents ? gcc_jit_rvalue_get_type(contents) : storage_type(emitter, size);
     gcc_jit_lvalue *global = gcc_jit_context_new_global(
         emitter->jit, NULL,
         !is_here                              ? GCC_JIT_GLOBAL_IMPORTED
@@ -99,7 +101,7 @@ static gcc_jit_rvalue *variable_address(Emitter *emitter, const Symbol *symbol) 
         symbol->flags & SYMBOL_READ_ONLY ? gcc_jit_type_get_const(type) : type, backend_name(emitter, symbol));
     gcc_jit_lvalue_set_alignment(global, symbol->alignment);
     if (contents)
- gcc_jit_global_set_initializer_rvalue(global, contents);
+        gcc_jit_global_set_initializer_rvalue(global, contents);
     if (symbol->flags & SYMBOL_THREAD_LOCAL)
         gcc_jit_lvalue_set_tls_model(global, emitter->options->code_model == CODE_PIC ? GCC_JIT_TLS_MODEL_GLOBAL_DYNAMIC
                                              : symbol->flags & SYMBOL_DEFINED         ? GCC_JIT_TLS_MODEL_LOCAL_EXEC

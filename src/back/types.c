@@ -3,6 +3,48 @@
 
 #include <math.h>
 
+static void **remembered(Emitter *emitter, uint64_t kind, uint64_t first, uint64_t second) {
+    const uint64_t key[] = {kind, first, second};
+    return map_place(&emitter->arena, &emitter->made, key, sizeof key);
+}
+
+enum { KEY_ARRAY, KEY_STORAGE, KEY_SHAPE, KEY_TAG, KEY_TAG_FIELD, LONGEST_ROW = 1 << 30 };
+
+static gcc_jit_type *byte_array_type(Emitter *emitter, uint64_t size) {
+    // libgccjit's array lengths are ints.
+    gcc_jit_type *element = size > LONGEST_ROW ? byte_array_type(emitter, LONGEST_ROW) : emitter->types[IR_U8];
+    int length = (int)(size > LONGEST_ROW ? size / LONGEST_ROW + 1 : MAXIMUM(size, 1));
+    void **type = remembered(emitter, KEY_ARRAY, size, 0);
+    return *type ? *type : (*type = gcc_jit_context_new_array_type(emitter->jit, NULL, element, length));
+}
+
+typedef VECTOR(gcc_jit_field *) Fields;
+
+static void add_tag_wrappers(Emitter *emitter, const Function *function, Fields *fields) {
+    FOR_EACH_BLOCK (block, function) {
+        FOR_EACH_INSTRUCTION (access, block) {
+            if ((access->opcode != OP_LOAD && access->opcode != OP_STORE) ||
+                access->memory.alias < ALIAS_FIRST_MEMBER_TAG ||
+                *remembered(emitter, KEY_TAG, stored_type(accessed_type(access)), access->memory.alias))
+                continue;
+            gcc_jit_type *wrapper;
+            member_tag_field(emitter, stored_type(accessed_type(access)), access->memory.alias, &wrapper);
+            PUSH(&emitter->arena, *fields, gcc_jit_context_new_field(emitter->jit, NULL, wrapper, "tagged"));
+        }
+    }
+}
+
+// Takes no room, but contains every type through which this partition reaches memory.
+static gcc_jit_type *make_anything(Emitter *emitter) {
+    Fields fields = {0};
+    for (IrType type = IR_U8; type < IR_TYPE_COUNT; type++)
+        PUSH(&emitter->arena, fields, gcc_jit_context_new_field(emitter->jit, NULL, emitter->types[type], "plain"));
+    FOR_EACH_FUNCTION (function, emitter->plan->module)
+        add_tag_wrappers(emitter, function, &fields);
+    gcc_jit_type *all = gcc_jit_context_new_union_type(emitter->jit, NULL, "anything", (int)fields.count, fields.items);
+    return gcc_jit_context_new_array_type(emitter->jit, NULL, gcc_jit_type_get_aligned(all, 1), 0);
+}
+
 void make_types(Emitter *emitter) {
     static const enum gcc_jit_types KINDS[] = {
         GCC_JIT_TYPE_VOID,  GCC_JIT_TYPE_BOOL,           GCC_JIT_TYPE_SIGNED_CHAR, GCC_JIT_TYPE_UNSIGNED_CHAR,
@@ -13,24 +55,28 @@ void make_types(Emitter *emitter) {
         emitter->types[i] = gcc_jit_context_get_type(emitter->jit, KINDS[i]);
     emitter->types[IR_PTR] = gcc_jit_type_get_pointer(emitter->types[IR_U8]);
     emitter->types[IR_V128] = gcc_jit_type_get_vector(emitter->types[IR_I64], 2);
+    if (emitter->uses_alias_types)
+        emitter->anything = make_anything(emitter);
 }
 
-static void **remembered(Emitter *emitter, uint64_t kind, uint64_t first, uint64_t second) {
-    const uint64_t key[] = {kind, first, second};
-    return map_place(&emitter->arena, &emitter->made, key, sizeof key);
+// Interprocedural constant propagation asks what may alias an object by its declared type, and to libgccjit a byte
+// array is no exception. So an object is declared as a union of its bytes and anything.
+gcc_jit_type *make_storage_type(Emitter *emitter, gcc_jit_type *contents, gcc_jit_field **contents_field) {
+    gcc_jit_field *fields[2] = { *contents_field = gcc_jit_context_new_field(emitter->jit, NULL, contents, "bytes")};
+    if (emitter->anything)
+        fields[1] = gcc_jit_context_new_field(emitter->jit, NULL, emitter->anything, "anything");
+    return gcc_jit_context_new_union_type(emitter->jit, NULL, "storage", emitter->anything ? 2 : 1, fields);
 }
 
-enum { KEY_ARRAY, KEY_SHAPE, KEY_TAG, KEY_TAG_FIELD, LONGEST_ROW = 1 << 30 };
-
-gcc_jit_type *byte_array_type(Emitter *emitter, uint64_t size) {
-    // libgccjit's array lengths are ints.
-    gcc_jit_type *element = size > LONGEST_ROW ? byte_array_type(emitter, LONGEST_ROW) : emitter->types[IR_U8];
-    int length = (int)(size > LONGEST_ROW ? size / LONGEST_ROW + 1 : MAXIMUM(size, 1));
-    void **type = remembered(emitter, KEY_ARRAY, size, 0);
-    return *type ? *type : (*type = gcc_jit_context_new_array_type(emitter->jit, NULL, element, length));
+gcc_jit_type *storage_type(Emitter *emitter, uint64_t size) {
+    if (!*remembered(emitter, KEY_STORAGE, size, 0)) {
+        gcc_jit_type *type = make_storage_type(emitter, byte_array_type(emitter, size), &(gcc_jit_field *){NULL});
+        *remembered(emitter, KEY_STORAGE, size, 0) = type;
+    }
+    return *remembered(emitter, KEY_STORAGE, size, 0);
 }
 
-gcc_jit_type *make_struct(Emitter *emitter, gcc_jit_type *const *members, int count, gcc_jit_field **fields) {
+static gcc_jit_type *make_struct(Emitter *emitter, gcc_jit_type *const *members, int count, gcc_jit_field **fields) {
     for (int i = 0; i < count; i++)
         fields[i] = gcc_jit_context_new_field(emitter->jit, NULL, members[i], i ? "second" : "first");
     return gcc_jit_struct_as_type(gcc_jit_context_new_struct_type(emitter->jit, NULL, "shape", count, fields));
