@@ -44,9 +44,10 @@ static Graph label_graph(Arena *arena, const Graph *graph, const Outcome *outcom
                 entries[copy.option_entry_count] = graph->option_entries[entry];
                 entries[copy.option_entry_count++].row -= first - copy.option_count;
             }
+        // A wide switch has a large loss whatever is predicted, which would drown the branches.
+        double weight = pow(count / total, labelling.weight_power) / log2(end - first);
         for (uint32_t i = first; is_kept && i < end; i++) {
-            targets[copy.option_count] =
-                (float)(outcomes[i].count / count * pow(count / total, labelling.weight_power));
+            targets[copy.option_count] = (float)(outcomes[i].count / count * weight);
             options[copy.option_count++] = graph->options[i];
         }
     }

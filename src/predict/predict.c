@@ -5,6 +5,9 @@
 #include "hunch/samples.h"
 #include "sites.h"
 
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 // Functions wait until this many blocks have gathered, which bounds the memory that their features take.
@@ -23,11 +26,25 @@ static const Method METHODS[] = {
     {"profile", PREDICT_WU_LARUS, false},
 };
 
+// "random:SEED" is for testing that no prediction changes what a program does.
+static bool parse_random(const char *name, uint64_t *seed) {
+    static const char PREFIX[] = "random:";
+    char *end = NULL;
+    if (starts_with(name, PREFIX) && isdigit((unsigned char)name[strlen(PREFIX)]))
+        *seed = strtoull(name + strlen(PREFIX), &end, 10);
+    return end && !*end;
+}
+
 static const Method *find_method(const char *name) {
+    static const Method RANDOM = {"random", PREDICT_UNIFORM, true};
+    uint64_t seed = 0;
+    if (parse_random(name, &seed))
+        return &RANDOM;
     for (size_t i = 0; i < COUNT_OF(METHODS); i++)
         if (!strcmp(name, METHODS[i].name))
             return &METHODS[i];
-    fail_usage("--predict takes gnn, gnn-parse, trees, wu-larus, uniform, backend or profile, not '%s'", name);
+    fail_usage("--predict takes gnn, gnn-parse, trees, wu-larus, uniform, backend, profile or random:SEED, not '%s'",
+               name);
 }
 
 void predict_check_options(const PredictOptions *options) {
@@ -99,6 +116,26 @@ static void estimate(Module *module, const PredictOptions *options, Stage stage)
     arena_free(&batch.model_arena);
 }
 
+// A quarter of the weights are 0 and the rest span many decades, so the extremes are common.
+static void scramble(Module *module, Random random) {
+    FOR_EACH_FUNCTION (function, module) {
+        FOR_EACH_BLOCK (block, function) {
+            Instruction *ending = block->last;
+            if (!is_decision(ending) || ending->exit.evidence == EVIDENCE_PROGRAMMER)
+                continue;
+            Edge *edges = ending->exit.edges;
+            uint64_t possible = random_below(&random, ending->exit.edge_count);
+            double total = 0;
+            for (uint32_t i = 0; i < ending->exit.edge_count; i++)
+                total += edges[i].probability =
+                    i == possible || random_below(&random, 4) ? exp(-10 * random_uniform(&random)) : 0;
+            for (uint32_t i = 0; i < ending->exit.edge_count; i++)
+                edges[i].probability /= total;
+            ending->exit.evidence = EVIDENCE_PREDICTED;
+        }
+    }
+}
+
 static void use_profile(Module *module, const char *path, Stage stage) {
     Arena arena = {0};
     Profile profile = profile_read(&arena, path);
@@ -127,7 +164,10 @@ static void remark_on_decision(const Instruction *ending, const char *pass, cons
 
 static void predict_stage(Module *module, const PredictOptions *options, Stage stage) {
     bool estimates = stage == STAGE_PARSE || find_method(options->predictor)->uses_context;
-    if (estimates)
+    uint64_t seed = 0;
+    if (parse_random(options->predictor, &seed))
+        scramble(module, (Random){mix_keys(seed, stage)});
+    else if (estimates)
         estimate(module, options, stage);
     if (options->profile)
         use_profile(module, options->profile, stage);

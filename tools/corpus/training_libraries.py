@@ -243,7 +243,13 @@ def newlib() -> Iterator[Program]:
         "calendar",
         files(libc / "time", calendar)
         + files(libc, f"{locale} locale/timelocal stdlib/strtol stdlib/strtoll string/strncasecmp_l ctype/tolower_l"),
-        flags=[f"-I{libc / 'time'}", "-DLONG_LONG_MIN=LLONG_MIN", "-DLONG_LONG_MAX=LLONG_MAX", "-Dsniprintf=snprintf", "-Dsiscanf=sscanf"],
+        flags=[
+            f"-I{libc / 'time'}",
+            "-DLONG_LONG_MIN=LLONG_MIN",
+            "-DLONG_LONG_MAX=LLONG_MAX",
+            "-Dsniprintf=snprintf",
+            "-Dsiscanf=sscanf",
+        ],
     )
 
 
