@@ -97,6 +97,8 @@ typedef struct Network {
 
 // Has random parameters, and takes every feature as it is. Only the schema and dense_count of the inputs are read.
 Network network_create(Arena *arena, NetworkShape shape, Inputs vertex, Inputs option, uint64_t seed);
+// One network whose logits are the mean of the members'. They must have the same shape and inputs (ensemble.c).
+Network network_join(Arena *arena, const Network *members, uint32_t count);
 // The named views of `values`, which is laid out as the parameters are.
 void network_list_tensors(const Network *network, float *values, TensorFile *file);
 void network_write(const Network *network, const char *path);

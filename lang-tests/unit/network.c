@@ -164,6 +164,23 @@ static void check_large_graph(const Network *network) {
     CHECK(fabs(loss - expected) < 1e-4 * expected);
 }
 
+static void check_join(void) {
+    NetworkShape shape = {2, 3, true, true, true, true};
+    Network members[] = {network_create(&arena, shape, VERTEX, OPTION, 1),
+                         network_create(&arena, shape, VERTEX, OPTION, 2)};
+    Random random = {6};
+    for (size_t i = 0; i < 2 * members->parameter_count; i++)
+        members[i % 2].parameters[i / 2] += (float)random_uniform(&random) - 0.5F;
+    Network joined = network_join(&arena, members, 2);
+    Graph graph = random_graph(&random, 6);
+    float first[18], second[18], mean[18];
+    network_predict(&members[0], &graph, 1, first);
+    network_predict(&members[1], &graph, 1, second);
+    network_predict(&joined, &graph, 1, mean);
+    for (uint32_t i = 0; i < graph.option_count; i++)
+        CHECK(fabsf((first[i] + second[i]) / 2 - mean[i]) < 1e-5);
+}
+
 static bool is_refused(const char *bytes, size_t length, Inputs vertex) {
     jmp_buf handler;
     failure_set_handler(&handler);
@@ -192,6 +209,7 @@ int main(void) {
     check_finite_differences((NetworkShape){3, 4, .has_graph_norm = true});
     check_finite_differences((NetworkShape){3, 4, true, true, false, true});
     check_against_pytorch();
+    check_join();
     double loss = 0;
     Network plain = trained(1, false, &loss), fast = trained(2, true, &loss);
     CHECK(loss < 0.3); // guessing gives 0.8

@@ -25,6 +25,7 @@ static const char HELP[] =
     "  --without GROUP,...    leave out features: block, edge, region, test, constant, value, trips, callee, return,\n"
     "                         heuristic, switch, context\n"
     "  --paper                the paper's features, layers and loss, with no dropout or calibration\n"
+    "  --members N            train this many networks, and join them into one that gives their mean\n"
     "  --layers N, --width N, --directed 0|1, --residual 0|1, --graph-norm 0|1, --calibrate 0|1\n"
     "  --trees N, --depth N   for the boosted trees\n"
     "For all training (SAMPLES are files, or directories of them):\n"
@@ -40,7 +41,8 @@ typedef struct Job {
     Strings left_out; // groups of features
     bool follows_paper, calibrates;
     double weight_power;
-    NetworkShape shape;
+    NetworkShape shape; // of each member
+    uint32_t member_count;
     TrainingOptions options;
     BoostOptions boosting;
 } Job;
@@ -55,20 +57,27 @@ static uint32_t take_count(CommandLine *line, const char *name, uint32_t fallbac
 
 static void take_settings(CommandLine *line, Job *job, bool continues) {
     bool is_paper = job->follows_paper = line_take_flag(line, "--paper");
-    job->shape.layer_count = take_count(line, "--layers", is_paper ? 8 : 3, LAYER_LIMIT);
-    job->shape.width = take_count(line, "--width", 64, WIDTH_LIMIT);
+    job->shape.layer_count = take_count(line, "--layers", is_paper ? 8 : 2, LAYER_LIMIT);
+    job->shape.width = take_count(line, "--width", is_paper ? 64 : 16, WIDTH_LIMIT);
+    job->member_count = take_count(line, "--members", is_paper ? 1 : 4, WIDTH_LIMIT);
+    if (job->member_count * job->shape.width > WIDTH_LIMIT)
+        fail_usage("--members times --width must be at most %d", WIDTH_LIMIT);
     job->shape.is_directed = take_switch(line, "--directed", !is_paper);
     job->shape.is_residual = take_switch(line, "--residual", !is_paper);
     job->shape.has_graph_norm = take_switch(line, "--graph-norm", is_paper);
     job->shape.scores_both_ways = !is_paper;
     job->calibrates = take_switch(line, "--calibrate", !is_paper);
-    job->weight_power = line_take_number(line, "--weight-power", is_paper ? 1 : 0.5, 0, 1);
-    job->options.epochs = take_count(line, "--epochs", 30, 100000);
+    job->weight_power = line_take_number(line, "--weight-power", is_paper ? 1 : 0.75, 0, 1);
+    job->options.epochs = take_count(line, "--epochs", 6, 100000);
     job->options.batch_vertices = take_count(line, "--batch", 1024, 1 << 20);
     job->options.threads = take_count(line, "--threads", 2, 1024);
-    job->options.learning_rate = line_take_number(line, "--learning-rate", continues ? 0.0005 : 0.001, 0, 1);
+    job->options.learning_rate = line_take_number(line, "--learning-rate",
+                                                  continues  ? 0.0003
+                                                  : is_paper ? 0.001
+                                                             : 0.003,
+                                                  0, 1);
     job->options.weight_decay = line_take_number(line, "--weight-decay", 0.01, 0, 100);
-    job->options.dropout = line_take_number(line, "--dropout", is_paper ? 0 : 0.2, 0, 0.9);
+    job->options.dropout = line_take_number(line, "--dropout", is_paper ? 0 : 0.3, 0, 0.9);
     job->options.seed = (uint64_t)line_take_number(line, "--seed", 1, 0, UINT32_MAX);
     job->options.progress = line_take_flag(line, "--quiet") ? NULL : stderr;
     job->boosting =
@@ -133,8 +142,8 @@ static void label(const Job *job, Stage stage, Graphs *training, Graphs *validat
            job->training.count, training->count, vertices, choices, duplicates);
 }
 
-static Network new_network(const Job *job, const Graphs *training) {
-    Network network = network_create(job->arena, job->shape, vertex_inputs(), option_inputs(), job->options.seed);
+static Network new_network(const Job *job, const Graphs *training, uint64_t seed) {
+    Network network = network_create(job->arena, job->shape, vertex_inputs(), option_inputs(), seed);
     const Inputs *inputs[] = {&network.vertex, &network.option};
     for (size_t i = 0; i < COUNT_OF(inputs); i++)
         for (uint32_t feature = 0; feature < inputs[i]->schema.count; feature++)
@@ -143,16 +152,31 @@ static Network new_network(const Job *job, const Graphs *training) {
     return network;
 }
 
+// A new network is the mean of several narrow ones, which overfit in different ways.
 static void train_network(const Job *job, Stage stage, const char *start, const char *output) {
     Graphs training, validation;
     label(job, stage, &training, &validation);
-    Network network = start ? model_read(job->arena, PREDICT_NETWORK, start).network : new_network(job, &training);
-    TrainingResult result = network_train(&network, &training, &validation, job->options);
-    printf("network: %zu parameters; kept epoch %u of %u, %s loss %.4f", network.parameter_count, result.best_epoch,
-           job->options.epochs, validation.count ? "validation" : "training", result.validation_loss);
+    uint32_t count = start ? 1 : job->member_count;
+    Network *members = NEW_ARRAY(job->arena, Network, count);
+    TrainingOptions options = job->options;
+    Random seeds = {options.seed};
+    double seconds = 0, sgemm_seconds = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        options.seed = random_next(&seeds);
+        members[i] =
+            start ? model_read(job->arena, PREDICT_NETWORK, start).network : new_network(job, &training, options.seed);
+        TrainingResult result = network_train(&members[i], &training, &validation, options);
+        printf("run %u: kept epoch %u of %u, %s loss %.4f\n", i + 1, result.best_epoch, options.epochs,
+               validation.count ? "validation" : "training", result.validation_loss);
+        seconds += result.seconds;
+        sgemm_seconds += result.seconds * result.sgemm_share;
+    }
+    Network network = network_join(job->arena, members, count);
+    printf("network: %u layers of width %u, %zu parameters", network.shape.layer_count, network.shape.width,
+           network.parameter_count);
     if (validation.count && job->calibrates)
         printf(", temperature %.2f", network_calibrate(&network, &validation));
-    printf("\ntime: %.1f s, %.0f%% of each step in sgemm\n", result.seconds, 100 * result.sgemm_share);
+    printf("\ntime: %.1f s, %.0f%% of each step in sgemm\n", seconds, 100 * sgemm_seconds / seconds);
     network_write(&network, output);
 }
 
