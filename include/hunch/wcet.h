@@ -83,14 +83,16 @@ void mark_call_targets(Module *module, const CallGraph *graph);
 
 typedef enum PointKind { POINT_FUNCTION, POINT_LABEL, POINT_MARK, POINT_PADDING, POINT_INSTRUCTION } PointKind;
 typedef enum Flow { FLOW_NEXT, FLOW_BRANCH, FLOW_JUMP, FLOW_CALL, FLOW_RETURN, FLOW_TRAP, FLOW_UNKNOWN } Flow;
-enum { SIZE_KEPT = -1, SIZE_UNKNOWN = -2 };
+enum { SIZE_REGISTER = 2, NO_REGISTER = -1 }; // general registers go by their encoding, and rdx holds the size
 
 typedef struct Operation {
     uint64_t address, target; // the target of a direct transfer, or 0
     uint32_t size, cycles;
     Flow flow;
     bool uses_stack;
-    int64_t size_argument; // the constant that it leaves in the third argument's register, or SIZE_...
+    uint16_t writes; // a bit for each general register that it may change
+    int copies;      // the register whose value it writes, or NO_REGISTER
+    int64_t sets;    // the constant that it writes, or a negative number
     const struct Point *point;
 } Operation;
 

@@ -22,28 +22,51 @@ static Flow flow_of(csh decoder, const cs_insn *instruction) {
                : FLOW_NEXT;
 }
 
-static bool is_size_register(unsigned name) {
-    return name == X86_REG_RDX || name == X86_REG_EDX || name == X86_REG_DX || name == X86_REG_DL || name == X86_REG_DH;
+static int general_register(unsigned name) {
+#define LEGACY(letter)                                                                                                 \
+    { X86_REG_R##letter##X, X86_REG_E##letter##X, X86_REG_##letter##X, X86_REG_##letter##L, X86_REG_##letter##H }
+#define POINTER(name)                                                                                                  \
+    { X86_REG_R##name, X86_REG_E##name, X86_REG_##name, X86_REG_##name##L }
+#define NUMBERED(number)                                                                                               \
+    { X86_REG_R##number, X86_REG_R##number##D, X86_REG_R##number##W, X86_REG_R##number##B }
+    static const x86_reg PARTS[][5] = {
+        LEGACY(A),   LEGACY(C),   LEGACY(D),    LEGACY(B),    POINTER(SP),  POINTER(BP),  POINTER(SI),  POINTER(DI),
+        NUMBERED(8), NUMBERED(9), NUMBERED(10), NUMBERED(11), NUMBERED(12), NUMBERED(13), NUMBERED(14), NUMBERED(15)};
+    for (size_t i = 0; i < COUNT_OF(PARTS); i++)
+        for (size_t part = 0; part < COUNT_OF(PARTS[i]) && PARTS[i][part] != X86_REG_INVALID; part++)
+            if (PARTS[i][part] == name)
+                return (int)i;
+    return NO_REGISTER;
 }
 
-// Any other mention of the register counts as a write, so that this does not rest on Capstone's access flags.
-static int64_t size_argument_of(const cs_insn *instruction) {
+static int operand_register(const cs_x86_op *operand) {
+    return operand->type == X86_OP_REG ? general_register(operand->reg) : NO_REGISTER;
+}
+
+static void note_write(Operation *operation, int written) {
+    if (written != NO_REGISTER)
+        operation->writes |= (uint16_t)(1 << written);
+}
+
+// Except in a move, every register operand counts as written, so that this does not rest on Capstone's access flags.
+static void find_register_effects(const cs_insn *instruction, Operation *operation) {
     const cs_detail *detail = instruction->detail;
     const cs_x86_op *operands = detail->x86.operands;
-    if (detail->x86.op_count == 2 && operands[0].type == X86_OP_REG && is_size_register(operands[0].reg) &&
-        operands[0].size >= 4) {
-        if (instruction->id == X86_INS_MOV && operands[1].type == X86_OP_IMM && operands[1].imm >= 0)
-            return operands[1].imm;
-        if (instruction->id == X86_INS_XOR && operands[1].type == X86_OP_REG && operands[1].reg == operands[0].reg)
-            return 0;
-    }
-    for (int i = 0; i < detail->x86.op_count; i++)
-        if (operands[i].type == X86_OP_REG && is_size_register(operands[i].reg))
-            return SIZE_UNKNOWN;
+    bool is_move = instruction->id == X86_INS_MOV;
+    for (int i = 0; i < (is_move ? 1 : detail->x86.op_count); i++)
+        note_write(operation, operand_register(&operands[i]));
     for (int i = 0; i < detail->regs_write_count; i++)
-        if (is_size_register(detail->regs_write[i]))
-            return SIZE_UNKNOWN;
-    return SIZE_KEPT;
+        note_write(operation, general_register(detail->regs_write[i]));
+    if (operation->flow == FLOW_CALL)
+        operation->writes = UINT16_MAX;
+    if (detail->x86.op_count != 2 || operand_register(&operands[0]) == NO_REGISTER || operands[0].size < 4)
+        return;
+    if (is_move && operands[1].type == X86_OP_IMM)
+        operation->sets = operands[1].imm;
+    else if (is_move)
+        operation->copies = operand_register(&operands[1]);
+    else if (instruction->id == X86_INS_XOR && operand_register(&operands[1]) == operand_register(&operands[0]))
+        operation->sets = 0;
 }
 
 static Operation operation_of(const Machine *machine, csh decoder, const cs_insn *instruction) {
@@ -54,7 +77,8 @@ static Operation operation_of(const Machine *machine, csh decoder, const cs_insn
                            .cycles = stated ? *stated : machine->default_cycles,
                            .flow = flow_of(decoder, instruction),
                            .uses_stack = instruction->id == X86_INS_PUSH || instruction->id == X86_INS_POP,
-                           .size_argument = size_argument_of(instruction)};
+                           .copies = NO_REGISTER,
+                           .sets = -1};
     for (int i = 0; i < detail->op_count; i++) {
         const cs_x86_op *operand = &detail->operands[i];
         if (operand->type == X86_OP_MEM && instruction->id != X86_INS_LEA && instruction->id != X86_INS_NOP)
@@ -64,8 +88,7 @@ static Operation operation_of(const Machine *machine, csh decoder, const cs_insn
     }
     if (operation.flow == FLOW_JUMP || operation.flow == FLOW_CALL || operation.flow == FLOW_RETURN)
         operation.cycles += machine->redirect_cycles;
-    if (operation.flow == FLOW_CALL)
-        operation.size_argument = SIZE_UNKNOWN;
+    find_register_effects(instruction, &operation);
     return operation;
 }
 

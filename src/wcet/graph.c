@@ -11,8 +11,6 @@ typedef struct Explorer {
     const Listing *listing;
     Node **nodes;       // by the index of the first point
     Routine **routines; // likewise
-    uint32_t *visits;   // likewise: the last backward search that came by
-    uint32_t search;
 } Explorer;
 
 void graph_complain(Graph *graph, Location location, const char *format, ...) {
@@ -194,56 +192,62 @@ static void follow(Explorer *explorer, Node *node) {
 
 // What the nearest points before a call say about it, on every path to it.
 typedef struct Lookback {
-    bool wants_size, has_failed;
+    bool has_failed;
     int64_t largest_size;
     Strings targets;
-    VECTOR(const Node *) pending;
 } Lookback;
 
+typedef struct Search {
+    const Node *node;
+    intptr_t wanted; // the register that holds the size, or NO_REGISTER in a search for targets
+} Search;
+
 // Returns whether the search ends at this point.
-static bool inspect(Explorer *explorer, Lookback *lookback, const Point *point) {
-    if (lookback->wants_size) {
-        for (uint32_t i = point->operation_count; i-- > 0;) {
-            int64_t size = point->operations[i].size_argument;
-            lookback->has_failed |= size == SIZE_UNKNOWN;
-            lookback->largest_size = MAXIMUM(lookback->largest_size, size);
-            if (size != SIZE_KEPT)
-                return true;
+static bool inspect(Explorer *explorer, Lookback *lookback, Search *search, const Point *point) {
+    for (uint32_t i = point->operation_count; search->wanted != NO_REGISTER && i-- > 0;) {
+        const Operation *operation = &point->operations[i];
+        if (!(operation->writes >> search->wanted & 1))
+            continue;
+        if (operation->copies == NO_REGISTER) {
+            lookback->has_failed |= operation->sets < 0;
+            lookback->largest_size = MAXIMUM(lookback->largest_size, operation->sets);
+            return true;
         }
-    } else if (point->mark && point->mark->kind == MARK_TARGETS) {
-        Strings names = split_string(explorer->arena, point->mark->text, " ");
-        lookback->has_failed |= !names.count;
-        for (size_t i = 0; i < names.count; i++)
-            PUSH(explorer->arena, lookback->targets, names.items[i]);
-        return true;
+        search->wanted = operation->copies;
     }
-    return false;
+    if (search->wanted != NO_REGISTER || !point->mark || point->mark->kind != MARK_TARGETS)
+        return false;
+    Strings names = split_string(explorer->arena, point->mark->text, " ");
+    lookback->has_failed |= !names.count;
+    for (size_t i = 0; i < names.count; i++)
+        PUSH(explorer->arena, lookback->targets, names.items[i]);
+    return true;
 }
 
-static Lookback look_back(Explorer *explorer, const Node *start, bool wants_size) {
-    Lookback lookback = {.wants_size = wants_size};
-    explorer->search++;
-    const Point *point = start->stop - 1;
-    for (const Node *node = start; node;) {
+static Lookback look_back(Explorer *explorer, const Node *start, int wanted) {
+    Lookback lookback = {0};
+    Map seen = {0};
+    VECTOR(Search) pending = {0};
+    PUSH(explorer->arena, pending, ((Search){start, wanted}));
+    for (int skipped = 1; pending.count; skipped = 0) { // the call itself, the first time
+        Search search = POP(pending);
         bool is_settled = false;
-        while (!is_settled && point != node->first)
-            is_settled = inspect(explorer, &lookback, --point);
-        for (size_t i = 0; i < node->in.count && !is_settled; i++) {
-            const Node *from = node->in.items[i]->from;
-            lookback.has_failed |= !from;
-            if (from && explorer->visits[index_of(explorer, from->first)] != explorer->search) {
-                explorer->visits[index_of(explorer, from->first)] = explorer->search;
-                PUSH(explorer->arena, lookback.pending, from);
-            }
+        for (const Point *point = search.node->stop - skipped; !is_settled && point != search.node->first;)
+            is_settled = inspect(explorer, &lookback, &search, --point);
+        for (size_t i = 0; i < search.node->in.count && !is_settled; i++) {
+            Search earlier = {search.node->in.items[i]->from, search.wanted};
+            void **place = map_place(explorer->arena, &seen, &earlier, sizeof earlier);
+            lookback.has_failed |= !earlier.node;
+            if (earlier.node && !*place)
+                PUSH(explorer->arena, pending, earlier);
+            *place = explorer;
         }
-        node = lookback.pending.count ? POP(lookback.pending) : NULL;
-        point = node ? node->stop : NULL;
     }
     return lookback;
 }
 
 static void resolve_indirect_call(Explorer *explorer, Node *node) {
-    Lookback lookback = look_back(explorer, node, false);
+    Lookback lookback = look_back(explorer, node, NO_REGISTER);
     for (size_t i = 0; i < lookback.targets.count && !lookback.has_failed; i++) {
         const Point *label = map_get(&explorer->listing->labels, lookback.targets.items[i]);
         // A function that GCC dropped has no address left for the call to reach.
@@ -266,7 +270,7 @@ static void price_external_call(Explorer *explorer, Node *node) {
                        point->name, point->name, explorer->listing->machine->path);
         return;
     }
-    Lookback lookback = external->cycles_per_byte > 0 ? look_back(explorer, node, true) : (Lookback){0};
+    Lookback lookback = external->cycles_per_byte > 0 ? look_back(explorer, node, SIZE_REGISTER) : (Lookback){0};
     if (lookback.has_failed && external->largest_size == 0)
         graph_complain(explorer->graph, node_location(node),
                        "the size of this '%s' is not a constant; add \"largest_size\": N to its entry in a copy of %s "
@@ -313,8 +317,7 @@ Graph *graph_build(const Listing *listing) {
                          .arena = arena,
                          .listing = listing,
                          .nodes = NEW_ARRAY(arena, Node *, listing->points.count),
-                         .routines = NEW_ARRAY(arena, Routine *, listing->points.count),
-                         .visits = NEW_ARRAY(arena, uint32_t, listing->points.count)};
+                         .routines = NEW_ARRAY(arena, Routine *, listing->points.count)};
     const Point *entry = map_get(&listing->labels, listing->entry);
     if (!entry)
         fail_internal("wcet: the assembly has no function '%s'", listing->entry);
