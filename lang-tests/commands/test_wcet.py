@@ -14,7 +14,7 @@ class WcetTest(CommandTest):
     def analyse(self, source, *flags, status=0):
         if isinstance(source, str):
             source = self.write("task.c", PROLOGUE + source).name
-        self.result = self.hunch("wcet", source, "--json", "out.json", *flags, status=status)
+        self.result = self.hunch("wcet", "-O2", source, "--json", "out.json", *flags, status=status)
         return json.loads(self.read("out.json")) if (self.directory / "out.json").exists() else None
 
     def machine(self, **members):
@@ -171,7 +171,7 @@ class Inlining(WcetTest):
         """Two copies of the callee overflow the cache, where one fits."""
         source = self.write("task.c", PROLOGUE + "static void work(void) {" + "output = input * 999983 ^ 76543;" * 80 + "}\n"
                             "int main(void) { for (int i = 0; i < 50; i++) { work(); work(); } }")
-        labels = json.loads(self.hunch("wcet", "label", source).stdout)
+        labels = json.loads(self.hunch("wcet", "label", "-O2", source).stdout)
         for name in "a", "b":
             sites = [{**site, "inlined": {"scratchpad": 1, "flash": 1}} for site in labels["sites"]]
             self.write(f"{name}.json", json.dumps({**labels, "program": name, "sites": sites}))
@@ -190,7 +190,7 @@ class Inlining(WcetTest):
     def test_a_held_out_forest_has_not_seen_its_program(self):
         source = self.write("task.c", PROLOGUE + "static void feed(void) { output = 1; }\n"
                             "int main(void) { feed(); feed(); return 0; }")
-        labels = json.loads(self.hunch("wcet", "label", source).stdout)
+        labels = json.loads(self.hunch("wcet", "label", "-O2", source).stdout)
         self.assertLessEqual(labels["optimum"]["flash"]["flash"], min(s["inlined"]["flash"] for s in labels["sites"]))
         for name, bound in ("helped", 1), ("harmed", 10**9):
             sites = [{**site, "inlined": {"scratchpad": bound, "flash": bound}} for site in labels["sites"]]

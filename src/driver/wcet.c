@@ -21,9 +21,9 @@ static const char HELP[] =
     "  --path             print every source line of the worst path\n"
     "  --json FILE        write the findings ('-' is standard output)\n"
     "  -o FILE            keep the executable that was analysed\n"
-    "The compiler's options apply too; the default level is -O2.\n"
+    "The compiler's options apply too. From -O2 the forests inline, which takes further builds.\n"
     "\n"
-    "  hunch wcet label [options] FILE... -o LABELS.json    measure each call site of one program\n"
+    "  hunch wcet label -O2 FILE... -o LABELS.json          measure each call site of one program\n"
     "  hunch wcet train LABELS.json... -o DIR [--held-out DIR] [--seed N]\n"
     "                                                       train and score the forests; use them with --models=DIR\n"
     "  hunch wcet export [--memory=MEMORY] [-o FILE.c]      print a memory's forests as C if-then-else\n";
@@ -51,7 +51,7 @@ static bool take_value(int count, char **arguments, int *index, const char *name
 }
 
 static Request parse_request(Arena *arena, int count, char **arguments) {
-    Request request = {.arena = arena, .rest = split_words(arena, "-O2 --objective=wcet")};
+    Request request = {.arena = arena, .rest = split_words(arena, "--objective=wcet")};
     int i = 0;
     for (const char *value; i < count && strcmp(arguments[i], "--") != 0; i++) {
         if (!strcmp(arguments[i], "--observe") || !strcmp(arguments[i], "--observe=step"))

@@ -15,7 +15,7 @@ class AnalysisError(Exception):
 
 
 def analyse(hunch: Path, source: Path, *flags: str) -> dict[str, Any]:
-    command = [str(hunch), "wcet", str(source), "--json", "-", *flags]
+    command = [str(hunch), "wcet", "-O2", str(source), "--json", "-", *flags]
     result = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if result.returncode:
         raise AnalysisError(f"{' '.join(command)}\n{result.stderr}")

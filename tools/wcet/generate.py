@@ -78,7 +78,8 @@ class Generator:
         if not self.affordable(place):
             return self.assignment(place)
         callee = self.random.choice(self.affordable(place))
-        return [f"a ^= {callee}({self.value(1)}, {self.random.choice([self.value(1), '3', '40'])});"], self.costs[callee]
+        arguments = self.value(1), self.random.choice([self.value(1), "3", "40"])
+        return [f"a ^= {callee}({', '.join(arguments)});"], self.costs[callee]
 
     def indirect_call(self, place: Place) -> Code:
         if len(self.affordable(place)) < 2:
@@ -157,7 +158,8 @@ class Generator:
                                           ("descend(a, b - 1) + descend(~a, b - 1)", 15)])
         self.definitions += ["static unsigned descend(unsigned a, unsigned b) {",
                              *indent([*body, f"return b ? {step} : a;"]), "}"]
-        return ["#pragma marker start", "a += descend(a, b & 3);", f"#pragma flowrestriction 1*descend <= {calls}*start"]
+        return ["#pragma marker start", "a += descend(a, b & 3);",
+                f"#pragma flowrestriction 1*descend <= {calls}*start"]
 
     def program(self, functions: int) -> str:
         for _ in range(functions):

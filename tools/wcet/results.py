@@ -63,7 +63,8 @@ def main() -> None:
     draft.write_text(json.dumps(document, indent=1))
     draft.replace(options.work / "results.json")
 
-    print("| policy | programs | scratchpad bound | worst | code | flash bound | worst | code |\n|---" + "|--:" * 7 + "|")
+    print("| policy | programs | scratchpad bound | worst | code | flash bound | worst | code |")
+    print("|---" + "|--:" * 7 + "|")
     for policy in POLICIES:
         print(summary_row(policy, programs))
     small = [results for results in programs if OPTIMUM in results[MEMORIES[0]]]

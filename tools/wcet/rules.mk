@@ -2,11 +2,11 @@
 WCET_WORK = $(BUILD)/wcet
 WCET_LABELS = $(patsubst lang-tests/realtime/%.c,$(WCET_WORK)/labels/%.json,$(sort $(wildcard lang-tests/realtime/*.c)))
 
-.PHONY: wcet-models wcet-results wcet-soundness
+.PHONY: wcet-models wcet-results wcet-soundness wcet-timing
 
 $(WCET_WORK)/labels/%.json: lang-tests/realtime/%.c lang-tests/realtime/harness.h models/machine.json $(BUILD)/hunch | all
 	@mkdir -p $(@D)
-	$(BUILD)/hunch wcet label $< -o $@
+	$(BUILD)/hunch wcet label -O2 $< -o $@
 
 wcet-models: $(WCET_LABELS)
 	@$(BUILD)/hunch wcet train $^ -o models --seed 1
@@ -18,3 +18,6 @@ wcet-results: $(WCET_LABELS)
 wcet-soundness: all
 	$(PYTHON) tools/wcet/soundness.py $(BUILD)/hunch
 	$(PYTHON) tools/wcet/soundness.py $(BUILD)/hunch --random 1000
+
+wcet-timing: all
+	$(PYTHON) tools/wcet/timing.py $(BUILD)/hunch

@@ -46,7 +46,8 @@ def random_case(seed: int, directory: Path) -> Case:
     model = json.loads((ROOT / "models" / "machine.json").read_text())
     model["flash"].update(cache_bytes=choose([256, 512, 1024, 2048]), ways=choose([1, 2, 2, 4]))
     machine.write_text(json.dumps(model))
-    flags = [choose(LEVELS), f"--inline={choose(POLICIES)}", f"--machine={machine}", *choose([[], [], ["-fno-pie", "-no-pie"]])]
+    flags = [choose(LEVELS), f"--inline={choose(POLICIES)}", f"--machine={machine}"]
+    flags += choose([[], [], ["-fno-pie", "-no-pie"]])
     return Case(source, choose(MEMORIES), flags, has_single_path(seed))
 
 
