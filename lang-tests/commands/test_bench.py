@@ -95,7 +95,8 @@ class Bench(CommandTest):
         self.write("broken.json", '{\n "format": oops}')
         self.assertIn("broken.json:2:", self.hunch("bench", "--suite", "broken.json", status=1).stderr)
         suite = self.suite([{"name": "c", "flag": []}])
-        self.assertIn('configurations[0]: unknown member "flag"', self.hunch("bench", "--suite", suite, status=1).stderr)
+        error = self.hunch("bench", "--suite", suite, status=1).stderr
+        self.assertIn('configurations[0]: unknown member "flag"', error)
         self.assertIn("version", self.hunch("bench", "--suite", self.suite([], version=2), status=1).stderr)
         self.assertIn("missing.c", self.hunch("bench", "missing.c", status=1).stderr)
         for arguments in [], ["--budget", "soon"], ["--json"], ["suite/program.c", "--reference", "none"]:

@@ -49,7 +49,8 @@ class Bounds(WcetTest):
             self.assertLessEqual(findings["wcet_cycles"], 1.03 * findings["observed_cycles"], level)
 
     def test_the_twin_runs_what_single_stepping_sees(self):
-        source = """static int pick(int x) { switch (x) { case 0: return input; case 1: output = 5; case 2: return output;
+        source = """static int pick(int x) { switch (x) { case 0: return input; case 1: output = 5;
+                        case 2: return output;
                         case 3: return input * 7; case 4: return input / 3; case 5: output++; } return 1; }
                     struct { char bytes[500]; } a, b;
                     int main(void) { for (int i = 0; i < 9; i++) output = pick(i + input - 3); a = b; }"""
@@ -100,7 +101,8 @@ class Refusals(WcetTest):
     def test_what_cannot_be_bounded_is_an_error_at_its_line(self):
         cases = {
             "loopbound": "int main(void) {\nwhile (input) output++;\n}",
-            "flowrestriction": "int f(int n) {\nif (n) { f(n - 1); output = n; } return 0; }\nint main(void) { f(input); }",
+            "flowrestriction": "int f(int n) {\nif (n) { f(n - 1); output = n; } return 0; }\n"
+                               "int main(void) { f(input); }",
             "const table": "void (*volatile hook)(void); int main(void) {\nhook(); return 1; }",
             "no stated cost": "int rand(void); int main(void) {\noutput = rand(); }",
             "largest_size": "void *memset(void *, int, unsigned long); char a[99]; int main(void) {\n"
@@ -157,7 +159,8 @@ class Inlining(WcetTest):
 
     def test_several_files_and_sites_named_on_the_command_line(self):
         self.write("helper.c", "extern volatile int output; void helper(int x) { output = x; }")
-        source = "void helper(int); static void unused(void) { helper(1); }\nint main(void) {\nhelper(2);\nhelper(3); }"
+        source = "void helper(int); static void unused(void) { helper(1); }\n"
+        source += "int main(void) {\nhelper(2);\nhelper(3); }"
         findings = self.analyse(source, "helper.c", "--no-inline-at=task.c:4:1")
         self.assertEqual({function["name"]: function["calls"] for function in findings["functions"]},
                          {"main": 1, "helper": 1})

@@ -153,7 +153,7 @@ class Generator:
         self.costs[name] = cost + 1
 
     def recursion(self) -> list[str]:
-        body, _ = self.call(Place(40))
+        body = self.call(Place(40))[0] if self.affordable(Place(40)) else []  # nothing that would change b
         step, calls = self.random.choice([("descend(a, b - 1)", 4), ("descend(a, b - 1) * 3 ^ a", 4),
                                           ("descend(a, b - 1) + descend(~a, b - 1)", 15)])
         self.definitions += ["static unsigned descend(unsigned a, unsigned b) {",
