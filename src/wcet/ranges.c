@@ -8,6 +8,14 @@ typedef struct Range {
     Int128 low, high;
 } Range;
 
+// The loops are those of the function that is being bounded.
+typedef struct Knowledge {
+    const CallGraph *graph;
+    const Function *function;
+    const Loops *loops;
+    const Dominators *dominators;
+} Knowledge;
+
 static Range type_range(IrType type) {
     Int128 half = type == IR_BOOL ? 1 : (Int128)1 << (8 * ir_type_size(type) - 1);
     return ir_is_signed(type) ? (Range){-half, half - 1} : (Range){0, 2 * half - 1};
@@ -21,19 +29,19 @@ bool callers_are_known(const CallGraph *graph, const Symbol *function) {
            !(function->flags & (SYMBOL_USED | SYMBOL_CONSTRUCTOR | SYMBOL_DESTRUCTOR));
 }
 
-static Range range_of(const CallGraph *graph, const Instruction *value, int depth);
+static Range range_of(const Knowledge *known, const Instruction *value, int depth);
 
-static Range parameter_range(const CallGraph *graph, const Instruction *parameter, int depth) {
+static Range parameter_range(const Knowledge *known, const Instruction *parameter, int depth) {
     const Function *function = parameter->block->function;
-    const Instructions *calls = &graph->calls_to[function->symbol->id];
+    const Instructions *calls = &known->graph->calls_to[function->symbol->id];
     Range all = type_range(parameter->type), range = {all.high, all.low};
-    if (!callers_are_known(graph, function->symbol) || !calls->count || calls->count > MOST_CALLERS)
+    if (!callers_are_known(known->graph, function->symbol) || !calls->count || calls->count > MOST_CALLERS)
         return all;
     for (size_t i = 0; i < calls->count && (range.low > all.low || range.high < all.high); i++) {
         if (!ir_signatures_match(calls->items[i]->signature, &function->signature) ||
             calls->items[i]->operands[1 + parameter->index]->type != parameter->type)
             return all;
-        range = unite(range, range_of(graph, calls->items[i]->operands[1 + parameter->index], depth));
+        range = unite(range, range_of(known, calls->items[i]->operands[1 + parameter->index], depth));
     }
     return range;
 }
@@ -58,36 +66,14 @@ static Range binary_range(Opcode opcode, Range left, Range right, Range all) {
     return all;
 }
 
-static Range range_of(const CallGraph *graph, const Instruction *value, int depth) {
-    Range all = type_range(value->type), range = all;
-    if (value->opcode == OP_CONSTANT)
-        return (Range){value->number.integer, value->number.integer};
-    if (depth++ == DEEPEST_RANGE)
-        return all;
-    bool has_ranged_operands = value->operand_count > 0;
-    for (uint32_t i = 0; i < value->operand_count; i++)
-        has_ranged_operands &= has_range(value->operands[i]->type);
-    if (value->opcode == OP_PARAMETER) {
-        range = parameter_range(graph, value, depth);
-    } else if (has_ranged_operands && (value->opcode == OP_CONVERT || value->opcode == OP_PHI)) {
-        range = range_of(graph, value->operands[0], depth);
-        for (uint32_t i = 1; i < value->operand_count && (range.low > all.low || range.high < all.high); i++)
-            range = unite(range, range_of(graph, value->operands[i], depth));
-    } else if (has_ranged_operands && value->operand_count == 2 && OPCODES[value->opcode].flags & OPCODE_PURE) {
-        range = binary_range(value->opcode, range_of(graph, value->operands[0], depth),
-                             range_of(graph, value->operands[1], depth), all);
-    }
-    return range.low >= all.low && range.high <= all.high ? range : all;
-}
-
-// Follows conversions and added constants back to a phi of the header, and sums the sizes of the constants.
-static Instruction *counter_of(Instruction *value, const Block *header, Int128 *distance) {
-    *distance = 0;
+// Follows conversions and added constants back to a phi of the header, and sums the constants.
+static Instruction *counter_of(Instruction *value, const Block *header, Int128 *sum) {
+    *sum = 0;
     for (; value->opcode != OP_PHI; value = value->operands[0]) {
         if ((value->opcode == OP_ADD || value->opcode == OP_SUBTRACT) && value->operands[1]->opcode == OP_CONSTANT &&
             has_range(value->type)) {
             Int128 step = ir_wrap(ir_integer_type(ir_type_size(value->type), true), value->operands[1]->number.integer);
-            *distance += step < 0 ? -step : step;
+            *sum += value->opcode == OP_ADD ? step : -step;
         } else if (value->opcode != OP_CONVERT) {
             return NULL;
         }
@@ -95,24 +81,66 @@ static Instruction *counter_of(Instruction *value, const Block *header, Int128 *
     return value->block == header && has_range(value->type) ? value : NULL;
 }
 
+// The counter of a loop with an exact trip count, such as the outer one of a triangular nest.
+static bool counter_range(const Knowledge *known, const Instruction *phi, Range *range) {
+    const Loop *loop = phi->block->function == known->function ? known->loops->of_block[phi->block->id] : NULL;
+    if (!loop || loop->header != phi->block || phi->operand_count != 2 || phi->block->last->opcode != OP_BRANCH)
+        return false;
+    int outside = loop_contains(known->loops, loop, phi->incoming[0]);
+    const Instruction *test = phi->block->last->operands[0], *start = phi->operands[outside];
+    uint64_t count;
+    Int128 offset, step;
+    if (!loop_exit_count(known->loops, known->dominators, loop, phi->block, &count) ||
+        counter_of(test->operands[0], phi->block, &offset) != phi ||
+        counter_of(phi->operands[!outside], phi->block, &step) != phi || start->opcode != OP_CONSTANT)
+        return false;
+    Int128 first = start->number.integer, last = first + count * step;
+    *range = (Range){MINIMUM(first, last), MAXIMUM(first, last)};
+    return true;
+}
+
+static Range range_of(const Knowledge *known, const Instruction *value, int depth) {
+    Range all = type_range(value->type), range = all;
+    if (value->opcode == OP_CONSTANT)
+        return (Range){value->number.integer, value->number.integer};
+    if (depth++ == DEEPEST_RANGE)
+        return all;
+    if (value->opcode == OP_PHI && counter_range(known, value, &range))
+        return range;
+    bool has_ranged_operands = value->operand_count > 0;
+    for (uint32_t i = 0; i < value->operand_count; i++)
+        has_ranged_operands &= has_range(value->operands[i]->type);
+    if (value->opcode == OP_PARAMETER) {
+        range = parameter_range(known, value, depth);
+    } else if (has_ranged_operands && (value->opcode == OP_CONVERT || value->opcode == OP_PHI)) {
+        range = range_of(known, value->operands[0], depth);
+        for (uint32_t i = 1; i < value->operand_count && (range.low > all.low || range.high < all.high); i++)
+            range = unite(range, range_of(known, value->operands[i], depth));
+    } else if (has_ranged_operands && value->operand_count == 2 && OPCODES[value->opcode].flags & OPCODE_PURE) {
+        range = binary_range(value->opcode, range_of(known, value->operands[0], depth),
+                             range_of(known, value->operands[1], depth), all);
+    }
+    return range.low >= all.low && range.high <= all.high ? range : all;
+}
+
 // With steps of one, a start inside the range joins the course from one of its ends.
-static bool count_from_range(const CallGraph *graph, const Loops *loops, const Dominators *dominators, const Loop *loop,
-                             const Block *exiting, Instruction *phi, uint64_t *count) {
-    if (loop_exit_count(loops, dominators, loop, exiting, count))
+static bool count_from_range(const Knowledge *known, const Loop *loop, const Block *exiting, Instruction *phi,
+                             uint64_t *count) {
+    if (loop_exit_count(known->loops, known->dominators, loop, exiting, count))
         return true;
     if (phi->operand_count != 2)
         return false;
-    int outside = loop_contains(loops, loop, phi->incoming[0]);
+    int outside = loop_contains(known->loops, loop, phi->incoming[0]);
     Instruction *start = phi->operands[outside];
     Int128 step;
-    if (counter_of(phi->operands[!outside], loop->header, &step) != phi || step != 1)
+    if (counter_of(phi->operands[!outside], loop->header, &step) != phi || (step != 1 && step != -1))
         return false;
-    Range range = range_of(graph, start, 0);
+    Range range = range_of(known, start, 0);
     uint64_t counts[2] = {0, 0};
     bool is_counted = true;
     for (int end = 0; end < 2 && is_counted; end++) {
         phi->operands[outside] = ir_integer(exiting->function, phi->type, end ? range.high : range.low);
-        is_counted = loop_exit_count(loops, dominators, loop, exiting, &counts[end]);
+        is_counted = loop_exit_count(known->loops, known->dominators, loop, exiting, &counts[end]);
     }
     phi->operands[outside] = start;
     *count = MAXIMUM(counts[0], counts[1]);
@@ -136,10 +164,11 @@ bool loop_exit_bound(const CallGraph *graph, const Loops *loops, const Dominator
     if (!phi || stay == OP_EQUAL || (stay == OP_NOT_EQUAL && limit->opcode != OP_CONSTANT))
         return false;
     // The loop stays no longer than it would against the farthest limit, even if the limit changes as it runs.
-    Range range = range_of(graph, limit, 0);
+    const Knowledge known = {graph, exiting->function, loops, dominators};
+    Range range = range_of(&known, limit, 0);
     test->operands[!is_swapped] =
         ir_integer(exiting->function, limit->type, stay == OP_LESS || stay == OP_LESS_EQUAL ? range.high : range.low);
-    bool is_counted = count_from_range(graph, loops, dominators, loop, exiting, phi, count);
+    bool is_counted = count_from_range(&known, loop, exiting, phi, count);
     test->operands[!is_swapped] = limit;
     // A bound that comes from the width of an int is true, but a pragma is what the user wants there.
     return is_counted && *count <= MOST_RANGED_TRIPS;
