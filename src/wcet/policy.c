@@ -7,7 +7,7 @@
 #include <string.h>
 
 // The sizes of the inlined callees may add up to this many times the size of the program.
-enum { GROWTH_FACTOR = 3, MOST_TRIALS = 12 };
+enum { GROWTH_FACTOR = 3, MOST_TRIALS = 8 };
 
 typedef struct Candidate {
     size_t site;
