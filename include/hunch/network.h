@@ -57,6 +57,7 @@ typedef struct Graph {
     const Option *options;
     const Entry *vertex_entries, *option_entries; // the features, sorted by row
     const float *targets; // for training: each option's true share of its choice, times the choice's weight
+    const float *priors;  // if not NULL, logits to which the network's are a correction
 } Graph;
 
 typedef VECTOR(Graph) Graphs;
@@ -104,8 +105,9 @@ void network_list_tensors(const Network *network, float *values, TensorFile *fil
 void network_write(const Network *network, const char *path);
 Network network_parse(Arena *arena, const char *path, const char *bytes, size_t length, Inputs vertex, Inputs option);
 
-// Gives a logit for each option, graph after graph. Small graphs go through together.
+// Gives a logit for each option, graph after graph, without the priors. Small graphs go through together.
 void network_predict(const Network *network, const Graph *graphs, size_t count, float *logits);
+void add_priors(const Graph *graph, float *logits);
 // Replaces the logits of one choice by probabilities.
 void softmax(float *values, size_t count);
 // The cross-entropy against the targets. Adds its gradient to `gradient`.

@@ -63,6 +63,8 @@ Guards guards_parse(const char *text); // NULL gives the default
 Model model_read(Arena *arena, Predictor predictor, const char *path);
 // The guards apply to the learned predictors. The programmer's word overrides all.
 double *model_predict(Arena *arena, const Model *model, Guards guards, const Samples *samples);
+// The context network corrects the probabilities that the edges already have.
+Samples with_priors(Arena *arena, const Samples *samples, const double *probabilities);
 // The trees see an option as one row: its source, target and rival blocks, then its own features.
 Schema tree_schema(Arena *arena);
 void tree_row(const Graph *graph, uint32_t option, float *row);

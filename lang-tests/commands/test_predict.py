@@ -109,7 +109,9 @@ class PredictionTest(CommandTest):
 
     def test_tuning_learns_a_profile_and_guards_bound_it(self):
         self.collect()
-        self.hunch("train", "tune", "program.samples", "--epochs=300", "--learning-rate=0.002", "--quiet", "-o", "tuned")
+        self.hunch(
+            "train", "tune", "program.samples", "--epochs=300", "--learning-rate=0.002", "--quiet", "-o", "tuned"
+        )
         before, after = self.miss_rates(), self.miss_rates("--models=tuned")
         self.assertGreater(before["gnn"], 10)
         self.assertEqual(after["gnn"], after["perfect static"])

@@ -21,6 +21,7 @@ static const char HELP[] =
     "tune continues the training of both networks, and writes a whole directory for --models.\n"
     "  --models DIRECTORY     the models to start from (default: hunch's own)\n"
     "parse, context and trees train one model.\n"
+    "  --parse FILE           for context: the parse network whose predictions it corrects\n"
     "  --from FILE            a network to start from\n"
     "  --without GROUP,...    leave out features: block, edge, region, test, constant, value, trips, callee, return,\n"
     "                         heuristic, switch, context\n"
@@ -36,7 +37,7 @@ static const char HELP[] =
 
 typedef struct Job {
     Arena *arena;
-    const char *output, *start;
+    const char *output, *start, *parse_network;
     Corpus training, validation, held_out;
     Strings left_out; // groups of features
     bool follows_paper, calibrates;
@@ -82,7 +83,7 @@ static void take_settings(CommandLine *line, Job *job, bool continues) {
     job->options.progress = line_take_flag(line, "--quiet") ? NULL : stderr;
     job->boosting =
         (BoostOptions){.minimum_leaf = 20, .learning_rate = 0.05, .feature_share = 0.3, .seed = job->options.seed};
-    job->boosting.tree_count = take_count(line, "--trees", 300, 100000);
+    job->boosting.tree_count = take_count(line, "--trees", 200, 100000);
     job->boosting.maximum_depth = take_count(line, "--depth", 6, 16);
 }
 
@@ -111,6 +112,7 @@ static Job take_job(CommandLine *line, bool is_tuning) {
     Job job = {.arena = arena, .output = line_take_value(line, "-o", NULL)};
     job.start = is_tuning ? line_take_value(line, "--models", resource_path(arena, "models"))
                           : line_take_value(line, "--from", NULL);
+    job.parse_network = line_take_value(line, "--parse", NULL);
     take_settings(line, &job, job.start != NULL);
     job.left_out = split_string(arena, line_take_value(line, "--without", ""), ",");
     for (size_t i = 0; i < job.left_out.count; i++)
@@ -194,14 +196,35 @@ static void train_trees(const Job *job) {
     boosted_write(&model, job->output);
 }
 
+static void set_priors(Arena *arena, const Corpus *corpus, const Model *parse) {
+    for (ProgramSamples *program = corpus->items; program < corpus->items + corpus->count; program++) {
+        const double *at_parse = model_predict(arena, parse, guards_parse(NULL), &program->stages[STAGE_PARSE]);
+        program->stages[STAGE_CONTEXT] =
+            with_priors(arena, &program->stages[STAGE_CONTEXT], inherit_from_parse(arena, program, at_parse));
+    }
+}
+
+static void train_context(const Job *job, const char *parse_path, const char *start, const char *output) {
+    if (!parse_path)
+        fail_usage("hunch train context needs --parse FILE, the network whose predictions it will correct");
+    Model parse = model_read(job->arena, PREDICT_NETWORK, parse_path);
+    set_priors(job->arena, &job->training, &parse);
+    set_priors(job->arena, &job->validation, &parse);
+    train_network(job, STAGE_CONTEXT, start, output);
+}
+
 // The cards are not copied: they describe the originals.
 static void tune(const Job *job) {
     Arena *arena = job->arena;
     Strings originals = list_directory(arena, job->start);
     directory_create(job->output);
-    for (Stage stage = 0; stage < STAGE_COUNT; stage++)
-        train_network(job, stage, arena_format(arena, "%s/%s", job->start, NETWORK_FILES[stage]),
-                      arena_format(arena, "%s/%s", job->output, NETWORK_FILES[stage]));
+    const char *starts[STAGE_COUNT], *outputs[STAGE_COUNT];
+    for (Stage stage = 0; stage < STAGE_COUNT; stage++) {
+        starts[stage] = arena_format(arena, "%s/%s", job->start, NETWORK_FILES[stage]);
+        outputs[stage] = arena_format(arena, "%s/%s", job->output, NETWORK_FILES[stage]);
+    }
+    train_network(job, STAGE_PARSE, starts[STAGE_PARSE], outputs[STAGE_PARSE]);
+    train_context(job, outputs[STAGE_PARSE], starts[STAGE_CONTEXT], outputs[STAGE_CONTEXT]);
     for (size_t i = 0; i < originals.count; i++) {
         const char *name = path_base_name(originals.items[i]);
         struct stat status;
@@ -230,8 +253,10 @@ int command_train(int count, char **arguments) {
             tune(&job);
         else if (is_trees)
             train_trees(&job);
+        else if (is_context)
+            train_context(&job, job.parse_network, job.start, job.output);
         else
-            train_network(&job, is_context ? STAGE_CONTEXT : STAGE_PARSE, job.start, job.output);
+            train_network(&job, STAGE_PARSE, job.start, job.output);
     } else {
         fail_usage("hunch train takes collect, tune, parse, context or trees; see hunch train --help");
     }

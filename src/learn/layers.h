@@ -33,7 +33,8 @@ typedef struct Workspace {
 } Workspace;
 
 double batch_gradient(const Network *network, Workspace *workspace, const Graph *graphs, size_t count, float *gradient);
-// The loss of one graph. If `gradient` is not NULL it gets the gradient by the logits.
-double cross_entropy(const Graph *graph, const float *logits, float *gradient);
+// The loss of one graph, whose priors it adds to `logits`. If `gradient` is not NULL it gets the gradient by the
+// logits.
+double cross_entropy(const Graph *graph, float *logits, float *gradient);
 
 #endif

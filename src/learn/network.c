@@ -333,8 +333,14 @@ void softmax(float *values, size_t count) {
         values[i] = (float)exp(values[i] - total);
 }
 
-double cross_entropy(const Graph *graph, const float *logits, float *gradient) {
+void add_priors(const Graph *graph, float *logits) {
+    for (uint32_t i = 0; graph->priors && i < graph->option_count; i++)
+        logits[i] += graph->priors[i];
+}
+
+double cross_entropy(const Graph *graph, float *logits, float *gradient) {
     double loss = 0;
+    add_priors(graph, logits);
     for (uint32_t first = 0, end = 0; first < graph->option_count; first = end) {
         end = choice_end(graph, first);
         double total = log_sum_of_exponentials(logits + first, end - first), weight = 0;

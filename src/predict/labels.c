@@ -30,10 +30,12 @@ static Graph label_graph(Arena *arena, const Graph *graph, const Outcome *outcom
     Option *options = NEW_ARRAY(arena, Option, graph->option_count);
     Entry *entries = NEW_ARRAY(arena, Entry, graph->option_entry_count);
     float *targets = NEW_ARRAY(arena, float, graph->option_count);
+    float *priors = NEW_ARRAY(arena, float, graph->option_count);
     Graph copy = *graph;
     copy.options = options;
     copy.option_entries = entries;
     copy.targets = targets;
+    copy.priors = priors;
     copy.option_count = copy.option_entry_count = 0;
     for (uint32_t first = 0, end = 0, entry = 0; first < graph->option_count; first = end) {
         end = choice_end(graph, first);
@@ -48,6 +50,7 @@ static Graph label_graph(Arena *arena, const Graph *graph, const Outcome *outcom
         double weight = pow(count / total, labelling.weight_power) / log2(end - first);
         for (uint32_t i = first; is_kept && i < end; i++) {
             targets[copy.option_count] = (float)(outcomes[i].count / count * weight);
+            priors[copy.option_count] = graph->priors ? graph->priors[i] : 0;
             options[copy.option_count++] = graph->options[i];
         }
     }

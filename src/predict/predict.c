@@ -64,6 +64,15 @@ typedef struct Batch {
     size_t block_count;
 } Batch;
 
+static const double *current_probabilities(Batch *batch) {
+    double *probabilities = NEW_ARRAY(&batch->arena, double, batch->samples.outcomes.count), *next = probabilities;
+    for (size_t i = 0; i < batch->functions.count; i++)
+        FOR_EACH_BLOCK (block, batch->functions.items[i])
+            for (uint32_t edge = 0; is_decision(block->last) && edge < block->last->exit.edge_count; edge++)
+                *next++ = block->last->exit.edges[edge].probability;
+    return probabilities;
+}
+
 static void flush_batch(Batch *batch) {
     Predictor predictor = batch->model.predictor;
     if (!batch->functions.count)
@@ -74,6 +83,8 @@ static void flush_batch(Batch *batch) {
                                   arena_format(&batch->model_arena, "%s/%s", batch->options->models, file));
         batch->has_read_model = true;
     }
+    if (batch->stage == STAGE_CONTEXT)
+        batch->samples = with_priors(&batch->arena, &batch->samples, current_probabilities(batch));
     const double *next =
         model_predict(&batch->arena, &batch->model, guards_parse(batch->options->guards), &batch->samples);
     for (size_t i = 0; i < batch->functions.count; i++) {

@@ -76,6 +76,19 @@ Model model_read(Arena *arena, Predictor predictor, const char *path) {
     return model;
 }
 
+Samples with_priors(Arena *arena, const Samples *samples, const double *probabilities) {
+    Samples copy = *samples;
+    copy.graphs.items = arena_copy(arena, samples->graphs.items, samples->graphs.count * sizeof(Graph));
+    copy.graphs.capacity = copy.graphs.count;
+    for (size_t i = 0; i < copy.graphs.count; i++) {
+        float *priors = NEW_ARRAY(arena, float, copy.graphs.items[i].option_count);
+        for (uint32_t option = 0; option < copy.graphs.items[i].option_count; option++)
+            priors[option] = (float)log(fmax(*probabilities++, LEAST_PROBABILITY));
+        copy.graphs.items[i].priors = priors;
+    }
+    return copy;
+}
+
 // The logarithm of each option's weight within its choice.
 static float *find_logits(Arena *arena, const Model *model, const Samples *samples) {
     float *logits = NEW_ARRAY(arena, float, samples->outcomes.count), *next = logits, row[TREE_FEATURE_COUNT];
@@ -122,6 +135,7 @@ double *model_predict(Arena *arena, const Model *model, Guards guards, const Sam
     double *probabilities = NEW_ARRAY(arena, double, samples->outcomes.count);
     for (size_t i = 0, base = 0; i < samples->graphs.count; base += samples->graphs.items[i++].option_count) {
         const Graph *graph = &samples->graphs.items[i];
+        add_priors(graph, logits + base);
         for (uint32_t first = 0, end = 0; first < graph->option_count; first = end) {
             end = choice_end(graph, first);
             settle_choice(model, guards, samples->outcomes.items + base + first, logits + base + first, end - first,

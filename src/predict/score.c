@@ -14,7 +14,8 @@ double *inherit_from_parse(Arena *arena, const ProgramSamples *program, const do
 void refine_in_context(Arena *arena, const ProgramSamples *program, const Model *model, Guards guards,
                        double *probabilities) {
     const Samples *samples = &program->stages[STAGE_CONTEXT];
-    const double *refined = model_predict(arena, model, guards, samples);
+    Samples informed = with_priors(arena, samples, probabilities);
+    const double *refined = model_predict(arena, model, guards, &informed);
     for (size_t i = 0, first = 0; i < samples->graphs.count; i++) {
         size_t end = first + samples->graphs.items[i].option_count;
         uint32_t flags = 0;

@@ -10,7 +10,7 @@ from train import Workshop, open_workshop
 # Each differs from the parse network in one way.
 VARIANTS = {
     "another seed": ["parse"],
-    "the paper's features, layers and loss": ["parse", "--paper"],
+    "the paper's features, layers and loss": ["parse", "--paper", "--epochs=20"],
     "no comparison kinds, constants or null tests": ["parse", "--without=test,constant"],
     "no kinds of values": ["parse", "--without=value"],
     "no trip counts": ["parse", "--without=trips"],
@@ -20,11 +20,14 @@ VARIANTS = {
     "undirected edges": ["parse", "--directed=0"],
     "no residual links": ["parse", "--residual=0"],
     "GraphNorm": ["parse", "--graph-norm=1"],
+    "1 layer": ["parse", "--layers=1"],
     "8 layers": ["parse", "--layers=8"],
+    "one network of width 64, not an ensemble": ["parse", "--members=1", "--width=64"],
+    "no block features": ["parse", "--without=block"],
     "the paper's weights (power 1)": ["parse", "--weight-power=1"],
     "no dropout": ["parse", "--dropout=0"],
     "no calibration": ["parse", "--calibrate=0"],
-    "boosted trees on all features": ["trees"],
+    "boosted trees on all features": ["trees", "--trees=150", "--depth=4"],
 }
 ALSO_TESTED = {
     "the paper's features, layers and loss": "paper's network",

@@ -32,8 +32,8 @@ RECIPES = [
     Recipe(
         "branch-context.safetensors",
         "gnn",
-        "The graph network that predicts again in functions that hold inlined branches.",
-        ("context", "--from=SEED/branch-parse.safetensors"),
+        "The graph network that corrects the parse network's predictions in functions that hold inlined branches.",
+        ("context", "--parse=SEED/branch-parse.safetensors", "--members=2", "--epochs=4", "--weight-power=1"),
     ),
     Recipe(
         "branch-trees.json",
