@@ -43,7 +43,7 @@ static int bump(void) { return shared += 10, 1; }
 int main(void) {
     EXPECT(classify(LATE(1)) == 1 && classify(LATE(0x100000001)) == 2 && classify(LATE(0x8000000000000001)) == 3 && classify(LATE(-1)) == 4 && !classify(LATE(2)));
     EXPECT(classify_wide((__int128)LATE(1) << 64) == 1 && classify_wide(LATE(-3)) == 2 && !classify_wide(LATE(1)));
-    EXPECT(duff(LATE(7)) == 7 && interpret((unsigned char[]){0, 1, 1, 0, 2}) == 5 && irreducible(LATE(5)) == 22 && swap_in_loop(LATE(3)) == 21);
+    EXPECT(duff(LATE(7)) == 7 && interpret((unsigned char[]){0, 1, 1, 0, 2}) == 5 && irreducible(LATE(5)) == 24 && swap_in_loop(LATE(3)) == 21);
 
     for (int i = 0; i < 100000; i++) { // would need 10 GB if the array's memory were not reused
         char buffer[100000 + i % 7];

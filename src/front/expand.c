@@ -212,7 +212,8 @@ static Tokens substitute(Substitution state, const Token *body, size_t count) {
             if (pastes && body[i - 2].kind == ',' && state.macro->is_variadic &&
                 own.length + 1 == state.macro->parameters.count) {
                 state.result.count -= state.omits_variadic; // GNU: ", ## __VA_ARGS__" drops its comma
-                pastes = false;
+                own.follows_space = piece.count && piece.items[0].follows_space;
+ pastes = false;
             }
         } else {
             size_t optional = substitute_optional(&state, body + i, count - i, &piece);
