@@ -129,6 +129,7 @@ typedef struct Listing {
 void listing_parse(Listing *listing, const char *assembly, Text *labelled);
 // Reads the side table from the executable, and decodes and prices the code.
 void listing_decode(Listing *listing, const char *executable);
+bool is_mnemonic(const char *name);
 // The stated cost of what a call or jump names, if that is outside the listing.
 const External *listing_external(const Listing *listing, const Point *point);
 

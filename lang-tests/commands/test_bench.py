@@ -36,8 +36,9 @@ class Bench(CommandTest):
         return self.write("suite/suite.json", "\ufeff" + json.dumps(document, indent=1).replace("\n", "\r\n"))
 
     def test_hunch_is_compared_with_the_other_compiler(self):
-        results = self.bench("program.c", "-DBEHAVIOUR=", "--against", "gcc -O2", "--", "word")
-        self.assertEqual(list(results), ["gcc -O2", "hunch", "control"])
+        results = self.bench("program.c", "-DBEHAVIOUR=", "--against", "gcc -O2", "--config", "hunch=-O2",
+                             "--config", "trained=-O2 -fprofile-use", "--", "word")
+        self.assertEqual(list(results), ["gcc -O2", "hunch", "trained", "control"])
         self.assertEqual(results["gcc -O2"]["verdict"], "reference")
         for name in "code_bytes", "compile_seconds", "compiler_peak_bytes", "peak_bytes", "ratio_low":
             self.assertGreater(results["hunch"][name], 0, name)

@@ -4,6 +4,22 @@
 #include <capstone/capstone.h>
 #include <string.h>
 
+static csh open_decoder(void) {
+    csh decoder;
+    if (cs_open(CS_ARCH_X86, CS_MODE_64, &decoder) != CS_ERR_OK)
+        fail("cannot start Capstone");
+    return decoder;
+}
+
+bool is_mnemonic(const char *name) {
+    csh decoder = open_decoder();
+    bool is_found = false;
+    for (unsigned id = X86_INS_INVALID + 1; id < X86_INS_ENDING && !is_found; id++)
+        is_found = cs_insn_name(decoder, id) && !strcmp(cs_insn_name(decoder, id), name);
+    cs_close(&decoder);
+    return is_found;
+}
+
 static Flow flow_of(csh decoder, const cs_insn *instruction) {
     const cs_x86 *detail = &instruction->detail->x86;
     unsigned id = instruction->id;
@@ -130,9 +146,7 @@ void listing_decode(Listing *listing, const char *executable) {
     if (!table || table->sh_size != listing->points.count * 2 * sizeof(uint64_t))
         fail("the linker dropped the table of code addresses; do not strip or collect sections with hunch wcet");
     listing->executable = executable;
-    csh decoder;
-    if (cs_open(CS_ARCH_X86, CS_MODE_64, &decoder) != CS_ERR_OK)
-        fail("cannot start Capstone");
+    csh decoder = open_decoder();
     cs_option(decoder, CS_OPT_DETAIL, CS_OPT_ON);
     cs_insn *instruction = cs_malloc(decoder);
     for (size_t i = 0; i < listing->points.count; i++) {

@@ -81,6 +81,8 @@ static bool read_directive(Reader *reader, const char *name, const char *operand
         return false;
     if (!strcmp(name, ".type") && strstr(operands, "@function")) {
         map_put(reader->arena, &reader->functions, symbol_at(reader, operands), reader);
+    } else if (!strcmp(name, ".size")) {
+        reader->open_table = 0; // data that follows an indirect tail call is not its table
     } else if (!strcmp(name, ".set") && strchr(operands, ',')) {
         PUSH(reader->arena, reader->aliases, symbol_at(reader, operands));
         PUSH(reader->arena, reader->aliases, symbol_at(reader, skip_space(strchr(operands, ',') + 1)));

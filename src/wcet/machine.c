@@ -80,6 +80,11 @@ Machine machine_read(Arena *arena, const char *path) {
     for (const cJSON *item = section(document, "instructions", path)->child; item; item = item->next) {
         uint32_t *cycles = NEW(arena, uint32_t);
         *cycles = whole_number(item, item->string, 1, MOST_CYCLES, path);
+        Strings names = split_string(arena, item->string, " ");
+        for (size_t i = 0; i < names.count; i++)
+            if (!is_mnemonic(names.items[i]))
+                fail("%s: '%s' is not an instruction; write Intel's mnemonic, with no size suffix", path,
+                     names.items[i]);
         put_all(arena, &machine.instructions, item, cycles, path);
     }
     for (const cJSON *item = section(document, "externals", path)->child; item; item = item->next)
