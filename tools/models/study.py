@@ -11,6 +11,7 @@ from train import Workshop, open_workshop
 VARIANTS = {
     "another seed": ["parse"],
     "the paper's features, layers and loss": ["parse", "--paper", "--epochs=20"],
+    "the paper's features and layers, weight power 0.5": ["parse", "--paper", "--epochs=20", "--weight-power=0.5"],
     "no comparison kinds, constants or null tests": ["parse", "--without=test,constant"],
     "no kinds of values": ["parse", "--without=value"],
     "no trip counts": ["parse", "--without=trips"],
@@ -46,7 +47,8 @@ def print_table(title: str, heading: Sequence[str], rows: Iterable[Sequence[str]
 
 
 def print_evaluation(title: str, rows: list[dict[str, str]]) -> None:
-    print_table(title, list(rows[0]), (list(row.values()) for row in rows))
+    # CSV puts a quote before a minus sign, for the sake of spreadsheets.
+    print_table(title, list(rows[0]), ([cell.lstrip("'") for cell in row.values()] for row in rows))
 
 
 def train_variant(workshop: Workshop, name: str) -> Path:
