@@ -85,6 +85,10 @@ class PredictionTest(CommandTest):
                     self.assertLess(lines[5], 0.3)
                     self.assertGreater(lines[7], 0.7)
 
+    def test_random_predictions_follow_their_seed(self):
+        first, again, other = (self.probabilities(IDIOMS, f"--predict=random:{seed}") for seed in (1, 1, 2))
+        self.assertTrue(first == again and first != other)
+
     def test_wu_larus_combines_its_heuristics(self):
         lines, _ = self.probabilities(
             "void use(void);\nvoid f(int *p, int n) {\nif (p == 0) use();\nwhile (n--) use(); }", "--predict=wu-larus"

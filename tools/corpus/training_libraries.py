@@ -180,7 +180,6 @@ def newlib() -> Iterator[Program]:
         "-D__SINGLE_THREAD__",
         "-D_IEEE_LIBM",
         "-D_COMPILING_NEWLIB",
-        "-D__GLIBC_USE(feature)=0",
         "-include",
         "time.h",
         "-I",
@@ -243,13 +242,7 @@ def newlib() -> Iterator[Program]:
         "calendar",
         files(libc / "time", calendar)
         + files(libc, f"{locale} locale/timelocal stdlib/strtol stdlib/strtoll string/strncasecmp_l ctype/tolower_l"),
-        flags=[
-            f"-I{libc / 'time'}",
-            "-DLONG_LONG_MIN=LLONG_MIN",
-            "-DLONG_LONG_MAX=LLONG_MAX",
-            "-Dsniprintf=snprintf",
-            "-Dsiscanf=sscanf",
-        ],
+        flags=[f"-I{libc / 'time'}", "-Dsniprintf=snprintf", "-Dsiscanf=sscanf"],
     )
 
 

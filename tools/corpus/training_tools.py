@@ -383,7 +383,7 @@ def ocaml() -> Iterator[Program]:
         [*runtime, tree / "runtime" / "prims.c"],
         *compile_runs,
         [tree / "boot/ocamllex", "-o", "lexer.ml", tree / "parsing/lexer.mll"],
-        flags=[*flags, "-DSHRINKED_GNUC", "-Dasm(register)="],
+        flags=[*flags, "-DSHRINKED_GNUC"],
     )
     grammars = ("lex/parser", "debugger/debugger_parser", "ocamltest/tsl_parser")
     yield program(
