@@ -1,4 +1,4 @@
-# hunch. Targets: all, test, lint, format, install, models, bench, clean.
+# hunch. Targets: all, test, lint, format, install, uninstall, bootstrap, clean; tools/*/rules.mk add models, bench and more.
 BUILD ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
@@ -6,7 +6,7 @@ PYTHON ?= python3
 
 LANGUAGE = -std=c11 -D_GNU_SOURCE -Iinclude -idirafter $(shell gcc-12 -print-file-name=include)
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
-LIBRARIES = -Wl,--as-needed -lgccjit -lcjson -lpapi -lglpk -lcapstone -lffi -lm -pthread
+LIBRARIES = -Wl,--as-needed -lgccjit -lcjson -lpapi -lglpk -lcapstone -lm -pthread
 
 # src/runtime is source text that goes into instrumented programs, not into hunch.
 SOURCES = $(filter-out src/runtime/%,$(wildcard src/*/*.c))
@@ -15,7 +15,7 @@ MAIN = $(BUILD)/objects/driver/main.o
 UNIT_TESTS = $(patsubst lang-tests/unit/%.c,$(BUILD)/unit/%,$(wildcard lang-tests/unit/*.c))
 RESOURCES = $(addprefix $(BUILD)/share/hunch/,models include/target src/runtime)
 
-.PHONY: all test unit-tests lint format clean
+.PHONY: all test unit-tests lint format install uninstall bootstrap clean
 all: $(BUILD)/hunch $(RESOURCES)
 
 $(BUILD)/hunch: $(MAIN) $(BUILD)/libhunch.a
@@ -59,8 +59,24 @@ $(BUILD)/lint/%.passed: % .clang-tidy $(filter %.h,$(FORMATTED))
 format:
 	clang-format -i $(FORMATTED)
 
+install: all
+	install -D $(BUILD)/hunch "$(DESTDIR)$(PREFIX)/bin/hunch"
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/hunch/models" models/*.*
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/hunch/include/target" include/target/*
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/hunch/src/runtime" src/runtime/*
+
+uninstall:
+	rm -rf "$(DESTDIR)$(PREFIX)/bin/hunch" "$(DESTDIR)$(PREFIX)/share/hunch"
+
+# hunch builds itself twice over. If the second stage is right, it makes a third that is the same.
+bootstrap: all
+	$(MAKE) BUILD=$(BUILD)/stage2 CC=$(abspath $(BUILD)/hunch) CFLAGS=-O2 all
+	$(MAKE) BUILD=$(BUILD)/stage3 CC=$(abspath $(BUILD)/stage2/hunch) CFLAGS=-O2 all
+	cmp $(BUILD)/stage2/hunch $(BUILD)/stage3/hunch
+
 clean:
 	rm -rf $(BUILD)
 
 -include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d)
-include $(wildcard tools/*/rules.mk)
+# The branch models come first, because the inlining forests learn from their predictions.
+include tools/models/rules.mk $(filter-out tools/models/%,$(wildcard tools/*/rules.mk))

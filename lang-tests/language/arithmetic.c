@@ -17,7 +17,7 @@ int main(void) {
     CAST(_Bool, 0.25, 1); CAST(_Bool, 256, 1); CAST(_Bool, NAN, 1); CAST(int, -2.9, -2); CAST(signed char, 200, -56);
     CAST(float, 16777217, 16777216.0F); CAST(float, 0.1, 0.1F); CAST(double, UINT64_MAX, 0x1p64);
     CAST(float, 0x8000008000000001U, 0x1.000002p63F); CAST(uint64_t, 0x1p63, 0x8000000000000000U);
-    CAST(uint64_t, 1.8e19F, 18000000404716257280U); CAST(uint32_t, 4e9, 4000000000U); CAST(long double, UINT64_MAX, 0x1p64L - 1);
+    CAST(uint64_t, 1.8e19F, 18000000404716257280U); CAST(uint32_t, 4e9, 4000000000U); CAST(__int128, -0x1p70L, -((__int128)1 << 70)); CAST(long double, UINT64_MAX, 0x1p64L - 1);
     static const int64_t wrapped = INT64_MIN / -1; // the compiler must survive this
     EXPECT(wrapped == INT64_MIN);
 

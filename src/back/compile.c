@@ -10,6 +10,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+// What a real profile would turn on, for the loops that are worth it.
+static const char HOT_OPTIONS[] = "-fvect-cost-model=dynamic -funroll-loops -fpeel-loops -funswitch-loops -fsplit-loops -fpredictive-commoning -fgcse-after-reload -ftree-partial-pre";
+
 typedef struct Run {
     pid_t child;
     const char *assembly_path, *log_path;
@@ -39,6 +42,8 @@ static void set_options(Emitter *emitter) {
     add_options(emitter, partition->section ? "-fno-reorder-functions -fno-reorder-blocks-and-partition" : "");
     if (emitter->is_optimizing && (options->for_size || partition->treatment == TREATMENT_COLD))
         add_options(emitter, "-Os");
+    if (partition->treatment == TREATMENT_HOT)
+        add_options(emitter, getenv("HOT") ? getenv("HOT") : HOT_OPTIONS);
     for (size_t i = 0; i < options->flags.count; i++)
         gcc_jit_context_add_command_line_option(emitter->jit, options->flags.items[i]);
 }
