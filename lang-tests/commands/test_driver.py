@@ -156,7 +156,7 @@ class Diagnostics(CommandTest):
         for option in ("unused-variable", "incompatible-pointer-types", "return-type"):
             self.assertIn(f"[-W{option}]", shown)
         self.assertEqual(self.messages(source, "-Wall", "-w", status=0), "")
-        self.assertNotIn("idle", self.messages(source, "-Wno-unused-variable", "-Wall", "-Werror"))
+        self.assertNotIn("unused", self.messages(source, "-Wno-unused-variable", "-Wall", "-Werror"))
 
     def test_limits(self):
         doubling = "#define M0 x\n" + "".join(f"#define M{i + 1} M{i} M{i}\n" for i in range(60))

@@ -10,43 +10,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-// What a real profile would turn on, for the loops that are worth it.
-static const char HOT_OPTIONS[] = "-fvect-cost-model=dynamic -funroll-loops -fpeel-loops -funswitch-loops -fsplit-loops -fpredictive-commoning -fgcse-after-reload -ftree-partial-pre";
-
 typedef struct Run {
     pid_t child;
     const char *assembly_path, *log_path;
 } Run;
-
-static void add_options(Emitter *emitter, const char *words) {
-    Strings options = split_string(&emitter->arena, words, " ");
-    for (size_t i = 0; i < options.count; i++)
-        gcc_jit_context_add_command_line_option(emitter->jit, options.items[i]);
-}
-
-static void set_options(Emitter *emitter) {
-    const BackOptions *options = emitter->options;
-    const Partition *partition = &emitter->plan->partitions.items[emitter->partition];
-    gcc_jit_context_set_int_option(emitter->jit, GCC_JIT_INT_OPTION_OPTIMIZATION_LEVEL,
-                                   emitter->is_optimizing ? options->level : 0);
-    gcc_jit_context_set_bool_option(emitter->jit, GCC_JIT_BOOL_OPTION_DEBUGINFO, options->debug);
-    gcc_jit_context_set_bool_allow_unreachable_blocks(emitter->jit, true);
-    add_options(emitter, "-w -Wno-psabi -fno-semantic-interposition -fno-var-tracking -gno-variable-location-views");
-    add_options(emitter, options->code_model == CODE_PIE     ? "-fPIE"
-                         : options->code_model == CODE_FIXED ? "-fno-pic"
-                                                             : "");
-    add_options(emitter, emitter->uses_alias_types ? "-fstrict-aliasing" : "-fno-strict-aliasing");
-    add_options(emitter, options->backend_inlines ? "" : "-fno-inline -fno-partial-inlining");
-    add_options(emitter, options->wraps ? "-fwrapv -fwrapv-pointer" : "");
-    add_options(emitter, options->no_builtins ? "-fno-tree-loop-distribute-patterns" : "");
-    add_options(emitter, partition->section ? "-fno-reorder-functions -fno-reorder-blocks-and-partition" : "");
-    if (emitter->is_optimizing && (options->for_size || partition->treatment == TREATMENT_COLD))
-        add_options(emitter, "-Os");
-    if (partition->treatment == TREATMENT_HOT)
-        add_options(emitter, getenv("HOT") ? getenv("HOT") : HOT_OPTIONS);
-    for (size_t i = 0; i < options->flags.count; i++)
-        gcc_jit_context_add_command_line_option(emitter->jit, options->flags.items[i]);
-}
 
 static _Noreturn void compile_partition(const Plan *plan, int partition, const Run *run) {
     const BackOptions *options = plan->options;

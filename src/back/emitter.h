@@ -83,6 +83,8 @@ typedef struct RegisterUse {
     uint64_t stack_bytes;
 } RegisterUse;
 
+void set_options(Emitter *emitter); // options.c
+
 // ---- types.c
 
 static inline IrType stored_type(IrType type) { return type == IR_BOOL ? IR_U8 : ir_is_signed(type) ? type + 1 : type; }

@@ -134,9 +134,12 @@ gcc_jit_rvalue *cast(Emitter *emitter, gcc_jit_rvalue *value, gcc_jit_type *type
 
 // libgccjit crashes when GCC itself calls into libgcc with a long double, so we make those calls.
 static gcc_jit_rvalue *convert_in_libgcc(Emitter *emitter, gcc_jit_rvalue *value, IrType from, IrType to) {
-    const char *name = to == IR_F80 ? (from == IR_I128 ? "__floattixf" : "__floatuntixf") : to == IR_I128 ? "__fixxfti" : "__fixunsxfti";
+    const char *name = to == IR_F80    ? (from == IR_I128 ? "__floattixf" : "__floatuntixf")
+                       : to == IR_I128 ? "__fixxfti"
+                                       : "__fixunsxfti";
     gcc_jit_param *parameter = gcc_jit_context_new_param(emitter->jit, NULL, emitter->types[from], "value");
-    gcc_jit_function *function = gcc_jit_context_new_function(emitter->jit, NULL, GCC_JIT_FUNCTION_IMPORTED, emitter->types[to], name, 1, &parameter, false);
+    gcc_jit_function *function = gcc_jit_context_new_function(emitter->jit, NULL, GCC_JIT_FUNCTION_IMPORTED,
+                                                              emitter->types[to], name, 1, &parameter, false);
     return gcc_jit_context_new_call(emitter->jit, NULL, function, 1, &value);
 }
 
@@ -145,8 +148,8 @@ gcc_jit_rvalue *convert_value(Emitter *emitter, gcc_jit_rvalue *value, IrType fr
     if (from == to)
         return value;
     if (ir_type_size(from) == 16 && ir_type_size(to) == 16 && ir_is_float(from) != ir_is_float(to))
- return convert_in_libgcc(emitter, value, from, to);
- if (from == IR_BOOL)
+        return convert_in_libgcc(emitter, value, from, to);
+    if (from == IR_BOOL)
         value = cast(emitter, value, types[IR_I32]);
     // libgccjit casts between pointers and integers only by their bits.
     if (to == IR_PTR)

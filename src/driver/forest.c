@@ -10,13 +10,15 @@ enum { LABELS_VERSION = 1 };
 static const char HELP[] =
     "Usage: hunch forest LABELS.json -o FOREST.json [--c FILE.c]\n\n"
     "Trains an inlining forest, and prints its out-of-bag error and each feature's importance. LABELS.json is\n"
-    "{\"format\": \"hunch-inline-labels\", \"version\": 1, \"sites\": [{\"values\": [...], \"label\": 1, \"weight\": 1}]},\n"
+    "{\"format\": \"hunch-inline-labels\", \"version\": 1, \"sites\": [{\"values\": [...], \"label\": 1, \"weight\": "
+    "1}]},\n"
     "with the values that --emit=sites prints. --c also writes the forest as C.\n\n"
     "Example: hunch forest labels.json -o my-models/inline-speed.json\n";
 
 static float read_number(const cJSON *item, const char *path, size_t site) {
     if (!cJSON_IsNumber(item) || !(fabs(item->valuedouble) < 1e30))
-        fail("%s: site %zu needs %d values, a label and a weight, all finite numbers", path, site + 1, SITE_FEATURE_COUNT);
+        fail("%s: site %zu needs %d values, a label and a weight, all finite numbers", path, site + 1,
+             SITE_FEATURE_COUNT);
     return (float)item->valuedouble;
 }
 
@@ -26,10 +28,12 @@ static Examples read_labels(Arena *arena, const char *path) {
     size_t count = (size_t)cJSON_GetArraySize(sites), next = 0;
     if (!count)
         fail("%s: there are no sites", path);
-    float *features = NEW_ARRAY(arena, float, count *SITE_FEATURE_COUNT), *labels = NEW_ARRAY(arena, float, count), *weights = NEW_ARRAY(arena, float, count);
+    float *features = NEW_ARRAY(arena, float, count *SITE_FEATURE_COUNT), *labels = NEW_ARRAY(arena, float, count),
+          *weights = NEW_ARRAY(arena, float, count);
     cJSON_ArrayForEach(site, sites) {
         for (int i = 0; i < SITE_FEATURE_COUNT; i++)
-            features[next * SITE_FEATURE_COUNT + (size_t)i] = read_number(cJSON_GetArrayItem(cJSON_GetObjectItem(site, "values"), i), path, next);
+            features[next * SITE_FEATURE_COUNT + (size_t)i] =
+                read_number(cJSON_GetArrayItem(cJSON_GetObjectItem(site, "values"), i), path, next);
         labels[next] = read_number(cJSON_GetObjectItem(site, "label"), path, next) != 0;
         weights[next] = fabsf(read_number(cJSON_GetObjectItem(site, "weight"), path, next));
         next++;
@@ -54,7 +58,9 @@ int command_forest(int count, char **arguments) {
         fail_usage("a file of labels and -o are both needed; see 'hunch forest --help'");
     Examples examples = read_labels(&arena, input);
     // Every compilation reads the forest, so it is kept small.
-    Forest forest = forest_train(&arena, &examples, (ForestOptions){.tree_count = 40, .features_per_split = 8, .maximum_depth = 9, .minimum_leaf = 8, .seed = 1});
+    Forest forest = forest_train(
+        &arena, &examples,
+        (ForestOptions){.tree_count = 40, .features_per_split = 8, .maximum_depth = 9, .minimum_leaf = 8, .seed = 1});
     forest_write(&forest, output);
     if (source) {
         Text text = {0};
@@ -62,7 +68,8 @@ int command_forest(int count, char **arguments) {
         file_write(source, text.data, text.length);
         text_free(&text);
     }
-    printf("%zu sites; weighted out-of-bag error %.1f%%\n\n| Feature | Importance |\n|---|---|\n", examples.count, 100 * forest.out_of_bag_error);
+    printf("%zu sites; weighted out-of-bag error %.1f%%\n\n| Feature | Importance |\n|---|---|\n", examples.count,
+           100 * forest.out_of_bag_error);
     for (uint32_t i = 0; i < forest.schema.count; i++)
         printf("| %s | %.1f%% |\n", forest.schema.names[i], 100 * forest.importance[i]);
     return 0;

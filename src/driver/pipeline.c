@@ -35,7 +35,9 @@ static void run_switches(Module *module, const Options *options) {
             peel_switches(function);
 }
 
-static void run_heat(Module *module, const Options *options) { assign_treatments(module, options->back.level, options->back.follows_heat); }
+static void run_heat(Module *module, const Options *options) {
+    assign_treatments(module, options->back.level, options->back.follows_heat);
+}
 
 static void run_inline(Module *module, const Options *options) {
     options->for_wcet ? inline_for_wcet(module, options) : inline_module(module, &options->inlining);
@@ -58,8 +60,8 @@ static const Pass PASSES[] = {
     {"inline", 0, NULL, run_inline, "decide call sites and inline them"},
     {"predict-context", 0, NULL, run_predict_context, "predict inlined branches again, in context"},
     {"counters", 0, NULL, run_counters, "turn the marks into counters"},
-{"switches", 2, NULL, run_switches, "test a dominant case before its switch"},
-{"heat", 1, NULL, run_heat, "choose which functions GCC treats as hot or cold"},
+    {"switches", 2, NULL, run_switches, "test a dominant case before its switch"},
+    {"heat", 1, NULL, run_heat, "choose which functions GCC treats as hot or cold"},
 };
 
 static size_t find_pass(const char *name) {

@@ -133,8 +133,8 @@ static Value binary(Evaluator *evaluator, int least_precedence, bool is_live) {
         bool is_shift = opcode == OP_SHIFT_LEFT || opcode == OP_SHIFT_RIGHT;
         IrType type = is_shift ? left.type : common_type(left, right);
         Number result;
-        if (!ir_fold(opcode, type, (Number){.integer = ir_wrap(type, left.integer)}, (Number){.integer = ir_wrap(type, right.integer)},
-                     &result) &&
+        if (!ir_fold(opcode, type, (Number){.integer = ir_wrap(type, left.integer)},
+                     (Number){.integer = ir_wrap(type, right.integer)}, &result) &&
             is_live && !is_shift)
             return complain(evaluator, "division by zero");
         left = (Value){OPCODES[opcode].flags & OPCODE_COMPARES ? IR_I64 : type, result.integer};

@@ -159,8 +159,8 @@ Expression *convert_as_if_assigned(Parser *parser, Expression *expression, const
             warn_at(front, WARNING_INT_CONVERSION, value->position, "%s converts '%s' to '%s' without a cast", doing,
                     type_text(front, from), type_text(front, type));
     } else if (type->kind == TYPE_UNSUPPORTED && parser->at.unevaluated_depth) { // as in <math.h>'s _Generic
- return new_expression(parser, EXPRESSION_CONVERT, type, value->position, value, NULL);
- } else if (!(is_arithmetic(type) && is_arithmetic(from)) && !are_compatible(type, from)) {
+        return new_expression(parser, EXPRESSION_CONVERT, type, value->position, value, NULL);
+    } else if (!(is_arithmetic(type) && is_arithmetic(from)) && !are_compatible(type, from)) {
         if (is_record(type) && type->record->is_transparent && starts_with(doing, "argument") &&
             (wrapped = wrap_in_union(parser, value, type, true)))
             return wrapped;

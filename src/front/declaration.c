@@ -20,8 +20,8 @@ static void check_specifiers(Parser *parser, const Specifiers *specifiers, const
     bool is_automatic = storage == KEYWORD_AUTO || storage == KEYWORD_REGISTER;
     const char *complaint = NULL;
     if (is_automatic && !parser->function && declarator->attributes.assembler_name)
- complaint = "is a global register variable, which is not supported";
- else if (is_automatic && (!parser->function || is_function))
+        complaint = "is a global register variable, which is not supported";
+    else if (is_automatic && (!parser->function || is_function))
         complaint = "cannot be 'auto' or 'register'";
     else if (is_function && parser->function && storage == KEYWORD_STATIC)
         complaint = "is a function declared in a block, and so cannot be static";
@@ -32,7 +32,7 @@ static void check_specifiers(Parser *parser, const Specifiers *specifiers, const
         complaint = "is not a function, and so cannot be 'inline' or '_Noreturn'";
     else if (specifiers->alignas_value && (is_function || storage == KEYWORD_TYPEDEF || storage == KEYWORD_REGISTER))
         complaint = "cannot have _Alignas";
-    
+
     if (complaint)
         error_at(parser->front, declarator->position, "'%s' %s", declarator->name->text, complaint);
 }
@@ -148,9 +148,9 @@ static void parse_old_parameters(Parser *parser) {
             reject(parser->front, specifiers.position, "expected ';' or '{' before this declaration");
         do {
             parser->at.prototype_depth++;
- Declarator declarator = parse_declarator(parser, &specifiers, NAME_REQUIRED);
- parser->at.prototype_depth--;
- Entity *parameter = entity_in_this_scope(parser, declarator.name);
+            Declarator declarator = parse_declarator(parser, &specifiers, NAME_REQUIRED);
+            parser->at.prototype_depth--;
+            Entity *parameter = entity_in_this_scope(parser, declarator.name);
             if (!parameter || !parameter->is_parameter || parameter->is_defined)
                 reject(parser->front, declarator.position, "'%s' is not a parameter, or is declared twice",
                        declarator.name->text);

@@ -213,7 +213,7 @@ static Tokens substitute(Substitution state, const Token *body, size_t count) {
                 own.length + 1 == state.macro->parameters.count) {
                 state.result.count -= state.omits_variadic; // GNU: ", ## __VA_ARGS__" drops its comma
                 own.follows_space = piece.count && piece.items[0].follows_space;
- pastes = false;
+                pastes = false;
             }
         } else {
             size_t optional = substitute_optional(&state, body + i, count - i, &piece);

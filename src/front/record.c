@@ -82,8 +82,8 @@ static bool is_flexible(const Type *type) { return type->kind == TYPE_ARRAY && !
 
 static void add_member(Parser *parser, Record *record, Member member) {
     const Type *type = member.type;
-    const char *complaint = type->kind == TYPE_FUNCTION                ? "is a function"
-                            : type->is_variably_modified               ? "has a variably modified type, which is not supported"
+    const char *complaint = type->kind == TYPE_FUNCTION  ? "is a function"
+                            : type->is_variably_modified ? "has a variably modified type, which is not supported"
                             : !is_complete(type) && !is_flexible(type) ? "has an incomplete type"
                                                                        : NULL;
     if (complaint) {

@@ -44,13 +44,16 @@ static Heat measure_heat(Function *function, double calls) {
 static int densest_first(const void *left, const void *right) {
     const Heat *a = left, *b = right;
     double first = a->loop_cycles / (double)(a->loop_size + 1), second = b->loop_cycles / (double)(b->loop_size + 1);
-    return first != second ? (first < second) - (first > second) : (int)a->function->symbol->id - (int)b->function->symbol->id;
+    return first != second ? (first < second) - (first > second)
+                           : (int)a->function->symbol->id - (int)b->function->symbol->id;
 }
 
 static void treat(Function *function, Treatment treatment, double share) {
     function->treatment = treatment;
-    remark_on_function(function, REMARK_PASSED, "heat", treatment == TREATMENT_HOT ? "hot function" : "cold function", "'%s' is optimized for %s: it is expected to take %.2g%% of the run",
-                       function->symbol->source_name, treatment == TREATMENT_HOT ? "its loops' speed" : "size", 100 * share);
+    remark_on_function(function, REMARK_PASSED, "heat", treatment == TREATMENT_HOT ? "hot function" : "cold function",
+                       "'%s' is optimized for %s: it is expected to take %.2g%% of the run",
+                       function->symbol->source_name, treatment == TREATMENT_HOT ? "its loops' speed" : "size",
+                       100 * share);
 }
 
 static void follow_heat(Module *module, int level) {
@@ -74,7 +77,8 @@ static void follow_heat(Module *module, int level) {
         uint32_t flags = heat.function->symbol->flags;
         if ((flags & SYMBOL_COLD) || (heat.function->has_entry_count && heat.cycles < MOST_COLD_SHARE * total)) {
             treat(heat.function, TREATMENT_COLD, heat.cycles / total);
-        } else if ((flags & SYMBOL_HOT) || (heat.loop_cycles > LEAST_HOT_SHARE * total && (double)heat.loop_size <= budget)) {
+        } else if ((flags & SYMBOL_HOT) ||
+                   (heat.loop_cycles > LEAST_HOT_SHARE * total && (double)heat.loop_size <= budget)) {
             treat(heat.function, TREATMENT_HOT, heat.cycles / total);
             budget -= (double)heat.loop_size;
         }
@@ -87,8 +91,9 @@ void assign_treatments(Module *module, int level, bool follows_heat) {
         if (function->value_count <= HUGE_FUNCTION)
             continue;
         function->treatment = TREATMENT_HUGE;
-        remark_on_function(function, REMARK_MISSED, "heat", "function too large", "'%s' has more than %d values, so GCC does not optimize it",
-                           function->symbol->source_name, HUGE_FUNCTION);
+        remark_on_function(function, REMARK_MISSED, "heat", "function too large",
+                           "'%s' has more than %d values, so GCC does not optimize it", function->symbol->source_name,
+                           HUGE_FUNCTION);
     }
     if (follows_heat)
         follow_heat(module, level);

@@ -1,4 +1,5 @@
 // Tests a switch's dominant case with a branch before the switch, which then need not jump through its table.
+// It takes a measured profile: predictions of switches are wrong too often.
 #include "hunch/opt.h"
 #include "hunch/remarks.h"
 
@@ -21,14 +22,17 @@ static Instruction *emit_test(Builder *builder, Instruction *value, SwitchCase r
     IrType type = ir_integer_type(ir_type_size(value->type), false);
     if (range.low == range.high)
         return ir_emit(builder, OP_EQUAL, IR_BOOL, value, ir_integer(builder->function, value->type, range.low));
-    Instruction *distance = ir_emit(builder, OP_SUBTRACT, type, ir_convert(builder, type, value), ir_integer(builder->function, type, range.low));
-    return ir_emit(builder, OP_LESS_EQUAL, IR_BOOL, distance, ir_integer(builder->function, type, (Int128)range.high - range.low));
+    Instruction *distance = ir_emit(builder, OP_SUBTRACT, type, ir_convert(builder, type, value),
+                                    ir_integer(builder->function, type, range.low));
+    return ir_emit(builder, OP_LESS_EQUAL, IR_BOOL, distance,
+                   ir_integer(builder->function, type, (Int128)range.high - range.low));
 }
 
 static void peel(Instruction *ending, const SwitchCase *dominant) {
     Function *function = ending->block->function;
     Edge *edges = ending->exit.edges, taken = edges[dominant->edge];
-    remark(ending, REMARK_PASSED, "switches", "dominant case", "tested case %lld first: it is taken %.0f%% of the time", (long long)dominant->low, 100 * taken.probability);
+    remark(ending, REMARK_PASSED, "switches", "dominant case", "tested case %lld first: it is taken %.0f%% of the time",
+           (long long)dominant->low, 100 * taken.probability);
     Builder builder = ir_builder_before(ending);
     builder.before = NULL;
     Block *rest = ir_split_block(ending);
@@ -37,7 +41,8 @@ static void peel(Instruction *ending, const SwitchCase *dominant) {
     branch->exit.evidence = ending->exit.evidence;
     branch->exit.edges[0].probability = taken.probability;
     branch->exit.edges[1].probability = MAXIMUM(1 - taken.probability, 0);
-    SwitchCase *cases = ending->exit.cases = arena_copy(&function->module->arena, ending->exit.cases, ending->exit.case_count * sizeof *cases);
+    SwitchCase *cases = ending->exit.cases =
+        arena_copy(&function->module->arena, ending->exit.cases, ending->exit.case_count * sizeof *cases);
     for (uint32_t i = 0; i < ending->exit.case_count; i++)
         cases[i].edge = cases[i].edge == dominant->edge ? 0 : cases[i].edge;
     for (uint32_t i = 0; i < ending->exit.edge_count; i++)
@@ -48,7 +53,8 @@ void peel_switches(Function *function) {
     size_t count = function->blocks.count;
     for (size_t i = 0; i < count; i++) {
         Instruction *ending = function->blocks.items[i]->last;
-        const SwitchCase *dominant = ending->opcode == OP_SWITCH && ending->exit.evidence != EVIDENCE_NONE ? find_dominant(ending) : NULL;
+        const SwitchCase *dominant =
+            ending->opcode == OP_SWITCH && ending->exit.evidence == EVIDENCE_MEASURED ? find_dominant(ending) : NULL;
         if (dominant)
             peel(ending, dominant);
     }

@@ -7,7 +7,8 @@
 #include <string.h>
 
 static void parse(Arena *arena, const char *text, size_t size) {
-    FrontOptions options = {.standard = 2017, .no_standard_includes = true, .no_warnings = true, .strict_aliasing = true};
+    FrontOptions options = {
+        .standard = 2017, .no_standard_includes = true, .no_warnings = true, .strict_aliasing = true};
     FrontJob job = {"/nonexistent/fuzz.c", text, size, .arena = arena};
     // Real files are kept out of reach.
     if (memmem(text, size, "includ", strlen("includ")) || !front_run(&options, &job))

@@ -1,4 +1,5 @@
-// What the libFuzzer targets share. A parser may refuse its input, but must not crash, hang or call it an internal error.
+// What the libFuzzer targets share. A parser may refuse its input, but must not crash, hang or call it an internal
+// error.
 #ifndef FUZZ_H
 #define FUZZ_H
 
@@ -8,7 +9,8 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static inline int try_input(void (*parse)(Arena *arena, const char *text, size_t size), const uint8_t *data, size_t size) {
+static inline int try_input(void (*parse)(Arena *arena, const char *text, size_t size), const uint8_t *data,
+                            size_t size) {
     static Arena arena;
     jmp_buf on_failure;
     failure_set_handler(&on_failure);

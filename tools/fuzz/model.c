@@ -7,7 +7,9 @@ static void parse_network(Arena *arena, const char *bytes, size_t size) {
     network_parse(arena, "network", bytes, size, vertex_inputs(), option_inputs());
 }
 
-static void parse_trees(Arena *arena, const char *bytes, size_t size) { boosted_parse(arena, "trees", bytes, size, site_schema()); }
+static void parse_trees(Arena *arena, const char *bytes, size_t size) {
+    boosted_parse(arena, "trees", bytes, size, site_schema());
+}
 
 static void parse_forest(Arena *arena, const char *bytes, size_t size) {
     Forest forest = forest_parse(arena, "forest", bytes, size, site_schema());
@@ -15,5 +17,6 @@ static void parse_forest(Arena *arena, const char *bytes, size_t size) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    return try_input(parse_network, data, size) + try_input(parse_trees, data, size) + try_input(parse_forest, data, size);
+    return try_input(parse_network, data, size) + try_input(parse_trees, data, size) +
+           try_input(parse_forest, data, size);
 }
