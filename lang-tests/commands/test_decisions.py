@@ -56,7 +56,7 @@ class Decisions(CommandTest):
                      for remark in json.loads(self.read("remarks.json"))["remarks"] if remark["pass"] == "inline"}
         self.assertEqual(decisions, {"tiny": ("passed", "forest's vote"), "bulky": ("missed", "forest's vote")})
         self.assertRegex(assembly, r"call\s+bulky")
-        self.assertNotRegex(assembly, r"call\s+tiny")
+        self.assertNotIn("tiny", assembly)
         # GCC would inline this one if it were allowed to.
         self.assertRegex(self.assembly("-O2", "calls.c", "--no-inline-at=calls.c:7:16"), r"call\s+tiny")
         self.assertNotIn("tiny", self.assembly("-O2", "calls.c", "--inline=backend"))
