@@ -23,7 +23,10 @@ static const struct { const char *name; int value; } NAMES[] = {{"one", 1}, {"tw
 static volatile sig_atomic_t was_signalled;
 static void note_signal(int number) { was_signalled = number; }
 
+APART void *zeroed(size_t size) { return memset(malloc(size), 0, size); } // GCC makes this a calloc
+
 int main(void) {
+    EXPECT(*(long *)zeroed(LATE(64)) == 0);
     int number;
     struct Pair pair;
     EXPECT(through_char(&number, LATE((char *)&number)) == 2 && through_unsigned(&number, LATE((unsigned *)&number)) == 2);

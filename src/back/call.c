@@ -13,6 +13,14 @@ static gcc_jit_function *find_builtin(Emitter *emitter, const char *name) {
     return builtin;
 }
 
+// GCC turns some calls into others, such as malloc and memset into calloc, and crashes if it has not been asked for
+// those.
+void declare_library_builtins(Emitter *emitter) {
+    for (const LibraryFunction *known = LIBRARY_FUNCTIONS; known->name; known++)
+        if (known->is_builtin)
+            find_builtin(emitter, arena_format(&emitter->arena, "__builtin_%s", known->name));
+}
+
 gcc_jit_rvalue *call_builtin(Emitter *emitter, const char *name, gcc_jit_rvalue **arguments, int count) {
     gcc_jit_function *builtin = find_builtin(emitter, name);
     for (int i = 0; i < count && (size_t)i < gcc_jit_function_get_param_count(builtin); i++)

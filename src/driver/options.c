@@ -450,7 +450,8 @@ static void apply_defaults(Reader *reader) {
     back->backend_inlines = options->inlining.policy == INLINE_BACKEND;
     back->gives_hints = strcmp(options->predict.predictor, "backend") != 0;
     // Hot and cold functions go to separate runs of GCC, whose inliner could not reach across.
- back->follows_heat = back->level >= 2 && !back->for_size && !back->backend_inlines && (back->gives_hints || options->predict.profile);
+    back->follows_heat = back->level >= 2 && !back->for_size && !back->backend_inlines &&
+                         (back->gives_hints || options->predict.profile);
     if (options->front.is_strict) // as in GCC: ISO C does not let a * b + c round once
         PUSH(reader->arena, back->flags, "-ffp-contract=off");
     if (options->dependencies.instead_of_output)

@@ -23,8 +23,10 @@ def recipes() -> dict[str, Steps]:
     return {
         "libiberty": [binutils, ["env", "-C", "libiberty", "./configure"], ["make", "-C", "libiberty", "all", "check"]],
         "zlib": [binutils, ["cmake", "-S", "zlib", "-B", "out"], ["cmake", "--build", "out"], ["ctest", "--test-dir", "out"]],
-        "libxcrypt": [["cp", "-r", "/usr/src/libxcrypt/.", "."], ["autoreconf", "-i"],
-                      ["./configure", "--disable-werror", "--disable-shared", "--disable-obsolete-api"], ["make", "check"]],
+        "ocaml": [unpack("ocaml-source-*.tar"), ["tar", "xf", "ocaml_4.13.1.orig.tar.gz", "--strip-components=1"],
+                   ["./configure", "--disable-native-compiler", "--disable-ocamldoc", "--disable-debugger",
+                                                 "--disable-debug-runtime", "--disable-instrumented-runtime", "--enable-ocamltest"],
+                  ["make", "world"], ["make", "-C", "testsuite", "one", "DIR=tests/basic"]],
         "gnulib": [["gnulib-tool", "--create-testdir", "--dir=tree", "--single-configure", "--avoid=stdint-tests", "crc", "base64", "base32",
                     "crypto/des", "crypto/rijndael", "count-one-bits", "intprops"], ["env", "-C", "tree", "./configure"],
                    ["make", "-C", "tree", "check"]],
