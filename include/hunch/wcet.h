@@ -184,6 +184,7 @@ struct Routine {
     VECTOR(Call *) callers;
     Region *region;
     bool is_complete, returns;
+    uint16_t keeps;                         // a bit for each general register that it is known to leave alone
     double count, own_cycles, total_cycles; // on the worst path; the total includes its callees
 };
 

@@ -124,6 +124,10 @@ class Refusals(WcetTest):
         self.assertEqual(dear["wcet_cycles"] - cheap["wcet_cycles"], 1000)
         self.assertEqual(dear["observed_cycles"], dear["wcet_cycles"])
 
+    def test_a_constant_size_is_found_across_calls(self):
+        findings = self.analyse(REALTIME / "chacha.c", "-Os", "--inline=backend", "--observe")
+        self.assertEqual(findings["observed_cycles"], findings["wcet_cycles"])
+
     def test_a_run_that_breaks_a_fact_is_reported(self):
         loop = "for (int i = 0; i < input; i++) {\n#pragma marker inner\noutput = i; }\n"
         sources = {"max 2': the body ran 3": "int main(void) {\n#pragma loopbound min 0 max 2\n" + loop + "}",

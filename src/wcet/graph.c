@@ -190,6 +190,25 @@ static void follow(Explorer *explorer, Node *node) {
     }
 }
 
+// GCC keeps values in any register across a call whose callee it knows to leave that register alone.
+static uint16_t registers_written(const Explorer *explorer, const Node *node, const Operation *operation) {
+    const Point *point = operation->point;
+    if ((operation->flow != FLOW_CALL && operation->flow != FLOW_JUMP) || point->table.count)
+        return operation->writes;
+    if (!point->name || !map_get(&explorer->listing->labels, point->name))
+        return UINT16_MAX;
+    return node->calls.count ? (uint16_t)~node->calls.items[0]->callee->keeps : operation->writes;
+}
+
+static uint16_t registers_kept(const Explorer *explorer, const Routine *routine) {
+    uint16_t written = 0;
+    for (size_t i = 0; i < routine->nodes.count; i++)
+        FOR_EACH_POINT (point, routine->nodes.items[i])
+            for (uint32_t index = 0; index < point->operation_count; index++)
+                written |= registers_written(explorer, routine->nodes.items[i], &point->operations[index]);
+    return (uint16_t)~written;
+}
+
 // What the nearest points before a call say about it, on every path to it.
 typedef struct Lookback {
     bool has_failed;
@@ -206,7 +225,7 @@ typedef struct Search {
 static bool inspect(Explorer *explorer, Lookback *lookback, Search *search, const Point *point) {
     for (uint32_t i = point->operation_count; search->wanted != NO_REGISTER && i-- > 0;) {
         const Operation *operation = &point->operations[i];
-        if (!(operation->writes >> search->wanted & 1))
+        if (!(registers_written(explorer, search->node, operation) >> search->wanted & 1))
             continue;
         if (operation->copies == NO_REGISTER) {
             lookback->has_failed |= operation->sets < 0;
@@ -295,6 +314,7 @@ static Routine *routine_at(Explorer *explorer, const Point *label) {
         routine->returns |= routine->nodes.items[i]->returns;
     }
     routine->is_complete = true;
+    routine->keeps = registers_kept(explorer, routine);
     // These look backwards from a call, so they wait for all of the routine's arcs.
     for (size_t i = 0; i < routine->nodes.count; i++) {
         Node *node = routine->nodes.items[i];
