@@ -5,6 +5,7 @@
 #include "hunch/ir.h"
 
 typedef enum RemarkKind { REMARK_PASSED, REMARK_MISSED, REMARK_ANALYSIS } RemarkKind;
+extern const char *const REMARK_KIND_NAMES[];
 
 typedef struct Remark {
     RemarkKind kind;

@@ -1,5 +1,6 @@
 // Runs GCC on each partition, in a child process: they run side by side, and a crash there cannot take hunch with it.
 #include "emitter.h"
+#include "remarks.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +13,7 @@
 
 typedef struct Run {
     pid_t child;
-    const char *assembly_path, *log_path;
+    const char *assembly_path, *log_path, *remarks_path;
 } Run;
 
 static _Noreturn void compile_partition(const Plan *plan, int partition, const Run *run) {
@@ -26,6 +27,8 @@ static _Noreturn void compile_partition(const Plan *plan, int partition, const R
     emitter.symbols = NEW_ARRAY(&emitter.arena, Emitted, plan->module->symbols.count);
     emitter.jit = gcc_jit_context_acquire();
     set_options(&emitter);
+    if (plan->module->remarks)
+        request_backend_remarks(&emitter, run->remarks_path);
     make_types(&emitter);
     declare_definitions(&emitter);
     FOR_EACH_FUNCTION (function, plan->module)
@@ -61,7 +64,8 @@ void back_emit_assembly(Module *module, const BackOptions *options, Text *assemb
     Run *runs = NEW_ARRAY(&plan.arena, Run, plan.partitions.count);
     fflush(NULL);
     for (size_t i = 0; i < plan.partitions.count; i++) {
-        runs[i] = (Run){0, temporary_path(&plan.arena, ".s"), temporary_path(&plan.arena, ".log")};
+        runs[i] = (Run){0, temporary_path(&plan.arena, ".s"), temporary_path(&plan.arena, ".log"),
+                        temporary_path(&plan.arena, ".txt")};
         if ((runs[i].child = fork()) < 0)
             fail("cannot start the code generator: %s", strerror(errno));
         if (!runs[i].child)
@@ -81,6 +85,9 @@ void back_emit_assembly(Module *module, const BackOptions *options, Text *assemb
         if (status || strstr(file_read(&plan.arena, runs[i].log_path, NULL), "libgccjit.so: error"))
             report_failure(&plan, &runs[i], status);
         add_partition_assembly(&plan, (int)i, file_read(&plan.arena, runs[i].assembly_path, NULL), &files, assembly);
+        if (module->remarks)
+            read_backend_remarks(&plan, (int)i, runs[i].remarks_path);
+        unlink(runs[i].remarks_path);
         unlink(runs[i].assembly_path);
         unlink(runs[i].log_path);
     }

@@ -8,6 +8,8 @@
 
 enum { REMARKS_FORMAT_VERSION = 1 };
 
+const char *const REMARK_KIND_NAMES[] = {"passed", "missed", "analysis"};
+
 void remarks_add(Remarks *remarks, Remark added) {
     Arena *arena = &remarks->arena;
     const char **strings[] = {&added.pass,     &added.reason,  &added.message,
@@ -62,7 +64,6 @@ void remark_on_function(const Function *function, RemarkKind kind, const char *p
 }
 
 void remarks_write_json(const Remarks *remarks, const char *source, const char *path) {
-    static const char *const KINDS[] = {"passed", "missed", "analysis"};
     Arena scratch = {0};
     cJSON *root = cJSON_CreateObject();
     cJSON_AddStringToObject(root, "format", "hunch-remarks");
@@ -72,9 +73,12 @@ void remarks_write_json(const Remarks *remarks, const char *source, const char *
     for (size_t i = 0; i < remarks->all.count; i++) {
         const Remark *next = &remarks->all.items[i];
         cJSON *item = cJSON_CreateObject();
-        const char *const fields[][2] = {{"kind", KINDS[next->kind]},  {"pass", next->pass},
-                                         {"reason", next->reason},     {"message", next->message},
-                                         {"function", next->function}, {"context", next->context},
+        const char *const fields[][2] = {{"kind", REMARK_KIND_NAMES[next->kind]},
+                                         {"pass", next->pass},
+                                         {"reason", next->reason},
+                                         {"message", next->message},
+                                         {"function", next->function},
+                                         {"context", next->context},
                                          {"file", next->location.file}};
         for (size_t f = 0; f < COUNT_OF(fields); f++)
             cJSON_AddStringToObject(item, fields[f][0], valid_utf8(&scratch, fields[f][1]));
