@@ -107,6 +107,7 @@ void optimize_at_link(const Options *options, Strings *arguments, const char *ou
 int command_compile(int count, char **arguments);
 int command_run(int count, char **arguments);
 int command_bench(int count, char **arguments);
+int command_report(int count, char **arguments);
 int command_wcet(int count, char **arguments);
 int command_train(int count, char **arguments);
 int command_forest(int count, char **arguments);

@@ -8,7 +8,7 @@
 static const struct {
     const char *name;
     int (*run)(int count, char **arguments);
-} COMMANDS[] = {{"run", command_run},     {"bench", command_bench}, {"wcet", command_wcet},
+} COMMANDS[] = {{"run", command_run},     {"bench", command_bench}, {"report", command_report}, {"wcet", command_wcet},
                 {"train", command_train}, {"eval", command_eval},   {"forest", command_forest}};
 
 typedef struct CommandLine {

@@ -9,6 +9,7 @@ static const char HELP[] =
     "Commands:\n"
     "  run      compile a program and run it\n"
     "  bench    time builds against each other and against other compilers\n"
+    "  report   join remarks to measured time, and score each optimization\n"
     "  wcet     bound a program's worst-case execution time\n"
     "  train    train the branch predictors; eval scores them\n"
     "  forest   train an inlining forest from labelled call sites\n\n"

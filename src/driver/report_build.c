@@ -1,0 +1,127 @@
+// The executables of a report. Marks are calls while hunch's passes decide, and are taken out for the plain executable.
+#include "report.h"
+
+#include <string.h>
+
+Options study_options(const Study *study, const char *level, const Strings *extra) {
+    Arena *arena = study->report.arena;
+    // In DWARF 5, addr2line mistakes the first source file for the name of the unit.
+    const char *const own[] = {level, "-g", "-Xbackend", "-gdwarf-4", "-D__HUNCH_REGIONS__"};
+    Strings words = {0};
+    for (size_t i = 0; i < study->words.count; i++)
+        PUSH(arena, words, study->words.items[i]);
+    for (size_t i = 0; i < COUNT_OF(own); i++)
+        PUSH(arena, words, own[i]);
+    for (size_t i = 0; extra && i < extra->count; i++)
+        PUSH(arena, words, extra->items[i]);
+    if (study->runtime.count) // the first build has shown the warnings
+        PUSH(arena, words, "-w");
+    return options_parse(arena, &words);
+}
+
+static bool remove_marks(Module *module) {
+    bool found = false;
+    FOR_EACH_FUNCTION (function, module) {
+        FOR_EACH_BLOCK (block, function) {
+            FOR_EACH_INSTRUCTION (instruction, block) {
+                const Symbol *callee = ir_direct_callee(instruction);
+                if (callee && starts_with(callee->name, "__hunch_region_")) {
+                    ir_remove(instruction);
+                    found = true;
+                }
+            }
+        }
+    }
+    FOR_EACH_FUNCTION (function, module)
+        if (found)
+            ir_tidy(function);
+    return found;
+}
+
+static const char *emit_object(Module *module, const Options *options) {
+    Text assembly = {0};
+    back_emit_assembly(module, &options->back, &assembly);
+    const char *object = assemble_to_temporary(options, &assembly);
+    text_free(&assembly);
+    return object;
+}
+
+// What is being built. Either list of inputs may go unused.
+typedef struct Job {
+    Study *study;
+    Options options;
+    Variant *level; // NULL unless remarks and a plain executable are wanted
+    Options plain, annotated;
+} Job;
+
+static void add_input(Options *options, const char *text, InputKind kind) {
+    PUSH(options->arena, options->inputs, ((Input){text, kind}));
+}
+
+static void compile_unit(Job *job, Module *module) {
+    Report *report = &job->study->report;
+    bool is_focus = job->level == report->focus;
+    if (job->level) {
+        report_add_outline(report, module);
+        module->remarks = &job->level->remarks;
+    }
+    pipeline_run_part(module, &job->options, NULL, "inline");
+    if (is_focus)
+        report_add_calls(report, module, &job->study->profile);
+    pipeline_run_part(module, &job->options, "inline", NULL);
+    if (is_focus)
+        report_add_branches(report, module, &job->study->profile);
+    const char *object = emit_object(module, &job->options);
+    add_input(&job->annotated, object, INPUT_LINKER);
+    module->remarks = NULL; // they describe the code that is sampled
+    add_input(&job->plain, job->level && remove_marks(module) ? emit_object(module, &job->options) : object,
+              INPUT_LINKER);
+    ir_free_module(module);
+}
+
+static const char *link_executable(const Options *options) {
+    const char *path = temporary_path(options->arena, "");
+    build_program(options, path);
+    return path;
+}
+
+// Returns the annotated executable.
+static const char *build(Study *study, Options options, Variant *level) {
+    Job job = {study, options, level, options, options};
+    memset(&job.plain.inputs, 0, sizeof job.plain.inputs);
+    memset(&job.annotated.inputs, 0, sizeof job.annotated.inputs);
+    bool joins = options.whole_program || options.for_wcet, has_joined = false;
+    for (size_t i = 0; i < options.inputs.count; i++) {
+        Input input = options.inputs.items[i];
+        if (input.kind > INPUT_IR) {
+            add_input(&job.plain, input.text, input.kind);
+            add_input(&job.annotated, input.text, input.kind);
+        } else if (!has_joined) {
+            compile_unit(&job, joins ? load_program(&options) : load_module(&options, input));
+            has_joined = joins;
+        }
+    }
+    if (!study->runtime.count) {
+        link_runtime(&options, "regions.c", &study->runtime);
+        PUSH(options.arena, study->runtime, "-Wl,--wrap=pthread_create");
+        PUSH(options.arena, study->runtime, "-pthread");
+    }
+    for (size_t i = 0; i < study->runtime.count; i++)
+        add_input(&job.annotated, study->runtime.items[i], INPUT_LINKER);
+    if (level)
+        level->plain = link_executable(&job.plain);
+    return link_executable(&job.annotated);
+}
+
+void study_build_level(Study *study, Variant *level) {
+    level->annotated = build(study, study_options(study, level->name, NULL), level);
+}
+
+void study_build_experiment(Study *study, Variant *experiment, const Strings *flags) {
+    experiment->annotated = build(study, study_options(study, study->report.focus->name, flags), NULL);
+}
+
+const char *study_build_counting(Study *study, const char *profile_path) {
+    const char *flag = arena_format(study->report.arena, "-fprofile-generate=%s", profile_path);
+    return build(study, study_options(study, study->report.focus->name, &(Strings){&flag, 1, 1}), NULL);
+}

@@ -1,0 +1,205 @@
+// The runs of a report: exact counts once, the levels against each other, and then one change at a time.
+#include "report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { COUNTING_SLOWDOWN = 20 };
+#define LONGEST_TICK 0.01 // of a Linux kernel, in seconds
+
+static const struct {
+    const char *name, *flags;
+} PASS_EXPERIMENTS[] = {
+    {"inlining", "--inline=none"},
+    {"branch prediction", "--predict=backend"},
+    {"prediction in context", "--disable-pass=predict-context"},
+    {"promotion to SSA", "--disable-pass=promote"},
+    {"constant folding", "--disable-pass=constants"},
+    {"dead-code removal", "--disable-pass=dead-code"},
+    {"CFG simplification", "--disable-pass=cfg"},
+    {"value numbering", "--disable-pass=values"},
+    {"switch peeling", "--disable-pass=switches"},
+    {"hot and cold functions", "--disable-pass=heat"},
+    {"vectorization", "-Xbackend -fno-tree-vectorize"},
+    {"unrolling", "-Xbackend -fno-unroll-loops"},
+};
+
+static Command command_for(const Study *study, const char *executable) {
+    Command command = study->command;
+    command.arguments = (Strings){0};
+    PUSH(study->report.arena, command.arguments, executable);
+    for (size_t i = 0; i < study->command.arguments.count; i++)
+        PUSH(study->report.arena, command.arguments, study->command.arguments.items[i]);
+    return command;
+}
+
+static void count_branches(Study *study) {
+    Arena *arena = study->report.arena;
+    const char *path = temporary_path(arena, ".profile");
+    progress_show("counting branches", 0);
+    Command command = command_for(study, study_build_counting(study, path));
+    command.timeout *= COUNTING_SLOWDOWN;
+    command.error_path = temporary_path(arena, ".txt");
+    Run run = command_measure(&command, false);
+    progress_show(NULL, 0);
+    const char *failure = run_failure(arena, &command, &run);
+    if (failure) {
+        const char *complaint = file_try_read(arena, command.error_path, NULL);
+        fprintf(stderr, "%.2000s", complaint ? complaint : "");
+        fail("the program %s", failure);
+    }
+    if (file_exists(path)) // a program without branches or calls writes none
+        study->profile = profile_read(arena, path);
+}
+
+static double median_processor_seconds(Arena *arena, const Contender *contender) {
+    double *seconds = NEW_ARRAY(arena, double, contender->runs.count);
+    for (size_t i = 0; i < contender->runs.count; i++)
+        seconds[i] = contender->runs.items[i].cpu_seconds;
+    return median_of(seconds, contender->runs.count);
+}
+
+// The faster a build is, the fewer samples its timed runs leave. A program that blocks the signal leaves none.
+static void collect_samples(Study *study, const Variant *variant) {
+    Command command = command_for(study, variant->annotated);
+    double spent = 0, allowed = study->samples * LONGEST_TICK;
+    for (uint32_t count; (count = report_count_samples(&study->report, variant)) < study->samples && spent < allowed;) {
+        progress_show("sampling", (double)count / study->samples);
+        Run run = command_measure(&command, false);
+        const char *failure = run_failure(study->report.arena, &command, &run);
+        if (failure)
+            fail("at %s, the annotated program %s", variant->name, failure);
+        spent += MAXIMUM(run.cpu_seconds, run.seconds / 10); // a program may mostly sleep
+    }
+    progress_show(NULL, 0);
+    report_read_samples(&study->report, variant);
+}
+
+void study_measure_levels(Study *study) {
+    Report *report = &study->report;
+    size_t count = report->levels.count, reference = 2 * report->focus->id;
+    count_branches(study);
+    Contender *contenders = NEW_ARRAY(report->arena, Contender, 2 * count); // each level plain, then annotated
+    for (size_t i = 0; i < count; i++) {
+        Variant *level = report->levels.items[i];
+        progress_show("building the levels", (double)i / (double)count);
+        study_build_level(study, level);
+        report_prepare_samples(report, level);
+        contenders[2 * i].command = command_for(study, level->plain);
+        contenders[2 * i + 1].command = command_for(study, level->annotated);
+    }
+    compare_paired(report->arena, contenders, 2 * count, reference, &study->protocol, "timing the levels");
+    for (size_t i = 0; i < 2 * count; i++) {
+        size_t index = (reference + i) % (2 * count);
+        const char *failure = contenders[index].failure;
+        if (failure)
+            fail("at %s, the %s program %s%s", report->levels.items[index / 2]->name, index % 2 ? "annotated" : "plain",
+                 failure, starts_with(failure, "prints") ? "; --ignore-output allows that" : "");
+    }
+    for (size_t i = 0; i < count; i++) {
+        Variant *level = report->levels.items[i];
+        const Contender *plain = &contenders[2 * i];
+        level->ratio = plain->ratio;
+        level->overhead = paired_ratio(plain[1].seconds.items, plain->seconds.items, plain->seconds.count);
+        level->seconds = median_processor_seconds(report->arena, plain);
+        collect_samples(study, level);
+    }
+}
+
+// Of what is loaded, without the build's identifier, which covers the line table too.
+static uint64_t hash_code(const char *executable) {
+    Arena scratch = {0};
+    ElfFile file;
+    if (!elf_read(&scratch, executable, &file))
+        fail("cannot read the executable '%s'", executable);
+    uint64_t hashes[2] = {0};
+    for (const Elf64_Shdr *section = file.sections; section < file.sections + file.section_count; section++) {
+        if (section->sh_type == SHT_PROGBITS && (section->sh_flags & SHF_ALLOC)) {
+            hashes[1] = hash_bytes(file.bytes + section->sh_offset, section->sh_size);
+            hashes[0] = hash_bytes(hashes, sizeof hashes);
+        }
+    }
+    arena_free(&scratch);
+    return hashes[0];
+}
+
+static void add_experiment(Study *study, const char *name, const char *shown_flags, Strings flags) {
+    Report *report = &study->report;
+    Variant *experiment = NEW(report->arena, Variant);
+    *experiment = (Variant){.name = name, .flags = shown_flags, .id = report->levels.count + report->experiments.count};
+    progress_show("building the experiments",
+                  (double)report->experiments.count / (double)(COUNT_OF(PASS_EXPERIMENTS) + study->decisions));
+    study_build_experiment(study, experiment, &flags);
+    experiment->has_same_code = hash_code(experiment->annotated) == hash_code(report->focus->annotated);
+    PUSH(report->arena, report->experiments, experiment);
+}
+
+static int most_called_first(const void *left, const void *right) {
+    const CallRecord *a = *(CallRecord *const *)left, *b = *(CallRecord *const *)right;
+    if (a->count != b->count)
+        return (a->count < b->count) - (a->count > b->count);
+    int order = strcmp(a->location.file, b->location.file);
+    order = order ? order : (a->location.line > b->location.line) - (a->location.line < b->location.line);
+    return order ? order : (a->location.column > b->location.column) - (a->location.column < b->location.column);
+}
+
+// Takes back, one at a time, the inlining of the calls that run most often.
+static void add_decision_experiments(Study *study) {
+    Report *report = &study->report;
+    Map inlined = {0};
+    for (size_t i = 0; i < report->focus->remarks.all.count; i++) {
+        const Remark *next = &report->focus->remarks.all.items[i];
+        if (next->kind == REMARK_PASSED && !strcmp(next->pass, "inline"))
+            map_put(report->arena, &inlined, report_site_name(report, next->location), report);
+    }
+    if (report->calls.count)
+        qsort(report->calls.items, report->calls.count, sizeof(CallRecord *), most_called_first);
+    for (size_t i = 0, added = 0; i < report->calls.count && added < study->decisions; i++) {
+        const CallRecord *call = report->calls.items[i];
+        const char *site = report_site_name(report, call->location);
+        if (!map_get(&inlined, site))
+            continue;
+        const char *flag = arena_format(report->arena, "--no-inline-at=%s", site);
+        add_experiment(study,
+                       arena_format(report->arena, "inlining '%s' at line %u", call->callee_name, call->location.line),
+                       flag, (Strings){&flag, 1, 1});
+        added++;
+    }
+}
+
+void study_measure_scores(Study *study) {
+    Report *report = &study->report;
+    for (size_t i = 0; i < COUNT_OF(PASS_EXPERIMENTS); i++)
+        add_experiment(study, PASS_EXPERIMENTS[i].name, PASS_EXPERIMENTS[i].flags,
+                       split_words(report->arena, PASS_EXPERIMENTS[i].flags));
+    add_decision_experiments(study);
+
+    // All are annotated, the reference too, so that the samples show in which region a change is felt.
+    Contender *contenders = NEW_ARRAY(report->arena, Contender, report->experiments.count + 1);
+    contenders[0].command = command_for(study, report->focus->annotated);
+    bool any_differs = false;
+    for (size_t i = 0; i < report->experiments.count; i++) {
+        const Variant *experiment = report->experiments.items[i];
+        contenders[i + 1] = (Contender){.command = command_for(study, experiment->annotated),
+                                        .failure = experiment->has_same_code ? "needs no run" : NULL};
+        report_prepare_samples(report, experiment);
+        any_differs |= !experiment->has_same_code;
+    }
+    if (any_differs)
+        compare_paired(report->arena, contenders, report->experiments.count + 1, 0, &study->protocol, "scoring");
+    progress_show(NULL, 0);
+    bool has_marks = false; // only the gaps between marks need these samples
+    for (size_t i = 0; i < report->regions.count; i++)
+        has_marks |= report->regions.items[i]->is_marked;
+    if (contenders[0].failure)
+        fail("at %s, the annotated program %s", report->focus->name, contenders[0].failure);
+    for (size_t i = 0; i < report->experiments.count; i++) {
+        Variant *experiment = report->experiments.items[i];
+        if (experiment->has_same_code || (experiment->failure = contenders[i + 1].failure))
+            continue;
+        experiment->ratio = contenders[i + 1].ratio;
+        experiment->seconds = median_processor_seconds(report->arena, &contenders[i + 1]);
+        if (has_marks && ratio_verdict(experiment->ratio) == VERDICT_SLOWER)
+            collect_samples(study, experiment);
+    }
+}

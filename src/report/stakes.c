@@ -1,0 +1,113 @@
+// Ranks missed optimizations and wrong predictions by the time that they could win, and says what to change.
+#include "hunch/report.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define EVENT_SECONDS 5e-9 // generous for one call or one badly laid out branch; it only caps a measured time
+#define LEAST_ERROR 0.25   // of a prediction that counts as wrong, if it also favours the wrong side
+#define LEAST_SHARE 1e-4   // of the run
+enum { MOST_STAKES = 200 };
+
+static const struct {
+    const char *reason, *advice;
+} ADVICE[] = {
+    {"control flow in the loop", "Move early exits out of the loop, and write conditions as selections."},
+    {"not an innermost loop", "Merge the loops, or make the longest one innermost."},
+    {"unknown trip count", "Count with a local variable up to a limit that is known before the loop."},
+    {"call in the loop", "Move the call out of the loop, or have it inlined."},
+    {"volatile access", "Copy the volatile object to a local variable outside the loop."},
+    {"accesses may overlap", "Compile with -O3, which tests for overlap at run time."},
+    {"iterations depend on each other",
+     "Split off what carries a value between iterations; a floating-point sum needs -ffast-math."},
+    {"irregular access", "Walk arrays with a stride of one, and keep each field in its own array."},
+    {"not profitable", "Compile with -O3, or mark the function __attribute__((hot))."},
+    {"unsupported type or too few trips",
+     "Mark the function __attribute__((hot)), or compile with -O3 or -march=native."},
+    {"unsupported operation", "Compile with -march=native, which has more vector instructions."},
+    {"function too large", "Split the function."},
+    {"recursive call", "Turn the recursion into a loop."},
+    {"inlining is off", "Compile with -O2, and without --inline=none."},
+};
+
+// The reasons that --inline-at overrules.
+static const char *const CHOICES[] = {"forest's vote",         "callee too large",      "caller too large",
+                                      "module grown too much", "stack frame too large", "left to GCC",
+                                      "random choice"};
+
+static const char *advise(Report *report, const Remark *missed) {
+    for (size_t i = 0; i < COUNT_OF(ADVICE); i++)
+        if (!strcmp(missed->reason, ADVICE[i].reason))
+            return ADVICE[i].advice;
+    if (strcmp(missed->pass, "inline") != 0)
+        return "Simplify the loop's body, or compile with -O3.";
+    for (size_t i = 0; i < COUNT_OF(CHOICES); i++)
+        if (!strcmp(missed->reason, CHOICES[i]))
+            return arena_format(report->arena, "Try --inline-at=%s, or mark the callee always_inline.",
+                                report_site_name(report, missed->location));
+    return arena_format(report->arena,
+                        "Remove the obstacle (%s), or move the callee's common case into a small function.",
+                        missed->reason);
+}
+
+static void add_stake(Report *report, Stake stake) {
+    stake.order = report->stakes.count;
+    if (stake.seconds > LEAST_SHARE * report->focus->seconds)
+        PUSH(report->arena, report->stakes, stake);
+}
+
+static double missed_seconds(Report *report, const Remark *missed) {
+    const Scope *scope = report_scope_at(report, missed->location);
+    if (!scope || strcmp(missed->pass, "inline") != 0)
+        return scope ? scope->seconds : 0;
+    const CallRecord *call = map_get(&report->call_sites, report_site_name(report, missed->location));
+    if (!call)
+        return 0;
+    double in_callee = call->callee ? call->callee->seconds * call->count / call->callee->calls : 0;
+    return fmin(scope->seconds + in_callee, call->count * EVENT_SECONDS);
+}
+
+static void add_wrong_prediction(Report *report, const BranchRecord *branch) {
+    double error = fabs(branch->predicted - branch->measured);
+    const Scope *scope = report_scope_at(report, branch->location);
+    if (!scope || !(error >= LEAST_ERROR) || (branch->predicted > 0.5) == (branch->measured > 0.5))
+        return;
+    add_stake(
+        report,
+        (Stake){.location = branch->location,
+                .pass = "predict",
+                .problem = arena_format(report->arena, "predicted true %.0f%% of the time, measured %.0f%% of %.0f%s%s",
+                                        100 * branch->predicted, 100 * branch->measured, branch->count,
+                                        *branch->context ? " in " : "", branch->context),
+                .advice = arena_format(report->arena,
+                                       "Write __builtin_expect(!!(condition), %d), or compile with -fprofile-use.",
+                                       branch->measured > 0.5),
+                .seconds = error * fmin(scope->seconds, branch->count * EVENT_SECONDS)});
+}
+
+static int largest_first(const void *left, const void *right) {
+    const Stake *a = left, *b = right;
+    return a->seconds != b->seconds ? (a->seconds < b->seconds) - (a->seconds > b->seconds)
+                                    : (a->order > b->order) - (a->order < b->order);
+}
+
+void report_rank_stakes(Report *report) {
+    const Remarks *remarks = &report->focus->remarks;
+    Map seen = {0}; // inlined copies share their time, so one stands for all
+    for (size_t i = 0; i < remarks->all.count; i++) {
+        const Remark *next = &remarks->all.items[i];
+        if (next->kind != REMARK_MISSED)
+            continue;
+        const char *key = arena_format(report->arena, "%s %s", next->pass, report_site_name(report, next->location));
+        if (!map_get(&seen, key))
+            add_stake(report, (Stake){next->location, next->pass, next->message, advise(report, next),
+                                      missed_seconds(report, next), 0});
+        map_put(report->arena, &seen, key, report);
+    }
+    for (size_t i = 0; i < report->branches.count; i++)
+        add_wrong_prediction(report, &report->branches.items[i]);
+    if (report->stakes.count)
+        qsort(report->stakes.items, report->stakes.count, sizeof(Stake), largest_first);
+    report->stakes.count = MINIMUM(report->stakes.count, MOST_STAKES);
+}
