@@ -14,7 +14,6 @@ static const struct {
     const char *reason, *advice;
 } ADVICE[] = {
     {"control flow in the loop", "Move early exits out of the loop, and write conditions as selections."},
-    {"not an innermost loop", "Merge the loops, or make the longest one innermost."},
     {"unknown trip count", "Count with a local variable up to a limit that is known before the loop."},
     {"call in the loop", "Move the call out of the loop, or have it inlined."},
     {"volatile access", "Copy the volatile object to a local variable outside the loop."},
@@ -97,7 +96,7 @@ void report_rank_stakes(Report *report) {
     Map seen = {0}; // inlined copies share their time, so one stands for all
     for (size_t i = 0; i < remarks->all.count; i++) {
         const Remark *next = &remarks->all.items[i];
-        if (next->kind != REMARK_MISSED)
+        if (next->kind != REMARK_MISSED || !strcmp(next->reason, "not an innermost loop")) // its inner loops speak
             continue;
         const char *key = arena_format(report->arena, "%s %s", next->pass, report_site_name(report, next->location));
         if (!map_get(&seen, key))
