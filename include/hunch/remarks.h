@@ -23,7 +23,7 @@ typedef struct Remarks {
 } Remarks;
 
 // Copies the remark in, unless an equal one is there.
-void remarks_add(Remarks *remarks, Remark remark);
+void remarks_add(Remarks *remarks, Remark added);
 // Records a decision about an instruction that is still in its block, if the module collects remarks.
 PRINTF_LIKE(5)
 void remark(const Instruction *subject, RemarkKind kind, const char *pass, const char *reason, const char *format, ...);

@@ -6,13 +6,14 @@
 #include "hunch/profile.h"
 #include "hunch/remarks.h"
 
-enum { MOST_VARIANTS = 64 };
+enum { MOST_VARIANTS = 64, LAST_LINE = 1 << 22 }; // #line can name any number
 
 typedef struct Scope Scope;
 
 typedef struct SourceFile {
     const char *name;
     size_t id;
+    Strings pieces;         // by line, for a file that #line names: its text, as the amalgamation has it
     VECTOR(Scope *) scopes; // by line: the innermost, or NULL
 } SourceFile;
 
@@ -102,6 +103,12 @@ const char *report_site_name(Report *report, Location location);                
 void report_add_outline(Report *report, const Module *module);                       // fresh from the front end
 void report_add_calls(Report *report, const Module *module, const Profile *profile); // before inlining
 void report_add_branches(Report *report, const Module *module, const Profile *profile); // after it
+
+// ---- Source text (source.c)
+
+// Keeps the lines that the file's #line directives give to other files.
+void report_add_amalgamation(Report *report, const char *path);
+const char *report_file_text(const Report *report, const SourceFile *file); // NULL if there is none
 
 // ---- Samples (samples.c)
 

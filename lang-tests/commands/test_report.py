@@ -153,6 +153,13 @@ class Report(CommandTest):
         self.assertIn(("program", "in_child", "loop at line 6"), regions)
         self.assertNotIn(("program", "work", "loop at line 3"), regions)
 
+    def test_an_amalgamation_supplies_the_text_of_its_parts(self):
+        self.write("all.h", '#line 3 "part.c"\nstatic int part(int x) { return x ? 0 : 1; }\n#line 1 "other.c"\nint other;\n')
+        self.write("main.c", '#include "all.h"\nint main(int count, char **arguments) { return part(count); }\n')
+        data = self.report("main.c", "-O0", "--levels", "0", "--no-scores", "--samples", "0")
+        texts = {file["name"]: file.get("text") for file in data["files"]}
+        self.assertEqual(texts["part.c"], "\n\nstatic int part(int x) { return x ? 0 : 1; }\n")
+
     def test_the_case_study_scores_inlining(self):
         data = self.report(ROOT / "lang-tests/bench/triad.c", "--levels", "0", "--decisions", "1", "--samples", "0", "--", "500")
         scores = {score["flags"].split("=")[0] if "inline" in score["flags"] else score["name"]: score for score in data["scores"]}

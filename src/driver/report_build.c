@@ -79,6 +79,16 @@ static void compile_unit(Job *job, Module *module) {
     ir_free_module(module);
 }
 
+static void read_amalgamations(Report *report, const Options *options, Input input) {
+    FrontJob job = {input.text, .output = FRONT_PREPROCESSED, .arena = options->arena};
+    if (!front_run(&options->front, &job))
+        fail_with_status(EXIT_BAD_INPUT);
+    text_free(&job.text);
+    report_add_amalgamation(report, input.text);
+    for (size_t i = 0; i < job.dependencies.count; i++)
+        report_add_amalgamation(report, job.dependencies.items[i].path);
+}
+
 static const char *link_executable(const Options *options) {
     const char *path = temporary_path(options->arena, "");
     build_program(options, path);
@@ -93,6 +103,8 @@ static const char *build(Study *study, Options options, Variant *level) {
     bool joins = options.whole_program || options.for_wcet, has_joined = false;
     for (size_t i = 0; i < options.inputs.count; i++) {
         Input input = options.inputs.items[i];
+        if (input.kind == INPUT_C && level == study->report.focus)
+            read_amalgamations(&study->report, &options, input);
         if (input.kind > INPUT_IR) {
             add_input(&job.plain, input.text, input.kind);
             add_input(&job.annotated, input.text, input.kind);

@@ -127,8 +127,8 @@ static void add_experiment(Study *study, const char *name, const char *shown_fla
     Report *report = &study->report;
     Variant *experiment = NEW(report->arena, Variant);
     *experiment = (Variant){.name = name, .flags = shown_flags, .id = report->levels.count + report->experiments.count};
-    progress_show("building the experiments",
-                  (double)report->experiments.count / (double)(COUNT_OF(PASS_EXPERIMENTS) + study->decisions));
+    size_t expected = COUNT_OF(PASS_EXPERIMENTS) + study->decisions;
+    progress_show("building the experiments", (double)report->experiments.count / (double)expected);
     study_build_experiment(study, experiment, &flags);
     experiment->has_same_code = hash_code(experiment->annotated) == hash_code(report->focus->annotated);
     PUSH(report->arena, report->experiments, experiment);

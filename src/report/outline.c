@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LAST_LINE = 1 << 22 }; // #line can name any number
-
 SourceFile *report_file(Report *report, const char *name) {
     SourceFile *file = map_get(&report->file_names, name);
     if (file)
@@ -136,7 +134,7 @@ void report_add_branches(Report *report, const Module *module, const Profile *pr
             const Instruction *ending = block->last;
             if (ending->opcode != OP_BRANCH || !ending->site || !ending->location.file)
                 continue;
-            double counts[2] = {0}, total = profile_counts(profile, ending, MATCH_NEAREST, counts);
+            double counts[2] = {0}, total = profile_counts(profile, ending, MATCH_EXACT, counts);
             bool when_true = ending->exit.is_inverted;
             Text context = {0};
             ir_print_context(ending->context, &context);

@@ -190,7 +190,7 @@ static void add_files(Writer *writer) {
         cJSON *item = json_append_object(list);
         json_add_text(item, "name", name);
         if (map_get(&writer->used_files, name))
-            json_add_text(item, "text", file_try_read(report->arena, name, NULL));
+            json_add_text(item, "text", report_file_text(report, report->files.items[i]));
     }
 }
 

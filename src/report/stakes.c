@@ -26,6 +26,7 @@ static const struct {
      "Mark the function __attribute__((hot)), or compile with -O3 or -march=native."},
     {"unsupported operation", "Compile with -march=native, which has more vector instructions."},
     {"function too large", "Split the function."},
+    {"marked noinline", "Take the noinline attribute off the callee, if nothing depends on it."},
     {"recursive call", "Turn the recursion into a loop."},
     {"inlining is off", "Compile with -O2, and without --inline=none."},
 };

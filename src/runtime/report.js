@@ -171,7 +171,7 @@ function notesAt(key) {
   const branches = (branchesAt.get(key) ?? []).sort((a, b) => b[5] - a[5]).map(([, , column, predicted, measured, count, context]) => [
     predicted !== null && measured !== null && Math.abs(predicted - measured) >= 0.25 ? "missed" : "analysis",
     `branch at column ${column}${inside(context)}: ${predicted === null ? "not predicted" : `predicted ${percent(predicted)} true`}, ` +
-      (measured === null ? "never ran" : `measured ${percent(measured)} of ${count.toLocaleString("en")}`)]);
+      (measured === null ? "no runs counted" : `measured ${percent(measured)} of ${count.toLocaleString("en")}`)]);
   const remarks = (remarksAt.get(key) ?? [])
     .map(([, , , kind, pass, message, context]) => [kinds[kind], `${strings[pass]}: ${strings[message]}${inside(context)}`]);
   const notes = [...branches, ...remarks].filter(([kind]) => !wanted || kind === wanted)
