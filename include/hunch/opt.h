@@ -14,6 +14,7 @@ void clean_function(Function *function);
 
 // Gives every branch, switch and call that has none its site number, by which profiles know it.
 void number_sites(Function *function);
+void order_addresses(Function *function);
 // Tests a switch's likeliest case first, since GCC takes no probabilities for a switch.
 void peel_switches(Function *function);
 // Chooses each function's treatment from where the run time is expected to go.

@@ -151,6 +151,10 @@ static void choose_deferred(Body *body, const Function *function) {
             if (value->opcode == OP_VA_START || (value->opcode == OP_CALL && value->signature->result.size) ||
                 (value->opcode >= OP_LOAD && value->opcode <= OP_CLEAR && value->memory.is_volatile))
                 own.block = NULL;
+            // Within one expression GCC would fold a constant offset back into the index.
+            if (value->opcode == OP_ELEMENT && value->operands[1]->opcode == OP_CONSTANT &&
+                value->operands[0]->opcode == OP_ELEMENT)
+                own.block = NULL;
             for (uint32_t i = 0; i < value->operand_count; i++)
                 use_of[value->operands[i]->id] = own;
         }

@@ -29,6 +29,12 @@ static void run_counters(Module *module, const Options *options) {
         profile_lower_probes(module, options->profile_output);
 }
 
+static void run_addresses(Module *module, const Options *options) {
+    FOR_EACH_FUNCTION (function, module)
+        if (!options->for_wcet) // the code that was analysed must be the code that is shipped
+            order_addresses(function);
+}
+
 static void run_switches(Module *module, const Options *options) {
     FOR_EACH_FUNCTION (function, module)
         if (options->back.follows_heat)
@@ -60,6 +66,7 @@ static const Pass PASSES[] = {
     {"inline", 0, NULL, run_inline, "decide call sites and inline them"},
     {"predict-context", 0, NULL, run_predict_context, "predict inlined branches again, in context"},
     {"counters", 0, NULL, run_counters, "turn the marks into counters"},
+    {"addresses", 2, NULL, run_addresses, "move constant offsets to the outside of addresses"},
     {"switches", 2, NULL, run_switches, "test a dominant case before its switch"},
     {"heat", 1, NULL, run_heat, "choose which functions GCC treats as hot or cold"},
 };

@@ -150,7 +150,7 @@ const Type *parse_type_name(Parser *parser);
 Statement *parse_declaration(Parser *parser);
 void parse_static_assert(Parser *parser);
 Entity *declare_with_linkage(Parser *parser, const Specifiers *specifiers, const Declarator *declarator, bool defines);
-Entity *declare_implicitly(Parser *parser, const Token *name);
+Entity *declare_implicitly(Parser *parser, const Token *token);
 void finish_file_entities(Parser *parser);
 // Completes `*type` if it is an array of unknown length.
 Initializer *parse_initializer(Parser *parser, const Type **type, bool is_static);
