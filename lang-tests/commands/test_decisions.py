@@ -65,6 +65,11 @@ class Decisions(CommandTest):
         self.write("loop.c", "void f(int *a, int n) { for (int i = 0; __builtin_expect_with_probability(i < n, 1, 0.99); i++) a[i] += 3; }")
         self.assertIn("paddd", self.assembly("-O3", "loop.c"))
 
+    def test_gcc_still_sees_idioms(self):
+        self.write("idioms.c", "unsigned swapped(unsigned char *p) { return (unsigned)p[0] << 24 | p[1] << 16 | p[2] << 8 | p[3]; }\n"
+                   "int rows(int (*table)[256], long i, long j) { return table[1][i] + table[2][j]; }")
+        self.assertRegex(self.assembly("-O2", "idioms.c"), r"(?s)bswap.*\s1024\(%rdi,")
+
     def test_every_known_library_function_compiles(self):
         table = (ROOT / "src/ir/library.c").read_text()
         kinds = dict(zip("vilLzfdepPsS", ["void", "int", "long", "long long", "unsigned long", "float", "double", "long double",

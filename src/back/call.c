@@ -15,8 +15,14 @@ static gcc_jit_function *find_builtin(Emitter *emitter, const char *name) {
 
 // GCC turns some calls into others, such as malloc and memset into calloc, and crashes if it has not been asked for
 // those.
-void declare_library_builtins(Emitter *emitter) {
-    for (const LibraryFunction *known = LIBRARY_FUNCTIONS; known->name; known++)
+// Nor does it recognise byte swaps and bit counts without their builtins.
+void declare_builtins(Emitter *emitter) {
+    static const char *const IDIOMS[] = {"__builtin_bswap16",  "__builtin_bswap32",   "__builtin_bswap64",
+                                         "__builtin_popcount", "__builtin_popcountl", "__builtin_popcountll",
+                                         "__builtin_prefetch"};
+    for (size_t i = 0; i < COUNT_OF(IDIOMS); i++)
+        find_builtin(emitter, IDIOMS[i]);
+    for (const LibraryFunction *known = LIBRARY_FUNCTIONS; known->name && !emitter->options->no_builtins; known++)
         if (known->is_builtin)
             find_builtin(emitter, arena_format(&emitter->arena, "__builtin_%s", known->name));
 }

@@ -127,7 +127,7 @@ gcc_jit_rvalue *emit_simd(Emitter *emitter, const Instruction *instruction);
 
 // ---- call.c
 
-void declare_library_builtins(Emitter *emitter);
+void declare_builtins(Emitter *emitter);
 gcc_jit_rvalue *call_builtin(Emitter *emitter, const char *name, gcc_jit_rvalue **arguments, int count);
 gcc_jit_rvalue *emit_call(Emitter *emitter, const Instruction *call);
 RegisterUse count_registers(const Signature *signature);

@@ -136,8 +136,8 @@ gcc_jit_rvalue *symbol_address(Emitter *emitter, const Symbol *symbol) {
 }
 
 void declare_definitions(Emitter *emitter) {
-    if (emitter->is_optimizing && !emitter->options->no_builtins)
-        declare_library_builtins(emitter);
+    if (emitter->is_optimizing)
+        declare_builtins(emitter);
     const Module *module = emitter->plan->module;
     for (size_t id = 0; id < module->symbols.count; id++) {
         const Symbol *symbol = module->symbols.items[id];
