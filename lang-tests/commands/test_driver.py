@@ -109,6 +109,12 @@ class Driver(CommandTest):
             shown = self.execute("gdb", "-q", "-batch", "-nx", "-ex", "break twice.c:3", "-ex", "run", "-ex", "backtrace", "./a.out").stdout
             self.assertRegex(shown, r"(?s)#0 .*twice .*twice\.c:3.*#1 .*main .*main\.c:3")
 
+    def test_the_same_input_gives_the_same_bytes(self):
+        for flags in (["-O0", "-g"], ["-O2", "-g"], ["-O2", "-flto"]):
+            self.hunch("-c", *flags, "main.c", "-o", "first.o")
+            self.hunch("-c", *flags, "main.c", "-o", "second.o")
+            self.execute("cmp", "first.o", "second.o")
+
     def test_files_as_people_save_them(self):
         clean = '// café\n#define SUM(a, b) \\\n\t((a) + (b))\nint f(void) { return SUM(1, __LINE__); }\n'
         outputs = set()

@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+// The end of the temporary name by which libgccjit calls the unit in debug information.
+#define FAKE_SOURCE "/fake.c\"\n"
+
 typedef struct Rewriter {
     Plan *plan;
     int partition;
@@ -100,6 +103,13 @@ static void rewrite_line(Rewriter *rewriter, const char *line, const char *end) 
         starts_with(line, "\t.section\t.note.GNU-stack") ||
         (!rewriter->keeps_debug_sections && rewrite_debug_line(rewriter, line, end)))
         return;
+    const char *fake_end = memmem(line, (size_t)(end - line), FAKE_SOURCE, strlen(FAKE_SOURCE));
+    if (fake_end && memmem(line, (size_t)(end - line), "/libgccjit-", strlen("/libgccjit-"))) {
+        text_append(output, line, (size_t)((const char *)memrchr(line, '"', (size_t)(fake_end - line)) - line));
+        text_add_quoted(output, rewriter->plan->module->source, strlen(rewriter->plan->module->source));
+        text_add(output, "\n");
+        return;
+    }
     if (section && starts_with(line, "\t.text\n")) {
         text_add(output, "\t.section\t");
         text_add_quoted(output, section, strlen(section));

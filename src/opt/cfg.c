@@ -123,6 +123,6 @@ void simplify_cfg(Function *function) {
     skip_empty_blocks(function);
     merge_chains(function);
     if (function->blocks.count < before)
-        remark_on_function(function, REMARK_PASSED, "cfg", "needless block", "removed %zu blocks",
+        remark_on_function(function, REMARK_PASSED, "cfg", "needless block", "blocks removed: %zu",
                            before - function->blocks.count);
 }

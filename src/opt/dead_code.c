@@ -29,7 +29,7 @@ void remove_dead_code(Function *function) {
         }
     }
     if (removed)
-        remark_on_function(function, REMARK_PASSED, "dead-code", "unused value", "removed %zu instructions", removed);
+        remark_on_function(function, REMARK_PASSED, "dead-code", "unused value", "instructions removed: %zu", removed);
     arena_free(&scratch);
     ir_tidy(function);
 }

@@ -279,7 +279,7 @@ void promote_slots(Function *function) {
         rename_variables(&state);
         if (state.variables.count)
             remark_on_function(function, REMARK_PASSED, "promote", "address not taken",
-                               "moved %zu variables out of memory", state.variables.count);
+                               "variables moved out of memory: %zu", state.variables.count);
         ir_tidy(function);
     }
     arena_free(&state.arena);

@@ -79,7 +79,7 @@ void number_values(Function *function) {
         }
     }
     if (removed)
-        remark_on_function(function, REMARK_PASSED, "values", "repeated computation", "reused %zu values", removed);
+        remark_on_function(function, REMARK_PASSED, "values", "repeated computation", "values reused: %zu", removed);
     text_free(&key);
     arena_free(&scratch);
     ir_tidy(function);
