@@ -198,8 +198,8 @@ static void train_trees(const Job *job) {
 
 static void set_priors(Arena *arena, const Corpus *corpus, const Model *parse) {
     for (size_t i = 0; i < corpus->count; i++) {
- ProgramSamples *program = &corpus->items[i];
- const double *at_parse = model_predict(arena, parse, guards_parse(NULL), &program->stages[STAGE_PARSE]);
+        ProgramSamples *program = &corpus->items[i];
+        const double *at_parse = model_predict(arena, parse, guards_parse(NULL), &program->stages[STAGE_PARSE]);
         program->stages[STAGE_CONTEXT] =
             with_priors(arena, &program->stages[STAGE_CONTEXT], inherit_from_parse(arena, program, at_parse));
     }

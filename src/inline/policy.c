@@ -207,7 +207,7 @@ void inline_module(Module *module, const InlineOptions *options) {
         arena_free(&scratch);
     }
     arena_free(&inliner.survey.arena);
- remove_dead_symbols(module);
+    remove_dead_symbols(module);
 }
 
 enum { LARGEST_REQUIRED_GROWTH = 1 << 22 };

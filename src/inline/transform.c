@@ -38,7 +38,7 @@ const char *inline_call_obstacle(const Instruction *call) {
     if (callee->flags & (SYMBOL_NOINLINE | SYMBOL_RETURNS_TWICE))
         return "marked noinline";
     if (callee->linkage == LINKAGE_EXTERNAL && ir_builtin_function(callee))
- return "library function";
+        return "library function";
     if (callee->function == call->block->function)
         return "recursive call";
     if (callee->function->signature.is_variadic)

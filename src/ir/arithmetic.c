@@ -167,7 +167,10 @@ Number ir_number_from_bytes(IrType type, const unsigned char *bytes) {
     Number result = {0};
     float single;
     double wide;
-    void *place = type == IR_F32 ? (void *)&single : type == IR_F64 ? (void *)&wide : type == IR_F80 ? (void *)&result.real : &result.integer;
+    void *place = type == IR_F32   ? (void *)&single
+                  : type == IR_F64 ? (void *)&wide
+                  : type == IR_F80 ? (void *)&result.real
+                                   : &result.integer;
     memcpy(place, bytes, ir_type_size(type));
     if (type == IR_F32 || type == IR_F64)
         result.real = type == IR_F32 ? single : wide;
