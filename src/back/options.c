@@ -1,8 +1,6 @@
 // The options that GCC gets for a partition.
 #include "emitter.h"
 
-#include <stdlib.h>
-
 // What a real profile would turn on, for the loops that are worth it.
 static const char HOT_OPTIONS[] = "-fvect-cost-model=dynamic -funroll-loops -fpeel-loops -funswitch-loops "
                                   "-fsplit-loops -fpredictive-commoning -fgcse-after-reload -ftree-partial-pre";
@@ -32,7 +30,7 @@ void set_options(Emitter *emitter) {
     if (emitter->is_optimizing && (options->for_size || partition->treatment == TREATMENT_COLD))
         add_options(emitter, "-Os");
     if (partition->treatment == TREATMENT_HOT)
-        add_options(emitter, getenv("HOT") ? getenv("HOT") : HOT_OPTIONS);
+        add_options(emitter, HOT_OPTIONS);
     for (size_t i = 0; i < options->flags.count; i++)
         gcc_jit_context_add_command_line_option(emitter->jit, options->flags.items[i]);
 }

@@ -10,7 +10,7 @@ enum {
     HUGE_FUNCTION = 60000, // instructions; GCC's optimizers take more than linear time
     LEAST_BUDGET = 200,    // instructions in hot loops, which even a small module can afford
 };
-#define BUDGET_AT_O2 (getenv("BUDGET") ? atof(getenv("BUDGET")) : 0.06) // the share of the module's instructions
+#define BUDGET_AT_O2 0.06 // the share of the module's instructions
 #define BUDGET_AT_O3 0.5
 #define LEAST_HOT_SHARE 0.002
 #define MOST_COLD_SHARE 1e-4 // of a measured run

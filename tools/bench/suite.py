@@ -20,8 +20,8 @@ SETS = {
     "none": [],
     "main": ["-O2", "-O2 --predict=backend --inline=backend"],
     "peers": ["-O2", "-O3", "-O2 -fprofile-use", "gcc -O3", "clang-14 -O2", "gcc -O2 -fprofile-use"],
-    "predictors": [f"-O2 --predict={name}" for name in ("gnn", "gnn-parse", "trees", "wu-larus", "uniform", "backend")]
-    + ["-O2 --guards=off", "-O2 -fprofile-use"],
+    "predictors": ["-O2", *(f"-O2 --predict={name}" for name in ("gnn-parse", "trees", "wu-larus", "uniform")),
+                   "-O2 --guards=off", "-O2 -fprofile-use"],
 }
 
 

@@ -32,8 +32,8 @@ def output_of(compiler: list[str], source: Path, seconds: float) -> str | None:
 def try_seed(options: argparse.Namespace, seed: int) -> str:
     with tempfile.TemporaryDirectory() as directory:
         source = Path(directory) / "random.c"
-        subprocess.run(["csmith", "--seed", str(seed), "-o", source, *(SMALL if seed % 10 else [])], cwd=directory, check=True)
-        expected = output_of(["gcc-12", "-O0"], source, 0.3)
+        subprocess.run(["csmith", "--seed", str(seed), "-o", source, *(SMALL if seed % 10 or options.small else [])], cwd=directory, check=True)
+        expected = output_of(["gcc-12", "-O0"], source, 0.1)
         if expected is None:
             return "ran too long under GCC"
         configurations = [["-O0"], ["-O2"]]
@@ -55,6 +55,7 @@ def main() -> int:
     parser.add_argument("--first", type=int, default=1, help="the first seed")
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--random-every", type=int, default=4, help="how often to try random probabilities and inlining")
+    parser.add_argument("--small", action="store_true", help="make no large programs")
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--keep", type=Path, default=ROOT / "build/differential", help="where failing programs go")
     options = parser.parse_args()
