@@ -1,6 +1,8 @@
 #include "expect.h"
 #include <emmintrin.h>
+#include <error.h>
 #include <limits.h>
+#include <linux/swab.h>
 #include <pthread.h>
 #include <sys/epoll.h>
 #include <sys/socket.h>
@@ -31,6 +33,9 @@ static void *count(void *unused) {
 int main(void) {
     EXPECT(order == 12 && !missing && !&missing_data && replaceable() == 1 && other_name() == 7 && length_of(LATE("abc")) == 3);
     EXPECT(__start_own_table[0] == 5 && placed() == 3 && LATE((size_t)placed) % 64 == 0 && größe$ == 4 && sizeof(struct epoll_event) == 12);
+
+    error(0, 0, "%s", "its inline version needs a builtin that hunch lacks");
+    EXPECT(error_message_count == 1);
 
     pthread_t thread;
     pthread_create(&thread, NULL, count, NULL);

@@ -49,8 +49,12 @@ static Expression *parse_operand(Parser *parser, bool is_output) {
 void parse_asm_statement(Parser *parser, Statement *statement) {
     const char *template = parse_template(parser);
     statement->kind = STATEMENT_ASM;
-    if (at(parser, ':') && template[strspn(template, " \t\n")])
-        reject(parser->front, statement->position, "extended asm is not supported");
+    if (at(parser, ':') && template[strspn(template, " \t\n")]) {
+        require_unsupported(parser, statement->position, "extended asm");
+        for (long depth = parser->parenthesis_depth;
+             !at(parser, TOKEN_END) && !(at(parser, ')') && parser->parenthesis_depth == depth);)
+            advance(parser);
+    }
     for (int section = 0; section < 3 && accept(parser, ':'); section++) {
         if (at(parser, ':') || at(parser, ')'))
             continue;

@@ -170,6 +170,11 @@ BUILTIN(build_frame_query) {
     return call_intrinsic(parser, builtin->name, pointer_to(parser->front, void_type()), &level, 1, position);
 }
 
+BUILTIN(build_argument_pack) {
+    require_unsupported(parser, position, builtin->name);
+    return make_int(parser, 0, position);
+}
+
 BUILTIN(build_identity) { return arguments[0]; }
 BUILTIN(build_line) { return make_int(parser, position.line, position); }
 
@@ -265,6 +270,8 @@ static const Builtin GENERAL_BUILTINS[] = {
     {"__builtin_frame_address", build_frame_query, .count = 1},
     {"__builtin_return_address", build_frame_query, .count = 1},
     {"__builtin_extract_return_addr", build_identity, .count = 1},
+    {"__builtin_va_arg_pack", build_argument_pack, .count = 0},
+    {"__builtin_va_arg_pack_len", build_argument_pack, .count = 0},
     {"__builtin_LINE", build_line, .count = 0},
     {"__builtin_FILE", build_place_name, .count = 0},
     {"__builtin_FUNCTION", build_place_name, .detail = true},

@@ -14,6 +14,13 @@ void parse_static_assert(Parser *parser) {
     expect(parser, ';');
 }
 
+void require_unsupported(Parser *parser, Position position, const char *feature) {
+    Entity *function = parser->function ? parser->function->entity : NULL;
+    if (!function || !function->position.source->is_system || !(function->attributes.symbol_flags & SYMBOL_INLINE_HINT))
+        reject(parser->front, position, "%s is not supported", feature);
+    function->unsupported = feature;
+}
+
 static void check_specifiers(Parser *parser, const Specifiers *specifiers, const Declarator *declarator) {
     int storage = specifiers->storage;
     bool is_function = declarator->type->kind == TYPE_FUNCTION && storage != KEYWORD_TYPEDEF;
@@ -215,7 +222,7 @@ static void define_function(Parser *parser, const Specifiers *specifiers, const 
     leave_scope(parser);
     parser->function = NULL;
     parser->at.barrier = NULL;
-    if (parser->front->error_count)
+    if (parser->front->error_count || function->entity->unsupported)
         return;
     if (parser->front->job->output == FRONT_AST && !function->entity->position.source->is_system)
         dump_function(parser->front, function, &parser->front->job->text);

@@ -148,6 +148,9 @@ const Type *parse_type_name(Parser *parser);
 // ---- declaration.c, linkage.c and initializer.c
 
 Statement *parse_declaration(Parser *parser);
+// System headers define inline functions that few programs call. In one of those, this puts off the error about a
+// feature until the function is used; anywhere else it rejects the feature.
+void require_unsupported(Parser *parser, Position position, const char *feature);
 void parse_static_assert(Parser *parser);
 Entity *declare_with_linkage(Parser *parser, const Specifiers *specifiers, const Declarator *declarator, bool defines);
 Entity *declare_implicitly(Parser *parser, const Token *token);

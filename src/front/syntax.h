@@ -114,7 +114,8 @@ struct Entity {
     const Type *type;
     Position position;
     Attributes attributes;
-    bool is_static; // in storage duration
+    bool is_static;          // in storage duration
+    const char *unsupported; // what a system header's inline function needs, and so why its body was dropped
     bool has_linkage, is_internal, is_register, is_parameter, is_used, is_defined, is_tentative, is_implicit;
     bool needs_external_definition, has_plain_inline; // by the rules for inline functions
     Expression *constant;                             // an enumerator's value, or a const variable's
