@@ -41,6 +41,9 @@ static const char *format(long a, long b, long c, long d, long e, long f, long g
     return buffer + (a + b + c + d + e + f + g);
 }
 
+struct __attribute__((aligned(32))) Wide { int v; };
+__attribute__((noinline)) int unwrap(char before, struct Wide wide) { return before + wide.v; }
+
 inline int c99_inline(void) { return 1; }
 extern int c99_inline(void);
 
@@ -51,6 +54,7 @@ int main(void) {
     struct Large large = {{1, 2, 3, 4, 5}};
     EXPECT(scaled(large, 2).v[4] == 10 && large.v[4] == 5 && (large = scaled(large, 3)).v[0] == 3);
     EXPECT(half((struct Empty){}, (struct Extended){3}).e == 1.5L);
+    EXPECT(unwrap(1, (struct Wide){2}) == 3);
     struct Mixed m = {1.5, 4};
     struct Floats f = {0, 0, 0.5F};
     EXPECT(total("tttimmfffffdewl", twelve(0), twelve(1), twelve(2), 1, m, m, f, f, f, f, f, 0.25, 2.0L, (__int128)3, large) == 44.75L);

@@ -18,7 +18,10 @@ void set_options(Emitter *emitter) {
                                    emitter->is_optimizing ? options->level : 0);
     gcc_jit_context_set_bool_option(emitter->jit, GCC_JIT_BOOL_OPTION_DEBUGINFO, options->debug);
     gcc_jit_context_set_bool_allow_unreachable_blocks(emitter->jit, true);
-    add_options(emitter, "-w -Wno-psabi -fno-semantic-interposition -fno-var-tracking -gno-variable-location-views");
+    // libgccjit takes any note for an error, and -fcompare-debug-second is the only option that silences notes.
+    add_options(
+        emitter,
+        "-w -fcompare-debug-second  -fno-semantic-interposition -fno-var-tracking -gno-variable-location-views");
     add_options(emitter, options->code_model == CODE_PIE     ? "-fPIE"
                          : options->code_model == CODE_FIXED ? "-fno-pic"
                                                              : "");
