@@ -2,7 +2,7 @@
 #include "emitter.h"
 
 // What a real profile would turn on, for the loops that are worth it.
-static const char HOT_OPTIONS[] = "-fvect-cost-model=dynamic -funroll-loops -fpeel-loops -funswitch-loops "
+static const char HOT_OPTIONS[] = "-fvect-cost-model=dynamic -fpeel-loops -funswitch-loops "
                                   "-fsplit-loops -fpredictive-commoning -fgcse-after-reload -ftree-partial-pre";
 
 static void add_options(Emitter *emitter, const char *words) {
@@ -34,6 +34,9 @@ void set_options(Emitter *emitter) {
         add_options(emitter, "-Os");
     if (partition->treatment == TREATMENT_HOT)
         add_options(emitter, HOT_OPTIONS);
+    // On the validation programs, unrolling added a tenth to the code for no measurable gain.
+    if (partition->treatment == TREATMENT_HOT && options->level >= 3)
+        add_options(emitter, "-funroll-loops");
     for (size_t i = 0; i < options->flags.count; i++)
         gcc_jit_context_add_command_line_option(emitter->jit, options->flags.items[i]);
 }

@@ -1,7 +1,7 @@
 .PHONY: bench example
 # For more, try BENCH='--set peers' or BENCH='--set predictors'.
 bench: all
-	$(PYTHON) tools/bench/suite.py --hunch $(BUILD)/hunch --budget 5 $(BENCH)
+	$(PYTHON) tools/bench/suite.py --hunch $(BUILD)/hunch --budget 7 $(BENCH)
 
 example: all
 	$(BUILD)/hunch run -O2 lang-tests/bench/sieve.c
