@@ -380,7 +380,6 @@ Symbol *ir_direct_callee(const Instruction *call); // NULL for an indirect call,
 bool ir_has_effect(const Instruction *instruction);
 bool ir_same_value(const Instruction *left, const Instruction *right); // one instruction, or equal constants
 uint32_t *ir_count_uses(Arena *arena, const Function *function);       // by value id, in a tidy function
-void ir_add_incoming(Instruction *phi, Block *source, Instruction *value);
 
 // ---- Keeping a function in shape (tidy.c)
 

@@ -252,16 +252,3 @@ uint32_t *ir_count_uses(Arena *arena, const Function *function) {
                 uses[user->operands[i]->id]++;
     return uses;
 }
-
-void ir_add_incoming(Instruction *phi, Block *source, Instruction *value) {
-    Arena *arena = &source->function->module->arena;
-    uint32_t count = phi->operand_count++;
-    Instruction **operands = NEW_ARRAY(arena, Instruction *, count + 1);
-    Block **incoming = NEW_ARRAY(arena, Block *, count + 1);
-    for (uint32_t i = 0; i < count; i++) {
-        operands[i] = phi->operands[i];
-        incoming[i] = phi->incoming[i];
-    }
-    (phi->operands = operands)[count] = value;
-    (phi->incoming = incoming)[count] = source;
-}
