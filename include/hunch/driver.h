@@ -52,6 +52,8 @@ typedef struct Options {
     const char *passes, *dump_after;
     Strings disabled_passes;
     bool times_passes, verifies;
+    void (*after_pass)(Module *module, const char *pass, void *data); // lets a subcommand watch the pipeline
+    void *after_pass_data;
     const char *remarks_path, *remark_patterns[3]; // patterns go by RemarkKind
     bool saves_remarks_as_yaml;
     const char *yaml_path;
@@ -108,6 +110,7 @@ int command_compile(int count, char **arguments);
 int command_run(int count, char **arguments);
 int command_bench(int count, char **arguments);
 int command_report(int count, char **arguments);
+int command_explore(int count, char **arguments);
 int command_wcet(int count, char **arguments);
 int command_train(int count, char **arguments);
 int command_forest(int count, char **arguments);

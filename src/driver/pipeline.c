@@ -100,6 +100,8 @@ static void run_pass(Module *module, const Options *options, const Pass *pass) {
         fprintf(stderr, "%-16s %9.3f ms\n", pass->name, 1e3 * (monotonic_seconds() - start));
     if (options->verifies)
         verify_after(module, pass->name);
+    if (options->after_pass)
+        options->after_pass(module, pass->name, options->after_pass_data);
     if (options->dump_after && (!strcmp(options->dump_after, "all") || !strcmp(options->dump_after, pass->name))) {
         Text dump = {0};
         ir_print_module(module, &dump);
