@@ -31,10 +31,11 @@ typedef struct FrontJob {
     bool is_preprocessed, is_assembly;
     FrontOutput output;
 
-    // Results. The dependencies live in `arena`, which the caller provides.
+    // Results. The places and dependencies live in `arena`, which the caller provides.
     Arena *arena;
     Module *module;
     Text text;
+    VECTOR(Location) places; // for FRONT_AST: where each line of the text comes from
     VECTOR(Dependency) dependencies;
 } FrontJob;
 

@@ -16,6 +16,10 @@ void predict_check_options(const PredictOptions *options);
 // Both leave EVIDENCE_PROGRAMMER alone. With a profile they also set each function's entry_count.
 void predict_at_parse(Module *module, const PredictOptions *options);
 void predict_in_context(Module *module, const PredictOptions *options);
+// Whether the context model has anything to say of the function.
+bool has_inlined_decision(const Function *function);
+// "FUNCTION#SITE": what a branch or switch has in common with its inlined copies, within one source file.
+const char *decision_origin(Arena *arena, const Instruction *ending);
 void predict_print_features(const Module *module, Text *output);
 void predict_print_probabilities(const Module *module, Text *output);
 

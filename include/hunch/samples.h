@@ -16,19 +16,19 @@ enum {
 #define NOT_KNOWN (-1.0)
 
 // What is known of one edge of a branch or switch, beside its features.
-typedef struct Outcome {
+typedef struct EdgeOutcome {
     uint32_t flags;
     uint32_t rival_size;             // estimated bytes of the code that only the rival leads to
     uint32_t origin;                 // after inlining: 1 + the index of this edge at the parse stage, or 0
     double count;                    // from a profile
     double heuristic;                // the probability by Wu and Larus
     double programmer, gcc_estimate; // probabilities, or NOT_KNOWN
-} Outcome;
+} EdgeOutcome;
 
 // Blocks are vertices, and the edges of branches and switches are options. Graph after graph, each has an outcome.
 typedef struct Samples {
     Graphs graphs;
-    VECTOR(Outcome) outcomes;
+    VECTOR(EdgeOutcome) outcomes;
 } Samples;
 
 // ---- Features (features.c)
@@ -68,6 +68,24 @@ Samples with_priors(Arena *arena, const Samples *samples, const double *probabil
 // The trees see an option as one row: its source, target and rival blocks, then its own features.
 Schema tree_schema(Arena *arena);
 void tree_row(const Graph *graph, uint32_t option, float *row);
+
+// ---- Why a network says what it does (explain.c)
+
+enum { INFLUENCE_COUNT = 5 };
+
+// How far one family of features moved the log odds of an option: positive is towards it.
+typedef struct Influence {
+    const char *feature; // NULL past the last one
+    double push;
+} Influence;
+
+typedef struct Explanation {
+    uint32_t option;                       // the caller's question
+    Influence influences[INFLUENCE_COUNT]; // the answer, strongest first
+} Explanation;
+
+// By occlusion: hides each family of features in turn, in the whole graph, and runs the network again.
+void explain_options(Arena *arena, const Network *network, const Graph *graph, Explanation *explanations, size_t count);
 
 // ---- Labelled samples of one program (collect.c, sample_file.c)
 

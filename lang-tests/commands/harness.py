@@ -1,6 +1,9 @@
 """What the command tests share: a scratch directory and a way to run programs in it."""
 
+import html
+import json
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -37,3 +40,15 @@ class CommandTest(unittest.TestCase):
 
     def hunch(self, *arguments, **options):
         return self.execute(HUNCH, *arguments, **options)
+
+    def browse(self, name, pilot, fragment=""):
+        """Opens a page in Chromium, runs `pilot` after its script, and returns what that put into the object `seen`."""
+        page = self.write("piloted.html", self.read(name) + f"""<script>const seen = {{}}; {pilot}
+            document.body.replaceChildren(Object.assign(document.createElement("pre"),
+                                                        {{id: "seen", textContent: JSON.stringify(seen)}}));</script>""")
+        result = self.execute("chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
+                              "--disable-background-networking", "--disable-component-update", "--disable-sync",
+                              f"--user-data-dir={self.directory / 'browser'}", *["--no-sandbox"] * (os.geteuid() == 0),
+                              "--enable-logging=stderr", "--window-size=1440,900", "--dump-dom", page.as_uri() + fragment)
+        self.assertEqual([line for line in result.stderr.splitlines() if ":CONSOLE" in line], [])
+        return json.loads(html.unescape(re.search(r'<pre id="seen">(.*)</pre>', result.stdout)[1]))

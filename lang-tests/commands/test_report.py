@@ -1,9 +1,6 @@
 """hunch report, regions, and the remarks that come from GCC."""
 
-import html
 import json
-import os
-import re
 import shutil
 import unittest
 from pathlib import Path
@@ -46,9 +43,9 @@ int main(void) {
 }
 """ % {"markup": MARKUP, "name": json.dumps(MARKUP)}
 
-# Runs after the page's own script, works each control, and leaves what it saw in the document.
-PILOT = """<script>
-const seen = {}, text = id => document.getElementById(id).textContent;
+# Runs after the page's own script, works each control, and notes what it saw.
+PILOT = """
+const text = id => document.getElementById(id).textContent;
 const choose = (id, value) => { byId(id).value = value; byId(id).dispatchEvent(new Event("change")); };
 const look = (name, id) => { seen[name] = text(id); };
 look("title", "title"); look("regions", "regions"); look("all levels", "sankey"); look("source", "source");
@@ -61,8 +58,7 @@ choose("stake-pass", "predict"); look("stakes", "stakes");
 document.querySelector("#stakes button").click(); seen.line = document.querySelector("#source .chosen").textContent;
 choose("source-kind", "none"); look("bare source", "source");
 seen.injected = document.querySelectorAll("img").length;
-document.body.replaceChildren(html("pre", {id: "seen"}, JSON.stringify(seen)));
-</script>"""
+"""
 
 
 def paths(regions):
@@ -189,12 +185,7 @@ class Report(CommandTest):
         name = "<img src=x>'&.c"
         self.write(name, MARKED)
         self.report(name, "--levels", "0", "--no-scores", "-o", "report.html")
-        page = self.write("piloted.html", self.read("report.html") + PILOT)
-        document = self.execute("chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
-                                "--disable-background-networking", "--disable-component-update", "--disable-sync",
-                                f"--user-data-dir={self.directory / 'browser'}", *["--no-sandbox"] * (os.geteuid() == 0),
-                                "--dump-dom", page.as_uri()).stdout
-        seen = json.loads(html.unescape(re.search(r'<pre id="seen">(.*)</pre>', document)[1]))
+        seen = self.browse("report.html", PILOT)
         self.assertEqual(seen["injected"], 0)
         self.assertIn(name, seen["title"])
         self.assertIn(MARKUP, seen["regions"])

@@ -152,7 +152,7 @@ static void write_outputs(Request *request, const char *page) {
             arena_format(report->arena, "%s/%s.json", request->caliper, report->levels.items[i]->name + 1));
     cJSON *document = report_document(report);
     if (page)
-        report_write_page(document, page);
+        page_write("report", document, page);
     if (request->json)
         document_write(request->json, document);
     else

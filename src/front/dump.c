@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <string.h>
 
 enum { DEEPEST_INDENT = 200 };
 
@@ -20,10 +21,21 @@ static void start_node(Dumper *dumper, const char *kind, int depth) {
         text_format(dumper->output, "%c", tolower((unsigned char)*kind));
 }
 
+static void end_line(Dumper *dumper, Position position) {
+    FrontJob *job = dumper->front->job;
+    const char *name = position.source ? position.source->name : "";
+    const char *file = job->places.count ? LAST(job->places).file : NULL;
+    if (!file || strcmp(file, name) != 0)
+        file = arena_string(job->arena, name, strlen(name));
+    PUSH(job->arena, job->places, ((Location){file, position.line, position.column}));
+    text_add(dumper->output, "\n");
+}
+
 static void end_node(Dumper *dumper, const Type *type, Position position) {
     if (type)
         text_format(dumper->output, " '%s'", type_text(dumper->front, type));
-    text_format(dumper->output, " <%u:%u>\n", position.line, position.column);
+    text_format(dumper->output, " <%u:%u>", position.line, position.column);
+    end_line(dumper, position);
 }
 
 static void add_name(Dumper *dumper, const Name *name) {
@@ -34,7 +46,8 @@ static void dump_initializer(Dumper *dumper, const Initializer *initializer, int
     for (size_t i = 0; initializer && i < initializer->items.count; i++) {
         const InitializerItem *item = &initializer->items.items[i];
         start_node(dumper, item->value ? "set" : "clear", depth);
-        text_format(dumper->output, " at byte %" PRIu64 "\n", item->offset);
+        text_format(dumper->output, " at byte %" PRIu64, item->offset);
+        end_line(dumper, item->value ? item->value->position : (Position){0});
         dump_expression(dumper, item->value, depth + 1);
     }
 }

@@ -42,7 +42,7 @@ void collector_read_gcc_dump(Collector *collector, const char *path) {
 
 // GCC's dump has no places, so a branch is known by its function and its two counts. That also tells which edge is
 // which.
-static void match_gcc_estimate(const Collector *collector, const Function *function, Outcome *outcomes,
+static void match_gcc_estimate(const Collector *collector, const Function *function, EdgeOutcome *outcomes,
                                double tolerance) {
     const char *name = function->symbol->source_name;
     GccEstimates *estimates = name ? map_get(&collector->gcc_estimates, name) : NULL;
@@ -59,7 +59,7 @@ static void match_gcc_estimate(const Collector *collector, const Function *funct
     }
 }
 
-static void match_gcc_estimates(const Collector *collector, const Function *function, Outcome *outcomes,
+static void match_gcc_estimates(const Collector *collector, const Function *function, EdgeOutcome *outcomes,
                                 double tolerance) {
     FOR_EACH_BLOCK (block, function) {
         if (block->last->opcode == OP_BRANCH)
@@ -69,7 +69,7 @@ static void match_gcc_estimates(const Collector *collector, const Function *func
 }
 
 // Remembers an edge at the parse stage, and finds it again after inlining, by its site and a value that takes it.
-static void trace_origin(Collector *collector, Stage stage, uint64_t key, Outcome *outcome) {
+static void trace_origin(Collector *collector, Stage stage, uint64_t key, EdgeOutcome *outcome) {
     void **place = map_place(collector->arena, &collector->origins, &key, sizeof key);
     if (stage == STAGE_PARSE)
         *place = (void *)(uintptr_t)(outcome - collector->program.stages[stage].outcomes.items + 1);
@@ -77,7 +77,7 @@ static void trace_origin(Collector *collector, Stage stage, uint64_t key, Outcom
         outcome->origin = (uint32_t)(uintptr_t)*place;
 }
 
-static void trace_origins(Collector *collector, Stage stage, const Instruction *ending, Outcome *outcomes) {
+static void trace_origins(Collector *collector, Stage stage, const Instruction *ending, EdgeOutcome *outcomes) {
     uint64_t site = site_key(ending);
     if (ending->opcode == OP_BRANCH) {
         for (uint32_t edge = 0; edge < 2; edge++)
@@ -112,7 +112,7 @@ static void add_function(Collector *collector, const Function *function, Stage s
     Samples *samples = &collector->program.stages[stage];
     if (total == 0 || !samples_add_function(collector->arena, samples, function))
         return;
-    Outcome *outcomes = samples->outcomes.items + samples->outcomes.count - counts.count;
+    EdgeOutcome *outcomes = samples->outcomes.items + samples->outcomes.count - counts.count;
     for (size_t i = 0; i < counts.count; i++)
         outcomes[i].count = counts.items[i];
     if (stage == STAGE_PARSE) {

@@ -183,7 +183,7 @@ static void describe_loop(const Describer *describer, const Block *target) {
     }
 }
 
-static Outcome describe_edge(const Describer *describer, uint32_t edge, uint32_t rival_edge) {
+static EdgeOutcome describe_edge(const Describer *describer, uint32_t edge, uint32_t rival_edge) {
     const Survey *survey = describer->survey;
     const Instruction *ending = describer->ending;
     const Block *source = describer->source;
@@ -197,7 +197,7 @@ static Outcome describe_edge(const Describer *describer, uint32_t edge, uint32_t
     if (describer->loop)
         describe_loop(describer, ends[0]);
 
-    Outcome outcome = {.programmer = NOT_KNOWN, .gcc_estimate = NOT_KNOWN};
+    EdgeOutcome outcome = {.programmer = NOT_KNOWN, .gcc_estimate = NOT_KNOWN};
     if (ending->exit.evidence == EVIDENCE_PROGRAMMER)
         outcome.programmer = ending->exit.edges[edge].probability;
     outcome.flags = numbered_context(ending->context) ? OUTCOME_IS_INLINED : 0;
@@ -214,7 +214,7 @@ static Outcome describe_edge(const Describer *describer, uint32_t edge, uint32_t
     return outcome;
 }
 
-static void describe_branch(Describer *describer, Outcome *outcomes) {
+static void describe_branch(Describer *describer, EdgeOutcome *outcomes) {
     Verdict verdict = apply_heuristics(describer->survey, describer->ending);
     for (uint32_t edge = 0; edge < 2; edge++, describer->rows->row++) {
         double sign = edge ? -1 : 1;
@@ -229,7 +229,7 @@ static void describe_branch(Describer *describer, Outcome *outcomes) {
 }
 
 // Wu and Larus take a switch's labels as equally likely. The rival of each case is the default.
-static void describe_switch(Describer *describer, Outcome *outcomes) {
+static void describe_switch(Describer *describer, EdgeOutcome *outcomes) {
     const Instruction *ending = describer->ending;
     Arena scratch = {0};
     const SwitchCase **first = NEW_ARRAY(&scratch, const SwitchCase *, ending->exit.edge_count);
@@ -252,7 +252,7 @@ static void describe_switch(Describer *describer, Outcome *outcomes) {
 }
 
 void describe_decision(const Survey *survey, const Instruction *ending, Rows *rows, Option *options,
-                       Outcome *outcomes) {
+                       EdgeOutcome *outcomes) {
     const Block *source = ending->block;
     Describer describer = {
         .survey = survey, .ending = ending, .source = source, .loop = survey->loops.of_block[source->id], .rows = rows};

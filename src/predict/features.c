@@ -82,7 +82,7 @@ bool samples_add_function(Arena *arena, Samples *samples, const Function *functi
     Survey survey = survey_function(&scratch, function);
     Arc *arcs = NEW_ARRAY(arena, Arc, graph.arc_count), *next_arc = arcs;
     Option *options = NEW_ARRAY(arena, Option, graph.option_count);
-    Outcome *outcomes = NEW_ARRAY(&scratch, Outcome, graph.option_count);
+    EdgeOutcome *outcomes = NEW_ARRAY(&scratch, EdgeOutcome, graph.option_count);
     Rows vertices = {.arena = &scratch}, edges = {.arena = &scratch};
     FOR_EACH_BLOCK (block, function) {
         vertices.row = block->id;

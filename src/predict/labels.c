@@ -6,7 +6,7 @@
 // Smaller functions have the same shape by chance.
 enum { SMALLEST_DUPLICATE = 12 };
 
-static double executions(const Outcome *outcomes, uint32_t count) {
+static double executions(const EdgeOutcome *outcomes, uint32_t count) {
     double total = 0;
     for (uint32_t i = 0; i < count; i++)
         total += outcomes[i].count;
@@ -26,7 +26,8 @@ static Map held_out_shapes(Arena *arena, const Corpus *corpus, Stage stage) {
 }
 
 // The copy has only the choices that get a label, since the others would cost time and teach nothing.
-static Graph label_graph(Arena *arena, const Graph *graph, const Outcome *outcomes, Labelling labelling, double total) {
+static Graph label_graph(Arena *arena, const Graph *graph, const EdgeOutcome *outcomes, Labelling labelling,
+                         double total) {
     Option *options = NEW_ARRAY(arena, Option, graph->option_count);
     Entry *entries = NEW_ARRAY(arena, Entry, graph->option_entry_count);
     float *targets = NEW_ARRAY(arena, float, graph->option_count);
@@ -63,7 +64,7 @@ Graphs label_graphs(Arena *arena, const Corpus *corpus, Labelling labelling, siz
     *duplicates = 0;
     for (size_t program = 0; program < corpus->count; program++) {
         const Samples *samples = &corpus->items[program].stages[labelling.stage];
-        const Outcome *outcomes = samples->outcomes.items;
+        const EdgeOutcome *outcomes = samples->outcomes.items;
         double total = executions(outcomes, (uint32_t)samples->outcomes.count);
         for (size_t i = 0; i < samples->graphs.count; outcomes += samples->graphs.items[i++].option_count) {
             const Graph *graph = &samples->graphs.items[i];

@@ -104,11 +104,17 @@ static void flush_batch(Batch *batch) {
     batch->block_count = 0;
 }
 
-static bool has_inlined_decision(const Function *function) {
+bool has_inlined_decision(const Function *function) {
     FOR_EACH_BLOCK (block, function)
         if (is_decision(block->last) && numbered_context(block->last->context))
             return true;
     return false;
+}
+
+const char *decision_origin(Arena *arena, const Instruction *ending) {
+    const Context *context = numbered_context(ending->context);
+    const char *owner = context ? context->callee : ending->block->function->symbol->source_name;
+    return arena_format(arena, "%s#%u", owner, ending->site);
 }
 
 static void estimate(Module *module, const PredictOptions *options, Stage stage) {

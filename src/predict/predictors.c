@@ -104,7 +104,7 @@ static float *find_logits(Arena *arena, const Model *model, const Samples *sampl
     return logits;
 }
 
-static void apply_guards(Guards guards, const Outcome *outcomes, double *probabilities) {
+static void apply_guards(Guards guards, const EdgeOutcome *outcomes, double *probabilities) {
     for (int own = 0; own < 2; own++) {
         double probability = probabilities[own];
         if (outcomes[own].flags & OUTCOME_STAYS_IN_LOOP)
@@ -116,7 +116,7 @@ static void apply_guards(Guards guards, const Outcome *outcomes, double *probabi
     }
 }
 
-static void settle_choice(const Model *model, Guards guards, const Outcome *outcomes, float *logits, uint32_t count,
+static void settle_choice(const Model *model, Guards guards, const EdgeOutcome *outcomes, float *logits, uint32_t count,
                           double *probabilities) {
     softmax(logits, count);
     double total = 0;

@@ -44,7 +44,7 @@ static void flatten(const Samples *samples, Text *parts) {
         text_append(&parts[PART_OPTION_ENTRIES], graph->option_entries, graph->option_entry_count * sizeof(Entry));
     }
     for (size_t i = 0; i < samples->outcomes.count; i++) {
-        const Outcome *outcome = &samples->outcomes.items[i];
+        const EdgeOutcome *outcome = &samples->outcomes.items[i];
         uint32_t marks[] = {outcome->flags, outcome->rival_size, outcome->origin};
         double numbers[] = {outcome->count, outcome->heuristic, outcome->programmer, outcome->gcc_estimate};
         text_append(&parts[PART_MARKS], marks, sizeof marks);
@@ -135,7 +135,7 @@ static Samples read_stage(const TensorFile *file, Stage stage, size_t origin_lim
     for (size_t i = 0; i < parts[PART_MARKS].rows - parts[PART_OPTIONS].rows; i++) {
         const uint32_t *marks = (const uint32_t *)parts[PART_MARKS].data + i * PARTS[PART_MARKS].columns;
         const double *numbers = (const double *)parts[PART_NUMBERS].data + i * PARTS[PART_NUMBERS].columns;
-        Outcome outcome = {marks[0], marks[1], marks[2], numbers[0], numbers[1], numbers[2], numbers[3]};
+        EdgeOutcome outcome = {marks[0], marks[1], marks[2], numbers[0], numbers[1], numbers[2], numbers[3]};
         if (outcome.origin > origin_limit || outcome.count < 0 || outcome.count > 0x1p80 || outcome.heuristic <= 0 ||
             !is_estimate(outcome.programmer) || !is_estimate(outcome.gcc_estimate))
             tensors_refuse(file, arena_format(file->arena, "outcome %zu is out of range", i + 1));

@@ -122,6 +122,7 @@ const Instruction *incoming_value(const Instruction *phi, const Block *source);
 // ---- One edge of a branch or switch (edge_features.c)
 
 // Adds a row for each edge, and fills in its option and outcome.
-void describe_decision(const Survey *survey, const Instruction *ending, Rows *rows, Option *options, Outcome *outcomes);
+void describe_decision(const Survey *survey, const Instruction *ending, Rows *rows, Option *options,
+                       EdgeOutcome *outcomes);
 
 #endif

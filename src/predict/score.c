@@ -26,7 +26,7 @@ void refine_in_context(Arena *arena, const ProgramSamples *program, const Model 
     }
 }
 
-static bool is_in_set(const ProgramSamples *program, const Outcome *outcomes, uint32_t count, BranchSet set) {
+static bool is_in_set(const ProgramSamples *program, const EdgeOutcome *outcomes, uint32_t count, BranchSet set) {
     for (uint32_t i = 0; i < count; i++)
         if (!outcomes[i].origin)
             return false;
@@ -37,7 +37,7 @@ static bool is_in_set(const ProgramSamples *program, const Outcome *outcomes, ui
     return set == BRANCHES_ALL || (set == BRANCHES_INLINED && (outcomes->flags & OUTCOME_IS_INLINED));
 }
 
-static void score_choice(Score *score, const Outcome *outcomes, const double *values, uint32_t count) {
+static void score_choice(Score *score, const EdgeOutcome *outcomes, const double *values, uint32_t count) {
     double executions = 0, total = 0, highest = 0, hits = 0, ties = 0;
     for (uint32_t i = 0; i < count; i++) {
         executions += outcomes[i].count;
@@ -79,7 +79,7 @@ void score_add(Score *total, const Score *part) { add_scaled(total, part, 1); }
 
 Score score_program(const ProgramSamples *program, const double *values, BranchSet set) {
     const Samples *samples = &program->stages[STAGE_CONTEXT];
-    const Outcome *outcomes = samples->outcomes.items;
+    const EdgeOutcome *outcomes = samples->outcomes.items;
     Score counted = {0}, shares = {0};
     for (size_t i = 0; i < samples->graphs.count; i++) {
         const Graph *graph = &samples->graphs.items[i];

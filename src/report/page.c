@@ -1,4 +1,4 @@
-// The report as one JSON document, and the page that carries it. src/runtime/report.js draws it.
+// The report as one JSON document. src/runtime/report.js draws it.
 #include "hunch/report.h"
 
 #include <math.h>
@@ -210,29 +210,4 @@ cJSON *report_document(Report *report) {
     add_branches(&writer);
     add_files(&writer);
     return writer.document;
-}
-
-void report_write_page(const cJSON *document, const char *path) {
-    Arena arena = {0};
-    char *json = cJSON_PrintUnformatted(document);
-    if (!json)
-        fail("out of memory");
-    Text page = {0};
-    text_add(&page, file_read(&arena, resource_path(&arena, "src/runtime/report.html"), NULL));
-    text_add(&page, "<script type=\"application/json\" id=\"data\">");
-    for (const char *next = json; *next;) { // without '<', nothing in the data can end the element
-        size_t length = strcspn(next, "<");
-        text_append(&page, next, length);
-        next += length;
-        if (*next) {
-            text_add(&page, "\\u003c");
-            next++;
-        }
-    }
-    text_format(&page, "</script>\n<script>\n%s</script>\n",
-                file_read(&arena, resource_path(&arena, "src/runtime/report.js"), NULL));
-    file_write(path, page.data, page.length);
-    text_free(&page);
-    cJSON_free(json);
-    arena_free(&arena);
 }
