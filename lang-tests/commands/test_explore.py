@@ -1,0 +1,190 @@
+"""hunch explore: the document against the compiler's other outputs, and the page in a browser."""
+
+import json
+import re
+import shutil
+import unittest
+
+from harness import ROOT, CommandTest
+
+TOUR = (ROOT / "docs/course/tour.c").read_text()
+MARKUP = "</script><img src=x id=injected>'\"&"
+needs_chromium = unittest.skipUnless(shutil.which("chromium"), "needs chromium")
+
+HELPERS = """
+const text = id => byId(id).textContent, count = selector => document.querySelectorAll(selector).length;
+const click = element => element.dispatchEvent(new MouseEvent("click", {bubbles: true}));
+const choose = (id, label) => {
+    byId(id).value = [...byId(id).options].find(option => option.text === label).value;
+    byId(id).dispatchEvent(new Event("change"));
+};
+const pass = name => click([...byId("stages").children].find(button => button.firstChild.data === name));
+const line = number => click(byId("source").children[number - 1]);
+const chosen = id => [...byId(id).querySelectorAll(".chosen")].map(element => element.textContent).join("\\n");
+"""
+
+PILOT = HELPERS + """
+seen.title = text("title"); seen.source = text("source"); seen.linked = text("ir-title") + chosen("source");
+for (const name of ["tokens", "tree", "assembly"]) click(byId(`show-${name}`));
+line(8); pass("promote");
+for (const id of ["tokens", "tree", "ir", "graph", "assembly"]) seen[id] = chosen(id);
+seen.marks = ["added", "removed", "changed"].map(mark => count(`#ir .${mark}`));
+click(byId("changes")); seen.unmarked = count("#ir .added, #ir .removed, #ir .changed");
+dispatchEvent(new KeyboardEvent("keydown", {key: "ArrowLeft"})); seen.stepped = text("ir-title");
+pass("predict"); seen.branch = text("details");
+seen.widths = [...document.querySelectorAll(".edge")].filter(edge => edge.textContent)
+    .map(edge => [parseFloat(edge.textContent.slice(2)), +edge.firstChild.getAttribute("stroke-width")]);
+click(byId("dominators")); seen.dominators = [count("figure:last-child .block"), count("figure:last-child .edge")];
+click(byId("dominators")); click(byId("loops")); seen.loops = [count(".block.header"), count(".edge.back")];
+click(byId("live")); seen.live = text("ir");
+click([...document.querySelectorAll(".block")].find(block => block.textContent.includes("line 13"))); seen.fromGraph = chosen("source");
+line(26); seen.function = byId("function").selectedOptions[0].text; seen.call = text("details");
+click(byId("before")); seen.blocks = [...document.querySelectorAll("figure")].map(figure => figure.querySelectorAll(".block").length);
+line(18); seen.inlined = text("details");
+choose("function", "clamp"); pass("inline"); seen.gone = text("ir");
+click(byId("fit")); click(byId("larger")); click(byId("larger")); click(byId("smaller")); seen.size = document.documentElement.style.fontSize;
+choose("file", "own.h"); seen.header = text("source");
+choose("function", "marked"); seen.markup = ["tokens", "graph"].map(text);
+seen.injected = count("img");
+"""
+
+# Every function, stage and line, so that an error anywhere reaches the console.
+SWEEP = HELPERS + """
+for (const name of ["show-tokens", "show-tree", "show-assembly", "before", "dominators", "loops", "live"]) click(byId(name));
+for (const option of [...byId("function").options]) {
+    choose("function", option.text);
+    [...byId("stages").children].forEach(click);
+}
+choose("file", byId("file").options[0].text);
+seen.cards = [...byId("source").children].map(row => (click(row), text("details"))).join("\\n");
+seen.ir = text("ir");
+"""
+
+SHAPES = """int pick(int n) {
+    switch (n) { case 1: return 5; case 2: case 3: n *= 7; break; default: n--; }
+    if (n > 9) goto inside;
+    while (n < 99) { n += 3; inside: n *= 2; }
+    if (n == 1000) for (;;) {}
+    return n;
+}
+#line 40 "elsewhere.y"
+int twice(int n) { return n ? pick(n) + pick(2 * n) : 0; }
+"""
+
+
+@unittest.skipUnless(shutil.which("dot"), "needs graphviz")
+class Explore(CommandTest):
+    def explore(self, *arguments):
+        self.hunch("explore", *arguments, "-o", "page.html")
+        return json.loads(re.search(r'id="data">(.*?)</script>', self.read("page.html"))[1])
+
+    def code(self, data, name, stage):
+        [function] = [function for function in data["functions"] if function["name"] == name]
+        blocks = data["versions"][function["stages"][str(stage)]]["blocks"]
+        return function, [row for block in blocks for row in block["code"]]
+
+    def test_the_document_agrees_with_the_compiler(self):
+        self.write("tour.c", TOUR)
+        data = self.explore("tour.c")
+        self.assertEqual([file["name"] for file in data["files"]], ["tour.c"])
+        self.assertEqual({function["name"] for function in data["functions"]}, {"is_space", "count_words", "clamp", "main"})
+        dumps = self.hunch("-O2", "-S", "tour.c", "--dump-after=all").stderr
+        self.assertEqual(data["stages"], ["front end", *re.findall(r"^; after (.*)", dumps, re.M)])
+        self.assertLess(len(data["versions"]), len(data["stages"]) * len(data["functions"]) / 2)
+
+        shown = [data["strings"][row[2]] for function in data["functions"] for row in function["assembly"]]
+        mnemonics = lambda lines: sorted(line.split()[0] for line in lines if re.match(r"\t[a-z]", line))
+        self.assertEqual(mnemonics(shown), mnemonics(self.read("tour.s").splitlines()))
+
+        function, code = self.code(data, "count_words", data["stages"].index("predict"))
+        explained = {row[1]: data["explanations"][function["decisions"][str(row[3])]] for row in code
+                     if str(row[3]) in function["decisions"]}
+        self.assertEqual(sorted(explained), [8, 11, 12])
+        for predictor in ("gnn-parse", "trees", "wu-larus"):
+            said = self.hunch("-O2", "--inline=none", f"--predict={predictor}", "--emit=probabilities", "tour.c").stdout
+            for branch in json.loads(said)["branches"]:
+                if branch["function"] == "count_words":
+                    self.assertAlmostEqual(explained[branch["line"]]["answers"][predictor], branch["probability"], 3)
+        pushes = [abs(push) for push in explained[8]["pushes"].values()]
+        self.assertEqual((len(pushes), pushes), (5, sorted(pushes, reverse=True)))
+
+    def test_a_call_to_abort_is_named_as_a_reason_against(self):
+        self.write("a.c", "void abort(void);\nint f(int a, int b) { if (a > b) abort(); return a; }\n"
+                          "int g(int a, int b) { if (a > b) return a; abort(); }\n")
+        for explanation, sign in zip(self.explore("a.c")["explanations"], (-1, 1), strict=True):
+            pushes = [push for name, push in explanation["pushes"].items() if re.match("callee|edge.never_returns", name)]
+            self.assertGreater(sign * sum(pushes), 0, explanation)
+
+    def test_line_endings_change_nothing(self):
+        self.write("tour.c", TOUR)
+        plain = self.explore("tour.c")
+        self.write("tour.c", b"\xef\xbb\xbf" + TOUR.rstrip().replace("\n", "\r\n").encode())
+        self.assertEqual(self.explore("tour.c"), plain)
+        self.write("tour.c", TOUR.replace("small", "na\xefve").encode("latin-1"))
+        self.assertEqual(self.explore("tour.c")["versions"], plain["versions"])
+
+    def test_a_huge_function_is_listed_but_not_drawn(self):
+        self.write("a.c", "void g(int);\nvoid f(int n) {\n" + "".join(f"if (n == {i}) g({i});\n" for i in range(150)) + "}\n")
+        data = self.explore("a.c", "-O0")
+        self.assertEqual(({version["flow"] for version in data["versions"]}, data["pictures"]), ({-1}, []))
+        self.assertGreater(len(self.code(data, "f", 0)[1]), 450)
+
+    def test_bad_requests(self):
+        self.write("a.c", "int f(void) { return 1; }")
+        self.write("bad.c", "int f(void) { return x; }")
+        for arguments, status, message in ((("-o", "out.html"), 2, "one C file"), (("a.c",), 2, "-o OUT.html"),
+                                           (("a.c", "bad.c", "-o", "out.html"), 2, "one C file"),
+                                           (("a.c", "-S", "-o", "out.html"), 2, "only its page"),
+                                           (("a.c", "-o", "a.c"), 2, "also an input"),
+                                           (("none.c", "-o", "out.html"), 1, "none.c"),
+                                           (("bad.c", "-o", "out.html"), 1, "bad.c:1:22"),
+                                           (("a.c", "-o", "no/out.html"), 1, "no/out.html")):
+            self.assertIn(message, self.hunch("explore", *arguments, status=status).stderr)
+        without_graphviz = self.hunch("explore", "a.c", "-o", "out.html", status=1, environment={"PATH": str(self.directory)})
+        self.assertIn("dot", without_graphviz.stderr)
+        self.assertFalse((self.directory / "out.html").exists())
+        self.assertIn("Example: hunch explore", self.hunch("explore", "--help").stdout)
+
+    @needs_chromium
+    def test_the_controls(self):
+        name = "<img src=x>'&\"\\:1:é.c"
+        self.write("own.h", "int in_header(int n) { return n + 1; }\n")
+        self.write(name, f'{TOUR}#include "own.h"\nconst char *marked(void) {{ return\n"<img src=x>" {json.dumps(MARKUP)}; }} // {MARKUP}\n')
+        self.explore(name)
+        seen = self.browse("page.html", PILOT, "#function=count_words&stage=cfg&line=0:14")
+        self.assertEqual(seen["injected"], 0)
+        self.assertIn(name, seen["title"])
+        self.assertIn(MARKUP, seen["source"])
+        self.assertIn('"<img src=x>"', seen["markup"][0])
+        self.assertRegex(seen["linked"], r"IR after cfg14 *return words")
+        for pane, expected in (("tokens", "if(text==((void*)0))"), ("tree", "entity text"), ("ir", "bool equal"),
+                               ("graph", "if (text == NULL)"), ("assembly", "test")):
+            self.assertIn(expected, seen[pane])
+        self.assertTrue(all(seen["marks"]))
+        self.assertEqual(seen["unmarked"], 0)
+        self.assertNotIn("promote", seen["stepped"])
+        self.assertRegex(seen["branch"], r"Network\d+%Boosted trees\d+%Wu and Larus\d+%.*What moved the network.*\w+\.\w+")
+        self.assertEqual(len(seen["widths"]), 6)
+        self.assertEqual(sorted(seen["widths"]), sorted(seen["widths"], key=lambda pair: pair[1]))
+        self.assertEqual(seen["dominators"][0], seen["dominators"][1] + 1)
+        self.assertEqual(seen["loops"], [1, 1])
+        self.assertRegex(seen["live"], r"live in: %\d+ %\d+")
+        self.assertIn("words++", seen["fromGraph"])
+        self.assertEqual(seen["function"], "main")
+        self.assertRegex(seen["call"], r"'clamp' inlined into 'main'Trees that vote to inline\d+%")
+        self.assertLess(*seen["blocks"])
+        self.assertRegex(seen["inlined"], r"clamp@26.*Wu and Larus.*Network, in context.*its correction")
+        self.assertIn("removed clamp", seen["gone"])
+        self.assertEqual(seen["size"], "16px")
+        self.assertIn("in_header", seen["header"])
+
+    @needs_chromium
+    def test_odd_shapes_and_an_empty_file(self):
+        self.write("shapes.c", SHAPES)
+        self.write("elsewhere.y", "never read")
+        self.explore("shapes.c", "--inline=size:99", "--predict=trees")
+        self.assertNotIn("never read", self.read("page.html"))
+        self.assertRegex(self.browse("page.html", SWEEP)["cards"], r"Switch at 2:.*Chance of going to b\d+Network")
+        self.write("empty.c", "")
+        self.explore("empty.c")
+        self.assertIn("defines no function", self.browse("page.html", SWEEP)["ir"])

@@ -1,0 +1,60 @@
+// What the explorer's files share. In the document, a "place" is three numbers: file, line and column, with file -1
+// outside the user's code. A "string" is an index into one table.
+#ifndef HUNCH_EXPLORE_EXPLORER_H
+#define HUNCH_EXPLORE_EXPLORER_H
+
+#include "hunch/analysis.h"
+#include "hunch/explore.h"
+#include "hunch/measure.h"
+#include "hunch/remarks.h"
+#include "hunch/samples.h"
+
+// Gives 0, 1, 2, ... to keys in the order in which they are first seen.
+typedef Map Numbering;
+
+// One function of the user's, through all the stages.
+typedef struct Subject {
+    cJSON *stages, *decisions, *assembly;
+    Numbering values, blocks; // by address, so that they keep their names from pass to pass
+} Subject;
+
+struct Explorer {
+    Arena *arena;
+    const Module *module;
+    const PredictOptions *predict;
+    Remarks remarks;
+    cJSON *document, *strings, *files, *stages, *functions, *versions, *explanations;
+    Map dependencies, subjects; // by name
+    Numbering string_numbers, file_numbers, version_numbers, picture_numbers;
+    Text pictures; // in the DOT language
+    size_t drawn_blocks, explanation_count, explained_blocks[STAGE_COUNT];
+    Map origins; // a decision's function and site, to 1 + the index of its explanation
+};
+
+// ---- explorer.c
+
+uint32_t number_of(Arena *arena, Numbering *numbering, const void *key, size_t length);
+int string_number(Explorer *explorer, const char *text, size_t length);
+cJSON *append_row(cJSON *rows, const int *values, size_t count);
+Subject *subject_of(Explorer *explorer, const Symbol *symbol); // NULL for a system header's function
+static inline uint32_t value_number(Explorer *explorer, Subject *subject, const Instruction *value) {
+    return number_of(explorer->arena, &subject->values, &value, sizeof value);
+}
+
+// ---- source.c
+
+int file_number(Explorer *explorer, const char *name);
+
+// ---- decisions.c
+
+void explain_decisions(Explorer *explorer, const Module *module, Stage stage);
+// Gives inlined branches and switches the explanations of their originals.
+void inherit_explanations(Explorer *explorer, const Module *module);
+
+// ---- pictures.c. Both give a picture's number, or -1 if it is past the limits.
+
+int picture_of_flow(Explorer *explorer, const Function *function);
+int picture_of_dominators(Explorer *explorer, const Function *function, const Dominators *dominators);
+void lay_out_pictures(Explorer *explorer);
+
+#endif
