@@ -50,7 +50,7 @@ static double log_odds(const Graph *graph, const float *logits, uint32_t option)
         first--;
     double rivals = 0;
     for (uint32_t i = first, end = choice_end(graph, first); i < end; i++)
-        rivals += i == option ? 0 : exp(logits[i] - logits[option]);
+        rivals += i == option ? 0 : exp((double)logits[i] - logits[option]);
     return -log(rivals);
 }
 
