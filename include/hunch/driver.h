@@ -28,6 +28,11 @@ typedef struct DependencyOptions {
     Strings targets;
 } DependencyOptions;
 
+typedef struct AddedPass {
+    const char *after, *name; // the name is exec:COMMAND
+} AddedPass;
+#define EXTERNAL_PASS_PREFIX "exec:"
+
 typedef struct Options {
     Arena *arena;
     Strings words; // as they were given
@@ -51,6 +56,7 @@ typedef struct Options {
     Strings assembler_flags;
     const char *passes, *dump_after;
     Strings disabled_passes;
+    VECTOR(AddedPass) added_passes;
     bool times_passes, verifies;
     void (*after_pass)(Module *module, const char *pass, void *data); // lets a subcommand watch the pipeline
     void *after_pass_data;
@@ -71,6 +77,12 @@ void pipeline_run(Module *module, const Options *options);
 void pipeline_run_part(Module *module, const Options *options, const char *first, const char *stop);
 
 void pipeline_print_passes(void);
+
+// ---- Passes that are other programs (external_pass.c)
+
+void run_external_pass(Module *module, const char *command);
+// Replaces the contents of `module`, and verifies them. A fault is the user's, and is told in the JSON's own names.
+void read_json_module(Module *module, const char *path, const char *text);
 
 // ---- Compiling (compile.c)
 

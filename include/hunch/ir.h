@@ -240,6 +240,7 @@ struct Function {
     double entry_count; // calls in a measured profile, if has_entry_count
     bool has_entry_count;
     Treatment treatment;
+    const char **block_names, **value_names; // by id, as the JSON form had them; valid until the function is edited
 };
 
 typedef enum Linkage {
@@ -419,7 +420,7 @@ const LibraryFunction *find_library_function(const char *name);
 // As in GCC, such a name means the library's function even where the program defines it.
 const LibraryFunction *ir_builtin_function(const Symbol *symbol);
 
-// ---- Text form (print.c, parse.c) and verifier (verify.c)
+// ---- Text and JSON forms (print*.c, parse*.c) and verifier (verify.c)
 
 void ir_print_module(const Module *module, Text *output);
 void ir_print_function(const Function *function, Text *output);
@@ -430,6 +431,8 @@ void ir_print_json(const Module *module, Text *output);
 void ir_print_dot(const Module *module, Text *output);
 // `text` ends in a NUL. Fails with a located error on a malformed module; the caller should verify what it gets.
 Module *ir_parse_module(const char *path, const char *text);
+// The same for the JSON form. It replaces the contents of `module`, whose memory and remarks stay.
+void ir_parse_json(Module *module, const char *path, const char *text);
 // Checks structure and types, and describes the first fault in `problem`. See also verify_module, in analysis.h.
 bool ir_verify_function(const Function *function, Text *problem);
 

@@ -33,7 +33,6 @@ void document_write(const char *path, cJSON *document);
 // Fails on a member that is not among the space-separated `names`; `place` says where the object is.
 void document_check_members(const cJSON *object, const char *names, const char *place);
 void json_add_text(cJSON *object, const char *name, const char *text);
-cJSON *json_append_object(cJSON *array);
 
 // ---- One run (run.c, counters.c)
 

@@ -158,6 +158,12 @@ void process_stop_child(int signal_number);
 double monotonic_seconds(void);
 int run_on_deep_stack(int (*function)(void *), void *data); // stack.c
 
+// ---- JSON (json.c), on top of cJSON
+
+struct cJSON;
+struct cJSON *json_parse(const char *path, const char *text); // fails with the place of a syntax error
+struct cJSON *json_append_object(struct cJSON *array);
+
 // ---- Seeded random numbers (random.c)
 
 typedef struct Random {

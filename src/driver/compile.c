@@ -29,6 +29,11 @@ Module *load_module(const Options *options, Input input) {
 }
 
 Module *read_module(const char *path, const char *text) {
+    if (text[strspn(text, "\xEF\xBB\xBF \t\r\n")] == '{' || ends_with(path, ".json")) {
+        Module *module = ir_new_module(path);
+        read_json_module(module, path, text);
+        return module;
+    }
     Module *module = ir_parse_module(path, text);
     Text problem = {0};
     if (!verify_module(module, &problem))

@@ -94,6 +94,8 @@ static void add_file(Reader *reader) {
         kind++;
     if (language ? !strcmp(language, "c-header") : is(reader, "-") || ends_with(reader->word, ".h"))
         kind = INPUT_C;
+    if (!language && ends_with(reader->word, ".json"))
+        kind = INPUT_IR;
     if (language && kind == INPUT_LINKER)
         fail_usage("hunch does not compile the language '%s'", language);
     const char *extension = strrchr(path_base_name(reader->word), '.');
@@ -317,6 +319,15 @@ static const char *one_of(const Reader *reader, const char *choices) {
     return reader->value;
 }
 
+static void add_pass(Reader *reader) {
+    const char *colon = strchr(reader->value, ':');
+    if (!colon)
+        fail_usage("'%s' is not valid; write --add-pass=AFTER:PROGRAM", reader->word);
+    AddedPass pass = {arena_string(reader->arena, reader->value, (size_t)(colon - reader->value)),
+                      arena_format(reader->arena, EXTERNAL_PASS_PREFIX "%s", colon + 1)};
+    PUSH(reader->arena, reader->options.added_passes, pass);
+}
+
 static bool read_pipeline_option(Reader *reader) {
     Options *options = &reader->options;
     const struct {
@@ -357,6 +368,8 @@ static bool read_pipeline_option(Reader *reader) {
         options->memory = one_of(reader, "scratchpad flash");
     else if (has_prefix(reader, "--disable-pass="))
         PUSH(reader->arena, options->disabled_passes, reader->value);
+    else if (has_prefix(reader, "--add-pass="))
+        add_pass(reader);
     else if (has_prefix(reader, "--inline-at="))
         PUSH(reader->arena, options->inlining.forced, reader->value);
     else if (has_prefix(reader, "--no-inline-at="))
@@ -469,6 +482,8 @@ Options options_parse(Arena *arena, const Strings *arguments) {
         reader.word = reader.words.items[reader.next++];
         read_word(&reader);
     }
+    if (reader.options.passes && reader.options.added_passes.count)
+        fail_usage("--add-pass adds to the default pipeline; with --passes, list exec:PROGRAM there");
     apply_defaults(&reader);
     if (reader.options.for_wcet)
         configure_for_wcet(&reader.options);

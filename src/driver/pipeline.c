@@ -91,7 +91,9 @@ static void verify_after(const Module *module, const char *stage) {
 
 static void run_pass(Module *module, const Options *options, const Pass *pass) {
     double start = monotonic_seconds();
-    if (pass->on_module)
+    if (starts_with(pass->name, EXTERNAL_PASS_PREFIX))
+        run_external_pass(module, pass->name + strlen(EXTERNAL_PASS_PREFIX));
+    else if (pass->on_module)
         pass->on_module(module, options);
     else
         FOR_EACH_FUNCTION (function, module)
@@ -117,14 +119,29 @@ static bool is_disabled(const Options *options, const Pass *pass) {
     return is_named;
 }
 
+// An added pass follows the last row of the name that it gives, whether or not that row runs.
+static void run_added_passes(Module *module, const Options *options, size_t row) {
+    for (size_t i = 0; i < options->added_passes.count; i++) {
+        AddedPass added = options->added_passes.items[i];
+        size_t last = find_pass(added.after);
+        for (size_t later = last; later < COUNT_OF(PASSES); later++)
+            last = strcmp(PASSES[later].name, added.after) ? last : later;
+        if (last == row)
+            run_pass(module, options, &(Pass){.name = added.name});
+    }
+}
+
 void pipeline_run_part(Module *module, const Options *options, const char *first, const char *stop) {
-    for (size_t i = first ? find_pass(first) : 0, end = stop ? find_pass(stop) : COUNT_OF(PASSES); i < end; i++)
+    for (size_t i = first ? find_pass(first) : 0, end = stop ? find_pass(stop) : COUNT_OF(PASSES); i < end; i++) {
         if (options->back.level >= PASSES[i].least_level && !is_disabled(options, &PASSES[i]))
             run_pass(module, options, &PASSES[i]);
+        run_added_passes(module, options, i);
+    }
 }
 
 void pipeline_run(Module *module, const Options *options) {
-    if (options->dump_after && strcmp(options->dump_after, "all") != 0)
+    if (options->dump_after && strcmp(options->dump_after, "all") != 0 &&
+        !starts_with(options->dump_after, EXTERNAL_PASS_PREFIX))
         find_pass(options->dump_after);
     if (options->verifies)
         verify_after(module, "the front end");
@@ -134,5 +151,7 @@ void pipeline_run(Module *module, const Options *options) {
     }
     Strings names = split_string(options->arena, options->passes, ",");
     for (size_t i = 0; i < names.count; i++)
-        run_pass(module, options, &PASSES[find_pass(names.items[i])]);
+        run_pass(module, options,
+                 starts_with(names.items[i], EXTERNAL_PASS_PREFIX) ? &(Pass){.name = names.items[i]}
+                                                                   : &PASSES[find_pass(names.items[i])]);
 }

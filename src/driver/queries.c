@@ -13,7 +13,7 @@ static const char HELP[] =
     "  wcet     bound a program's worst-case execution time\n"
     "  train    train the branch predictors; eval scores them\n"
     "  forest   train an inlining forest from labelled call sites\n\n"
-    "Files: .c, .i, .hir (hunch's IR), .s, .S, .o, .a, .so\n\n"
+    "Files: .c, .i, .hir and .json (hunch's IR), .s, .S, .o, .a, .so\n\n"
     "Options, as in GCC:\n"
     "  -c -S -E -fsyntax-only -o -x @FILE   -I -D -U -include -MD -MMD -MF -MT -MP   -L -l -Wl, -shared -static "
     "-pthread\n"
@@ -27,6 +27,7 @@ static const char HELP[] =
     "Looking inside:\n"
     "  --emit=tokens|ast|ir|ir-json|dot|features|probabilities|sites\n"
     "  --list-passes  --passes=A,B  --disable-pass=A  --dump-after=PASS|all  --time-passes  --verify\n"
+    "  --passes=A,exec:PROGRAM,B  --add-pass=AFTER:PROGRAM    a pass of your own, on the JSON IR\n"
     "  --remarks=FILE.json  -Rpass=REGEX  -Rpass-missed=REGEX  -fsave-optimization-record\n\n"
     "Example: hunch -O2 decode.c -o decode -lm\n";
 

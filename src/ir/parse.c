@@ -5,9 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LARGEST_SIZE ((Int128)1 << 47)
-#define LARGEST_ALIGNMENT (1 << 28)
-
 typedef struct Reader {
     Module *module;
     Arena *arena;
@@ -309,10 +306,7 @@ static void read_exit(Reader *reader, Instruction *ending) {
     ending->exit.case_count = (uint32_t)cases.count;
     ending->exit.evidence = (Evidence)MAXIMUM(evidence, 0);
     ending->exit.is_inverted = accept(reader, "inverted");
-    size_t needed = ending->opcode == OP_BRANCH   ? 2
-                    : ending->opcode == OP_JUMP   ? 1
-                    : ending->opcode == OP_SWITCH ? MAXIMUM(edges.count, 1)
-                                                  : 0;
+    size_t needed = edges_needed(ending->opcode, ending->exit.edge_count);
     if (edges.count != needed)
         fail_at(here(reader), "'%s' needs %zu targets after 'to'", OPCODES[ending->opcode].name, needed);
 }

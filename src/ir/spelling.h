@@ -1,4 +1,4 @@
-// The words of the text form, which the printer and the parser share.
+// The words and limits of the text and JSON forms, which their printers and parsers share.
 #ifndef HUNCH_IR_SPELLING_H
 #define HUNCH_IR_SPELLING_H
 
@@ -16,6 +16,14 @@ static const char *const FLAG_WORDS[] = {
 };
 
 #define WORD_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.$+-"
+#define HEXADECIMAL_DIGITS "0123456789abcdef"
+#define LARGEST_SIZE ((Int128)1 << 47)
+#define LARGEST_ALIGNMENT (1 << 28)
+#define LARGEST_JSON_INTEGER (((uint64_t)1 << 53) - 1)
+
+static inline uint32_t edges_needed(Opcode opcode, uint32_t given) {
+    return opcode == OP_BRANCH ? 2 : opcode == OP_JUMP ? 1 : opcode == OP_SWITCH ? MAXIMUM(given, 1) : 0;
+}
 
 static inline bool has_exit(const Instruction *instruction) {
     return (OPCODES[instruction->opcode].flags & OPCODE_ENDS) || instruction->opcode == OP_PROBE;

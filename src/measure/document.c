@@ -66,9 +66,3 @@ void json_add_text(cJSON *object, const char *name, const char *text) {
     cJSON_AddItemToObject(object, name, text ? cJSON_CreateString(valid_utf8(&arena, text)) : cJSON_CreateNull());
     arena_free(&arena);
 }
-
-cJSON *json_append_object(cJSON *array) {
-    cJSON *object = cJSON_CreateObject();
-    cJSON_AddItemToArray(array, object);
-    return object;
-}

@@ -7,12 +7,6 @@
 
 enum { PRINTED_FORMAT_VERSION = 1 };
 
-static cJSON *append_object(cJSON *array) {
-    cJSON *object = cJSON_CreateObject();
-    cJSON_AddItemToArray(array, object);
-    return object;
-}
-
 static void add_rounded(cJSON *object, const char *key, double value) {
     cJSON_AddNumberToObject(object, key, round(value * 1e6) / 1e6);
 }
@@ -44,7 +38,7 @@ static const char *function_name(const Function *function) {
 
 static cJSON *append_decision(cJSON *array, const Instruction *ending) {
     static const char *const EVIDENCE[] = {"none", "predicted", "programmer", "measured"};
-    cJSON *object = append_object(array);
+    cJSON *object = json_append_object(array);
     Text context = {0};
     if (ending->context)
         ir_print_context(ending->context, &context);
@@ -63,7 +57,7 @@ static void add_targets(cJSON *object, const Instruction *ending) {
     cJSON *targets = cJSON_AddArrayToObject(object, "targets");
     cJSON **cases = NEW_ARRAY(&scratch, cJSON *, ending->exit.edge_count);
     for (uint32_t i = 0; i < ending->exit.edge_count; i++) {
-        cJSON *target = append_object(targets);
+        cJSON *target = json_append_object(targets);
         cJSON_AddBoolToObject(target, "default", i == 0);
         cases[i] = cJSON_AddArrayToObject(target, "cases");
         add_rounded(target, "probability", ending->exit.edges[i].probability);
@@ -103,7 +97,7 @@ static void add_graph(cJSON *object, const Function *function, const Graph *grap
     cJSON *blocks = cJSON_AddArrayToObject(object, "blocks"), *edges = cJSON_AddArrayToObject(object, "edges");
     const Entry *entry = graph->vertex_entries;
     FOR_EACH_BLOCK (block, function) {
-        cJSON *vertex = append_object(blocks), *successors = cJSON_AddArrayToObject(vertex, "successors");
+        cJSON *vertex = json_append_object(blocks), *successors = cJSON_AddArrayToObject(vertex, "successors");
         for (uint32_t i = 0; i < block->last->exit.edge_count; i++)
             cJSON_AddItemToArray(successors, cJSON_CreateNumber(block->last->exit.edges[i].target->id));
         entry = add_features(vertex, vertex_inputs().schema, block->id, entry,
@@ -111,7 +105,7 @@ static void add_graph(cJSON *object, const Function *function, const Graph *grap
     }
     entry = graph->option_entries;
     for (uint32_t i = 0; i < graph->option_count; i++) {
-        cJSON *edge = append_object(edges);
+        cJSON *edge = json_append_object(edges);
         cJSON_AddNumberToObject(edge, "source", graph->options[i].source);
         cJSON_AddNumberToObject(edge, "target", graph->options[i].target);
         cJSON_AddNumberToObject(edge, "line", function->blocks.items[graph->options[i].source]->last->location.line);
@@ -125,7 +119,7 @@ void predict_print_features(const Module *module, Text *output) {
         Arena scratch = {0};
         Samples samples = {0};
         if (samples_add_function(&scratch, &samples, function)) {
-            cJSON *object = append_object(functions);
+            cJSON *object = json_append_object(functions);
             add_text(object, "function", function_name(function));
             add_graph(object, function, samples.graphs.items);
         }

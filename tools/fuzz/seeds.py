@@ -22,6 +22,10 @@ def main(hunch: str, directory: Path) -> None:
         module = subprocess.run([hunch, "-w", "-O1", "--emit=ir", path], check=True, capture_output=True, text=True).stdout
         for number, function in enumerate(re.findall(r"(?ms)^function .*?^}\n", re.sub(r" (in \d+|at .*)", "", module))):
             (directory / "ir" / f"{path.stem}{number}").write_text("hunch-ir 1\n" + function)
+        whole = json.loads(subprocess.run([hunch, "-w", "-O1", "--emit=ir-json", path], check=True, capture_output=True).stdout)
+        for number, function in enumerate(whole["functions"][:8]):
+            part = {**whole, "symbols": [s for s in whole["symbols"] if s["name"] == function["name"]], "functions": [function]}
+            (directory / "ir" / f"{path.stem}{number}.json").write_text(json.dumps(part))
     forest = json.loads((ROOT / "models/inline-speed.json").read_text())
     (directory / "model/forest").write_text(json.dumps({**forest, "trees": forest["trees"][:1]}))
     (directory / "model/network").write_bytes((ROOT / "models/branch-parse.safetensors").read_bytes()[:16000])
