@@ -65,6 +65,8 @@ typedef struct Run {
 
 // Runs a command, timed by PAPI. With `counted`, which only one thread may ask for, PAPI's events count it too.
 Run command_measure(const Command *command, bool counted);
+// Runs the commands at once, all on one core. Only their processor times mean anything.
+void commands_measure_together(const Command *commands, size_t count, Run *runs);
 // Why the run failed, or NULL.
 const char *run_failure(Arena *arena, const Command *command, const Run *run);
 // A child starts as a copy of this process, so the kernel reports no peak below this.
@@ -110,8 +112,9 @@ const char *verdict_name(Verdict verdict);
 typedef struct Protocol {
     size_t warm_up, fewest_rounds, most_rounds;
     double precision; // stop when every interval is within this fraction of its estimate
-    double budget;    // or after this many seconds
+    double budget;    // or after this many seconds, unless the number of rounds is fixed
     bool uses_cpu_time, ignores_output;
+    bool is_time_sliced; // a round's runs share one core, and take turns every few milliseconds
     uint64_t seed;
 } Protocol;
 extern const Protocol DEFAULT_PROTOCOL;

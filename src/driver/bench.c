@@ -1,8 +1,7 @@
 // hunch bench: compares the run time of configurations and compilers.
+#include "arguments.h"
 #include "hunch/driver.h"
-#include "hunch/measure.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -29,6 +28,8 @@ static const char HELP[] =
     "  --warm-up N            rounds that are not recorded (default 1)\n"
     "  --timeout SECONDS      a run that takes longer has hung (default 60)\n"
     "  --cpu-time             compare processor time instead of elapsed time\n"
+    "  --time-sliced          run a round's builds together on one core, so that all meet the same noise; for\n"
+    "                         programs of one thread that write no files. It implies --cpu-time\n"
     "  --ignore-output        do not compare what the builds print\n"
     "  --simulate             add repeatable counts from Valgrind\n"
     "  --parallel-build       build on all cores, and leave compile time unmeasured\n"
@@ -43,70 +44,28 @@ static const char HELP[] =
 
 typedef struct Request {
     Arena *arena;
-    char **next, **end;
-    const char *name, *value; // the option that was last matched
+    Arguments arguments;
     Benchmark benchmark;
     Workload workload; // from the command line
     Strings configurations, rivals, hunch_flags, selection;
     const char *suite, *json, *csv, *markdown, *google_json, *new_baseline;
 } Request;
 
-static bool take_flag(Request *request, const char *name) {
-    bool matches = !strcmp(*request->next, name);
-    request->next += matches;
-    return matches;
-}
-
-// Matches "--name value" and "--name=value".
-static bool take_value(Request *request, const char *name) {
-    const char *word = *request->next;
-    size_t length = strlen(name);
-    if (strncmp(word, name, length) != 0 || (word[length] && word[length] != '='))
-        return false;
-    if (++request->next == request->end && !word[length])
-        fail_usage("%s needs a value", name);
-    request->name = name;
-    request->value = word[length] ? word + length + 1 : *request->next++;
-    return true;
-}
-
-static double number_between(const Request *request, double lowest, double highest) {
-    char *end;
-    double number = strtod(request->value, &end);
-    if (end == request->value || *end || !(number >= lowest && number <= highest))
-        fail_usage("%s needs a number from %g to %g, not '%s'", request->name, lowest, highest, request->value);
-    return number;
-}
-
-static bool take_protocol_option(Request *request) {
+static bool take_benchmark_option(Request *request) {
     Benchmark *benchmark = &request->benchmark;
-    Protocol *protocol = &benchmark->protocol;
-    if (take_value(request, "--precision"))
-        protocol->precision = number_between(request, 0.01, 100) / 100;
-    else if (take_value(request, "--budget"))
-        protocol->budget = number_between(request, 0.001, 1e6);
-    else if (take_value(request, "--rounds"))
-        protocol->fewest_rounds = protocol->most_rounds = (size_t)number_between(request, FEWEST_PAIRS, 2000);
-    else if (take_value(request, "--warm-up"))
-        protocol->warm_up = (size_t)number_between(request, 1, 1e6);
-    else if (take_value(request, "--seed"))
-        protocol->seed = (uint64_t)number_between(request, 0, 1e15);
-    else if (take_value(request, "--timeout"))
-        benchmark->timeout = number_between(request, 0.001, 1e6);
-    else if (take_value(request, "--tolerance"))
-        benchmark->tolerance = number_between(request, 0, 1000) / 100;
-    else if (take_flag(request, "--cpu-time"))
-        protocol->uses_cpu_time = true;
-    else if (take_flag(request, "--ignore-output"))
-        protocol->ignores_output = true;
-    else if (take_flag(request, "--simulate"))
+    Arguments *arguments = &request->arguments;
+    if (take_value(arguments, "--timeout"))
+        benchmark->timeout = number_between(arguments, 0.001, 1e6);
+    else if (take_value(arguments, "--tolerance"))
+        benchmark->tolerance = number_between(arguments, 0, 1000) / 100;
+    else if (take_flag(arguments, "--simulate"))
         benchmark->simulates = true;
-    else if (take_flag(request, "--no-control"))
+    else if (take_flag(arguments, "--no-control"))
         benchmark->has_control = false;
-    else if (take_flag(request, "--parallel-build"))
+    else if (take_flag(arguments, "--parallel-build"))
         benchmark->jobs = (size_t)MAXIMUM(sysconf(_SC_NPROCESSORS_ONLN), 2);
     else
-        return false;
+        return take_protocol_option(arguments, &benchmark->protocol);
     return true;
 }
 
@@ -127,12 +86,12 @@ static bool take_text_option(Request *request) {
                    {"--markdown", &request->markdown, NULL},
                    {"--google-json", &request->google_json, NULL}};
     for (size_t i = 0; i < COUNT_OF(options); i++) {
-        if (!take_value(request, options[i].name))
+        if (!take_value(&request->arguments, options[i].name))
             continue;
         if (options[i].list)
-            PUSH(request->arena, *options[i].list, request->value);
+            PUSH(request->arena, *options[i].list, request->arguments.value);
         else
-            *options[i].single = request->value;
+            *options[i].single = request->arguments.value;
         return true;
     }
     return false;
@@ -140,7 +99,7 @@ static bool take_text_option(Request *request) {
 
 static void take_compiler_argument(Request *request) {
     Workload *workload = &request->workload;
-    const char *word = *request->next++;
+    const char *word = *request->arguments.next++;
     bool is_linked = starts_with(word, "-l") || starts_with(word, "-L") || starts_with(word, "-Wl,");
     bool is_hunchs = starts_with(word, "--") || starts_with(word, "-O");
     if (strstr(" -o -c -S -E ", arena_format(request->arena, " %s ", word)))
@@ -151,9 +110,9 @@ static void take_compiler_argument(Request *request) {
                                  : &workload->flags;
     PUSH(request->arena, *list, word);
     if (strstr(" -I -D -U -L -l -include -isystem -iquote ", arena_format(request->arena, " %s ", word))) {
-        if (request->next == request->end)
+        if (request->arguments.next == request->arguments.end)
             fail_usage("%s needs a value", word);
-        PUSH(request->arena, *list, *request->next++);
+        PUSH(request->arena, *list, *request->arguments.next++);
     }
 }
 
@@ -249,7 +208,7 @@ static void write_results(const Request *request) {
 
 int command_bench(int count, char **arguments) {
     Arena arena = {0};
-    Request request = {.arena = &arena, .next = arguments, .end = arguments + count};
+    Request request = {.arena = &arena, .arguments = {arguments, arguments + count}};
     Benchmark *benchmark = &request.benchmark;
     *benchmark = (Benchmark){.arena = &arena,
                              .protocol = DEFAULT_PROTOCOL,
@@ -257,19 +216,18 @@ int command_bench(int count, char **arguments) {
                              .tolerance = 0.02,
                              .jobs = 1,
                              .has_control = true};
-    while (request.next < request.end && !take_flag(&request, "--")) {
-        if (take_flag(&request, "--help") || take_flag(&request, "-h")) {
+    while (request.arguments.next < request.arguments.end && !take_flag(&request.arguments, "--")) {
+        if (take_flag(&request.arguments, "--help") || take_flag(&request.arguments, "-h")) {
             fputs(HELP, stdout);
             arena_free(&arena);
             return 0;
         }
-        if (!take_protocol_option(&request) && !take_text_option(&request))
+        if (!take_benchmark_option(&request) && !take_text_option(&request))
             take_compiler_argument(&request);
     }
-    while (request.next < request.end)
-        PUSH(&arena, request.workload.arguments, *request.next++);
-    if (benchmark->protocol.fewest_rounds == benchmark->protocol.most_rounds)
-        benchmark->protocol.budget = 1e9;
+    while (request.arguments.next < request.arguments.end)
+        PUSH(&arena, request.workload.arguments, *request.arguments.next++);
+
     add_workloads(&request);
     add_configurations(&request);
     benchmark_run(benchmark);

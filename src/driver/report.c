@@ -1,7 +1,7 @@
 // hunch report: its command line and its outputs.
 #include "report.h"
+#include "arguments.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -21,6 +21,7 @@ static const char HELP[] =
     "  --samples N          rerun each annotated build until it has this many (default 250)\n"
     "  --timeout SECONDS    a run that takes longer has hung (default 60)\n"
     "  --cpu-time           compare processor time instead of elapsed time\n"
+    "  --time-sliced        run the builds together on one core; see 'hunch bench --help'\n"
     "  --ignore-output      do not compare what the builds print\n\n"
     "Example: hunch report sieve.c -o sieve.html -- 5000000\n";
 
@@ -28,68 +29,31 @@ enum { MOST_DECISIONS = 32 };
 
 typedef struct Request {
     Study study;
-    char **next, **end;
-    const char *name, *value; // the option that was last matched
+    Arguments arguments;
     const char *levels, *json, *caliper;
     bool skips_scores;
 } Request;
 
-static bool take_flag(Request *request, const char *name) {
-    bool matches = !strcmp(*request->next, name);
-    request->next += matches;
-    return matches;
-}
-
-static bool take_value(Request *request, const char *name) {
-    const char *word = *request->next;
-    size_t length = strlen(name);
-    if (!starts_with(word, name) || (word[length] && word[length] != '='))
-        return false;
-    if (++request->next == request->end && !word[length])
-        fail_usage("%s needs a value", name);
-    request->name = name;
-    request->value = word[length] ? word + length + 1 : *request->next++;
-    return true;
-}
-
-static double number_between(const Request *request, double lowest, double highest) {
-    char *end;
-    double number = strtod(request->value, &end);
-    if (end == request->value || *end || !(number >= lowest && number <= highest))
-        fail_usage("%s needs a number from %g to %g, not '%s'", request->name, lowest, highest, request->value);
-    return number;
-}
-
 static void take_option(Request *request) {
     Study *study = &request->study;
-    if (take_value(request, "--json"))
-        request->json = request->value;
-    else if (take_value(request, "--caliper"))
-        request->caliper = request->value;
-    else if (take_value(request, "--levels"))
-        request->levels = request->value;
-    else if (take_value(request, "--decisions"))
-        study->decisions = (size_t)number_between(request, 0, MOST_DECISIONS);
-    else if (take_value(request, "--samples"))
-        study->samples = (uint32_t)number_between(request, 0, 1e6);
-    else if (take_value(request, "--stdin"))
-        study->command.input_path = request->value;
-    else if (take_value(request, "--budget"))
-        study->protocol.budget = number_between(request, 0.001, 1e6);
-    else if (take_value(request, "--timeout"))
-        study->command.timeout = number_between(request, 0.001, 1e6);
-    else if (take_value(request, "--rounds")) {
-        study->protocol.fewest_rounds = study->protocol.most_rounds =
-            (size_t)number_between(request, FEWEST_PAIRS, 2000);
-        study->protocol.budget = 1e9;
-    } else if (take_flag(request, "--no-scores"))
+    if (take_value(&request->arguments, "--json"))
+        request->json = request->arguments.value;
+    else if (take_value(&request->arguments, "--caliper"))
+        request->caliper = request->arguments.value;
+    else if (take_value(&request->arguments, "--levels"))
+        request->levels = request->arguments.value;
+    else if (take_value(&request->arguments, "--decisions"))
+        study->decisions = (size_t)number_between(&request->arguments, 0, MOST_DECISIONS);
+    else if (take_value(&request->arguments, "--samples"))
+        study->samples = (uint32_t)number_between(&request->arguments, 0, 1e6);
+    else if (take_value(&request->arguments, "--stdin"))
+        study->command.input_path = request->arguments.value;
+    else if (take_value(&request->arguments, "--timeout"))
+        study->command.timeout = number_between(&request->arguments, 0.001, 1e6);
+    else if (take_flag(&request->arguments, "--no-scores"))
         request->skips_scores = true;
-    else if (take_flag(request, "--cpu-time"))
-        study->protocol.uses_cpu_time = true;
-    else if (take_flag(request, "--ignore-output"))
-        study->protocol.ignores_output = true;
-    else
-        PUSH(study->report.arena, study->words, *request->next++);
+    else if (!take_protocol_option(&request->arguments, &study->protocol))
+        PUSH(study->report.arena, study->words, *request->arguments.next++);
 }
 
 static void choose_levels(Request *request, const Options *options) {
@@ -168,17 +132,16 @@ int command_report(int count, char **arguments) {
                                   .protocol = DEFAULT_PROTOCOL,
                                   .decisions = 3,
                                   .samples = 250},
-                        .next = arguments,
-                        .end = arguments + count,
+                        .arguments = {arguments, arguments + count},
                         .levels = "0,1,2,3"};
     Study *study = &request.study;
-    while (request.next < request.end && !take_flag(&request, "--")) {
-        if (take_flag(&request, "--help"))
+    while (request.arguments.next < request.arguments.end && !take_flag(&request.arguments, "--")) {
+        if (take_flag(&request.arguments, "--help"))
             return fputs(HELP, stdout) < 0;
         take_option(&request);
     }
-    while (request.next < request.end)
-        PUSH(&arena, study->command.arguments, *request.next++);
+    while (request.arguments.next < request.arguments.end)
+        PUSH(&arena, study->command.arguments, *request.arguments.next++);
     Options options = options_parse(&arena, &study->words);
     choose_levels(&request, &options);
     check_request(&request, &options);

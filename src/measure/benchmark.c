@@ -17,11 +17,12 @@ typedef struct Job {
     Build *build;
     Contender *contender;
     const char *profile_path, *log_path;
+    size_t original; // for a repeat: the job that builds the same thing
 } Job;
 
 typedef struct Builder {
     Benchmark *benchmark;
-    VECTOR(Job) jobs;
+    VECTOR(Job) jobs, repeats;
     size_t next;
     pthread_mutex_t lock; // guards `next`, the benchmark's arena and standard error
 } Builder;
@@ -131,6 +132,11 @@ static void build_all(Builder *builder) {
     while (helpers)
         pthread_join(threads[--helpers], NULL);
     pthread_mutex_destroy(&builder->lock);
+    for (size_t i = 0; i < builder->repeats.count; i++) {
+        const Job *repeat = &builder->repeats.items[i], *original = &builder->jobs.items[repeat->original];
+        *repeat->build = *original->build;
+        repeat->contender->failure = original->contender->failure;
+    }
     progress_show(NULL, 0);
 }
 
@@ -154,6 +160,39 @@ static void add_twins(Benchmark *benchmark) {
     }
 }
 
+static bool same_words(Strings left, Strings right) {
+    for (size_t i = 0; i < left.count && left.count == right.count; i++)
+        if (strcmp(left.items[i], right.items[i]) != 0)
+            return false;
+    return left.count == right.count;
+}
+
+// Workloads often differ only in their arguments.
+static bool builds_the_same(const Job *left, const Job *right) {
+    const Workload *a = left->workload, *b = right->workload;
+    return left->configuration == right->configuration && !needs_training(left->configuration) &&
+           a->build_directory == b->build_directory && same_words(a->sources, b->sources) &&
+           same_words(a->flags, b->flags) && same_words(a->link_flags, b->link_flags);
+}
+
+static void plan_build(Builder *builder, Job job) {
+    Arena *arena = builder->benchmark->arena;
+    while (job.original < builder->jobs.count && !builds_the_same(&job, &builder->jobs.items[job.original]))
+        job.original++;
+    if (job.original < builder->jobs.count) {
+        job.build->executable = builder->jobs.items[job.original].build->executable;
+        PUSH(arena, builder->repeats, job);
+        return;
+    }
+    const char *directory = temporary_path(arena, "");
+    directory_create(directory);
+    directory = absolute_path(arena, directory);
+    job.build->executable = arena_format(arena, "%s/program", directory);
+    job.profile_path = arena_format(arena, "%s/profile", directory);
+    job.log_path = arena_format(arena, "%s/log", directory);
+    PUSH(arena, builder->jobs, job);
+}
+
 static void plan(Builder *builder, const Workload *workload, Outcome *outcome) {
     Benchmark *benchmark = builder->benchmark;
     Arena *arena = benchmark->arena;
@@ -161,16 +200,10 @@ static void plan(Builder *builder, const Workload *workload, Outcome *outcome) {
     outcome->builds = NEW_ARRAY(arena, Build, benchmark->configurations.count);
     outcome->contenders = NEW_ARRAY(arena, Contender, benchmark->configurations.count);
     for (size_t i = 0; i < benchmark->configurations.count; i++) {
-        Job job = {workload, &configurations[i], &outcome->builds[i], &outcome->contenders[i], NULL, NULL};
+        Job job = {workload, &configurations[i], &outcome->builds[i], .contender = &outcome->contenders[i]};
         *job.build = (Build){.code_bytes = NAN, .compile_seconds = NAN, .compiler_peak_bytes = NAN};
         if (configurations[i].role == ROLE_BUILT) {
-            const char *directory = temporary_path(arena, "");
-            directory_create(directory);
-            directory = absolute_path(arena, directory);
-            job.build->executable = arena_format(arena, "%s/program", directory);
-            job.profile_path = arena_format(arena, "%s/profile", directory);
-            job.log_path = arena_format(arena, "%s/log", directory);
-            PUSH(arena, builder->jobs, job);
+            plan_build(builder, job);
         } else if (configurations[i].role == ROLE_CONTROL) {
             job.build->executable = outcome->builds[benchmark->reference].executable;
         } else {

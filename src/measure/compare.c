@@ -12,7 +12,7 @@ typedef struct Comparison {
     Contender *contenders;
     size_t count, reference;
     const Protocol *protocol;
-    const char *output_path;
+    const char **output_paths; // by contender
     bool has_expected;
     uint64_t expected; // the hash of the reference's first output
 } Comparison;
@@ -31,10 +31,10 @@ void progress_show(const char *label, double fraction) {
     text_free(&line);
 }
 
-static bool prints_as_expected(Comparison *comparison) {
+static bool prints_as_expected(Comparison *comparison, size_t index) {
     Arena arena = {0};
     size_t length;
-    const char *output = file_read(&arena, comparison->output_path, &length);
+    const char *output = file_read(&arena, comparison->output_paths[index], &length);
     uint64_t hash = hash_bytes(output, length);
     arena_free(&arena);
     if (!comparison->has_expected)
@@ -43,15 +43,16 @@ static bool prints_as_expected(Comparison *comparison) {
     return hash == comparison->expected;
 }
 
-static void run_once(Comparison *comparison, size_t index, bool is_recorded) {
+static Command command_of(const Comparison *comparison, size_t index) {
+    Command command = comparison->contenders[index].command;
+    command.output_path = comparison->output_paths[index];
+    return command;
+}
+
+static void judge(Comparison *comparison, size_t index, Run run, bool is_recorded) {
     Contender *contender = &comparison->contenders[index];
-    if (contender->failure)
-        return;
-    Command command = contender->command;
-    command.output_path = comparison->output_path;
-    Run run = command_measure(&command, true);
-    contender->failure = run_failure(comparison->arena, &command, &run);
-    if (!contender->failure && !comparison->protocol->ignores_output && !prints_as_expected(comparison))
+    contender->failure = run_failure(comparison->arena, &contender->command, &run);
+    if (!contender->failure && !comparison->protocol->ignores_output && !prints_as_expected(comparison, index))
         contender->failure = index == comparison->reference ? "prints something different from run to run"
                                                             : "prints something different from the reference";
     if (is_recorded && !contender->failure) {
@@ -59,6 +60,29 @@ static void run_once(Comparison *comparison, size_t index, bool is_recorded) {
         PUSH(comparison->arena, contender->seconds,
              fmax(comparison->protocol->uses_cpu_time ? run.cpu_seconds : run.seconds, 1e-6));
     }
+}
+
+static void run_once(Comparison *comparison, size_t index, bool is_recorded) {
+    Command command = command_of(comparison, index);
+    if (!comparison->contenders[index].failure)
+        judge(comparison, index, command_measure(&command, true), is_recorded);
+}
+
+static void run_together(Comparison *comparison, const size_t *order) {
+    Arena arena = {0};
+    VECTOR(Command) commands = {0};
+    for (size_t i = 0; i < comparison->count; i++)
+        if (!comparison->contenders[order[i]].failure)
+            PUSH(&arena, commands, command_of(comparison, order[i]));
+    Run *runs = NEW_ARRAY(&arena, Run, commands.count);
+    commands_measure_together(commands.items, commands.count, runs);
+    for (size_t i = 0; i < comparison->count; i++) {
+        if (comparison->contenders[order[i]].failure)
+            continue;
+        runs->seconds = runs->cpu_seconds; // the elapsed time is that of them all
+        judge(comparison, order[i], *runs++, true);
+    }
+    arena_free(&arena);
 }
 
 // Returns the widest interval, as a fraction of its estimate.
@@ -81,13 +105,20 @@ static void run_round(Comparison *comparison, size_t *order, Random *random) {
         order[i] = order[other];
         order[other] = i;
     }
-    for (size_t i = 0; i < comparison->count; i++)
-        run_once(comparison, order[i], true);
+    if (comparison->protocol->is_time_sliced)
+        run_together(comparison, order);
+    else
+        for (size_t i = 0; i < comparison->count; i++)
+            run_once(comparison, order[i], true);
 }
 
 bool compare_paired(Arena *arena, Contender *contenders, size_t count, size_t reference, const Protocol *protocol,
                     const char *label) {
-    Comparison comparison = {arena, contenders, count, reference, protocol, temporary_path(arena, ".out"), false, 0};
+    Comparison comparison = {arena, contenders, count, reference, protocol, NEW_ARRAY(arena, const char *, count),
+                             false, 0};
+    for (size_t i = 0; i < count; i++)
+        comparison.output_paths[i] = temporary_path(arena, ".out");
+    double budget = protocol->fewest_rounds == protocol->most_rounds ? INFINITY : protocol->budget;
     double start = monotonic_seconds();
     progress_show(label, 0);
     // The reference runs first, since its output is what the others must print.
@@ -99,7 +130,7 @@ bool compare_paired(Arena *arena, Contender *contenders, size_t count, size_t re
     size_t *order = NEW_ARRAY(arena, size_t, count), next_look = protocol->fewest_rounds;
     for (size_t rounds = 1; rounds <= protocol->most_rounds && !contenders[reference].failure; rounds++) {
         run_round(&comparison, order, &random);
-        double spent = (monotonic_seconds() - start) / protocol->budget;
+        double spent = (monotonic_seconds() - start) / budget;
         progress_show(label, fmax(spent, (double)rounds / (double)protocol->most_rounds));
         if (spent >= 1 && rounds >= FEWEST_PAIRS)
             break;

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <math.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -49,38 +50,53 @@ static bool ends_within(pid_t child, double seconds) {
 
 static double seconds_of(struct timeval time) { return (double)time.tv_sec + (double)time.tv_usec * 1e-6; }
 
-Run command_measure(const Command *command, bool counted) {
+// A child that has been forked, and waits at its gate.
+typedef struct Child {
+    pid_t id;
+    int gate[2], report[2];
+    CounterSet counters;
+    bool is_counted;
+    double start;
+} Child;
+
+static Child prepare_child(const Command *command, bool counted) {
     counters_initialize();
     Arena arena = {0};
     char **arguments = NEW_ARRAY(&arena, char *, command->arguments.count + 1);
     memcpy(arguments, command->arguments.items, command->arguments.count * sizeof *arguments);
-    int gate[2], report[2];
-    pid_t child;
-    if (pipe2(gate, O_CLOEXEC) || pipe2(report, O_CLOEXEC | O_NONBLOCK) || (child = fork()) < 0)
+    Child child = {.is_counted = counted};
+    if (pipe2(child.gate, O_CLOEXEC) || pipe2(child.report, O_CLOEXEC | O_NONBLOCK) || (child.id = fork()) < 0)
         fail("cannot start '%s': %s", arguments[0], strerror(errno));
-    if (!child)
-        become(command, arguments, gate[0], report[1]);
+    if (!child.id)
+        become(command, arguments, child.gate[0], child.report[1]);
+    if (counted)
+        child.counters = counters_start(child.id);
+    arena_free(&arena);
+    return child;
+}
 
-    Run run = {0};
-    CounterSet counters = counted ? counters_start(child) : (CounterSet){0};
-    double start = counters_clock();
-    if (write(gate[1], "", 1) != 1)
-        fail("cannot start '%s': %s", arguments[0], strerror(errno));
-    run.timed_out = command->timeout > 0 && !ends_within(child, command->timeout);
+static void release_child(Child *child, const Command *command) {
+    child->start = counters_clock();
+    if (write(child->gate[1], "", 1) != 1)
+        fail("cannot start '%s': %s", command->arguments.items[0], strerror(errno));
+}
+
+static Run await_child(Child *child, const Command *command, double timeout) {
+    Run run = {.timed_out = timeout > 0 && !ends_within(child->id, fmax(child->start + timeout - counters_clock(), 0))};
     if (run.timed_out)
-        kill(-child, SIGKILL);
+        kill(-child->id, SIGKILL);
     int status = 0;
     struct rusage usage;
-    while (wait4(child, &status, 0, &usage) < 0)
+    while (wait4(child->id, &status, 0, &usage) < 0)
         if (errno != EINTR)
-            fail("cannot wait for '%s': %s", arguments[0], strerror(errno));
-    run.seconds = counters_clock() - start;
+            fail("cannot wait for '%s': %s", command->arguments.items[0], strerror(errno));
+    run.seconds = counters_clock() - child->start;
 
     for (int i = 0; i < COUNTER_COUNT; i++)
         run.counters[i] = NAN;
-    if (counted)
-        counters_stop(&counters, run.counters);
-    if (read(report[0], &run.start_error, sizeof run.start_error) <= 0)
+    if (child->is_counted)
+        counters_stop(&child->counters, run.counters);
+    if (read(child->report[0], &run.start_error, sizeof run.start_error) <= 0)
         run.start_error = 0;
     run.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     run.status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
@@ -92,11 +108,34 @@ Run command_measure(const Command *command, bool counted) {
         run.counters[COUNTER_PAGE_FAULTS] = (double)(usage.ru_minflt + usage.ru_majflt);
     run.peak_bytes = (double)usage.ru_maxrss * 1024;
     for (int end = 0; end < 2; end++) {
-        close(gate[end]);
-        close(report[end]);
+        close(child->gate[end]);
+        close(child->report[end]);
     }
-    arena_free(&arena);
     return run;
+}
+
+Run command_measure(const Command *command, bool counted) {
+    Child child = prepare_child(command, counted);
+    release_child(&child, command);
+    return await_child(&child, command, command->timeout);
+}
+
+void commands_measure_together(const Command *commands, size_t count, Run *runs) {
+    Arena arena = {0};
+    Child *children = NEW_ARRAY(&arena, Child, count);
+    cpu_set_t core;
+    CPU_ZERO(&core);
+    CPU_SET((size_t)sched_getcpu(), &core);
+    for (size_t i = 0; i < count; i++) {
+        children[i] = prepare_child(&commands[i], true);
+        if (sched_setaffinity(children[i].id, sizeof core, &core) != 0)
+            fail("cannot keep '%s' on one core: %s", commands[i].arguments.items[0], strerror(errno));
+    }
+    for (size_t i = 0; i < count; i++)
+        release_child(&children[i], &commands[i]);
+    for (size_t i = 0; i < count; i++)
+        runs[i] = await_child(&children[i], &commands[i], commands[i].timeout * (double)count);
+    arena_free(&arena);
 }
 
 const char *run_failure(Arena *arena, const Command *command, const Run *run) {
