@@ -6,7 +6,7 @@ PYTHON ?= python3
 
 LANGUAGE = -std=c11 -D_GNU_SOURCE -Iinclude -idirafter $(shell gcc-12 -print-file-name=include)
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
-LIBRARIES = -Wl,--as-needed -lgccjit -lcjson -lpapi -lglpk -lcapstone -lm -pthread
+LIBRARIES = -Wl,--as-needed -lgccjit -lcjson -lpapi -lglpk -lcapstone -lffi -lm -pthread
 
 # src/runtime is source text that goes into instrumented programs, not into hunch.
 SOURCES = $(filter-out src/runtime/%,$(wildcard src/*/*.c))

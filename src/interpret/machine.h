@@ -1,0 +1,194 @@
+// The interpreter's state. The program's addresses are real ones, so that native code can use its memory.
+#ifndef HUNCH_INTERPRET_MACHINE_H
+#define HUNCH_INTERPRET_MACHINE_H
+
+#include "hunch/interpret.h"
+
+#include <pthread.h>
+#include <signal.h>
+
+enum { DEEPEST_CALL = 100000, STACK_BYTES = 256 << 20, MOST_VALUES = 1 << 24 };
+enum { GENERAL_REGISTERS = 6, VECTOR_REGISTERS = 8 };
+
+typedef enum ObjectKind { OBJECT_GLOBAL, OBJECT_LOCAL, OBJECT_HEAP } ObjectKind;
+
+typedef struct Object {
+    unsigned char *bytes;
+    unsigned char *undefined; // a mask beside each byte; ignored while is_all_defined
+    uint64_t size;
+    uint64_t serial;  // 0 once its life has ended
+    uint64_t version; // changes when pointers in it may have been overwritten in bulk
+    const char *name;
+    Location location;
+    ObjectKind kind;
+    bool is_all_defined, is_read_only;
+    bool is_disowned;    // it has passed to native code, and pointers to it are no longer checked
+    struct Object *next; // among freed blocks
+} Object;
+
+// The object that a pointer was derived from. Records are reused, so the serial tells whether it is still that one.
+typedef struct Origin {
+    Object *object;
+    uint64_t serial;
+} Origin;
+
+typedef struct Value {
+    Int128 bits;      // an integer, extended as in a Number; otherwise the bytes of a float, vector or small struct
+    Int128 undefined; // a mask beside the bits
+    Origin origin;    // of a pointer, if known; of an undefined value, the object that it was read from
+} Value;
+
+// Arguments where the System V ABI puts them. The first two members are a va_list's register save area.
+typedef struct Registers {
+    uint64_t general[GENERAL_REGISTERS];
+    Int128 vector[VECTOR_REGISTERS];
+    unsigned char *stack;
+    uint32_t general_used, vector_used;
+    uint64_t stack_used, stack_size;
+} Registers;
+
+typedef struct Frame {
+    struct Frame *caller;
+    const Function *function;
+    const Instruction *current, *next;
+    Value *values; // by id
+    const Value *arguments;
+    const Registers *variadic; // with the named arguments taken
+    size_t first_object, depth;
+    uint64_t serial;
+    bool needs_landing; // it has called setjmp
+    jmp_buf *landing;
+} Frame;
+
+typedef struct Machine Machine;
+typedef struct Call {
+    const Instruction *instruction;
+    const Signature *signature;
+    const Value *arguments;
+    void *address; // of the callee
+} Call;
+typedef Value Replacement(Machine *machine, Call call);
+
+// What lies at a function's address.
+typedef struct Callee {
+    Machine *machine;
+    const char *name;
+    const Function *function; // interpreted, or
+    Replacement *replacement; // the interpreter's own version, or else native
+    const LibraryFunction *known;
+} Callee;
+
+typedef struct Memory {
+    unsigned char *start, *top, *end, *masks; // globals, then the stack
+    Object *objects;                          // those, by address
+    size_t object_count;
+    void *heap; // a tsearch tree of blocks, live or lately freed
+    Object *oldest_freed, *newest_freed, *spare;
+    uint64_t freed_bytes;
+    struct StoredPointer *stored_pointers;
+} Memory;
+
+struct Machine {
+    Arena arena;
+    const Module *module;
+    const Function *main;
+    InterpretOptions options;
+    Memory memory;
+    uint64_t serial;
+    Frame *frame;
+    Value *values, *free_values;
+    Value *addresses; // by symbol id; found when first needed
+    Map callees;      // by address
+    VECTOR(void *) libraries;
+    pthread_t thread;
+    bool has_stopped;
+    volatile sig_atomic_t is_in_native_code;
+    // A signal that arrives in the middle of an instruction waits for its end.
+    volatile sig_atomic_t has_signals;
+    const Function *volatile signal_handlers[NSIG];
+    siginfo_t signal_details[NSIG];
+    uint64_t opcode_counts[OPCODE_COUNT], *function_counts;
+};
+
+static inline void *as_pointer(Value value) { return (void *)(uintptr_t)value.bits; }
+static inline Value from_pointer(const void *pointer) { return (Value){.bits = (uintptr_t)pointer}; }
+static inline Value pointer_to_object(Object *object) {
+    return (Value){(uintptr_t)object->bytes, .origin = {object, object->serial}};
+}
+static inline Value advanced(Value pointer, uint64_t bytes) {
+    pointer.bits = (uint64_t)pointer.bits + bytes;
+    return pointer;
+}
+
+// ---- Objects and checked accesses (memory.c)
+
+void *reserve_memory(size_t size);
+void memory_start(Machine *machine, uint64_t global_bytes);
+Object *push_object(Machine *machine, ObjectKind kind, uint64_t size, uint64_t alignment);
+void pop_objects(Machine *machine, size_t count);   // leaves that many
+Object *object_of(Machine *machine, Value pointer); // NULL for memory that native code owns
+// Stops unless `size` bytes may be accessed. Returns their object, if they have one.
+Object *check_access(Machine *machine, Value pointer, uint64_t size, bool writes);
+Value load_bytes(Machine *machine, Value pointer, size_t size); // at most 16
+void store_bytes(Machine *machine, Value pointer, Value value, size_t size);
+Value load_value(Machine *machine, IrType type, Value pointer);
+void store_value(Machine *machine, IrType type, Value pointer, Value value);
+void copy_memory(Machine *machine, Value to, Value from, uint64_t size);
+void fill_memory(Machine *machine, Value to, int byte, uint64_t size);
+void expose_to_native_code(Machine *machine, Value pointer); // which may write anywhere in the object
+void make_undefined(Object *object);
+
+// ---- The heap (heap.c)
+
+Value heap_allocate(Machine *machine, uint64_t size, uint64_t alignment, bool is_zeroed);
+Object *heap_find(const Machine *machine, uintptr_t address);
+Object *heap_block_to_free(Machine *machine, Value pointer); // NULL if native code allocated it
+void heap_free(Machine *machine, Object *block);
+void heap_disown(Machine *machine, Object *block); // native code may now free it
+
+// ---- Pure instructions (operations.c)
+
+Number as_number(IrType type, Value value);
+Value from_number(IrType type, Number number);
+Value compute_pure(Machine *machine, const Instruction *instruction, Value left, Value right);
+
+// ---- Running functions (execute.c)
+
+Value run_function(Machine *machine, const Function *function, const Value *arguments, const Registers *variadic);
+Value *reserve_values(Machine *machine, size_t count);
+
+// ---- The calling convention (abi.c) and native code (native.c)
+
+Registers pass_in_registers(Machine *machine, Call call);
+Value run_from_registers(Machine *machine, const Function *function, Registers registers);
+void start_va_list(Machine *machine, Value list);
+Value call_native(Machine *machine, Call call);
+void *make_entry_point(Callee *callee); // an address through which native code can call an interpreted function
+void deliver_signals(Machine *machine);
+
+// ---- Linking (symbols.c)
+
+void load_libraries(Machine *machine);
+void load_globals(Machine *machine);
+Value address_of_symbol(Machine *machine, const Symbol *symbol);
+
+// ---- The C library's functions that the interpreter must see (library.c)
+
+Replacement *find_replacement(const char *name);
+void check_native_arguments(Machine *machine, const Callee *callee, Call call);
+
+// ---- Messages (messages.c)
+
+PRINTF_LIKE(2) _Noreturn void stop_program(Machine *machine, const char *format, ...);
+_Noreturn void stop_at_undefined(Machine *machine, Value value, const char *use);
+const char *describe_object(Machine *machine, const Object *object);
+void trace_instruction(const Frame *frame, const Instruction *instruction, const Value *result);
+void print_counts(const Machine *machine);
+
+static inline Value defined(Machine *machine, Value value, const char *use) {
+    if (value.undefined)
+        stop_at_undefined(machine, value, use);
+    return value;
+}
+
+#endif
