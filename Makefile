@@ -1,4 +1,4 @@
-# hunch. Targets: all, test, lint, format, install, uninstall, bootstrap, clean; tools/*/rules.mk add models, bench and more.
+# hunch. Targets: all, test, lint, format, bootstrap, clean; tools/*/rules.mk add install, deb, models, bench and more.
 BUILD ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
@@ -15,7 +15,7 @@ MAIN = $(BUILD)/objects/driver/main.o
 UNIT_TESTS = $(patsubst lang-tests/unit/%.c,$(BUILD)/unit/%,$(wildcard lang-tests/unit/*.c))
 RESOURCES = $(addprefix $(BUILD)/share/hunch/,models include/target src/runtime)
 
-.PHONY: all test unit-tests lint format install uninstall bootstrap clean
+.PHONY: all test unit-tests lint format bootstrap clean
 all: $(BUILD)/hunch $(RESOURCES)
 
 $(BUILD)/hunch: $(MAIN) $(BUILD)/libhunch.a
@@ -58,15 +58,6 @@ $(BUILD)/lint/%.passed: % .clang-tidy $(filter %.h,$(FORMATTED))
 
 format:
 	clang-format -i $(FORMATTED)
-
-install: all
-	install -D $(BUILD)/hunch "$(DESTDIR)$(PREFIX)/bin/hunch"
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/hunch/models" models/*.*
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/hunch/include/target" include/target/*
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/hunch/src/runtime" src/runtime/*
-
-uninstall:
-	rm -rf "$(DESTDIR)$(PREFIX)/bin/hunch" "$(DESTDIR)$(PREFIX)/share/hunch"
 
 # hunch builds itself twice over. If the second stage is right, it makes a third that is the same.
 bootstrap: all

@@ -18,7 +18,8 @@ static const char HELP[] =
     "  --also NAME=FILE       one more parse-stage network or set of trees\n"
     "  --guards LG,EG_PROBABILITY,EG_SIZE|off\n"
     "  --format text|markdown|csv\n"
-    "  --time                 print how long the parse network takes for each graph instead\n";
+    "  --time                 print how long the parse network takes for each graph instead\n\n"
+    "Example: hunch eval --models tuned app.samples\n";
 
 typedef enum Source { FROM_MODEL, FROM_GCC, FROM_PROFILE, FROM_PROFILE_IN_CONTEXT } Source;
 typedef enum View { VIEW_SUMMARY, VIEW_PROGRAMS, VIEW_CONFIDENCE, VIEW_CORPUS } View;

@@ -1,0 +1,22 @@
+# Installing and packaging. docs/install.md describes the targets.
+VERSION = $(shell sed -n 's/^.define HUNCH_VERSION "\(.*\)"/\1/p' include/hunch/support.h)
+GENERATED = $(BUILD)/package/hunch.1 $(BUILD)/package/hunch.pc
+
+.PHONY: install uninstall dist deb
+$(GENERATED): $(BUILD)/package/%: tools/package/%.in include/hunch/support.h
+	@mkdir -p $(@D)
+	sed 's/@VERSION@/$(VERSION)/' $< >$@
+
+install: all $(GENERATED)
+	tools/package/files install "$(BUILD)" "$(DESTDIR)$(PREFIX)"
+
+uninstall:
+	tools/package/files uninstall "$(BUILD)" "$(DESTDIR)$(PREFIX)"
+
+dist:
+	@mkdir -p $(BUILD)
+	git archive --format=tar.gz --prefix=hunch-$(VERSION)/ -o $(BUILD)/dist.partial HEAD
+	mv $(BUILD)/dist.partial $(BUILD)/hunch-$(VERSION).tar.gz
+
+deb: all $(GENERATED)
+	tools/package/build-deb "$(BUILD)" $(VERSION)
