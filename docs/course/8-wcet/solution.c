@@ -1,0 +1,55 @@
+// Three tasks of a sensor node. Add flow facts, and change nothing else.
+enum { THRESHOLDS = 100, SAMPLES = 12, NODES = 15 };
+
+int thresholds[THRESHOLDS], samples[SAMPLES];
+struct Node {
+    struct Node *left, *right;
+    int load;
+} nodes[NODES];
+
+// How many of the thresholds, which are sorted, lie below the reading.
+int classify(int reading) {
+    int low = 0, high = THRESHOLDS;
+#pragma loopbound min 6 max 7
+    while (low < high) {
+        int middle = (low + high) / 2;
+        if (thresholds[middle] < reading)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+// Sorts the samples by insertion.
+int median(void) {
+#pragma marker start
+    for (int i = 1; i < SAMPLES; i++) {
+        int sample = samples[i], place = i;
+#pragma loopbound min 0 max 11
+        while (place > 0 && samples[place - 1] > sample) {
+#pragma marker shift
+            samples[place] = samples[place - 1];
+            place--;
+        }
+        samples[place] = sample;
+    }
+#pragma flowrestriction 1 * shift <= 66 * start
+    return samples[SAMPLES / 2];
+}
+
+static int load_below(const struct Node *node) {
+    if (!node)
+        return 0;
+#pragma marker visit
+    return node->load + load_below(node->left) + load_below(node->right);
+}
+
+// The nodes form a tree of any shape, with the first as its root.
+int total_load(void) {
+#pragma marker root
+    int total = load_below(nodes);
+#pragma flowrestriction 1 * visit <= 15 * root
+#pragma flowrestriction 1 * load_below <= 31 * root
+    return total;
+}
