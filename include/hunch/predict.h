@@ -18,7 +18,7 @@ void predict_at_parse(Module *module, const PredictOptions *options);
 void predict_in_context(Module *module, const PredictOptions *options);
 // Whether the context model has anything to say of the function.
 bool has_inlined_decision(const Function *function);
-// "FUNCTION#SITE": what a branch or switch has in common with its inlined copies, within one source file.
+// A key that a branch or switch shares with its inlined copies, within one source file.
 const char *decision_origin(Arena *arena, const Instruction *ending);
 void predict_print_features(const Module *module, Text *output);
 void predict_print_probabilities(const Module *module, Text *output);

@@ -115,6 +115,14 @@ class Explore(CommandTest):
             pushes = [push for name, push in explanation["pushes"].items() if re.match("callee|edge.never_returns", name)]
             self.assertGreater(sign * sum(pushes), 0, explanation)
 
+    def test_names_outlast_an_external_pass(self):
+        self.write("tour.c", TOUR)
+        data = self.explore("tour.c", "--passes=promote,exec:cat")
+        self.assertEqual(data["stages"], ["front end", "promote", "exec:cat"])
+        for function in data["functions"]:
+            self.assertNotEqual(function["stages"]["0"], function["stages"]["1"])
+            self.assertEqual(function["stages"]["1"], function["stages"]["2"])
+
     def test_line_endings_change_nothing(self):
         self.write("tour.c", TOUR)
         plain = self.explore("tour.c")

@@ -34,7 +34,7 @@ static void add_influences(cJSON *item, const Explanation *explanation) {
 }
 
 static void attach_explanation(Explorer *explorer, Subject *subject, const Instruction *ending, size_t number) {
-    const char *name = arena_format(explorer->arena, "%u", value_number(explorer, subject, ending));
+    const char *name = arena_format(explorer->arena, "%u", name_of(explorer->arena, &subject->values, ending));
     cJSON_DeleteItemFromObjectCaseSensitive(subject->decisions, name);
     cJSON_AddNumberToObject(subject->decisions, name, (double)number);
 }

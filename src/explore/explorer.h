@@ -12,10 +12,27 @@
 // Gives 0, 1, 2, ... to keys in the order in which they are first seen.
 typedef Map Numbering;
 
+typedef struct Names {
+    Map by_address;
+    uint32_t count;
+} Names;
+
+typedef struct Likeness {
+    uint32_t opcode, type, line, column;
+} Likeness;
+
+typedef struct Sighting {
+    Likeness likeness;
+    uint32_t value, block; // their names
+    struct Sighting *next_alike;
+} Sighting;
+
 // One function of the user's, through all the stages.
 typedef struct Subject {
     cJSON *stages, *decisions, *assembly;
-    Numbering values, blocks; // by address, so that they keep their names from pass to pass
+    Names values, blocks;
+    const Function *function;   // at the last stage, and perhaps freed since
+    VECTOR(Sighting) sightings; // its instructions then
 } Subject;
 
 struct Explorer {
@@ -37,9 +54,12 @@ uint32_t number_of(Arena *arena, Numbering *numbering, const void *key, size_t l
 int string_number(Explorer *explorer, const char *text, size_t length);
 cJSON *append_row(cJSON *rows, const int *values, size_t count);
 Subject *subject_of(Explorer *explorer, const Symbol *symbol); // NULL for a system header's function
-static inline uint32_t value_number(Explorer *explorer, Subject *subject, const Instruction *value) {
-    return number_of(explorer->arena, &subject->values, &value, sizeof value);
-}
+
+// ---- names.c
+
+uint32_t name_of(Arena *arena, Names *names, const void *address);
+// Names whatever is new in the function since the stage before.
+void follow_function(Arena *arena, Subject *subject, const Function *function);
 
 // ---- source.c
 

@@ -16,12 +16,14 @@ static double rounded(double value) { return round(value * 1e4) / 1e4; }
 
 static void find_names(Snapshot *snapshot, Subject *subject) {
     const Function *function = snapshot->function;
+    Arena *arena = snapshot->explorer->arena;
+    follow_function(arena, subject, function);
     snapshot->value_names = NEW_ARRAY(&snapshot->arena, uint32_t, function->value_count);
     snapshot->block_names = NEW_ARRAY(&snapshot->arena, uint32_t, function->blocks.count);
     FOR_EACH_BLOCK (block, function) {
-        snapshot->block_names[block->id] = number_of(snapshot->explorer->arena, &subject->blocks, &block, sizeof block);
+        snapshot->block_names[block->id] = name_of(arena, &subject->blocks, block);
         FOR_EACH_INSTRUCTION (instruction, block)
-            snapshot->value_names[instruction->id] = value_number(snapshot->explorer, subject, instruction);
+            snapshot->value_names[instruction->id] = name_of(arena, &subject->values, instruction);
     }
 }
 

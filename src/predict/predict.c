@@ -114,7 +114,7 @@ bool has_inlined_decision(const Function *function) {
 const char *decision_origin(Arena *arena, const Instruction *ending) {
     const Context *context = numbered_context(ending->context);
     const char *owner = context ? context->callee : ending->block->function->symbol->source_name;
-    return arena_format(arena, "%s#%u", owner, ending->site);
+    return arena_format(arena, "%s#%u:%u:%u", owner, ending->site, ending->location.line, ending->location.column);
 }
 
 static void estimate(Module *module, const PredictOptions *options, Stage stage) {
