@@ -156,6 +156,7 @@ int process_run(const Process *process);
 // Passes on a fatal signal to the running child and waits for it; safe in a signal handler.
 void process_stop_child(int signal_number);
 double monotonic_seconds(void);
+enum { DEEP_STACK = 256 << 20 };                            // address space; only what is touched takes memory
 int run_on_deep_stack(int (*function)(void *), void *data); // stack.c
 
 // ---- JSON (json.c), on top of cJSON

@@ -124,6 +124,8 @@ class Interpreter(CommandTest):
                 int *grown = NULL, total = 0;
                 for (int i = 0; i < 3000; i++) { grown = realloc(grown, (i + 1) * 40); grown[i] = i; int vla[i + 1]; vla[i] = 1; total += vla[i]; }
                 for (int *end = grown + 3000; end != grown;) total += *--end;
+                char *old = strdup("ab"), *inner = old + 1, *moved = realloc(old, 99);
+                inner += moved - old; printf("%s %.4s %-*.*s%%\n", inner, bytes, 3, 2, bytes);
                 falls_off(); free(grown); free(NULL);
                 signal(SIGALRM, tick); setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 2000}}, NULL);
                 while (!ticks) {}
@@ -140,6 +142,10 @@ class Interpreter(CommandTest):
             ("char *p = malloc(8); p[7 + one] = 0;", "at offset 8 of the heap block from a.c:3 (8 bytes)"),
             ("char a[4]; strcpy(a, one ? \"four\" : \"\");", "out-of-bounds write of 5 bytes"),
             ("char a[2] = \"ab\"; return strlen(a);", "out-of-bounds read of 1 byte at offset 2"),
+            ("char a[4]; sprintf(a, \"%d\", 1234 * one);", "out-of-bounds write by native code past the end of 'a'"),
+            ("char *p = strdup(\"a\"); free(p); printf(\"%*d%% %s\", 2, 1, p);", "after it was freed"),
+            ("char a[4]; a[0] = 'a'; printf(\"%s\", a);", "is used in a string"),
+            ("printf(\"%d %d\", one);", "too few arguments"),
             ("int *p = calloc(1, 4); free(p); return *p;", "use of heap memory after it was freed"),
             ("int *p = malloc(4); free(p); free(p);", "after it was freed"),
             ("free(table);", "free of 'table' (12 bytes), which is not on the heap"),
@@ -152,7 +158,7 @@ class Interpreter(CommandTest):
             ("int *p = malloc(8); p[0] = 1; return p[1] + 1;", "is used in arithmetic"),
             ("struct { int a : 3, b : 4; } s; s.a = 1; printf(\"%d\", s.b);", "is used as an argument"),
             ("int *p; return *p;", "is used as an address"),
-            ("return fault(one);", "calls are nested more than 100000 deep"),
+            ("return fault(one);", "stack overflow: calls are nested"),
             ("char a[300000000 * one]; a[0] = 1;", "stack overflow"),
             ("int absent(void); return absent();", "'absent' is defined neither"),
             ("__asm__(\"nop\");", "does not support assembly"),

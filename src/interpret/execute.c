@@ -78,10 +78,8 @@ static Value dispatch(Machine *machine, Call call) {
             defined(machine, call.arguments[i], "as an argument of a library function");
         return callee->replacement(machine, call);
     }
-    if (!callee || !callee->function) {
-        check_native_arguments(machine, callee, call);
-        return call_native(machine, call);
-    }
+    if (!callee || !callee->function)
+        return call_checked(machine, callee, call);
     if (ir_signatures_match(call.signature, &callee->function->signature))
         return run_function(machine, callee->function, call.arguments, NULL);
     size_t objects = machine->memory.object_count;
@@ -199,6 +197,8 @@ Value run_function(Machine *machine, const Function *function, const Value *argu
     Frame *caller = machine->frame;
     if (caller && caller->depth == DEEPEST_CALL)
         stop_program(machine, "stack overflow: calls are nested more than %d deep", DEEPEST_CALL);
+    if (machine->stack_start - (uintptr_t)&caller > MOST_OWN_STACK)
+        stop_program(machine, "stack overflow: calls are nested too deeply for the interpreter's own stack");
     Frame frame = {caller,
                    function,
                    .next = function->blocks.items[0]->first,

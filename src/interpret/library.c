@@ -75,8 +75,7 @@ static Value replace_getline(Machine *machine, Call call) {
     Object *block = heap_block_to_free(machine, load_value(machine, IR_PTR, argument(machine, call, 0)));
     if (block)
         heap_disown(machine, block);
-    check_native_arguments(machine, NULL, call);
-    return call_native(machine, call);
+    return call_checked(machine, NULL, call);
 }
 
 static Value replace_memmove(Machine *machine, Call call) {
@@ -185,12 +184,40 @@ Replacement *find_replacement(const char *name) {
     return NULL;
 }
 
+// Checks the strings that a function like printf will print, up to any argument that is chosen by its number.
+static void check_format(Machine *machine, const char *name, Call call) {
+    static const char *const NAMES[] = {"printf", "fprintf", "dprintf", "sprintf", "snprintf", "asprintf"};
+    uint32_t next = call.signature->named_count;
+    bool prints = false;
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        prints |= !strcmp(name, NAMES[i]);
+    if (!prints || !next || !call.signature->is_variadic)
+        return;
+    string_length(machine, call.arguments[next - 1]);
+    for (const char *format = as_pointer(call.arguments[next - 1]); (format = strchr(format, '%')); format++) {
+        size_t length = strspn(++format, "-+ #'0123456789.*$hlLqjzt");
+        if (!format[length] || memchr(format, '$', length))
+            return;
+        bool may_lack_end = memchr(format, '.', length) || memchr(format, 'l', length);
+        for (; length; length--)
+            next += *format++ == '*';
+        Value value = *format == '%' || *format == 'm' ? (Value){0} : argument(machine, call, next++);
+        if (*format == 's' && !may_lack_end && defined(machine, value, "as an argument").bits)
+            string_length(machine, value);
+    }
+}
+
+static bool is_pointer_argument(Call call, uint32_t index) {
+    return call.signature->parameters[index].type == IR_PTR && !call.signature->parameters[index].size;
+}
+
 // What a known function only reads stays as it is. Any other object that native code is given counts as written.
-void check_native_arguments(Machine *machine, const Callee *callee, Call call) {
+Value call_checked(Machine *machine, const Callee *callee, Call call) {
     const char *shape = callee && callee->known ? callee->known->shape + 1 : "";
+    if (callee)
+        check_format(machine, callee->name, call);
     for (uint32_t i = 0; i < call.signature->count; i++) {
-        Passing passing = call.signature->parameters[i];
-        if (passing.type != IR_PTR || passing.size)
+        if (!is_pointer_argument(call, i))
             continue;
         Value pointer = defined(machine, call.arguments[i], "as an argument");
         int letter = i < strlen(shape) ? shape[i] : '\0';
@@ -199,4 +226,9 @@ void check_native_arguments(Machine *machine, const Callee *callee, Call call) {
         else if (letter != 'S' && letter != 'P')
             expose_to_native_code(machine, pointer);
     }
+    Value result = call_native(machine, call);
+    for (uint32_t i = 0; i < call.signature->count; i++)
+        if (is_pointer_argument(call, i))
+            check_end_mark(machine, call.arguments[i]);
+    return result;
 }

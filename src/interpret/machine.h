@@ -7,7 +7,7 @@
 #include <pthread.h>
 #include <signal.h>
 
-enum { DEEPEST_CALL = 100000, STACK_BYTES = 256 << 20, MOST_VALUES = 1 << 24 };
+enum { DEEPEST_CALL = 100000, STACK_BYTES = 256 << 20, MOST_VALUES = 1 << 24, MOST_OWN_STACK = DEEP_STACK / 8 * 7 };
 enum { GENERAL_REGISTERS = 6, VECTOR_REGISTERS = 8 };
 
 typedef enum ObjectKind { OBJECT_GLOBAL, OBJECT_LOCAL, OBJECT_HEAP } ObjectKind;
@@ -21,7 +21,7 @@ typedef struct Object {
     const char *name;
     Location location;
     ObjectKind kind;
-    bool is_all_defined, is_read_only;
+    bool is_all_defined, is_read_only, has_end_mark;
     bool is_disowned;    // it has passed to native code, and pointers to it are no longer checked
     struct Object *next; // among freed blocks
 } Object;
@@ -101,6 +101,7 @@ struct Machine {
     Map callees;      // by address
     VECTOR(void *) libraries;
     pthread_t thread;
+    uintptr_t stack_start; // of the interpreter itself
     bool has_stopped;
     volatile sig_atomic_t is_in_native_code;
     // A signal that arrives in the middle of an instruction waits for its end.
@@ -135,7 +136,9 @@ Value load_value(Machine *machine, IrType type, Value pointer);
 void store_value(Machine *machine, IrType type, Value pointer, Value value);
 void copy_memory(Machine *machine, Value to, Value from, uint64_t size);
 void fill_memory(Machine *machine, Value to, int byte, uint64_t size);
-void expose_to_native_code(Machine *machine, Value pointer); // which may write anywhere in the object
+void expose_to_native_code(Machine *machine, Value pointer);
+void check_end_mark(Machine *machine, Value pointer); // after the native call
+Value move_pointer(const Machine *machine, Value pointer, uint64_t bytes);
 void make_undefined(Object *object);
 
 // ---- The heap (heap.c)
@@ -175,7 +178,7 @@ Value address_of_symbol(Machine *machine, const Symbol *symbol);
 // ---- The C library's functions that the interpreter must see (library.c)
 
 Replacement *find_replacement(const char *name);
-void check_native_arguments(Machine *machine, const Callee *callee, Call call);
+Value call_checked(Machine *machine, const Callee *callee, Call call); // natively; the callee may be NULL
 
 // ---- Messages (messages.c)
 

@@ -30,7 +30,7 @@ void *reserve_memory(size_t size) {
 void memory_start(Machine *machine, uint64_t global_bytes) {
     Memory *memory = &machine->memory;
     size_t symbols = machine->module->symbols.count, size = global_bytes + symbols * GAP + STACK_BYTES;
-    memory->start = memory->top = reserve_memory(size);
+    memory->start = memory->top = reserve_memory(size + GAP);
     memory->end = memory->start + size;
     memory->masks = reserve_memory(size);
     memory->objects = reserve_memory((symbols + STACK_BYTES / GAP + 1) * sizeof(Object));
@@ -86,6 +86,17 @@ static Object *find_object(const Machine *machine, uintptr_t address) {
             return object;
     }
     return NULL;
+}
+
+// After realloc, programs add the distance between the blocks to their old pointers. Those belong to the new block.
+Value move_pointer(const Machine *machine, Value pointer, uint64_t bytes) {
+    pointer = advanced(pointer, bytes);
+    const Object *old = pointer.origin.object;
+    Object *found =
+        old && old->kind == OBJECT_HEAP && !old->serial ? heap_find(machine, (uintptr_t)pointer.bits) : NULL;
+    if (found)
+        pointer.origin = (Origin){found, found->serial};
+    return pointer;
 }
 
 Object *object_of(Machine *machine, Value pointer) {
@@ -233,10 +244,25 @@ void fill_memory(Machine *machine, Value to, int byte, uint64_t size) {
         memset(masks, 0, size);
 }
 
-void expose_to_native_code(Machine *machine, Value pointer) {
+static Object *live_object(const Machine *machine, Value pointer) {
     Object *object = pointer.origin.object ? pointer.origin.object : find_object(machine, (uintptr_t)pointer.bits);
+    bool is_stale = pointer.origin.object && object->serial != pointer.origin.serial;
+    return object && object->serial && !is_stale && !object->is_disowned ? object : NULL;
+}
+
+// Native code may write anywhere in the object. A mark just past its end shows whether it went further.
+void expose_to_native_code(Machine *machine, Value pointer) {
+    Object *object = live_object(machine, pointer);
     if (!object)
         return;
-    object->is_all_defined = true;
+    object->is_all_defined = object->has_end_mark = true;
     object->version = ++machine->serial;
+    object->bytes[object->size] = FILLER;
+}
+
+void check_end_mark(Machine *machine, Value pointer) {
+    const Object *object = live_object(machine, pointer);
+    if (object && object->has_end_mark && object->bytes[object->size] != FILLER)
+        stop_program(machine, "out-of-bounds write by native code past the end of %s",
+                     describe_object(machine, object));
 }

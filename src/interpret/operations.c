@@ -70,8 +70,8 @@ Value compute_pure(Machine *machine, const Instruction *instruction, Value left,
     if (opcode == OP_BITCAST)
         return (Value){ir_wrap(type, left.bits), ir_wrap(type, left.undefined), left.origin};
     if (opcode == OP_ELEMENT)
-        return advanced(defined(machine, left, "as an address"),
-                        (uint64_t)defined(machine, right, "as an index").bits * (uint64_t)instruction->scale);
+        return move_pointer(machine, defined(machine, left, "as an address"),
+                            (uint64_t)defined(machine, right, "as an index").bits * (uint64_t)instruction->scale);
     Int128 undefined = left.undefined || right.undefined ? undefined_bits(machine, opcode, type, left, right) : 0;
     if ((opcode == OP_DIVIDE || opcode == OP_REMAINDER) && !ir_is_float(type))
         check_division(machine, type, left, right);

@@ -55,6 +55,7 @@ void interpret_program(const Module *module, const InterpretOptions *options) {
     machine->values = machine->free_values = reserve_memory(MOST_VALUES * sizeof(Value));
     machine->addresses = NEW_ARRAY(&machine->arena, Value, module->symbols.count);
     machine->function_counts = NEW_ARRAY(&machine->arena, uint64_t, module->symbols.count);
+    machine->stack_start = (uintptr_t)&entry;
     load_libraries(machine);
     load_globals(machine);
 

@@ -277,11 +277,8 @@ static void read_probabilities(const Reader *reader, const cJSON *object, Instru
     if (length_of(reader, object, "probabilities") != ending->exit.edge_count)
         refuse(reader, "there must be one probability for each label");
     Edge *edge = ending->exit.edges;
-    double sum = 0;
     FOR_EACH_ITEM (item, reader, object, "probabilities")
-        sum += edge++->probability = (double)read_real(reader, item);
-    if (ending->opcode == OP_BRANCH && !(fabs(sum - 1) < 0.001))
-        refuse(reader, "the probabilities of a branch must add up to 1");
+        edge++->probability = (double)read_real(reader, item);
     const cJSON *evidence = optional(object, "evidence");
     ending->exit.evidence =
         evidence ? (Evidence)read_word(reader, evidence, EVIDENCE_WORDS, COUNT_OF(EVIDENCE_WORDS)) : EVIDENCE_PREDICTED;

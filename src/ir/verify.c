@@ -1,6 +1,8 @@
 // Checks the structure and the types of a tidy function. Dominance is checked in analysis/dominators.c.
 #include "hunch/ir.h"
 
+#include <math.h>
+
 static bool is_arithmetic(IrType type) { return ir_is_integer(type) || ir_is_float(type); }
 
 static IrType operand_type(const Instruction *instruction, uint32_t index) {
@@ -181,6 +183,9 @@ static const char *check_instruction(const Instruction *instruction, const Block
         if (!(edge.probability >= 0 && edge.probability <= 1.001))
             return "a probability must lie between 0 and 1";
     }
+    if (instruction->opcode == OP_BRANCH &&
+        fabs(instruction->exit.edges[0].probability + instruction->exit.edges[1].probability - 1) > 0.01)
+        return "the probabilities of a branch must add up to 1";
     return check_types(instruction);
 }
 

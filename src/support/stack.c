@@ -5,8 +5,6 @@
 #include <pthread.h>
 #include <signal.h>
 
-enum { DEEP_STACK = 256 << 20 }; // address space; only what is touched takes memory
-
 typedef struct Task {
     int (*function)(void *);
     void *data;
