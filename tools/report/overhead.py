@@ -18,7 +18,7 @@ def measure(hunch: Path, budget: str, program: corpus.Program) -> list[float]:
     """Annotated time over plain time: the estimate and the ends of its interval."""
     with tempfile.TemporaryDirectory() as scratch:
         result = Path(scratch) / "report.json"
-        command = [hunch, "report", "--levels=2", "--no-scores", "--samples=0", "--budget", budget, "--json", result,
+        command = [hunch, "report", "--levels=2", "--no-scores", "--samples=0", "--time-sliced", "--budget", budget, "--json", result,
                    *(["--stdin", program.stdin] if program.stdin else []),
                    "-w", *program.compile_flags, *program.sources, *program.link_flags, "--", *program.arguments]
         subprocess.run(command, cwd=program.directory, check=True, stdout=subprocess.DEVNULL)
