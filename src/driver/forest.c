@@ -1,6 +1,6 @@
 // hunch forest: trains the speed or size forest from labelled call sites.
+#include "arguments.h"
 #include "hunch/driver.h"
-#include "hunch/measure.h"
 
 #include <math.h>
 #include <string.h>
@@ -8,11 +8,12 @@
 enum { LABELS_VERSION = 1 };
 
 static const char HELP[] =
-    "Usage: hunch forest LABELS.json -o FOREST.json [--c FILE.c]\n\n"
+    "Usage: hunch forest LABELS.json -o FOREST.json [--c FILE.c] [--depth N] [--leaf N]\n\n"
     "Trains an inlining forest, and prints its out-of-bag error and each feature's importance. LABELS.json is\n"
     "{\"format\": \"hunch-inline-labels\", \"version\": 1, \"sites\": [{\"values\": [...], \"label\": 1, \"weight\": "
     "1}]},\n"
-    "with the values that --emit=sites prints. --c also writes the forest as C.\n\n"
+    "with the values that --emit=sites prints. --c also writes the forest as C. --depth (default 9) limits the\n"
+    "trees, and --leaf (default 8) is the fewest sites in a leaf.\n\n"
     "Example: hunch forest labels.json -o my-models/inline-speed.json\n";
 
 static float read_number(const cJSON *item, const char *path, size_t site) {
@@ -45,22 +46,29 @@ static Examples read_labels(Arena *arena, const char *path) {
 int command_forest(int count, char **arguments) {
     static Arena arena;
     const char *input = NULL, *output = NULL, *source = NULL;
-    for (int i = 0; i < count; i++) {
-        if (!strcmp(arguments[i], "--help"))
+    // Every compilation reads the forest, so it is kept small.
+    ForestOptions options = {
+        .tree_count = 40, .features_per_split = 8, .maximum_depth = 9, .minimum_leaf = 8, .seed = 1};
+    for (Arguments line = {arguments, .end = arguments + count}; line.next < line.end;) {
+        if (take_flag(&line, "--help"))
             return fputs(HELP, stdout) < 0;
-        const char **value = !strcmp(arguments[i], "-o") ? &output : !strcmp(arguments[i], "--c") ? &source : &input;
-        i += value != &input;
-        if (i == count || *value || *arguments[i] == '-')
-            fail_usage("unexpected arguments; see 'hunch forest --help'");
-        *value = arguments[i];
+        if (take_value(&line, "-o"))
+            output = line.value;
+        else if (take_value(&line, "--c"))
+            source = line.value;
+        else if (take_value(&line, "--depth"))
+            options.maximum_depth = (uint32_t)number_between(&line, 1, 32);
+        else if (take_value(&line, "--leaf"))
+            options.minimum_leaf = (uint32_t)number_between(&line, 1, 1e6);
+        else if (input || **line.next == '-')
+            fail_usage("unexpected argument '%s'; see 'hunch forest --help'", *line.next);
+        else
+            input = *line.next++;
     }
     if (!input || !output)
         fail_usage("a file of labels and -o are both needed; see 'hunch forest --help'");
     Examples examples = read_labels(&arena, input);
-    // Every compilation reads the forest, so it is kept small.
-    Forest forest = forest_train(
-        &arena, &examples,
-        (ForestOptions){.tree_count = 40, .features_per_split = 8, .maximum_depth = 9, .minimum_leaf = 8, .seed = 1});
+    Forest forest = forest_train(&arena, &examples, options);
     forest_write(&forest, output);
     if (source) {
         Text text = {0};

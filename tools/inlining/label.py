@@ -24,9 +24,13 @@ import corpus  # noqa: E402
 
 Site = dict[str, Any]
 # A site is worth inlining if each 1% of the program's size that it adds saves this many % of the instructions run.
-EXCHANGE_RATE = 0.06
+EXCHANGE_RATE = 0.12
 # Rarely decisive sites still count, and one decisive site must not drown out the others.
-LEAST_WEIGHT, MOST_WEIGHT = 2e-5, 4e-3
+LEAST_WEIGHT, MOST_WEIGHT = 2e-5, 2e-2
+# A few sites give most of the speed. Large leaves each hold some, so that they vote by the mean gain, not the usual one.
+SHAPES = {"speed": ["--depth=5", "--leaf=80"], "size": []}
+# These passes would rename callers, or make the calls differ from the ones that were measured.
+AS_WRITTEN = [f"--disable-pass={name}" for name in ("unreached", "specialise", "split")]
 
 
 def run(*command: object, **options: Any) -> str:
@@ -112,7 +116,7 @@ def measure_program(options: argparse.Namespace, program: corpus.Program) -> lis
 
 def label_program(options: argparse.Namespace, name: str, measured: list[Site]) -> dict[str, list[Site]]:
     """Joins the measurements to the features that the current networks give."""
-    listing = json.loads(run(options.hunch, "-O2", "--emit=sites", options.cache / f"{name}.hir"))
+    listing = json.loads(run(options.hunch, "-O2", *AS_WRITTEN, "--emit=sites", options.cache / f"{name}.hir"))
     described = {(site["caller"], site["site"]): dict(zip(listing["features"], site["values"])) for site in listing["sites"]}
     labels: dict[str, list[Site]] = {"speed": [], "size": []}
     for site in measured:
@@ -134,7 +138,7 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, default=ROOT / "build/inlining")
     parser.add_argument("--models", type=Path, default=ROOT / "models")
     parser.add_argument("--builds", type=int, default=5, help="at most this many builds of each program")
-    parser.add_argument("--largest", type=int, default=1_500_000, help="skip programs with more bytes of IR")
+    parser.add_argument("--largest", type=int, default=3_300_000, help="skip programs with more bytes of IR")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--cached-only", action="store_true", help="train on what has been measured so far")
     options = parser.parse_args()
@@ -150,7 +154,7 @@ def main() -> None:
         sites = [site for labels in labelled for site in labels[objective]]
         path = options.cache / f"{objective}.labels"
         path.write_text(json.dumps({"format": "hunch-inline-labels", "version": 1, "sites": sites}))
-        scores = run(options.hunch, "forest", path, "-o", options.models / f"inline-{objective}.json")
+        scores = run(options.hunch, "forest", path, *SHAPES[objective], "-o", options.models / f"inline-{objective}.json")
         card.append(f"## inline-{objective}.json\n\n{sum(site['label'] for site in sites)} yes among {scores}")
     (options.models / "inline-speed.md").write_text("\n".join(card))
 
