@@ -87,4 +87,16 @@ double *block_frequencies(Arena *arena, const Function *function);
 // By symbol id: expected calls for each run of the program, or the measured ones where there is a profile.
 double *function_frequencies(Arena *arena, const Module *module, const CallGraph *graph);
 
+// ---- What GCC's loop passes would do (prospects.c)
+
+typedef struct Prospect {
+    double cycles; // saved in each call of the function
+    double growth; // in instructions
+} Prospect;
+
+uint32_t block_work(const Block *block); // the instructions that will be machine code
+// By loop id.
+Prospect *loop_prospects(Arena *arena, const Function *function, const Dominators *dominators, const Loops *loops,
+                         const double *frequencies);
+
 #endif

@@ -18,6 +18,7 @@ typedef struct BackOptions {
     bool gives_hints;     // pass probabilities on to GCC
     bool backend_inlines; // leave GCC's own inliner on
     bool follows_heat;    // optimize hot and cold functions differently
+
     CodeModel code_model;
     Strings flags; // further options for GCC, which come last
 } BackOptions;

@@ -18,6 +18,12 @@ const char *inline_body_obstacle(const Function *callee);
 void inline_call(Instruction *call);
 // Instructions that will cost code: the size that --inline=size:N compares.
 uint32_t function_size(const Function *function);
+uint32_t block_size(const Block *block);
+
+// ---- Between inlining and not: copies for constant arguments (specialise.c), and early exits (split.c)
+
+void specialise_module(Module *module);
+void split_module(Module *module);
 
 // ---- The speed and size forests' features (features.c)
 

@@ -169,6 +169,7 @@ typedef enum FactKind {
     FACT_LOOP_BODY,   // at the top of that loop's body
     FACT_MARKER,      // `text` is the name
     FACT_RESTRICTION, // `text` is what follows "flowrestriction"
+    FACT_RESTRAINT,   // the loop that holds it is not worth unrolling or vectorizing
 } FactKind;
 
 // Accesses may overlap if either is ALIAS_ANY, or if their types agree up to sign and their member tags do not differ.

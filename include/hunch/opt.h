@@ -15,10 +15,13 @@ void clean_function(Function *function);
 // Gives every branch, switch and call that has none its site number, by which profiles know it.
 void number_sites(Function *function);
 void order_addresses(Function *function);
+void bypass_tables(Function *function);
 // Tests a switch's likeliest case first, since GCC takes no probabilities for a switch.
 void peel_switches(Function *function);
 // Chooses each function's treatment from where the run time is expected to go.
 void assign_treatments(Module *module, int level, bool follows_heat);
 void remove_dead_symbols(Module *module);
+// For a module that is the whole program. What `main` cannot reach stays, since a library may yet look it up.
+void mark_unreached_cold(Module *module);
 
 #endif

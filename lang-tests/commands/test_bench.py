@@ -46,6 +46,15 @@ class Bench(CommandTest):
             self.assertNotEqual(results["hunch"][name], 0)
             self.assertEqual(results["hunch"][name] is None, name in self.output.stdout.partition("cannot count")[2])
 
+    def test_time_sliced_builds_share_one_core_and_are_judged_apart(self):
+        self.write("cores.c", "#define _GNU_SOURCE\n#include <sched.h>\n#include <stdio.h>\nint main(void) { cpu_set_t cores; "
+                   'sched_getaffinity(0, sizeof cores, &cores); fprintf(fopen("cores", "a"), "%d\\n", CPU_COUNT(&cores)); puts(WORD); }')
+        results = self.bench("cores.c", "--time-sliced", "--against", """gcc -D'WORD="a"'""", "--against", """gcc -D'WORD="b"'""", status=1)
+        self.assertIn("prints something different", self.output.stdout + self.output.stderr)
+        self.assertEqual(self.document["clock"], "cpu")
+        self.assertGreater(results["control"]["ratio_low"], 0)
+        self.assertEqual(self.read("cores").split()[3:], ["1"] * 12)  # after three runs to warm up
+
     def test_misbehaving_builds_are_reported_and_not_ranked(self):
         causes = {"abort()": "crashed", "pause()": "did not end", "puts(\"x\")": "prints something different",
                   "exit(3)": "exited with status 3", "(": "the compiler exited"}

@@ -7,6 +7,7 @@
 #define MOST_FREQUENT 1e30
 // What a cycle of calls multiplies its members' frequencies by.
 #define RECURSION_WEIGHT 8.0
+#define COLD_WEIGHT 1e-6
 
 // Pushes one unit of flow from the region's first block through it, and returns what comes back there.
 // `trips` holds the weights of the inner loops' headers, and 0 for other blocks.
@@ -57,7 +58,7 @@ double *function_frequencies(Arena *arena, const Module *module, const CallGraph
             const Symbol *symbol = order[start - 1]->symbol;
             bool has_unseen_callers = symbol->linkage != LINKAGE_INTERNAL || graph->is_address_taken[symbol->id] ||
                                       !graph->calls_to[symbol->id].count;
-            entering += frequencies[symbol->id] += has_unseen_callers;
+            entering += frequencies[symbol->id] += has_unseen_callers * (symbol->flags & SYMBOL_COLD ? COLD_WEIGHT : 1);
         }
         for (size_t i = start; i < end; i++) {
             const Function *function = order[i];

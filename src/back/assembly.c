@@ -21,11 +21,15 @@ static bool is_name_character(char character) {
     return isalnum((unsigned char)character) || character == '_' || character == '.';
 }
 
-void add_symbol_name(Text *output, const Symbol *symbol) {
+static bool has_plain_name(const Symbol *symbol) {
     bool is_plain = !isdigit((unsigned char)*symbol->name);
     for (const char *next = symbol->name; *next; next++)
         is_plain &= is_name_character(*next) || *next & 0x80 || (*next == '$' && next != symbol->name);
-    if (is_plain) {
+    return is_plain;
+}
+
+void add_symbol_name(Text *output, const Symbol *symbol) {
+    if (has_plain_name(symbol)) {
         text_add(output, symbol->name);
         return;
     }
@@ -44,6 +48,17 @@ static const Symbol *named_symbol(Rewriter *rewriter, const char *name) {
     return id < module->symbols.count && *end != '.' ? module->symbols.items[id] : NULL;
 }
 
+// GCC adds suffixes such as ".cold" to a stand-in. The real name can take them too, unless it needs quotes.
+static const char *add_real_name(const Rewriter *rewriter, const char *stand_in) {
+    const Module *module = rewriter->plan->module;
+    char *end;
+    unsigned long id = strtoul(stand_in + strlen(STAND_IN_PREFIX), &end, 10);
+    if (id >= module->symbols.count || (*end == '.' && !has_plain_name(module->symbols.items[id])))
+        return stand_in;
+    add_symbol_name(rewriter->output, module->symbols.items[id]);
+    return end;
+}
+
 // Puts real names back, and keeps each partition's private labels apart.
 static void add_with_names(Rewriter *rewriter, const char *next, const char *end) {
     const char *copied = next;
@@ -58,12 +73,9 @@ static void add_with_names(Rewriter *rewriter, const char *next, const char *end
             continue;
         while (next < end && is_name_character(*next))
             next++;
-        const Symbol *symbol =
-            *start == '_' && starts_with(start, STAND_IN_PREFIX) ? named_symbol(rewriter, start) : NULL;
-        if (symbol) {
+        if (*start == '_' && starts_with(start, STAND_IN_PREFIX)) {
             text_append(rewriter->output, copied, (size_t)(start - copied));
-            add_symbol_name(rewriter->output, symbol);
-            copied = next;
+            copied = add_real_name(rewriter, start);
         } else if (rewriter->partition && (starts_with(start, ".L") || starts_with(start, "CSWTCH."))) {
             text_append(rewriter->output, copied, (size_t)(next - copied));
             text_format(rewriter->output, ".%d", rewriter->partition);
@@ -99,7 +111,7 @@ static bool rewrite_debug_line(Rewriter *rewriter, const char *line, const char 
 static void rewrite_line(Rewriter *rewriter, const char *line, const char *end) {
     Text *output = rewriter->output;
     const char *section = rewriter->plan->partitions.items[rewriter->partition].section;
-    if (starts_with(line, "\t.file\t") || starts_with(line, "\t.ident\t") ||
+    if (starts_with(line, "\t.file\t") || starts_with(line, "\t" RESTRAINT_PREFIX) || starts_with(line, "\t.ident\t") ||
         starts_with(line, "\t.section\t.note.GNU-stack") ||
         (!rewriter->keeps_debug_sections && rewrite_debug_line(rewriter, line, end)))
         return;
@@ -129,6 +141,8 @@ static void rewrite_line(Rewriter *rewriter, const char *line, const char *end) 
 void add_partition_assembly(Plan *plan, int partition, const char *text, Map *files, Text *output) {
     Rewriter rewriter = {plan, partition, output, files,
                          .keeps_debug_sections = !plan->options->level && plan->partitions.count == 1};
+    if (plan->options->follows_heat && plan->partitions.items[partition].treatment != TREATMENT_COLD)
+        text = duplicate_dispatch(&plan->arena, text);
     for (const char *end; *text; text = end) {
         end = strchrnul(text, '\n');
         end += *end != '\0';

@@ -10,6 +10,9 @@
 // libgccjit takes only C identifiers, so other names go in as this prefix and the symbol's id, and are put back after.
 #define STAND_IN_PREFIX "__hunch_symbol_"
 
+// The start of an `asm` that is only there for GCC to see, and is left out of the assembly.
+#define RESTRAINT_PREFIX BACK_MARKER_PREFIX "restraint"
+
 // A group of functions that one run of GCC compiles, since options hold for a whole run.
 typedef struct Partition {
     Treatment treatment;
@@ -34,10 +37,11 @@ void make_plan(Plan *plan);
 // Whether even its own partition must call it by name alone, so that GCC assumes nothing of its body.
 bool is_opaque(const Plan *plan, const Symbol *symbol);
 
-// ---- assembly.c and data.c
+// ---- assembly.c, dispatch.c and data.c
 
 void add_symbol_name(Text *output, const Symbol *symbol);
 void add_partition_assembly(Plan *plan, int partition, const char *text, Map *files, Text *output);
+const char *duplicate_dispatch(Arena *arena, const char *assembly);
 void add_data_and_directives(const Plan *plan, Text *output);
 
 // ---- Building one partition's libgccjit context
@@ -135,6 +139,13 @@ uint32_t carried_size(Passing passing);
 void save_variadic_registers(Emitter *emitter);
 void emit_va_start(Emitter *emitter, gcc_jit_rvalue *list);
 gcc_jit_rvalue *aggregate_value(Emitter *emitter, Passing passing, gcc_jit_rvalue *address);
+
+// ---- hints.c
+
+bool wants_hint(const BackOptions *options, const Loops *loops, const Dominators *dominators,
+                const Instruction *branch);
+
+void emit_restraint(Emitter *emitter);
 
 // ---- function.c
 

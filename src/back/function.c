@@ -110,6 +110,9 @@ static gcc_jit_rvalue *emit_instruction(Body *body, const Instruction *instructi
     case OP_CALL:
         return emit_call(emitter, instruction);
     case OP_FACT:
+        if (instruction->fact.kind == FACT_RESTRAINT && emitter->is_optimizing)
+            emit_restraint(emitter);
+        return NULL;
     case OP_PROBE:
         return NULL;
     case OP_ALLOCATE:
@@ -161,14 +164,6 @@ static void choose_deferred(Body *body, const Function *function) {
     }
 }
 
-static bool wants_hint(const Body *body, const Instruction *branch, const Loop *left_loop) {
-    if (!body->emitter->is_optimizing || branch->exit.evidence == EVIDENCE_NONE ||
-        (branch->exit.evidence == EVIDENCE_PREDICTED && !body->emitter->options->gives_hints))
-        return false;
-    // GCC finds a constant trip count itself, and a hint could only contradict it.
-    return !left_loop || !loop_exit_count(&body->loops, &body->dominators, left_loop, branch->block, &(uint64_t){0});
-}
-
 // On a loop's exit GCC reads the hinted condition as "leave", and takes its inverse for the trip count.
 static void emit_branch(Body *body, const Instruction *branch) {
     Emitter *emitter = body->emitter;
@@ -178,7 +173,7 @@ static void emit_branch(Body *body, const Instruction *branch) {
                      loop && !loop_contains(&body->loops, loop, edges[1].target)};
     gcc_jit_rvalue *condition = value_for(emitter, branch->operands[0]);
     bool flips = false;
-    if (wants_hint(body, branch, leaves[0] || leaves[1] ? loop : NULL)) {
+    if (emitter->is_optimizing && wants_hint(emitter->options, &body->loops, &body->dominators, branch)) {
         if ((flips = leaves[1]))
             condition = gcc_jit_context_new_unary_op(emitter->jit, NULL, GCC_JIT_UNARY_OP_LOGICAL_NEGATE,
                                                      emitter->types[IR_BOOL], condition);

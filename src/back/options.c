@@ -1,14 +1,22 @@
 // The options that GCC gets for a partition.
 #include "emitter.h"
 
-// What a real profile would turn on, for the loops that are worth it.
-static const char HOT_OPTIONS[] = "-fvect-cost-model=dynamic -fpeel-loops -funswitch-loops "
-                                  "-fsplit-loops -fpredictive-commoning -fgcse-after-reload -ftree-partial-pre";
+// On the tuning programs these save a tenth of the code, for no measurable time. That pays for the hot loops.
+static const char LEAN_OPTIONS[] =
+    "-fno-align-jumps -fno-tree-partial-pre -freorder-blocks-algorithm=simple --param=max-grow-copy-bb-insns=2";
 
 static void add_options(Emitter *emitter, const char *words) {
     Strings options = split_string(&emitter->arena, words, " ");
     for (size_t i = 0; i < options.count; i++)
         gcc_jit_context_add_command_line_option(emitter->jit, options.items[i]);
+}
+
+static void add_heat_options(Emitter *emitter, Treatment treatment) {
+    add_options(emitter, LEAN_OPTIONS);
+    // Splitting paths turns conditional moves into branches.
+    add_options(emitter, treatment == TREATMENT_HOT ? "-O3 -fno-split-paths" : "-fno-align-loops");
+    // GCC would copy functions with no regard to their heat.
+    add_options(emitter, emitter->options->level < 3 ? "-fno-ipa-cp-clone" : "");
 }
 
 void set_options(Emitter *emitter) {
@@ -27,16 +35,15 @@ void set_options(Emitter *emitter) {
                                                              : "");
     add_options(emitter, emitter->uses_alias_types ? "-fstrict-aliasing" : "-fno-strict-aliasing");
     add_options(emitter, options->backend_inlines ? "" : "-fno-inline -fno-partial-inlining");
+    // A shared library may count on lazy binding; an executable's imports must all be there anyway.
+    add_options(emitter, options->follows_heat && options->code_model != CODE_PIC ? "-fno-plt" : "");
     add_options(emitter, options->wraps ? "-fwrapv -fwrapv-pointer" : "");
     add_options(emitter, options->no_builtins ? "-fno-tree-loop-distribute-patterns" : "");
     add_options(emitter, partition->section ? "-fno-reorder-functions -fno-reorder-blocks-and-partition" : "");
     if (emitter->is_optimizing && (options->for_size || partition->treatment == TREATMENT_COLD))
         add_options(emitter, "-Os");
-    if (partition->treatment == TREATMENT_HOT)
-        add_options(emitter, HOT_OPTIONS);
-    // On the validation programs, unrolling added a tenth to the code for no measurable gain.
-    if (partition->treatment == TREATMENT_HOT && options->level >= 3)
-        add_options(emitter, "-funroll-loops");
+    else if (emitter->is_optimizing && options->follows_heat)
+        add_heat_options(emitter, partition->treatment);
     for (size_t i = 0; i < options->flags.count; i++)
         gcc_jit_context_add_command_line_option(emitter->jit, options->flags.items[i]);
 }

@@ -29,10 +29,46 @@ static void run_counters(Module *module, const Options *options) {
         profile_lower_probes(module, options->profile_output);
 }
 
+static void run_tables(Module *module, const Options *options) {
+    FOR_EACH_FUNCTION (function, module)
+        if (!options->for_wcet)
+            bypass_tables(function);
+}
+
 static void run_addresses(Module *module, const Options *options) {
     FOR_EACH_FUNCTION (function, module)
         if (!options->for_wcet) // the code that was analysed must be the code that is shipped
             order_addresses(function);
+}
+
+// Whether the module will be linked with nothing but libraries.
+static bool is_whole_program(const Options *options) {
+    size_t files = 0;
+    for (size_t i = 0; i < options->inputs.count; i++) {
+        const char *text = options->inputs.items[i].text;
+        files += !starts_with(text, "-l") && !starts_with(text, "-L") && strcmp(text, "-pthread") != 0;
+    }
+    return options->goal == GOAL_LINK && !options->is_shared && files == 1;
+}
+
+static void run_unreached(Module *module, const Options *options) {
+    if (options->back.follows_heat && is_whole_program(options))
+        mark_unreached_cold(module);
+}
+
+static bool makes_variants(const Options *options) {
+    return options->back.follows_heat &&
+           (options->inlining.policy == INLINE_FOREST || options->inlining.policy == INLINE_RANDOM);
+}
+
+static void run_specialise(Module *module, const Options *options) {
+    if (makes_variants(options))
+        specialise_module(module);
+}
+
+static void run_split(Module *module, const Options *options) {
+    if (makes_variants(options))
+        split_module(module);
 }
 
 static void run_switches(Module *module, const Options *options) {
@@ -60,10 +96,15 @@ static const Pass PASSES[] = {
     {"values", 1, number_values, NULL, "reuse equal computations"},
     {"dead-code", 1, remove_dead_code, NULL, NULL},
     {"dead-symbols", 0, NULL, run_dead_symbols, NULL},
+    {"tables", 2, NULL, run_tables, "switch on an index, not on its entry in a constant table"},
     {"sites", 0, number_sites, NULL, "number branches and calls for profiles"},
     {"probes", 0, NULL, run_probes, "mark what -fprofile-generate counts"},
     {"predict", 0, NULL, run_predict, "predict branches with the parse model"},
+    {"unreached", 2, NULL, run_unreached, "in a program of one file, call cold what main cannot reach"},
+    {"specialise", 2, NULL, run_specialise, "copy functions for their constant arguments"},
+    {"split", 2, NULL, run_split, "split early exits from the rest of a function"},
     {"inline", 0, NULL, run_inline, "decide call sites and inline them"},
+    {"specialise", 2, NULL, run_specialise, NULL},
     {"predict-context", 0, NULL, run_predict_context, "predict inlined branches again, in context"},
     {"counters", 0, NULL, run_counters, "turn the marks into counters"},
     {"addresses", 2, NULL, run_addresses, "move constant offsets to the outside of addresses"},

@@ -19,9 +19,11 @@ static const struct {
     {"CFG simplification", "--disable-pass=cfg"},
     {"value numbering", "--disable-pass=values"},
     {"switch peeling", "--disable-pass=switches"},
-    {"hot and cold functions", "--disable-pass=heat"},
+    {"specialising", "--disable-pass=specialise"},
+    {"splitting early exits", "--disable-pass=split"},
+    {"hot loops and cold functions", "--disable-pass=heat"},
     {"vectorization", "-Xbackend -fno-tree-vectorize"},
-    {"unrolling", "-Xbackend -fno-unroll-loops"},
+    {"unrolling", "-Xbackend --param=max-completely-peel-times=0"},
 };
 
 static Command command_for(const Study *study, const char *executable) {

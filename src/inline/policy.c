@@ -7,7 +7,8 @@
 #include <string.h>
 
 enum {
-    ROUNDS = 3,                    // calls that inlining brings in, or makes direct, are looked at in the next
+    ROUNDS = 3, // calls that inlining brings in, or makes direct, are looked at in the next
+    SMALL_CALLEE = 20,
     LARGEST_CALLER = 6000,         // GCC's passes slow down badly on larger functions
     LARGEST_GROWTH = 4,            // times the module's size, plus one largest caller
     LARGEST_FRAME = 16384,         // GCC cannot share the stack slots that we inline,
@@ -24,8 +25,8 @@ typedef struct Candidate {
 typedef struct Inliner {
     const InlineOptions *options;
     Survey survey;
-    Forest forest;
-    bool has_forest;
+    Forest forests[2]; // for speed and for size, each read when it is first asked
+    bool has_forest[2];
     Map named_sites; // to &named_sites if forced, and to the inliner if forbidden
     Random random;
     double growth;
@@ -37,23 +38,40 @@ typedef struct Decision {
     const char *reason, *detail;
 } Decision;
 
+// Code that is optimized for size is inlined into for size too.
+static const Forest *forest_for(Inliner *inliner, const Function *caller) {
+    bool for_size = inliner->options->for_size || (caller->symbol->flags & SYMBOL_COLD);
+    Arena *arena = &inliner->survey.arena;
+    if (!inliner->has_forest[for_size])
+        inliner->forests[for_size] = forest_read(
+            arena, arena_format(arena, "%s/inline-%s.json", inliner->options->models, for_size ? "size" : "speed"),
+            site_schema());
+    inliner->has_forest[for_size] = true;
+    return &inliner->forests[for_size];
+}
+
+// Heat is hard to predict, so a small callee gets the benefit of the doubt: inlining it in vain costs little.
+static double needed_vote(Inliner *inliner, const Forest *forest, const Instruction *call) {
+    if (forest == &inliner->forests[true])
+        return 0.5;
+    if (call->block->function->has_entry_count)
+        return 0.3; // with a profile, the call's share of the run is no guess
+    uint32_t size = summary_of(&inliner->survey, ir_direct_callee(call)->function)->size;
+    bool is_small = size <= SMALL_CALLEE + call->signature->count;
+    return inliner->options->level >= 3 ? (is_small ? 0 : 0.25) : is_small ? 0.2 : 0.6;
+}
+
 static Decision ask_forest(Inliner *inliner, const CallerView *caller, const Instruction *call) {
     Arena *arena = &inliner->survey.arena;
-    if (!inliner->has_forest)
-        inliner->forest = forest_read(arena,
-                                      arena_format(arena, "%s/inline-%s.json", inliner->options->models,
-                                                   inliner->options->for_size ? "size" : "speed"),
-                                      site_schema());
-    inliner->has_forest = true;
+    const Forest *forest = forest_for(inliner, caller->function);
     float features[SITE_FEATURE_COUNT];
     describe_site(&inliner->survey, caller, call, features);
-    double vote = forest_vote(&inliner->forest, features);
-    Decision decision = {vote >= (inliner->options->level >= 3 ? 0.35 : 0.5), "forest's vote", ""};
+    double vote = forest_vote(forest, features);
+    Decision decision = {vote >= needed_vote(inliner, forest, call), "forest's vote", ""};
     if (caller->function->module->remarks) {
         Reason reasons[3];
         decision.detail = arena_format(arena, " (%.0f%% for", 100 * vote);
-        for (uint32_t i = 0, count = forest_explain(&inliner->forest, features, reasons, COUNT_OF(reasons)); i < count;
-             i++)
+        for (uint32_t i = 0, count = forest_explain(forest, features, reasons, COUNT_OF(reasons)); i < count; i++)
             decision.detail =
                 arena_format(arena, "%s; %s = %.3g", decision.detail, site_schema().names[reasons[i].feature],
                              (double)features[reasons[i].feature]);

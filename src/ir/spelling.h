@@ -7,7 +7,7 @@
 static const char *const LINKAGE_WORDS[] = {"external", "internal", "weak", "common", "inline_only"};
 static const char *const CLASS_WORDS[] = {"none", "integer", "sse", "vector", "x87", "memory"};
 static const char *const EVIDENCE_WORDS[] = {"unknown", "predicted", "programmer", "measured"};
-static const char *const FACT_WORDS[] = {"loop_entry", "loop_body", "marker", "restriction"};
+static const char *const FACT_WORDS[] = {"loop_entry", "loop_body", "marker", "restriction", "restraint"};
 static const char *const TREATMENT_WORDS[] = {"normal", "hot", "cold", "huge"};
 static const char *const FLAG_WORDS[] = {
 #define X(name, spelling) spelling,

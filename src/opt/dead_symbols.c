@@ -1,5 +1,9 @@
-// Removes the functions and variables that nothing outside the module can reach. Symbols are renumbered.
+// Finds the functions and variables that nothing can reach. Removing them renumbers the symbols.
 #include "hunch/opt.h"
+
+#include <string.h>
+
+enum { PINNING_FLAGS = SYMBOL_USED | SYMBOL_CONSTRUCTOR | SYMBOL_DESTRUCTOR | SYMBOL_ENTRY_POINT };
 
 typedef struct Reach {
     Arena arena;
@@ -30,18 +34,39 @@ static void reach_from(Reach *state, const Symbol *symbol) {
 static bool is_root(const Symbol *symbol) {
     if (!(symbol->flags & SYMBOL_DEFINED) || symbol->linkage == LINKAGE_INLINE_ONLY)
         return false;
-    return symbol->linkage != LINKAGE_INTERNAL ||
-           (symbol->flags & (SYMBOL_USED | SYMBOL_CONSTRUCTOR | SYMBOL_DESTRUCTOR | SYMBOL_ENTRY_POINT));
+    return symbol->linkage != LINKAGE_INTERNAL || (symbol->flags & PINNING_FLAGS);
 }
 
-void remove_dead_symbols(Module *module) {
+static Reach find_reached(const Module *module, bool (*starts)(const Symbol *)) {
     Reach state = {0};
     state.is_reached = NEW_ARRAY(&state.arena, bool, module->symbols.count);
     for (size_t i = 0; i < module->symbols.count; i++)
-        if (is_root(module->symbols.items[i]))
+        if (starts(module->symbols.items[i]))
             reach(&state, module->symbols.items[i]);
     while (state.pending.count)
         reach_from(&state, POP(state.pending));
+    return state;
+}
+
+// The C library calls `main`, and a program's own `malloc` and the like.
+static bool starts_program(const Symbol *symbol) {
+    return is_root(symbol) && (symbol->linkage != LINKAGE_EXTERNAL || (symbol->flags & PINNING_FLAGS) ||
+                               !strcmp(symbol->name, "main") || find_library_function(symbol->name));
+}
+
+void mark_unreached_cold(Module *module) {
+    const Symbol *start = ir_find_symbol(module, "main");
+    if (!start || !start->function)
+        return;
+    Reach state = find_reached(module, starts_program);
+    FOR_EACH_FUNCTION (function, module)
+        if (!state.is_reached[function->symbol->id] && !(function->symbol->flags & SYMBOL_HOT))
+            function->symbol->flags |= SYMBOL_COLD;
+    arena_free(&state.arena);
+}
+
+void remove_dead_symbols(Module *module) {
+    Reach state = find_reached(module, is_root);
     uint32_t kept = 0;
     for (size_t i = 0; i < module->symbols.count; i++) {
         Symbol *symbol = module->symbols.items[i];

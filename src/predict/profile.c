@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define NEGLIGIBLE_SHARE 1e-3
+
 // A record is listed under its key joined with each prefix of its context, and once more as an exact match.
 typedef struct Listing {
     const uint64_t *values, *counters;
@@ -152,22 +154,25 @@ static void apply_to_function(const Profile *profile, Function *function) {
     arena_free(&scratch);
 }
 
-// Calls that were inlined no longer enter the function. Where all its callers are in sight, what is left is known.
-static void discount_inlined_calls(const Profile *profile, Module *module) {
+// Calls that were inlined, or sent to a copy, no longer enter the function. `estimates` are the inliner's own figures.
+// Where all callers are in sight, or the estimate says that few others are left, the remaining calls tell exactly.
+static void discount_inlined_calls(const Profile *profile, Module *module, const double *estimates) {
     Arena scratch = {0};
     CallGraph graph = build_call_graph(&scratch, module);
     FOR_EACH_FUNCTION (function, module) {
         const Symbol *symbol = function->symbol;
         const Instructions *calls = &graph.calls_to[symbol->id];
-        if (symbol->linkage != LINKAGE_INTERNAL || graph.is_address_taken[symbol->id] || !calls->count)
+        bool sees_all = symbol->linkage == LINKAGE_INTERNAL && !graph.is_address_taken[symbol->id] && calls->count;
+        if (!sees_all && estimates[symbol->id] > NEGLIGIBLE_SHARE * function->entry_count)
             continue;
         double remaining = 0, count = 0;
         for (size_t i = 0; i < calls->count; i++) {
             const Instruction *call = calls->items[i];
-            // A call that was indirect in the source has no counter.
+            // A call that was indirect in the source has no counter, nor has one that hunch made.
             remaining += call->site && find_listings(profile, site_key(call))
                              ? profile_counts(profile, call, MATCH_NEAREST, &count)
-                             : function->entry_count;
+                         : call->site ? function->entry_count
+                                      : estimates[symbol->id];
         }
         function->entry_count = MINIMUM(function->entry_count, remaining);
     }
@@ -175,8 +180,13 @@ static void discount_inlined_calls(const Profile *profile, Module *module) {
 }
 
 void profile_apply(const Profile *profile, Module *module, bool is_after_inlining) {
-    FOR_EACH_FUNCTION (function, module)
+    Arena scratch = {0};
+    double *estimates = NEW_ARRAY(&scratch, double, module->symbols.count);
+    FOR_EACH_FUNCTION (function, module) {
+        estimates[function->symbol->id] = function->entry_count;
         apply_to_function(profile, function);
+    }
     if (is_after_inlining)
-        discount_inlined_calls(profile, module);
+        discount_inlined_calls(profile, module, estimates);
+    arena_free(&scratch);
 }

@@ -1,0 +1,220 @@
+// Copies a function for the calls that pass it the same constants or addresses, where the time that this is
+// expected to save is worth the copy. Callers go first, so that constants travel down a chain of calls.
+#include "features.h"
+#include "hunch/opt.h"
+#include "hunch/remarks.h"
+#include "variant.h"
+
+enum {
+    SMALLEST_COPIED = 10, // the inliner takes smaller ones
+    LARGEST_COPIED = 3000,
+    MOST_PARAMETERS = 64, // one bit each
+    LONGEST_UNROLLED = 16,
+    LEAST_BUDGET = 300,
+};
+#define BUDGET 0.03        // the share of the module's size that copies may add
+#define EXCHANGE_RATE 0.03 // each 1% of size must save this many % of the run
+#define LEAST_GAIN 0.03    // of the callee's own cycles
+
+typedef uint64_t ParameterSet;
+
+// What knowing a set of parameters saves in each call.
+typedef struct Chance {
+    ParameterSet needs;
+    double cycles;
+    bool is_bound; // of a loop, which helps only if it is small enough to unroll
+} Chance;
+
+typedef struct Chances {
+    VECTOR(Chance) all;
+    bool is_known;
+} Chances;
+
+typedef struct Specialiser {
+    Survey survey;
+    size_t surveyed; // symbols from here on are copies
+    Chances *chances;
+    Map copies;
+    VECTOR(Function *) waiting;
+    VECTOR(double) waiting_calls; // how often each of those is entered
+    double budget;
+} Specialiser;
+
+static bool is_constant_argument(const Instruction *value) {
+    return (value->opcode == OP_CONSTANT && !ir_is_float(value->type)) ||
+           (value->opcode == OP_ADDRESS && !(value->symbol->flags & (SYMBOL_STRING | SYMBOL_THREAD_LOCAL)));
+}
+
+static Chance chance_at(const Instruction *user, const ParameterSet *sources, const Loops *loops) {
+    ParameterSet first = user->operand_count ? sources[user->operands[0]->id] : 0;
+    ParameterSet second = user->operand_count > 1 ? sources[user->operands[1]->id] : 0;
+    const Loop *loop = loops->of_block[user->block->id];
+    const Instruction *ending = user->block->last;
+    if (user->opcode == OP_BRANCH || user->opcode == OP_SWITCH || user->opcode == OP_CALL)
+        return (Chance){first, user->opcode == OP_BRANCH ? 2 : 8, false};
+    if (user->opcode == OP_DIVIDE || user->opcode == OP_REMAINDER)
+        return (Chance){second, 16, false};
+    if (sources[user->id] && user->opcode != OP_PARAMETER) // it is folded away
+        return (Chance){sources[user->id], OPCODES[user->opcode].cycles, false};
+    if (user->opcode == OP_LOAD && !user->memory.is_volatile) // from a constant table, or a known place
+        return (Chance){first, 1, false};
+    if (user->opcode == OP_MULTIPLY || user->opcode == OP_SHIFT_LEFT || user->opcode == OP_SHIFT_RIGHT)
+        return (Chance){second ? second : first, 1, false};
+    bool ends_loop = loop && ending->opcode == OP_BRANCH && ending->operands[0] == user && user->operand_count == 2 &&
+                     loop_contains(loops, loop, ending->exit.edges[0].target) !=
+                         loop_contains(loops, loop, ending->exit.edges[1].target);
+    return (Chance){ends_loop ? first | second : 0, 4, true};
+}
+
+// `sources` holds, for each value that parameters and constants alone decide, those parameters.
+static const Chances *chances_of(Specialiser *specialiser, Function *function) {
+    Chances *chances = &specialiser->chances[function->symbol->id];
+    if (chances->is_known)
+        return chances;
+    chances->is_known = true;
+    Arena scratch = {0};
+    Dominators dominators = find_dominators(&scratch, function);
+    Loops loops = find_loops(&scratch, function, &dominators);
+    const double *frequencies = block_frequencies(&scratch, function);
+    ParameterSet *sources = NEW_ARRAY(&scratch, ParameterSet, function->value_count);
+    FOR_EACH_BLOCK (block, function) {
+        FOR_EACH_INSTRUCTION (value, block) {
+            bool is_decided = OPCODES[value->opcode].flags & OPCODE_PURE;
+            ParameterSet all = 0;
+            for (uint32_t i = 0; i < value->operand_count; i++) {
+                is_decided &= sources[value->operands[i]->id] || !value->operands[i]->block;
+                all |= sources[value->operands[i]->id];
+            }
+            if (value->opcode == OP_PARAMETER && value->index < MOST_PARAMETERS)
+                sources[value->id] = (ParameterSet)1 << value->index;
+            else if (is_decided)
+                sources[value->id] = all;
+            Chance chance = chance_at(value, sources, &loops);
+            chance.cycles *= frequencies[block->id];
+            if (chance.needs)
+                PUSH(&specialiser->survey.arena, chances->all, chance);
+        }
+    }
+    arena_free(&scratch);
+    return chances;
+}
+
+// The cycles that the call's constants save, and which of them do it.
+static double find_gain(const Chances *chances, const Instruction *call, ParameterSet *useful) {
+    ParameterSet constant = 0, small = 0;
+    for (uint32_t i = 0; i < MINIMUM(call->signature->count, MOST_PARAMETERS); i++) {
+        const Instruction *argument = call->operands[i + 1];
+        if (!is_constant_argument(argument) || call->signature->parameters[i].size)
+            continue;
+        constant |= (ParameterSet)1 << i;
+        small |=
+            (ParameterSet)(argument->opcode == OP_CONSTANT && (Uint128)argument->number.integer <= LONGEST_UNROLLED)
+            << i;
+    }
+    double gain = 0;
+    for (size_t i = 0; constant && i < chances->all.count; i++) {
+        Chance chance = chances->all.items[i];
+        if (!(chance.needs & ~(chance.is_bound ? small : constant))) {
+            gain += chance.cycles;
+            *useful |= chance.needs;
+        }
+    }
+    return gain;
+}
+
+static bool is_in(ParameterSet set, uint32_t index) { return index < MOST_PARAMETERS && (set >> index & 1); }
+
+// Whether the copy would simply take the original's place.
+static bool all_calls_agree(const Survey *survey, const Instruction *call, ParameterSet useful) {
+    const Symbol *callee = ir_direct_callee(call);
+    const Instructions *calls = &survey->graph.calls_to[callee->id];
+    for (size_t c = 0; c < calls->count; c++)
+        for (uint32_t i = 0; i < call->signature->count; i++)
+            if (is_in(useful, i) && (i >= calls->items[c]->signature->count ||
+                                     !ir_same_value(calls->items[c]->operands[i + 1], call->operands[i + 1])))
+                return false;
+    return is_removable(survey, callee);
+}
+
+static Function *make_copy(const Instruction *call, ParameterSet useful) {
+    Function *copy = copy_function(ir_direct_callee(call)->function, "special");
+    FOR_EACH_INSTRUCTION (parameter, copy->blocks.items[0])
+        if (parameter->opcode == OP_PARAMETER && is_in(useful, parameter->index))
+            ir_replace(parameter, ir_copy_instruction(copy, call->operands[parameter->index + 1]));
+    clean_function(copy);
+    return copy;
+}
+
+static void **place_of_copy(Specialiser *specialiser, const Instruction *call, ParameterSet useful) {
+    Text key = {0};
+    for (uint32_t i = 0; i <= call->signature->count; i++) {
+        if (!i || is_in(useful, i - 1))
+            ir_print_operand(call->operands[i], &key);
+        text_add(&key, ",");
+    }
+    void **place = map_place(&specialiser->survey.arena, &specialiser->copies, key.data, key.length);
+    text_free(&key);
+    return place;
+}
+
+static void consider(Specialiser *specialiser, Instruction *call, double runs) {
+    Survey *survey = &specialiser->survey;
+    const Symbol *symbol = ir_direct_callee(call);
+    Function *callee = symbol && symbol->id < specialiser->surveyed ? symbol->function : NULL;
+    const Summary *summary = callee && !inline_call_obstacle(call) ? summary_of(survey, callee) : NULL;
+    if (!summary || summary->size < SMALLEST_COPIED || summary->size > LARGEST_COPIED)
+        return;
+    ParameterSet useful = 0;
+    double gain = find_gain(chances_of(specialiser, callee), call, &useful);
+    if (!useful || !can_have_variants(callee))
+        return;
+    Function **copy = (Function **)place_of_copy(specialiser, call, useful);
+    if (!*copy) {
+        double growth = all_calls_agree(survey, call, useful) ? 0 : summary->size;
+        if (growth > 0 && (growth > specialiser->budget || gain < LEAST_GAIN * summary->cycles ||
+                           runs * gain / survey->total_cycles < EXCHANGE_RATE * growth / survey->total_size))
+            return;
+        *copy = make_copy(call, useful);
+        specialiser->budget -= growth > 0 ? function_size(*copy) : 0;
+        PUSH(&survey->arena, specialiser->waiting, *copy);
+        PUSH(&survey->arena, specialiser->waiting_calls, growth > 0 ? runs : survey->frequencies[symbol->id]);
+    }
+    remark(call, REMARK_PASSED, "specialise", "constant arguments",
+           "'%s' is copied for this call's constants, which are expected to save %.0f%% of its time",
+           symbol->source_name, 100 * MINIMUM(gain / summary->cycles, 1));
+    call->operands[0] = ir_address(call->block->function, (*copy)->symbol);
+    survey->frequencies[symbol->id] = MAXIMUM(survey->frequencies[symbol->id] - runs, 0);
+    if (callee->has_entry_count) {
+        (*copy)->entry_count += MINIMUM(runs, callee->entry_count);
+        callee->entry_count = MAXIMUM(callee->entry_count - runs, 0);
+    }
+}
+
+static void visit(Specialiser *specialiser, Function *function, double entries) {
+    Arena scratch = {0};
+    const double *frequencies = block_frequencies(&scratch, function);
+    FOR_EACH_BLOCK (block, function)
+        FOR_EACH_INSTRUCTION (call, block)
+            if (call->opcode == OP_CALL)
+                consider(specialiser, call, entries * frequencies[block->id]);
+    arena_free(&scratch);
+}
+
+void specialise_module(Module *module) {
+    Specialiser specialiser = {.surveyed = module->symbols.count};
+    Survey *survey = &specialiser.survey;
+    survey_module(survey, module);
+    specialiser.chances = NEW_ARRAY(&survey->arena, Chances, module->symbols.count);
+    specialiser.budget = LEAST_BUDGET + BUDGET * survey->total_size;
+    for (size_t i = survey->graph.bottom_up.count; i-- > 0;) {
+        Function *function = survey->graph.bottom_up.items[i];
+        visit(&specialiser, function, survey->frequencies[function->symbol->id]);
+        while (specialiser.waiting.count)
+            visit(&specialiser, POP(specialiser.waiting), POP(specialiser.waiting_calls));
+    }
+    FOR_EACH_FUNCTION (function, module)
+        if (specialiser.copies.count)
+            ir_tidy(function);
+    arena_free(&survey->arena);
+    remove_dead_symbols(module);
+}

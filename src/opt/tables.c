@@ -1,0 +1,78 @@
+// A switch on an entry of a constant table becomes a switch on the entry's index. A computed goto through a table of
+// labels is such a switch, and would otherwise look up two tables in a row.
+#include "hunch/opt.h"
+#include "hunch/remarks.h"
+
+#include <string.h>
+
+enum { LARGEST_TABLE = 1024, ENTRY_SIZE = 8 };
+
+// The `element` that addresses the entry, if `value` is an entry of a constant table of numbers.
+static const Instruction *find_entry(const Instruction *value) {
+    while (value->opcode == OP_CONVERT && ir_type_size(value->type) == ENTRY_SIZE && !ir_is_float(value->type))
+        value = value->operands[0];
+    if (value->opcode != OP_LOAD || value->memory.is_volatile || ir_type_size(value->type) != ENTRY_SIZE ||
+        ir_is_float(value->type))
+        return NULL;
+    const Instruction *element = value->operands[0];
+    if (element->opcode != OP_ELEMENT || element->scale != ENTRY_SIZE || element->operands[0]->opcode != OP_ADDRESS)
+        return NULL;
+    const Symbol *table = element->operands[0]->symbol;
+    return (table->flags & SYMBOL_READ_ONLY) && ir_definition_is_final(table) && !table->relocations.count &&
+                   table->size <= (uint64_t)LARGEST_TABLE * ENTRY_SIZE
+               ? element
+               : NULL;
+}
+
+// The index, which is a new phi if the entry comes through one.
+static Instruction *find_index(Instruction *value, const Symbol **table) {
+    bool is_phi = value->opcode == OP_PHI;
+    uint32_t count = is_phi ? value->operand_count : 1;
+    for (uint32_t i = 0; i < count; i++) {
+        const Instruction *entry = find_entry(is_phi ? value->operands[i] : value);
+        if (!entry || (i && entry->operands[0]->symbol != *table))
+            return NULL;
+        *table = entry->operands[0]->symbol;
+    }
+    if (!is_phi)
+        return find_entry(value)->operands[1];
+    Instruction *index = ir_phi(value->block, IR_I64, count);
+    for (uint32_t i = 0; i < count; i++) {
+        index->operands[i] = find_entry(value->operands[i])->operands[1];
+        index->incoming[i] = value->incoming[i];
+    }
+    return index;
+}
+
+static bool switch_on_index(Instruction *ending) {
+    const Symbol *table = NULL;
+    Instruction *index = find_index(ending->operands[0], &table);
+    if (!index || !table)
+        return false;
+    VECTOR(SwitchCase) cases = {0};
+    for (int64_t i = 0; (uint64_t)i < table->size / ENTRY_SIZE; i++) {
+        int64_t entry = 0;
+        uint64_t offset = (uint64_t)i * ENTRY_SIZE;
+        if (offset < table->data_size)
+            memcpy(&entry, table->data + offset, MINIMUM(ENTRY_SIZE, table->data_size - offset));
+        uint32_t edge = ir_switch_edge(ending, entry);
+        if (edge)
+            PUSH(&ending->block->function->module->arena, cases, ((SwitchCase){i, i, edge}));
+    }
+    remark(ending, REMARK_PASSED, "tables", "constant table", "jumps by the index into '%s', without reading it",
+           table->source_name ? table->source_name : table->name);
+    ending->operands[0] = index;
+    ending->exit.cases = cases.items;
+    ending->exit.case_count = (uint32_t)cases.count;
+    return true;
+}
+
+void bypass_tables(Function *function) {
+    bool changed = false;
+    FOR_EACH_BLOCK (block, function)
+        changed |= block->last->opcode == OP_SWITCH && switch_on_index(block->last);
+    if (!changed)
+        return;
+    ir_tidy(function);
+    remove_dead_code(function);
+}
