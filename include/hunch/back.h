@@ -19,6 +19,7 @@ typedef struct BackOptions {
     bool backend_inlines; // leave GCC's own inliner on
     bool follows_heat;    // optimize hot and cold functions differently
 
+    bool copies_dispatch; // give each case of an interpreter its own indirect jump
     CodeModel code_model;
     Strings flags; // further options for GCC, which come last
 } BackOptions;

@@ -141,7 +141,7 @@ static void rewrite_line(Rewriter *rewriter, const char *line, const char *end) 
 void add_partition_assembly(Plan *plan, int partition, const char *text, Map *files, Text *output) {
     Rewriter rewriter = {plan, partition, output, files,
                          .keeps_debug_sections = !plan->options->level && plan->partitions.count == 1};
-    if (plan->options->follows_heat && plan->partitions.items[partition].treatment != TREATMENT_COLD)
+    if (plan->options->copies_dispatch && plan->partitions.items[partition].treatment != TREATMENT_COLD)
         text = duplicate_dispatch(&plan->arena, text);
     for (const char *end; *text; text = end) {
         end = strchrnul(text, '\n');

@@ -465,6 +465,9 @@ static void apply_defaults(Reader *reader) {
     // Hot and cold functions go to separate runs of GCC, whose inliner could not reach across.
     back->follows_heat = back->level >= 2 && !back->for_size && !back->backend_inlines &&
                          (back->gives_hints || options->predict.profile);
+    back->copies_dispatch = back->follows_heat && !options->for_wcet;
+    for (size_t i = 0; i < options->disabled_passes.count; i++) // it is the part of that pass that works on assembly
+        back->copies_dispatch &= strcmp(options->disabled_passes.items[i], "switches") != 0;
     if (options->front.is_strict) // as in GCC: ISO C does not let a * b + c round once
         PUSH(reader->arena, back->flags, "-ffp-contract=off");
     if (options->dependencies.instead_of_output)

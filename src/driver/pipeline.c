@@ -108,8 +108,8 @@ static const Pass PASSES[] = {
     {"predict-context", 0, NULL, run_predict_context, "predict inlined branches again, in context"},
     {"counters", 0, NULL, run_counters, "turn the marks into counters"},
     {"addresses", 2, NULL, run_addresses, "move constant offsets to the outside of addresses"},
-    {"switches", 2, NULL, run_switches, "test a dominant case before its switch"},
-    {"heat", 1, NULL, run_heat, "choose which functions GCC treats as hot or cold"},
+    {"switches", 2, NULL, run_switches, "test a dominant case before its switch, and copy an interpreter's dispatch"},
+    {"heat", 1, NULL, run_heat, "choose the loops that GCC may enlarge, and the functions that it makes small"},
 };
 
 static size_t find_pass(const char *name) {

@@ -18,7 +18,7 @@ static const struct {
     {"dead-code removal", "--disable-pass=dead-code"},
     {"CFG simplification", "--disable-pass=cfg"},
     {"value numbering", "--disable-pass=values"},
-    {"switch peeling", "--disable-pass=switches"},
+    {"switch dispatch", "--disable-pass=switches"},
     {"specialising", "--disable-pass=specialise"},
     {"splitting early exits", "--disable-pass=split"},
     {"hot loops and cold functions", "--disable-pass=heat"},

@@ -1,7 +1,7 @@
 .PHONY: bench example
-# For more, try BENCH='--set peers' or BENCH='--set predictors'.
+# BENCH='--set NAME' picks what is compared: peers, size, predictors or ablation.
 bench: all
-	$(PYTHON) tools/bench/suite.py --hunch $(BUILD)/hunch --budget 7 $(BENCH)
+	$(PYTHON) tools/bench/suite.py --hunch $(BUILD)/hunch --budget 3 $(BENCH)
 
 example: all
 	$(BUILD)/hunch run -O2 lang-tests/bench/sieve.c

@@ -16,12 +16,17 @@ sys.path.insert(0, str(ROOT / "tools/corpus"))
 import corpus  # noqa: E402
 
 # A command that starts with an option is hunch's. Each set is timed beside gcc -O2, and gcc -O2 beside itself.
+SAME_FLAGS = ("gcc -O3 -fno-split-paths -fno-ipa-cp-clone -fno-align-jumps -fno-tree-partial-pre "
+              "-freorder-blocks-algorithm=simple --param=max-grow-copy-bb-insns=2 -fno-plt")
 SETS = {
     "none": [],
-    "main": ["-O2", "-O2 --predict=backend --inline=backend"],
+    "main": ["-O2"],
     "peers": ["-O2", "-O3", "-O2 -fprofile-use", "gcc -O3", "clang-14 -O2", "gcc -O2 -fprofile-use"],
+    "size": ["-Os", "gcc -Os"],
     "predictors": ["-O2", *(f"-O2 --predict={name}" for name in ("gnn-parse", "trees", "wu-larus", "uniform")),
-                   "-O2 --guards=off", "-O2 -fprofile-use"],
+                   "-O2 --guards=off"],
+    "ablation": ["-O2", "-O2 --predict=backend --inline=backend", "-O2 --inline=size:20", SAME_FLAGS,
+                 *(f"-O2 --disable-pass={name}" for name in ("heat", "specialise", "split", "switches", "unreached"))],
 }
 
 
@@ -45,6 +50,7 @@ def main() -> int:
     parser.add_argument("--hunch", type=Path, default=ROOT / "build/hunch")
     parser.add_argument("--split", choices=("test", "validation"), default="test", help="tune on validation only")
     parser.add_argument("--set", choices=SETS, action="append", help="which configurations; may be repeated")
+    parser.add_argument("--in-turn", action="store_true", help="time one whole run after another, not time-sliced")
     options, rest = parser.parse_known_args()
     programs = list(corpus.programs(options.split))
     commands = dict.fromkeys(["gcc -O2", *(command for name in options.set or ["main"] for command in SETS[name])])
@@ -57,7 +63,7 @@ def main() -> int:
     }
     path = options.hunch.parent / f"{options.split}-suite.json"
     path.write_text(json.dumps(suite, default=str))
-    status = subprocess.run([options.hunch, "bench", "--suite", path, *rest]).returncode
+    status = subprocess.run([options.hunch, "bench", "--suite", path, *([] if options.in_turn else ["--time-sliced"]), *rest]).returncode
     for program in programs:
         if program.name == "duktape-objects":
             milliseconds, graphs = network_milliseconds(options.hunch, program)
