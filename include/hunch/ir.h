@@ -417,6 +417,7 @@ typedef struct LibraryFunction {
 } LibraryFunction;
 
 extern const LibraryFunction LIBRARY_FUNCTIONS[]; // ends with a NULL name
+IrType shape_type(char letter);
 const LibraryFunction *find_library_function(const char *name);
 // As in GCC, such a name means the library's function even where the program defines it.
 const LibraryFunction *ir_builtin_function(const Symbol *symbol);

@@ -2,10 +2,9 @@
 #ifndef HUNCH_MEASURE_H
 #define HUNCH_MEASURE_H
 
-#include "hunch/support.h"
+#include "hunch/document.h"
 #include "hunch/table.h"
 
-#include <cjson/cJSON.h>
 #include <elf.h>
 
 // ---- Executables (elf.c)
@@ -22,17 +21,6 @@ typedef struct ElfFile {
 bool elf_read(Arena *arena, const char *path, ElfFile *file);
 const Elf64_Shdr *elf_section(const ElfFile *file, const char *name);
 uint64_t elf_code_size(const ElfFile *file);
-
-// ---- Versioned JSON documents (document.c)
-
-// Fails unless the file holds an object with this "format" and "version". The caller deletes the result.
-cJSON *document_read(const char *path, const char *format, int version);
-cJSON *document_create(const char *format, int version);
-// Writes the document and deletes it.
-void document_write(const char *path, cJSON *document);
-// Fails on a member that is not among the space-separated `names`; `place` says where the object is.
-void document_check_members(const cJSON *object, const char *names, const char *place);
-void json_add_text(cJSON *object, const char *name, const char *text);
 
 // ---- One run (run.c, counters.c)
 

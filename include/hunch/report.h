@@ -130,8 +130,6 @@ const char *report_overhead_text(const Report *report, const Variant *level);
 
 void report_print_summary(const Report *report);
 cJSON *report_document(Report *report);
-// Writes src/runtime/NAME.html, the document and src/runtime/NAME.js as one file (embed.c).
-void page_write(const char *name, const cJSON *document, const char *path);
 void report_write_caliper(Report *report, const Variant *level, const char *path);
 
 #endif

@@ -89,6 +89,8 @@ void text_add_quoted(Text *text, const void *bytes, size_t length);
 void text_free(Text *text);
 bool starts_with(const char *string, const char *prefix);
 bool ends_with(const char *string, const char *suffix);
+// Whether a list of words, separated by spaces, has this one. A listed word that ends in * stands for any ending.
+bool is_among(const char *word, const char *list);
 // Splits at any of the separators, and drops empty pieces.
 Strings split_string(Arena *arena, const char *string, const char *separators);
 // Splits a command into words, honouring quotes and backslashes as GCC's response files do.

@@ -40,8 +40,6 @@ class Documents(CommandTest):
         (self.directory / "build").symlink_to(BUILD)
 
     def test_the_readme(self):
-        if not any(commands(ROOT / "README.md")):
-            self.skipTest("README.md has no sh blocks")
         self.copy_the_checkout()
         print("README.md, checked but not run:", *self.follow(ROOT / "README.md"), sep="\n    ")
 

@@ -36,14 +36,11 @@ gcc_jit_rvalue *call_builtin(Emitter *emitter, const char *name, gcc_jit_rvalue 
 }
 
 static bool fits_shape(const char *shape, const Signature *signature) {
-    static const char LETTERS[] = "vilLzfdepPsS";
-    static const IrType TYPES[] = {IR_VOID, IR_I32, IR_I64, IR_I64, IR_U64, IR_F32,
-                                   IR_F64,  IR_F80, IR_PTR, IR_PTR, IR_PTR, IR_PTR};
     if (strlen(shape) != signature->count + 1)
         return false;
     for (uint32_t i = 0; shape[i]; i++) {
         Passing passing = i ? signature->parameters[i - 1] : signature->result;
-        if (passing.size || passing.type != TYPES[strchr(LETTERS, shape[i]) - LETTERS])
+        if (passing.size || passing.type != shape_type(shape[i]))
             return false;
     }
     return true;

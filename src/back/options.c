@@ -1,9 +1,9 @@
 // The options that GCC gets for a partition.
 #include "emitter.h"
 
-// On the tuning programs these save a tenth of the code, for no measurable time. That pays for the hot loops.
-static const char LEAN_OPTIONS[] =
-    "-fno-align-jumps -fno-tree-partial-pre -freorder-blocks-algorithm=simple --param=max-grow-copy-bb-insns=2";
+// These save a twentieth of the code, for no measurable time. Cheaper block layout would save more, but slows branchy
+// loops.
+static const char LEAN_OPTIONS[] = "-fno-align-jumps -fno-tree-partial-pre";
 
 static void add_options(Emitter *emitter, const char *words) {
     Strings options = split_string(&emitter->arena, words, " ");

@@ -102,14 +102,14 @@ static void take_compiler_argument(Request *request) {
     const char *word = *request->arguments.next++;
     bool is_linked = starts_with(word, "-l") || starts_with(word, "-L") || starts_with(word, "-Wl,");
     bool is_hunchs = starts_with(word, "--") || starts_with(word, "-O");
-    if (strstr(" -o -c -S -E ", arena_format(request->arena, " %s ", word)))
+    if (is_among(word, "-o -c -S -E"))
         fail_usage("hunch bench builds and runs executables of its own, so %s does not apply", word);
     Strings *list = *word != '-' ? &workload->sources
                     : is_linked  ? &workload->link_flags
                     : is_hunchs  ? &request->hunch_flags
                                  : &workload->flags;
     PUSH(request->arena, *list, word);
-    if (strstr(" -I -D -U -L -l -include -isystem -iquote ", arena_format(request->arena, " %s ", word))) {
+    if (is_among(word, "-I -D -U -L -l -include -isystem -iquote")) {
         if (request->arguments.next == request->arguments.end)
             fail_usage("%s needs a value", word);
         PUSH(request->arena, *list, *request->arguments.next++);

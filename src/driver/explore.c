@@ -1,7 +1,7 @@
 // hunch explore: compiles one file while the explorer watches, and writes its page.
 #include "hunch/explore.h"
+#include "hunch/document.h"
 #include "hunch/driver.h"
-#include "hunch/report.h"
 
 #include <string.h>
 #include <sys/stat.h>

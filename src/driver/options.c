@@ -40,16 +40,6 @@ static void add_words(Reader *reader, const Strings *words, int depth) {
 
 static bool is(const Reader *reader, const char *flag) { return !strcmp(reader->word, flag); }
 
-static bool is_among(const char *word, const char *list) {
-    size_t length = strlen(word);
-    for (const char *next = list; *next; next += strcspn(next, " "), next += *next == ' ') {
-        size_t own = strcspn(next, " *");
-        if (!strncmp(word, next, own) && (next[own] == '*' || own == length))
-            return true;
-    }
-    return false;
-}
-
 // "-name=value"
 static bool has_prefix(Reader *reader, const char *prefix) {
     reader->value = starts_with(reader->word, prefix) ? reader->word + strlen(prefix) : NULL;

@@ -4,8 +4,8 @@
 #define HUNCH_EXPLORE_EXPLORER_H
 
 #include "hunch/analysis.h"
+#include "hunch/document.h"
 #include "hunch/explore.h"
-#include "hunch/measure.h"
 #include "hunch/remarks.h"
 #include "hunch/samples.h"
 

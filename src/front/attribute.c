@@ -34,13 +34,6 @@ static const char HARMLESS[] =
 static const char REFUSED[] =
     " cleanup ifunc naked interrupt ms_abi ms_struct scalar_storage_order weakref symver copy ";
 
-static bool is_listed(const char *list, const char *name) {
-    for (const char *found = list; *name && (found = strstr(found, name)); found++)
-        if (found[-1] == ' ' && found[strlen(name)] == ' ')
-            return true;
-    return false;
-}
-
 enum { LONGEST_NAME = 64 };
 
 // Drops the underscores of __name__.
@@ -62,7 +55,7 @@ static uint32_t symbol_flags_of(const char *name) {
 bool is_known_attribute(const char *name) {
     char buffer[LONGEST_NAME];
     name = plain_name(name, buffer);
-    return symbol_flags_of(name) || is_listed(CARRIED_OUT, name) || is_listed(HARMLESS, name);
+    return symbol_flags_of(name) || is_among(name, CARRIED_OUT) || is_among(name, HARMLESS);
 }
 
 uint32_t parse_alignment(Parser *parser) {
@@ -143,7 +136,7 @@ static void parse_attribute(Parser *parser, Attributes *attributes) {
     attributes->is_gnu_inline |= !strcmp(name, "gnu_inline");
     attributes->is_transparent |= !strcmp(name, "transparent_union");
     attributes->may_alias |= !strcmp(name, "may_alias");
-    if (is_listed(REFUSED, name))
+    if (is_among(name, REFUSED))
         error_at(parser->front, token.position, "attribute '%s' is not supported", name);
     else if (!is_known_attribute(name) && strcmp(name, "vector_size") != 0)
         warn_at(parser->front, WARNING_ATTRIBUTES, token.position, "unknown attribute '%s' is ignored", name);

@@ -126,7 +126,7 @@ const Type *library_function_type(Parser *parser, const char *name) {
     Type *function = NULL;
     for (const char *letter = known ? known->shape : ""; *letter && *letter != '.'; letter++) {
         const Type *type = basic_type(KINDS[strchr(LETTERS, *letter) - LETTERS]);
-        if (strchr("pPsS", *letter))
+        if (shape_type(*letter) == IR_PTR)
             type = pointer_to(parser->front, qualified(parser->front, type, *letter < 'a' ? QUALIFIER_CONST : 0));
         if (function)
             PUSH(parser->arena, function->parameters, new_entity(parser, ENTITY_VARIABLE, NULL, type, (Position){0}));

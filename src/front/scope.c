@@ -70,9 +70,8 @@ static const char *declaring_header(const char *name) {
         {"stdbool.h", " bool true false "},
         {"assert.h", " assert "}};
     for (size_t i = 0; i < COUNT_OF(HEADERS); i++)
-        for (const char *found = HEADERS[i][1]; (found = strstr(found, name)); found++)
-            if (found[-1] == ' ' && found[strlen(name)] == ' ')
-                return HEADERS[i][0];
+        if (is_among(name, HEADERS[i][1]))
+            return HEADERS[i][0];
     return NULL;
 }
 

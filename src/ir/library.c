@@ -37,6 +37,13 @@ const LibraryFunction LIBRARY_FUNCTIONS[] = {
     {0}};
 // clang-format on
 
+IrType shape_type(char letter) {
+    static const char LETTERS[] = "vilLzfde";
+    static const IrType TYPES[] = {IR_VOID, IR_I32, IR_I64, IR_I64, IR_U64, IR_F32, IR_F64, IR_F80};
+    const char *found = strchr(LETTERS, letter);
+    return found ? TYPES[found - LETTERS] : IR_PTR;
+}
+
 const LibraryFunction *find_library_function(const char *name) {
     for (const LibraryFunction *function = LIBRARY_FUNCTIONS; function->name; function++)
         if (*function->name == *name && !strcmp(function->name, name))

@@ -67,6 +67,16 @@ bool ends_with(const char *string, const char *suffix) {
     return length >= suffix_length && !strcmp(string + length - suffix_length, suffix);
 }
 
+bool is_among(const char *word, const char *list) {
+    size_t length = strlen(word);
+    for (const char *next = list; *next; next += strcspn(next, " "), next += *next == ' ') {
+        size_t own = strcspn(next, " *");
+        if (own && !strncmp(word, next, own) && (next[own] == '*' || own == length))
+            return true;
+    }
+    return false;
+}
+
 Strings split_string(Arena *arena, const char *string, const char *separators) {
     Strings pieces = {0};
     while (*(string += strspn(string, separators))) {

@@ -98,8 +98,7 @@ static bool read_directive(Reader *reader, const char *name, const char *operand
                starts_with(operands, ".L")) {
         PUSH(reader->arena, reader->listing->points.items[reader->open_table - 1].table, symbol_at(reader, operands));
     } else {
-        return strstr(" .p2align .align .balign .byte .value .word .short .long .quad .zero .skip .fill .nops ",
-                      arena_format(reader->arena, " %s ", name)) != NULL;
+        return is_among(name, ".p2align .align .balign .byte .value .word .short .long .quad .zero .skip .fill .nops");
     }
     return false;
 }

@@ -16,8 +16,7 @@ sys.path.insert(0, str(ROOT / "tools/corpus"))
 import corpus  # noqa: E402
 
 # A command that starts with an option is hunch's. Each set is timed beside gcc -O2, and gcc -O2 beside itself.
-SAME_FLAGS = ("gcc -O3 -fno-split-paths -fno-ipa-cp-clone -fno-align-jumps -fno-tree-partial-pre "
-              "-freorder-blocks-algorithm=simple --param=max-grow-copy-bb-insns=2 -fno-plt")
+SAME_FLAGS = "gcc -O3 -fno-split-paths -fno-ipa-cp-clone -fno-align-jumps -fno-tree-partial-pre -fno-plt"
 SETS = {
     "none": [],
     "main": ["-O2"],

@@ -21,6 +21,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "tools/corpus"))
 import corpus  # noqa: E402
+from counting import count_functions  # noqa: E402
 
 Site = dict[str, Any]
 # A site is worth inlining if each 1% of the program's size that it adds saves this many % of the instructions run.
@@ -38,35 +39,12 @@ def run(*command: object, **options: Any) -> str:
                           errors="replace", **options).stdout
 
 
-def source_function(symbol: str) -> str:
-    """GCC's clones and cold parts count towards the function that they came from."""
-    for suffix in (".cold", ".constprop", ".isra", ".part"):
-        symbol = symbol.split(suffix)[0]
-    return symbol
-
-
 def measure(hunch: Path, program: corpus.Program, module: Path, sites: list[Site]) -> tuple[Counter[str], Counter[str]]:
-    """The instructions that each function executes, and its bytes."""
-    executable, counts = module.with_suffix(""), module.with_suffix(".counts")
+    executable = module.with_suffix("")
     forced = [f"--inline-at={site['caller']}#{site['site']}" for site in sites]
     run(hunch, "-O2", "--predict=backend", "--inline=none", "-fno-ipa-icf", *forced, module, "-o", executable,
         *program.link_flags)
-    sizes: Counter[str] = Counter()
-    for fields in map(str.split, run("nm", "-S", executable).splitlines()):
-        if len(fields) == 4 and fields[2] in "tTW":
-            sizes[source_function(fields[3])] += int(fields[1], 16)
-    with open(program.stdin or os.devnull, "rb") as stdin:
-        subprocess.run(["valgrind", "--tool=cachegrind", "--cache-sim=no", f"--cachegrind-out-file={counts}", executable,
-                        *program.arguments], cwd=program.directory, stdin=stdin, stdout=subprocess.DEVNULL,
-                       stderr=subprocess.DEVNULL)
-    executed: Counter[str] = Counter()
-    function = ""
-    for line in counts.read_text(errors="replace").splitlines():
-        if line.startswith("fn="):
-            function = source_function(line[3:])
-        elif line[:1].isdigit() and function in sizes:
-            executed[function] += int(line.split()[1])
-    return executed, sizes
+    return count_functions(program, executable)
 
 
 def take_independent(sites: list[Site]) -> list[Site]:
