@@ -55,6 +55,13 @@ class Bench(CommandTest):
         self.assertGreater(results["control"]["ratio_low"], 0)
         self.assertEqual(self.read("cores").split()[3:], ["1"] * 12)  # after three runs to warm up
 
+    def test_programs_that_differ_only_in_their_arguments_are_built_once(self):
+        compiler = self.write("counting-cc", '#!/bin/sh\necho built >> ../builds\nexec gcc -DBEHAVIOUR= "$@"\n')
+        compiler.chmod(0o755)
+        self.bench("--suite", self.suite([{"name": "counted", "compiler": str(compiler)}]))
+        self.assertEqual(self.read("builds"), "built\n")
+        self.assertEqual(len({result["program"] for result in self.document["results"] if result["code_bytes"]}), 2)
+
     def test_misbehaving_builds_are_reported_and_not_ranked(self):
         causes = {"abort()": "crashed", "pause()": "did not end", "puts(\"x\")": "prints something different",
                   "exit(3)": "exited with status 3", "(": "the compiler exited"}

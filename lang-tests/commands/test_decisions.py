@@ -65,6 +65,14 @@ class Decisions(CommandTest):
         self.write("loop.c", "void f(int *a, int n) { for (int i = 0; __builtin_expect_with_probability(i < n, 1, 0.99); i++) a[i] += 3; }")
         self.assertIn("paddd", self.assembly("-O3", "loop.c"))
 
+    def test_a_very_wide_switch_finds_every_case(self):
+        cases = "".join(f"case {3 * n - 4000}: return {n % 7 + 1};" for n in range(4200))
+        self.write("wide.c", f"int pick(int n) {{ switch (n) {{ {cases} }} return 0; }}\n"
+                   "int main(void) { for (int n = -9; n < 12609; n++) "
+                   "if (pick(n - 4000) != (n < 0 || n > 12597 || n % 3 ? 0 : n / 3 % 7 + 1)) return 1; return 0; }")
+        for level in ("-O0", "-O2"):
+            self.hunch("run", level, "wide.c")
+
     def test_gcc_still_sees_idioms(self):
         self.write("idioms.c", "unsigned swapped(unsigned char *p) { return (unsigned)p[0] << 24 | p[1] << 16 | p[2] << 8 | p[3]; }\n"
                    "int rows(int (*table)[256], long i, long j) { return table[1][i] + table[2][j]; }")

@@ -162,8 +162,8 @@ class Report(CommandTest):
         for flag in ("--inline", "--no-inline-at"):
             estimate, low, high = scores[flag]["ratio"]
             self.assertTrue(0 < low <= estimate <= high)
-        self.assertEqual(scores["switch peeling"]["verdict"], "same code")
-        self.assertNotIn("ratio", scores["switch peeling"])
+        self.assertEqual(scores["switch dispatch"]["verdict"], "same code")
+        self.assertNotIn("ratio", scores["switch dispatch"])
 
     def test_bad_requests_and_bad_programs(self):
         self.write("fails.c", "int main(void) { return 3; }")

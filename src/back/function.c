@@ -1,7 +1,7 @@
 // Emits one function. A value becomes a local, unless its only use is near enough to take it as a subexpression.
 #include "emitter.h"
 
-enum { DEEPEST_EXPRESSION = 24 };
+enum { DEEPEST_EXPRESSION = 24, WIDEST_SWITCH = 2048 };
 
 typedef struct Body {
     Arena arena;
@@ -189,18 +189,40 @@ static void emit_branch(Body *body, const Instruction *branch) {
                                        body->blocks[edges[flips].target->id], body->blocks[edges[!flips].target->id]);
 }
 
-static void emit_switch(Body *body, const Instruction *ending) {
+// GCC takes quadratic time to group cases into tables, so a very wide switch is first cut up by comparisons.
+static void emit_cases(Body *body, const Instruction *ending, gcc_jit_block *block, gcc_jit_rvalue *value,
+                       const SwitchCase *ranges, uint32_t count) {
     Emitter *emitter = body->emitter;
     IrType type = ending->operands[0]->type;
-    gcc_jit_case **cases = NEW_ARRAY(&body->arena, gcc_jit_case *, ending->exit.case_count);
-    for (uint32_t i = 0; i < ending->exit.case_count; i++) {
-        SwitchCase range = ending->exit.cases[i];
-        cases[i] = gcc_jit_context_new_case(emitter->jit, integer_value(emitter, type, range.low),
-                                            integer_value(emitter, type, range.high),
-                                            body->blocks[ending->exit.edges[range.edge].target->id]);
+    if (count > WIDEST_SWITCH) {
+        uint32_t half = count / 2;
+        gcc_jit_block *below = gcc_jit_function_new_block(emitter->target, NULL),
+                      *above = gcc_jit_function_new_block(emitter->target, NULL);
+        gcc_jit_rvalue *is_below = gcc_jit_context_new_comparison(emitter->jit, NULL, GCC_JIT_COMPARISON_LT, value,
+                                                                  integer_value(emitter, type, ranges[half].low));
+        gcc_jit_block_end_with_conditional(block, emitter->location, is_below, below, above);
+        emit_cases(body, ending, below, value, ranges, half);
+        emit_cases(body, ending, above, value, ranges + half, count - half);
+        return;
     }
-    gcc_jit_block_end_with_switch(emitter->block, emitter->location, value_for(emitter, ending->operands[0]),
-                                  body->blocks[ending->exit.edges[0].target->id], (int)ending->exit.case_count, cases);
+    gcc_jit_case **cases = NEW_ARRAY(&body->arena, gcc_jit_case *, count);
+    for (uint32_t i = 0; i < count; i++)
+        cases[i] = gcc_jit_context_new_case(emitter->jit, integer_value(emitter, type, ranges[i].low),
+                                            integer_value(emitter, type, ranges[i].high),
+                                            body->blocks[ending->exit.edges[ranges[i].edge].target->id]);
+    gcc_jit_block_end_with_switch(block, emitter->location, value, body->blocks[ending->exit.edges[0].target->id],
+                                  (int)count, cases);
+}
+
+static void emit_switch(Body *body, const Instruction *ending) {
+    Emitter *emitter = body->emitter;
+    gcc_jit_rvalue *value = value_for(emitter, ending->operands[0]);
+    if (ending->exit.case_count > WIDEST_SWITCH) { // it is read more than once
+        gcc_jit_lvalue *local = new_local(emitter, emitter->types[ending->operands[0]->type], NULL);
+        assign(emitter, local, value);
+        value = gcc_jit_lvalue_as_rvalue(local);
+    }
+    emit_cases(body, ending, emitter->block, value, ending->exit.cases, ending->exit.case_count);
 }
 
 static void emit_ending(Body *body, const Instruction *ending) {

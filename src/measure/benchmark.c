@@ -171,8 +171,9 @@ static bool same_words(Strings left, Strings right) {
 static bool builds_the_same(const Job *left, const Job *right) {
     const Workload *a = left->workload, *b = right->workload;
     return left->configuration == right->configuration && !needs_training(left->configuration) &&
-           a->build_directory == b->build_directory && same_words(a->sources, b->sources) &&
-           same_words(a->flags, b->flags) && same_words(a->link_flags, b->link_flags);
+           !strcmp(a->build_directory ? a->build_directory : "", b->build_directory ? b->build_directory : "") &&
+           same_words(a->sources, b->sources) && same_words(a->flags, b->flags) &&
+           same_words(a->link_flags, b->link_flags);
 }
 
 static void plan_build(Builder *builder, Job job) {

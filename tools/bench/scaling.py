@@ -11,6 +11,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+ROUNDS = 3  # the one with the middle ratio of times is shown
+
 
 def long_function(lines: int) -> str:
     choose = random.Random(1)
@@ -70,7 +72,8 @@ def main(hunch: str) -> None:
     print("\n| Input | Level | Seconds | Over a tenth | MiB | Over a tenth |\n|---|---|---|---|---|---|")
     for name, generate, size in inputs:
         for level in ("-O0", "-O2"):
-            small, large = cost(hunch, level, generate(size // 10)), cost(hunch, level, generate(size))
+            pairs = [(cost(hunch, level, generate(size // 10)), cost(hunch, level, generate(size))) for _ in range(ROUNDS)]
+            small, large = sorted(pairs, key=lambda pair: pair[1][0] / pair[0][0])[ROUNDS // 2]
             print(f"| {name} | `{level}` | {large[0]:.1f} | {large[0] / small[0]:.1f} | {large[1]:.0f} | {large[1] / small[1]:.1f} |", flush=True)
 
 

@@ -5,8 +5,8 @@ torture: all
 	$(PYTHON) tools/torture/torture.py --hunch $(BUILD)/hunch --flags=-O2
 
 differential: all
-	$(PYTHON) tools/differential/differential.py --hunch $(BUILD)/hunch --count 1200
-	$(PYTHON) tools/differential/differential.py --hunch $(BUILD)/hunch --first 2001 --count 4400 --small --random-every 5
+	$(PYTHON) tools/differential/differential.py --hunch $(BUILD)/hunch --count 300
+	$(PYTHON) tools/differential/differential.py --hunch $(BUILD)/hunch --first 2001 --count 5600 --small --random-every 5
 
 projects: all
 	$(PYTHON) tools/projects/projects.py --hunch $(BUILD)/hunch --work $(BUILD)/projects
