@@ -106,8 +106,8 @@ void build_program(const Options *options, const char *output_path);
 
 void add_make_word(Text *output, const char *word);
 void write_dependencies(const Options *options, const FrontJob *job, Text *standard_output);
-// Answers --version, --help and the like. Returns false if `argument` is no such question.
-bool answer_query(const char *argument);
+// Answers --version, --help and the like. Returns false if `argument` is no such question. `next` may be NULL.
+bool answer_query(const char *argument, const char *next);
 void add_native_flags(Arena *arena, const char *flag, Strings *flags); // what -march=native stands for
 
 // ---- Link-time optimization (lto.c)

@@ -117,6 +117,10 @@ class Passes(CommandTest):
 
 
 class RealCode(CommandTest):
+    def test_a_configure_script_can_ask_for_the_toolchain_s_files(self):
+        for question in (["--print-prog-name", "ld"], ["--print-file-name", "libc.so"], ["-print-prog-name=as"]):
+            self.assertEqual(self.hunch(*question).stdout, self.execute("gcc-12", *question).stdout)
+
     def test_csmith_programs_agree_with_gcc(self):
         self.execute(sys.executable, ROOT / "tools/differential/differential.py", "--hunch", HUNCH, "--count", "19", "--jobs", "1",
                      "--keep", self.directory)

@@ -206,7 +206,7 @@ static void check_files(const Options *options) {
 int command_compile(int count, char **arguments) {
     static Arena arena;
     for (int i = 0; i < count; i++)
-        if (answer_query(arguments[i]))
+        if (answer_query(arguments[i], i + 1 < count ? arguments[i + 1] : NULL))
             return 0;
     Options options = options_parse(&arena, &(Strings){(const char **)arguments, (size_t)count, (size_t)count});
     if (options.is_verbose)

@@ -33,7 +33,7 @@ static const char HELP[] =
     "  --remarks=FILE.json  -Rpass=REGEX  -Rpass-missed=REGEX  -fsave-optimization-record\n\n"
     "Example: hunch -O2 decode.c -o decode -lm\n";
 
-bool answer_query(const char *argument) {
+bool answer_query(const char *argument, const char *next) {
     if (!strcmp(argument, "--help") || !strcmp(argument, "-h")) {
         fputs(HELP, stdout);
     } else if (!strcmp(argument, "--version")) {
@@ -44,7 +44,9 @@ bool answer_query(const char *argument) {
                !strcmp(argument, "-dumpmachine") || !strcmp(argument, "-dumpversion") ||
                !strcmp(argument, "-dumpfullversion")) {
         // These are about the toolchain, which is GCC's.
-        if (process_run(&(Process){.arguments = {(const char *[]){BACK_LINK_DRIVER, argument}, 2, 2}}) != 0)
+        size_t count = next && is_among(argument, "--print-prog-name --print-file-name") ? 3 : 2;
+        if (process_run(&(Process){.arguments = {(const char *[]){BACK_LINK_DRIVER, argument, next}, count, count}}) !=
+            0)
             fail_with_status(EXIT_BAD_USAGE);
     } else {
         return false;

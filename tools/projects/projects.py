@@ -21,7 +21,8 @@ def recipes() -> dict[str, Steps]:
     binutils = unpack("binutils/binutils-*.tar.xz")
     without = [f"--disable-{part}" for part in ("nls", "werror", "gold", "gprofng", "ld", "libctf", "dependency-tracking")]
     return {
-        "libiberty": [binutils, ["env", "-C", "libiberty", "./configure"], ["make", "-C", "libiberty", "all", "check"]],
+        "libiberty": [binutils, ["env", "-C", "libiberty", "./configure"], ["make", "-C", "libiberty"],
+                      ["make", "-C", "libiberty", "check"]],
         "zlib": [binutils, ["cmake", "-S", "zlib", "-B", "out"], ["cmake", "--build", "out"], ["ctest", "--test-dir", "out"]],
         "ocaml": [unpack("ocaml-source-*.tar"), ["tar", "xf", "ocaml_4.13.1.orig.tar.gz", "--strip-components=1"],
                    ["./configure", "--disable-native-compiler", "--disable-ocamldoc", "--disable-debugger",
