@@ -138,14 +138,39 @@ static void rewrite_line(Rewriter *rewriter, const char *line, const char *end) 
     add_with_names(rewriter, line, end);
 }
 
+static const char *after_line(const char *line) {
+    line = strchrnul(line, '\n');
+    return line + (*line != '\0');
+}
+
+static int compare_labels(const void *left, const void *right) {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+// GCC orders these by their hashes, and one of them is a temporary name. Each is a label and a string.
+static const char *add_line_strings(Rewriter *rewriter, const char *text) {
+    Strings entries = {0};
+    for (; starts_with(text, ".LASF"); text = after_line(after_line(text)))
+        PUSH(&rewriter->plan->arena, entries, text);
+    if (entries.count)
+        qsort(entries.items, entries.count, sizeof *entries.items, compare_labels);
+    for (size_t i = 0; i < entries.count; i++) {
+        const char *string = after_line(entries.items[i]);
+        rewrite_line(rewriter, entries.items[i], string);
+        rewrite_line(rewriter, string, after_line(string));
+    }
+    return text;
+}
+
 void add_partition_assembly(Plan *plan, int partition, const char *text, Map *files, Text *output) {
     Rewriter rewriter = {plan, partition, output, files,
                          .keeps_debug_sections = !plan->options->level && plan->partitions.count == 1};
     if (plan->options->copies_dispatch && plan->partitions.items[partition].treatment != TREATMENT_COLD)
         text = duplicate_dispatch(&plan->arena, text);
     for (const char *end; *text; text = end) {
-        end = strchrnul(text, '\n');
-        end += *end != '\0';
+        end = after_line(text);
         rewrite_line(&rewriter, text, end);
+        if (starts_with(text, "\t.section\t.debug_line_str"))
+            end = add_line_strings(&rewriter, end);
     }
 }
