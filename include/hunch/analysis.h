@@ -84,19 +84,16 @@ CallGraph build_call_graph(Arena *arena, const Module *module);
 
 // By block id: expected runs for each call of the function, solved from the edges' probabilities.
 double *block_frequencies(Arena *arena, const Function *function);
+// How often a function is taken to be called other than by the direct calls in its module.
+double unseen_calls(const CallGraph *graph, const Symbol *symbol);
 // By symbol id: expected calls for each run of the program, or the measured ones where there is a profile.
 double *function_frequencies(Arena *arena, const Module *module, const CallGraph *graph);
 
-// ---- What GCC's loop passes would do (prospects.c)
+// ---- Size, in instructions that will be machine code (size.c)
 
-typedef struct Prospect {
-    double cycles; // saved in each call of the function
-    double growth; // in instructions
-} Prospect;
-
-uint32_t block_work(const Block *block); // the instructions that will be machine code
-// By loop id.
-Prospect *loop_prospects(Arena *arena, const Function *function, const Dominators *dominators, const Loops *loops,
-                         const double *frequencies);
+uint32_t instruction_size(const Instruction *instruction);
+uint32_t block_size(const Block *block);
+uint32_t function_size(const Function *function); // what --inline=size:N compares
+uint32_t *dominated_sizes(Arena *arena, const Function *function, const Dominators *dominators); // by block id
 
 #endif

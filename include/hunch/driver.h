@@ -3,6 +3,7 @@
 #define HUNCH_DRIVER_H
 
 #include "hunch/back.h"
+#include "hunch/document.h"
 #include "hunch/front.h"
 #include "hunch/inline.h"
 #include "hunch/predict.h"
@@ -77,6 +78,8 @@ void pipeline_run(Module *module, const Options *options);
 void pipeline_run_part(Module *module, const Options *options, const char *first, const char *stop);
 
 void pipeline_print_passes(void);
+void pipeline_describe_passes(cJSON *purposes); // adds a member for each name
+bool is_pass_disabled(const Options *options, const char *name);
 
 // ---- Passes that are other programs (external_pass.c)
 
@@ -88,6 +91,8 @@ void read_json_module(Module *module, const char *path, const char *text);
 
 Module *load_module(const Options *options, Input input);
 // All C and IR inputs as one module, fresh from the front end.
+bool wants_remarks(const Options *options);
+void refuse_to_overwrite_input(const Options *options, const char *path); // `path` may be NULL
 Module *load_program(const Options *options);
 // Assembles, and links with the linker inputs and any runtime that the options need.
 void link_assembly(const Options *options, const Text *assembly, const char *output_path);

@@ -3,6 +3,7 @@
 #define HUNCH_INLINE_H
 
 #include "hunch/analysis.h"
+#include "hunch/heat.h"
 #include "hunch/learn.h"
 
 // ---- The transformation (transform.c)
@@ -16,21 +17,19 @@ const char *inline_body_obstacle(const Function *callee);
 // instructions of the caller stay valid. The callee must be tidy. The caller needs ir_tidy, or better clean_function,
 // afterwards.
 void inline_call(Instruction *call);
-// Instructions that will cost code: the size that --inline=size:N compares.
-uint32_t function_size(const Function *function);
-uint32_t block_size(const Block *block);
 
-// ---- Between inlining and not: copies for constant arguments (specialise.c), and early exits (split.c)
+// ---- Its kin: copies for constant arguments (specialise.c), early exits (split.c) and recursion (recursion.c)
 
-void specialise_module(Module *module);
+void specialise_module(Module *module, HeatOptions heat);
 void split_module(Module *module);
+void inline_recursion(Module *module, int level);
 
 // ---- The speed and size forests' features (features.c)
 
-enum { SITE_FEATURE_COUNT = 25 };
+enum { SITE_FEATURE_COUNT = 32 };
 Schema site_schema(void);
 // JSON: every call that could be inlined, with its features.
-void inline_print_sites(const Module *module, Text *output);
+void inline_print_sites(const Module *module, HeatOptions heat, Text *output);
 
 // ---- Policies (policy.c)
 
@@ -41,7 +40,8 @@ typedef struct InlineOptions {
     uint32_t size_limit;
     uint64_t seed;
     int level; // 0 to 3
-    bool for_size;
+    bool for_size, splits_copies;
+    HeatOptions heat;
     const char *models;
     Strings forced, forbidden; // call sites as FILE:LINE:COLUMN or CALLER#SITE, whatever the policy says
 } InlineOptions;

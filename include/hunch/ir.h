@@ -378,7 +378,8 @@ Block *ir_split_block(Instruction *instruction);
 void ir_rename_incoming(Block *block, const Block *old_source, Block *new_source);
 // A copy with its own operand, edge and incoming arrays, in no block yet.
 Instruction *ir_copy_instruction(Function *function, const Instruction *original);
-Symbol *ir_direct_callee(const Instruction *call); // NULL for an indirect call, or any other instruction
+Symbol *ir_direct_callee(const Instruction *call);                // NULL for an indirect call, or any other instruction
+const Instruction *without_conversions(const Instruction *value); // of a long chain, only the last few
 bool ir_has_effect(const Instruction *instruction);
 bool ir_same_value(const Instruction *left, const Instruction *right); // one instruction, or equal constants
 uint32_t *ir_count_uses(Arena *arena, const Function *function);       // by value id, in a tidy function

@@ -2,7 +2,7 @@
 #ifndef HUNCH_OPT_H
 #define HUNCH_OPT_H
 
-#include "hunch/ir.h"
+#include "hunch/analysis.h"
 
 void promote_slots(Function *function);
 void propagate_constants(Function *function);
@@ -15,11 +15,15 @@ void clean_function(Function *function);
 // Gives every branch, switch and call that has none its site number, by which profiles know it.
 void number_sites(Function *function);
 void order_addresses(Function *function);
+void join_stores(Function *function);
 void bypass_tables(Function *function);
 // Tests a switch's likeliest case first, since GCC takes no probabilities for a switch.
 void peel_switches(Function *function);
-// Chooses each function's treatment from where the run time is expected to go.
-void assign_treatments(Module *module, int level, bool follows_heat);
+// Copies small local structs member by member, and cleans up after that.
+void split_copies(Function *function);
+// `trips` goes by loop id, and is 0 for all but some innermost loops. Values that outlive those are left in stack
+// slots.
+void peel_loops(Function *function, const Loops *loops, const uint32_t *trips);
 void remove_dead_symbols(Module *module);
 // For a module that is the whole program. What `main` cannot reach stays, since a library may yet look it up.
 void mark_unreached_cold(Module *module);

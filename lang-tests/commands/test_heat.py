@@ -1,11 +1,13 @@
-"""The passes that spend code where the time is expected to go. language/variants.c checks that they keep its meaning."""
+"""The passes that spend code where the time is expected to go. language/variants.c and reshaped.c check that they keep its meaning."""
 
 import json
 import re
+import shutil
 
 from harness import ROOT, CommandTest
 
 VARIANTS = ROOT / "lang-tests/language/variants.c"
+RESHAPED = ROOT / "lang-tests/language/reshaped.c"
 
 INTERPRETER = """#include <stdio.h>
 __attribute__((noinline)) unsigned run(const unsigned char *code, unsigned value) {
@@ -69,3 +71,67 @@ class Heat(CommandTest):
         self.assertRegex("".join(cold("a.c", "-lm")), "^'spare'")
         self.assertIn(" T spare", self.execute("nm", "program").stdout)
         self.assertEqual(cold("a.c", "b.c") + cold("-c", "a.c") + cold("-shared", "-fPIC", "a.c"), [])
+
+    def functions(self, name, *arguments):
+        self.passed(name, *arguments)
+        return {remark["function"] for remark in json.loads(self.read("remarks.json"))["remarks"]
+                if remark["pass"] == name and remark["kind"] == "passed" and "GCC" not in remark["reason"]}
+
+    def body(self, name, *arguments):
+        module = self.hunch("-w", "-O2", "--emit=ir", *arguments).stdout
+        return re.search(rf"(?ms)^function[^\n]*@{name}\b.*?^}}", module)[0]
+
+    def test_a_nest_of_constant_loops_folds_away(self):
+        self.assertNotRegex(self.body("neighbours", RESHAPED), "phi|branch")
+        self.assertRegex(self.body("neighbours", RESHAPED, "--disable-pass=unroll"), "phi")
+        self.assertGreaterEqual(self.functions("unroll", RESHAPED, "-O3"), {"neighbours", "first_above", "two_in_a_row", "wrapping", "tangled"})
+
+    def test_unrolling_keeps_to_its_budget(self):
+        loop = "int sum%d(int *a) { int s = 0; for (int i = 0; i < 8; i++) s = s * a[3 * i] + %d; return s; }\n"
+        self.write("loops.c", "".join(loop % (n, n) for n in range(1, 101)))
+        rolled = {level: self.hunch(level, "--emit=ir", "loops.c").stdout.count("branch") for level in ("-O2", "-O3", "-Os")}
+        self.assertTrue(rolled["-O3"] < rolled["-O2"] < rolled["-Os"] == 100, rolled)
+
+    def test_structs_by_value_leave_memory(self):
+        self.assertNotRegex(self.body("bounce", RESHAPED), "slot|copy")
+        self.assertRegex(self.body("bounce", RESHAPED, "--disable-pass=copies"), "slot")
+
+    def test_only_branching_recursion_is_inlined(self):
+        self.assertEqual(self.subjects("recursion", RESHAPED), {"fibonacci", "visit"})
+
+    def test_bytes_of_one_integer_are_stored_together(self):
+        stores = {name: self.body(name, RESHAPED).count("store") for name in ("put_big", "put_little", "put_mixed", "put_reading")}
+        self.assertEqual(stores, {"put_big": 1, "put_little": 1, "put_mixed": 3, "put_reading": 2})
+
+    def test_a_small_loop_does_not_straddle_a_line(self):
+        loop = "long walk%d(long *p, long n) { %s while ((p = (long *)*p)) n = n * 33 + p[1] + (p[2] ^ n >> 3); return n; }\n"
+        self.write("walks.c", "".join(loop % (n, "n ^= n >> p[3];" * n) for n in range(12)))
+        self.hunch("-O2", "-c", "walks.c")
+        jumps = re.findall(r"(?m)^ +(\w+):\s+jne +(\w+)", self.execute("objdump", "-d", "--no-show-raw-insn", "walks.o").stdout)
+        loops = [(int(start, 16), int(end, 16) + 1) for end, start in jumps if int(start, 16) < int(end, 16)]
+        self.assertEqual([start // 64 == end // 64 for start, end in loops], [True] * 12)
+        self.assertNotIn("[c=", self.hunch("-O2", "-S", "-o", "-", "walks.c").stdout)
+
+    def test_a_minimum_of_sums_stays_a_minimum(self):
+        self.write("least.c", "int least(int a, int b) { return a + 1 < b + 1 ? a + 1 : b + 1; }")
+        self.hunch("-O2", "-c", "least.c", "-Xbackend", "-fdump-tree-optimized=least.txt")
+        self.assertIn("MIN_EXPR", self.read("least.txt"))
+
+    def test_heat_goes_to_the_inner_loop_and_follows_a_profile(self):
+        self.write("a.c", """#include <stdio.h>
+__attribute__((noinline)) void complain(int n) { for (int i = 0; i < n; i++) fprintf(stderr, "bad\\n"); }
+__attribute__((noinline)) unsigned hash(const char *s) { unsigned h = 0; while (*s) h = h * 31 + *s++; return h; }
+int main(int count, char **words) { for (int i = 1; i < count; i++) if (!hash(words[i])) return 1; complain(5 * (count == 1)); }
+""")
+        regions = json.loads(self.hunch("-O2", "--emit=regions", "a.c").stdout)["regions"]
+        self.assertEqual(max(regions, key=lambda region: region["heat"])["function"], "hash")
+        self.hunch("run", "-O2", "-fprofile-generate=counts", "a.c")
+        regions = json.loads(self.hunch("-O2", "--emit=regions", "-fprofile-use=counts", "a.c").stdout)["regions"]
+        self.assertEqual(max(regions, key=lambda region: region["measured"])["function"], "complain")
+        self.assertEqual({region["heat"] for region in regions if region["function"] == "hash"}, {0})
+
+    def test_a_damaged_heat_model_is_refused(self):
+        shutil.copytree(ROOT / "models", self.directory / "models")
+        self.write("models/heat.json", self.read("models/heat.json").replace('"rank"', '"rang"'))
+        self.assertRegex(self.hunch("-O2", "--models=models", "-c", RESHAPED, status=1).stderr, 'heat.json: "rank" needs a number')
+        self.hunch("-O2", "--models=models", "--heat=branches", "-w", "-c", RESHAPED)

@@ -48,6 +48,12 @@ double *block_frequencies(Arena *arena, const Function *function) {
     return frequencies;
 }
 
+double unseen_calls(const CallGraph *graph, const Symbol *symbol) {
+    bool has_unseen_callers = symbol->linkage != LINKAGE_INTERNAL || graph->is_address_taken[symbol->id] ||
+                              !graph->calls_to[symbol->id].count;
+    return has_unseen_callers * (symbol->flags & SYMBOL_COLD ? COLD_WEIGHT : 1);
+}
+
 double *function_frequencies(Arena *arena, const Module *module, const CallGraph *graph) {
     double *frequencies = NEW_ARRAY(arena, double, module->symbols.count);
     for (size_t end = graph->bottom_up.count, start; end > 0; end = start) {
@@ -56,9 +62,7 @@ double *function_frequencies(Arena *arena, const Module *module, const CallGraph
         double entering = 0;
         for (start = end; start > 0 && graph->component[order[start - 1]->symbol->id] == component; start--) {
             const Symbol *symbol = order[start - 1]->symbol;
-            bool has_unseen_callers = symbol->linkage != LINKAGE_INTERNAL || graph->is_address_taken[symbol->id] ||
-                                      !graph->calls_to[symbol->id].count;
-            entering += frequencies[symbol->id] += has_unseen_callers * (symbol->flags & SYMBOL_COLD ? COLD_WEIGHT : 1);
+            entering += frequencies[symbol->id] += unseen_calls(graph, symbol);
         }
         for (size_t i = start; i < end; i++) {
             const Function *function = order[i];

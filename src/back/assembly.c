@@ -17,6 +17,11 @@ typedef struct Rewriter {
     bool keeps_debug_sections, in_debug_section;
 } Rewriter;
 
+const char *next_line(const char *line) {
+    line = strchrnul(line, '\n');
+    return line + (*line != '\0');
+}
+
 static bool is_name_character(char character) {
     return isalnum((unsigned char)character) || character == '_' || character == '.';
 }
@@ -39,23 +44,28 @@ void add_symbol_name(Text *output, const Symbol *symbol) {
     text_add(output, "\"");
 }
 
+// Sets `end` to what follows the stand-in.
+static const Symbol *stand_in_symbol(const Module *module, const char *stand_in, char **end) {
+    unsigned long id = strtoul(stand_in + strlen(STAND_IN_PREFIX), end, 10);
+    return id < module->symbols.count ? module->symbols.items[id] : NULL;
+}
+
 static const Symbol *named_symbol(Rewriter *rewriter, const char *name) {
     const Module *module = rewriter->plan->module;
     if (!starts_with(name, STAND_IN_PREFIX))
         return ir_find_symbol(module, arena_string(&rewriter->plan->arena, name, strcspn(name, ",\n")));
     char *end;
-    unsigned long id = strtoul(name + strlen(STAND_IN_PREFIX), &end, 10);
-    return id < module->symbols.count && *end != '.' ? module->symbols.items[id] : NULL;
+    const Symbol *symbol = stand_in_symbol(module, name, &end);
+    return *end != '.' ? symbol : NULL;
 }
 
 // GCC adds suffixes such as ".cold" to a stand-in. The real name can take them too, unless it needs quotes.
 static const char *add_real_name(const Rewriter *rewriter, const char *stand_in) {
-    const Module *module = rewriter->plan->module;
     char *end;
-    unsigned long id = strtoul(stand_in + strlen(STAND_IN_PREFIX), &end, 10);
-    if (id >= module->symbols.count || (*end == '.' && !has_plain_name(module->symbols.items[id])))
+    const Symbol *symbol = stand_in_symbol(rewriter->plan->module, stand_in, &end);
+    if (!symbol || (*end == '.' && !has_plain_name(symbol)))
         return stand_in;
-    add_symbol_name(rewriter->output, module->symbols.items[id]);
+    add_symbol_name(rewriter->output, symbol);
     return end;
 }
 
@@ -138,11 +148,6 @@ static void rewrite_line(Rewriter *rewriter, const char *line, const char *end) 
     add_with_names(rewriter, line, end);
 }
 
-static const char *after_line(const char *line) {
-    line = strchrnul(line, '\n');
-    return line + (*line != '\0');
-}
-
 static int compare_labels(const void *left, const void *right) {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
@@ -150,14 +155,14 @@ static int compare_labels(const void *left, const void *right) {
 // GCC orders these by their hashes, and one of them is a temporary name. Each is a label and a string.
 static const char *add_line_strings(Rewriter *rewriter, const char *text) {
     Strings entries = {0};
-    for (; starts_with(text, ".LASF"); text = after_line(after_line(text)))
+    for (; starts_with(text, ".LASF"); text = next_line(next_line(text)))
         PUSH(&rewriter->plan->arena, entries, text);
     if (entries.count)
         qsort(entries.items, entries.count, sizeof *entries.items, compare_labels);
     for (size_t i = 0; i < entries.count; i++) {
-        const char *string = after_line(entries.items[i]);
+        const char *string = next_line(entries.items[i]);
         rewrite_line(rewriter, entries.items[i], string);
-        rewrite_line(rewriter, string, after_line(string));
+        rewrite_line(rewriter, string, next_line(string));
     }
     return text;
 }
@@ -165,10 +170,12 @@ static const char *add_line_strings(Rewriter *rewriter, const char *text) {
 void add_partition_assembly(Plan *plan, int partition, const char *text, Map *files, Text *output) {
     Rewriter rewriter = {plan, partition, output, files,
                          .keeps_debug_sections = !plan->options->level && plan->partitions.count == 1};
+    if (plan->options->follows_heat && plan->partitions.items[partition].treatment == TREATMENT_HOT)
+        text = align_loops(&plan->arena, text);
     if (plan->options->copies_dispatch && plan->partitions.items[partition].treatment != TREATMENT_COLD)
         text = duplicate_dispatch(&plan->arena, text);
     for (const char *end; *text; text = end) {
-        end = after_line(text);
+        end = next_line(text);
         rewrite_line(&rewriter, text, end);
         if (starts_with(text, "\t.section\t.debug_line_str"))
             end = add_line_strings(&rewriter, end);

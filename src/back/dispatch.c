@@ -14,11 +14,6 @@ typedef struct Label {
     uint32_t jumps;
 } Label;
 
-static const char *next_line(const char *line) {
-    line = strchrnul(line, '\n');
-    return line + (*line != '\0');
-}
-
 static Label *find_label(Arena *arena, Map *labels, const char *name) {
     void **place = map_place(arena, labels, name, strcspn(name, ":\n"));
     return *place ? *place : (*place = NEW(arena, Label));

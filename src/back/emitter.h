@@ -37,10 +37,12 @@ void make_plan(Plan *plan);
 // Whether even its own partition must call it by name alone, so that GCC assumes nothing of its body.
 bool is_opaque(const Plan *plan, const Symbol *symbol);
 
-// ---- assembly.c, dispatch.c and data.c
+// ---- assembly.c, alignment.c, dispatch.c and data.c
 
 void add_symbol_name(Text *output, const Symbol *symbol);
 void add_partition_assembly(Plan *plan, int partition, const char *text, Map *files, Text *output);
+const char *next_line(const char *line);
+const char *align_loops(Arena *arena, const char *assembly);
 const char *duplicate_dispatch(Arena *arena, const char *assembly);
 void add_data_and_directives(const Plan *plan, Text *output);
 
@@ -142,10 +144,20 @@ gcc_jit_rvalue *aggregate_value(Emitter *emitter, Passing passing, gcc_jit_rvalu
 
 // ---- hints.c
 
-bool wants_hint(const BackOptions *options, const Loops *loops, const Dominators *dominators,
+// The edge of a branch whose probability GCC is told, or -1.
+int hinted_edge(const BackOptions *options, const Loops *loops, const Dominators *dominators,
                 const Instruction *branch);
-
+gcc_jit_rvalue *call_hint(Emitter *emitter, gcc_jit_rvalue *value, double probability_of_one);
 void emit_restraint(Emitter *emitter);
+
+// ---- selections.c
+
+// Which of GCC's passes cannot see where a value comes from.
+typedef enum Veil { VEIL_NONE, VEIL_EARLY, VEIL_FULL } Veil;
+
+const Block *join_of_selection(const Instruction *branch); // NULL if the branch does more than select
+Veil *choose_veils(Arena *arena, const Emitter *emitter, const Loops *loops); // by value id
+gcc_jit_rvalue *veiled(Emitter *emitter, gcc_jit_rvalue *value, IrType type, Veil veil);
 
 // ---- function.c
 

@@ -10,6 +10,7 @@ typedef struct Body {
     gcc_jit_lvalue *
         *phi_inputs; // each predecessor sets this, and the phi's block copies it, so no edge needs splitting
     bool *is_deferred;
+    const Veil *veils;
     uint32_t *next_input; // by block id: predecessors come in the order in which they are emitted
     Dominators dominators;
     Loops loops;
@@ -164,27 +165,19 @@ static void choose_deferred(Body *body, const Function *function) {
     }
 }
 
-// On a loop's exit GCC reads the hinted condition as "leave", and takes its inverse for the trip count.
 static void emit_branch(Body *body, const Instruction *branch) {
     Emitter *emitter = body->emitter;
     const Edge *edges = branch->exit.edges;
-    const Loop *loop = body->loops.of_block[branch->block->id];
-    bool leaves[] = {loop && !loop_contains(&body->loops, loop, edges[0].target),
-                     loop && !loop_contains(&body->loops, loop, edges[1].target)};
     gcc_jit_rvalue *condition = value_for(emitter, branch->operands[0]);
-    bool flips = false;
-    if (emitter->is_optimizing && wants_hint(emitter->options, &body->loops, &body->dominators, branch)) {
-        if ((flips = leaves[1]))
-            condition = gcc_jit_context_new_unary_op(emitter->jit, NULL, GCC_JIT_UNARY_OP_LOGICAL_NEGATE,
-                                                     emitter->types[IR_BOOL], condition);
-        gcc_jit_rvalue *arguments[] = {
-            condition, integer_value(emitter, IR_I64, 1),
-            constant_value(emitter, IR_F64, (Number){.real = MINIMUM(edges[flips].probability, 1)})};
-        condition =
-            gcc_jit_context_new_comparison(emitter->jit, emitter->location, GCC_JIT_COMPARISON_NE,
-                                           call_builtin(emitter, "__builtin_expect_with_probability", arguments, 3),
-                                           integer_value(emitter, IR_I64, 0));
-    }
+    int hinted = emitter->is_optimizing ? hinted_edge(emitter->options, &body->loops, &body->dominators, branch) : -1;
+    bool flips = hinted == 1;
+    if (flips)
+        condition = gcc_jit_context_new_unary_op(emitter->jit, NULL, GCC_JIT_UNARY_OP_LOGICAL_NEGATE,
+                                                 emitter->types[IR_BOOL], condition);
+    if (hinted >= 0)
+        condition = gcc_jit_context_new_comparison(emitter->jit, emitter->location, GCC_JIT_COMPARISON_NE,
+                                                   call_hint(emitter, condition, MINIMUM(edges[hinted].probability, 1)),
+                                                   integer_value(emitter, IR_I64, 0));
     gcc_jit_block_end_with_conditional(emitter->block, emitter->location, condition,
                                        body->blocks[edges[flips].target->id], body->blocks[edges[!flips].target->id]);
 }
@@ -266,7 +259,7 @@ static void emit_block(Body *body, const Block *block) {
             instruction->opcode == OP_PARAMETER)
             continue;
         gcc_jit_lvalue *local = new_local(emitter, emitter->types[instruction->type], NULL);
-        assign(emitter, local, value);
+        assign(emitter, local, veiled(emitter, value, instruction->type, body->veils[instruction->id]));
         emitter->values[instruction->id] = gcc_jit_lvalue_as_rvalue(local);
     }
 }
@@ -301,6 +294,7 @@ void emit_function(Emitter *emitter, const Function *function) {
     body.dominators = find_dominators(arena, function);
     body.loops = find_loops(arena, function, &body.dominators);
     choose_deferred(&body, function);
+    body.veils = choose_veils(arena, emitter, &body.loops);
     if (!emitter->is_optimizing)
         find_slot_types(&body, function);
     FOR_EACH_BLOCK (block, function) {

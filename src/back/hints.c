@@ -3,43 +3,40 @@
 
 #include <string.h>
 
-enum { LONGEST_ARM = 3, SEEMING_INSTRUCTIONS = 300 };
-#define LEAST_CONFIDENCE 0.7
+enum { SEEMING_INSTRUCTIONS = 300 };
+#define LEAST_CONFIDENCE 0.8
 #define PREDICTABLE 0.98 // from here on a branch beats a conditional move
 
-// Where control goes after `block`, if that only computes or stores a value or two.
-static const Block *after_arm(const Block *block) {
-    uint32_t length = 0;
-    for (const Instruction *step = block->first; step != block->last; step = step->next)
-        if (step->opcode == OP_CALL || (step->opcode != OP_CONVERT && ++length > LONGEST_ARM))
-            return NULL;
-    return block->predecessors.count == 1 && block->last->opcode == OP_JUMP ? block->last->exit.edges[0].target : NULL;
-}
-
-// GCC would make a minimum, a maximum or a conditional move of it, but not through a hint.
-static bool only_selects(const Instruction *branch) {
-    const Block *first = branch->exit.edges[0].target, *second = branch->exit.edges[1].target;
-    return after_arm(first) == second || after_arm(second) == first ||
-           (after_arm(first) && after_arm(first) == after_arm(second));
-}
-
-bool wants_hint(const BackOptions *options, const Loops *loops, const Dominators *dominators,
-                const Instruction *branch) {
-    const Edge *edges = branch->exit.edges;
-    const Loop *loop = loops->of_block[branch->block->id];
-    bool leaves = loop && !(loop_contains(loops, loop, edges[0].target) && loop_contains(loops, loop, edges[1].target));
-    double confidence = MAXIMUM(edges[0].probability, edges[1].probability);
-    // GCC finds a constant trip count itself, and a hint could only contradict it.
-    if (branch->exit.evidence == EVIDENCE_NONE ||
-        (leaves && loop_exit_count(loops, dominators, loop, branch->block, &(uint64_t){0})))
-        return false;
-    if (branch->exit.evidence == EVIDENCE_PROGRAMMER)
-        return true;
+static bool wants_hint(const BackOptions *options, const Instruction *branch, bool leaves_loop) {
+    double confidence = MAXIMUM(branch->exit.edges[0].probability, branch->exit.edges[1].probability);
+    if (branch->exit.evidence == EVIDENCE_NONE || branch->exit.evidence == EVIDENCE_PROGRAMMER)
+        return branch->exit.evidence == EVIDENCE_PROGRAMMER;
+    // GCC makes no minimum, maximum or conditional move through a hint.
     if (branch->exit.evidence == EVIDENCE_MEASURED)
-        return confidence >= PREDICTABLE || !only_selects(branch);
+        return confidence >= PREDICTABLE || !join_of_selection(branch);
     // GCC takes a hint on an exit for the loop's trip count, and peels that many trips. Predictions are too rough for
     // that.
-    return options->gives_hints && !leaves && confidence >= LEAST_CONFIDENCE && !only_selects(branch);
+    return options->gives_hints && !leaves_loop && confidence >= LEAST_CONFIDENCE && !join_of_selection(branch);
+}
+
+int hinted_edge(const BackOptions *options, const Loops *loops, const Dominators *dominators,
+                const Instruction *branch) {
+    const Loop *loop = loops->of_block[branch->block->id];
+    bool leaves[2];
+    for (int i = 0; i < 2; i++)
+        leaves[i] = loop && !loop_contains(loops, loop, branch->exit.edges[i].target);
+    // GCC finds a constant trip count itself, and a hint could only contradict it.
+    if (!wants_hint(options, branch, leaves[0] || leaves[1]) ||
+        (loop && loop_exit_count(loops, dominators, loop, branch->block, &(uint64_t){0})))
+        return -1;
+    // On a loop's exit GCC reads the hinted condition as "leave", and takes its inverse for the trip count.
+    return leaves[1];
+}
+
+gcc_jit_rvalue *call_hint(Emitter *emitter, gcc_jit_rvalue *value, double probability_of_one) {
+    gcc_jit_rvalue *arguments[] = {value, integer_value(emitter, IR_I64, 1),
+                                   constant_value(emitter, IR_F64, (Number){.real = probability_of_one})};
+    return call_builtin(emitter, "__builtin_expect_with_probability", arguments, 3);
 }
 
 // Options hold for a whole run of GCC, so this is how one loop is kept as it is. No loop with an asm is vectorized, and

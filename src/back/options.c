@@ -1,10 +1,6 @@
 // The options that GCC gets for a partition.
 #include "emitter.h"
 
-// These save a twentieth of the code, for no measurable time. Cheaper block layout would save more, but slows branchy
-// loops.
-static const char LEAN_OPTIONS[] = "-fno-align-jumps -fno-tree-partial-pre";
-
 static void add_options(Emitter *emitter, const char *words) {
     Strings options = split_string(&emitter->arena, words, " ");
     for (size_t i = 0; i < options.count; i++)
@@ -12,11 +8,15 @@ static void add_options(Emitter *emitter, const char *words) {
 }
 
 static void add_heat_options(Emitter *emitter, Treatment treatment) {
-    add_options(emitter, LEAN_OPTIONS);
-    // Splitting paths turns conditional moves into branches.
-    add_options(emitter, treatment == TREATMENT_HOT ? "-O3 -fno-split-paths" : "-fno-align-loops");
-    // GCC would copy functions with no regard to their heat.
-    add_options(emitter, emitter->options->level < 3 ? "-fno-ipa-cp-clone" : "");
+    // Cheaper block layout would save more code, but slows branchy loops. Small loops are padded by alignment.c.
+    add_options(emitter, "-fno-align-jumps -fno-align-loops");
+    // GCC's price for a mispredicted branch is too low for today's processors.
+    add_options(emitter, "--param=max-rtl-if-conversion-unpredictable-cost=64");
+    // Splitting paths turns conditional moves into branches, and distributing a loop can compute a recurrence twice.
+    add_options(emitter, treatment == TREATMENT_HOT ? "-O3 -fno-split-paths -fno-tree-loop-distribution -dp" : "");
+    // GCC would unroll loops and copy functions with no regard to their heat.
+    add_options(emitter, emitter->options->level < 3 ? "--param=max-completely-peeled-insns=60 -fno-ipa-cp-clone"
+                                                     : "--param=max-completely-peeled-insns=100");
 }
 
 void set_options(Emitter *emitter) {

@@ -1,5 +1,6 @@
 // Takes each input as far as -E, --emit, -fsyntax-only, -S or -c asks.
 #include "hunch/driver.h"
+#include "hunch/heat.h"
 #include "hunch/remarks.h"
 
 #include <string.h>
@@ -57,12 +58,11 @@ Module *load_program(const Options *options) {
 }
 
 // One collection serves the whole run, so --remarks=FILE holds those of every file.
-static Remarks *collect_remarks(const Options *options) {
-    static Remarks remarks;
+bool wants_remarks(const Options *options) {
     bool is_wanted = options->remarks_path || options->saves_remarks_as_yaml;
     for (size_t kind = 0; kind < COUNT_OF(options->remark_patterns); kind++)
         is_wanted |= options->remark_patterns[kind] != NULL;
-    return is_wanted ? &remarks : NULL;
+    return is_wanted;
 }
 
 static void write_remarks(const Module *module, const Options *options, const char *output_path, size_t first) {
@@ -80,7 +80,8 @@ static void write_remarks(const Module *module, const Options *options, const ch
 }
 
 void compile_module(Module *module, const Options *options, const char *output_path, Text *assembly) {
-    module->remarks = collect_remarks(options);
+    static Remarks remarks;
+    module->remarks = wants_remarks(options) ? &remarks : NULL;
     size_t earlier_remarks = module->remarks ? module->remarks->all.count : 0;
     pipeline_run(module, options);
     double start = monotonic_seconds();
@@ -98,12 +99,16 @@ static void emit_module(Module *module, const Options *options, Text *printed) {
         pipeline_run_part(module, options, NULL, !strcmp(form, "sites") ? "inline" : "predict");
     else
         compile_module(module, options, path_base_name(module->source), NULL);
-    (!strcmp(form, "ir")         ? ir_print_module
-     : !strcmp(form, "ir-json")  ? ir_print_json
-     : !strcmp(form, "dot")      ? ir_print_dot
-     : !strcmp(form, "sites")    ? inline_print_sites
-     : !strcmp(form, "features") ? predict_print_features
-                                 : predict_print_probabilities)(module, printed);
+    if (!strcmp(form, "regions"))
+        heat_print_regions(module, options->inlining.heat, options->predict.profile, printed);
+    else if (!strcmp(form, "sites"))
+        inline_print_sites(module, options->inlining.heat, printed);
+    else
+        (!strcmp(form, "ir")         ? ir_print_module
+         : !strcmp(form, "ir-json")  ? ir_print_json
+         : !strcmp(form, "dot")      ? ir_print_dot
+         : !strcmp(form, "features") ? predict_print_features
+                                     : predict_print_probabilities)(module, printed);
 }
 
 static void print_inputs(const Options *options) {
@@ -185,17 +190,24 @@ static int compile_each(const Options *options) {
     return status;
 }
 
+void refuse_to_overwrite_input(const Options *options, const char *path) {
+    struct stat output, input;
+    if (!path || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
+        return;
+    for (size_t i = 0; i < options->inputs.count; i++)
+        if (!stat(options->inputs.items[i].text, &input) && input.st_dev == output.st_dev &&
+            input.st_ino == output.st_ino)
+            fail_usage("the output '%s' is also an input", path);
+}
+
 static void check_files(const Options *options) {
     size_t sources = 0, files = 0;
-    struct stat output, input;
-    bool output_exists = options->output && !stat(options->output, &output) && S_ISREG(output.st_mode);
+    refuse_to_overwrite_input(options, options->output);
     for (size_t i = 0; i < options->inputs.count; i++) {
         Input next = options->inputs.items[i];
         sources += next.kind != INPUT_LINKER;
         files += next.kind != INPUT_LINKER || *next.text != '-' || starts_with(next.text, "-l") ||
                  starts_with(next.text, "-Wl,");
-        if (output_exists && !stat(next.text, &input) && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-            fail_usage("the output '%s' is also an input", options->output);
     }
     if (!(options->goal == GOAL_LINK ? files : sources))
         fail_usage("no input files; see 'hunch --help'");

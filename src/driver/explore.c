@@ -19,18 +19,13 @@ static void check_request(const Options *options) {
         fail_usage("explore takes one C file, and nothing to link; see 'hunch explore --help'");
     if (!options->output)
         fail_usage("explore needs -o OUT.html");
-    bool wants_remarks = options->remarks_path || options->saves_remarks_as_yaml;
-    for (size_t kind = 0; kind < COUNT_OF(options->remark_patterns); kind++)
-        wants_remarks |= options->remark_patterns[kind] != NULL;
-    if (options->goal != GOAL_LINK || options->emit || options->dependencies.wanted || wants_remarks)
+    if (options->goal != GOAL_LINK || options->emit || options->dependencies.wanted || wants_remarks(options))
         fail_usage("explore writes only its page, so it takes no -c, -S, -E, -M, --emit or options for remarks");
     const char *path = options->inputs.items[0].text;
-    struct stat input, output;
-    bool exists = !stat(path, &input);
-    if (!strcmp(path, "-") || (exists && !S_ISREG(input.st_mode)))
+    struct stat input;
+    if (!strcmp(path, "-") || (!stat(path, &input) && !S_ISREG(input.st_mode)))
         fail_usage("explore reads its input several times, so '%s' must be a regular file", path);
-    if (exists && !stat(options->output, &output) && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-        fail_usage("the output '%s' is also an input", options->output);
+    refuse_to_overwrite_input(options, options->output);
 }
 
 static FrontJob read_input(const Options *options, FrontOutput output) {
@@ -53,6 +48,7 @@ int command_explore(int count, char **arguments) {
     }
     Options options = options_parse(&arena, &words);
     check_request(&options);
+    options.goal = GOAL_ASSEMBLY; // the file may be one of many, even if it has `main`
 
     FrontJob tree = read_input(&options, FRONT_AST), tokens = read_input(&options, FRONT_TOKENS);
     Explorer *explorer = explorer_create(&arena, &tree, &options.predict);
@@ -68,6 +64,7 @@ int command_explore(int count, char **arguments) {
     back_emit_assembly(tree.module, &options.back, &assembly);
     explorer_add_assembly(explorer, assembly.data);
     cJSON *document = explorer_finish(explorer);
+    pipeline_describe_passes(cJSON_AddObjectToObject(document, "purposes"));
     page_write("explore", document, options.output);
 
     cJSON_Delete(document);

@@ -17,7 +17,7 @@ typedef struct Reader {
     const char *language; // of -x
     const char *policy;
     int strict_aliasing; // -1 if not given
-    bool is_reentrant, uses_fast_math, keeps_interposition, no_inline;
+    bool is_reentrant, uses_fast_math, propagates_heat, keeps_interposition, no_inline;
 } Reader;
 
 static void add_words(Reader *reader, const Strings *words, int depth) {
@@ -351,7 +351,7 @@ static bool read_pipeline_option(Reader *reader) {
         if (is(reader, SWITCHES[i].flag))
             return (*SWITCHES[i].setting = true);
     if (has_prefix(reader, "--emit="))
-        options->emit = one_of(reader, "tokens ast ir ir-json dot features probabilities sites");
+        options->emit = one_of(reader, "tokens ast ir ir-json dot features probabilities sites regions");
     else if (has_prefix(reader, "--objective="))
         options->for_wcet = !strcmp(one_of(reader, "speed wcet"), "wcet");
     else if (has_prefix(reader, "--memory="))
@@ -360,6 +360,8 @@ static bool read_pipeline_option(Reader *reader) {
         PUSH(reader->arena, options->disabled_passes, reader->value);
     else if (has_prefix(reader, "--add-pass="))
         add_pass(reader);
+    else if (has_prefix(reader, "--heat="))
+        reader->propagates_heat = !strcmp(one_of(reader, "model branches"), "branches");
     else if (has_prefix(reader, "--inline-at="))
         PUSH(reader->arena, options->inlining.forced, reader->value);
     else if (has_prefix(reader, "--no-inline-at="))
@@ -451,13 +453,15 @@ static void apply_defaults(Reader *reader) {
     back->wraps = options->front.wraps;
     back->no_builtins = options->front.no_builtins;
     back->backend_inlines = options->inlining.policy == INLINE_BACKEND;
-    back->gives_hints = strcmp(options->predict.predictor, "backend") != 0;
+    back->gives_hints = !options->for_wcet && strcmp(options->predict.predictor, "backend") != 0;
     // Hot and cold functions go to separate runs of GCC, whose inliner could not reach across.
     back->follows_heat = back->level >= 2 && !back->for_size && !back->backend_inlines &&
                          (back->gives_hints || options->predict.profile);
-    back->copies_dispatch = back->follows_heat && !options->for_wcet;
-    for (size_t i = 0; i < options->disabled_passes.count; i++) // it is the part of that pass that works on assembly
-        back->copies_dispatch &= strcmp(options->disabled_passes.items[i], "switches") != 0;
+    // These two passes each have a part outside the pipeline.
+    back->copies_dispatch = back->follows_heat && !is_pass_disabled(options, "switches");
+    options->inlining.splits_copies = back->level >= 2 && !options->for_wcet && !is_pass_disabled(options, "copies");
+    options->inlining.heat =
+        (HeatOptions){reader->propagates_heat || back->level < 2 ? NULL : options->models, back->level};
     if (options->front.is_strict) // as in GCC: ISO C does not let a * b + c round once
         PUSH(reader->arena, back->flags, "-ffp-contract=off");
     if (options->dependencies.instead_of_output)

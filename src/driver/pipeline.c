@@ -63,7 +63,7 @@ static bool makes_variants(const Options *options) {
 
 static void run_specialise(Module *module, const Options *options) {
     if (makes_variants(options))
-        specialise_module(module);
+        specialise_module(module, options->inlining.heat);
 }
 
 static void run_split(Module *module, const Options *options) {
@@ -78,7 +78,31 @@ static void run_switches(Module *module, const Options *options) {
 }
 
 static void run_heat(Module *module, const Options *options) {
-    assign_treatments(module, options->back.level, options->back.follows_heat);
+    spare_huge_functions(module);
+    if (options->back.follows_heat)
+        follow_heat(module, options->inlining.heat);
+}
+
+static void run_stores(Module *module, const Options *options) {
+    FOR_EACH_FUNCTION (function, module)
+        if (!options->for_wcet)
+            join_stores(function);
+}
+
+static void run_unroll(Module *module, const Options *options) {
+    if (options->back.follows_heat)
+        unroll_hot_loops(module, options->inlining.heat);
+}
+
+static void run_recursion(Module *module, const Options *options) {
+    if (makes_variants(options))
+        inline_recursion(module, options->back.level);
+}
+
+static void run_copies(Module *module, const Options *options) {
+    FOR_EACH_FUNCTION (function, module)
+        if (options->inlining.splits_copies)
+            split_copies(function);
 }
 
 static void run_inline(Module *module, const Options *options) {
@@ -100,16 +124,21 @@ static const Pass PASSES[] = {
     {"sites", 0, number_sites, NULL, "number branches and calls for profiles"},
     {"probes", 0, NULL, run_probes, "mark what -fprofile-generate counts"},
     {"predict", 0, NULL, run_predict, "predict branches with the parse model"},
+    {"copies", 2, NULL, run_copies, "copy small structs member by member, here and after each inlining"},
     {"unreached", 2, NULL, run_unreached, "in a program of one file, call cold what main cannot reach"},
     {"specialise", 2, NULL, run_specialise, "copy functions for their constant arguments"},
     {"split", 2, NULL, run_split, "split early exits from the rest of a function"},
     {"inline", 0, NULL, run_inline, "decide call sites and inline them"},
     {"specialise", 2, NULL, run_specialise, NULL},
+    {"recursion", 2, NULL, run_recursion, "inline small recursive functions into themselves"},
+    {"unreached", 2, NULL, run_unreached, NULL},
     {"predict-context", 0, NULL, run_predict_context, "predict inlined branches again, in context"},
     {"counters", 0, NULL, run_counters, "turn the marks into counters"},
+    {"unroll", 2, NULL, run_unroll, "unroll hot loops of constant count"},
     {"addresses", 2, NULL, run_addresses, "move constant offsets to the outside of addresses"},
+    {"stores", 2, NULL, run_stores, "join the stores that write an integer byte by byte"},
     {"switches", 2, NULL, run_switches, "test a dominant case before its switch, and copy an interpreter's dispatch"},
-    {"heat", 1, NULL, run_heat, "choose the loops that GCC may enlarge, and the functions that it makes small"},
+    {"heat", 1, NULL, run_heat, "choose the loops that GCC may vectorize, and the functions that it makes small"},
 };
 
 static size_t find_pass(const char *name) {
@@ -122,6 +151,12 @@ static size_t find_pass(const char *name) {
 void pipeline_print_passes(void) {
     for (size_t i = 0; i < COUNT_OF(PASSES); i++)
         printf("%-16s %s\n", PASSES[i].name, PASSES[i].purpose ? PASSES[i].purpose : "again");
+}
+
+void pipeline_describe_passes(cJSON *purposes) {
+    for (size_t i = 0; i < COUNT_OF(PASSES); i++)
+        if (PASSES[i].purpose)
+            json_add_text(purposes, PASSES[i].name, PASSES[i].purpose);
 }
 
 static void verify_after(const Module *module, const char *stage) {
@@ -153,10 +188,10 @@ static void run_pass(Module *module, const Options *options, const Pass *pass) {
     }
 }
 
-static bool is_disabled(const Options *options, const Pass *pass) {
+bool is_pass_disabled(const Options *options, const char *name) {
     bool is_named = false;
     for (size_t i = 0; i < options->disabled_passes.count; i++)
-        is_named |= !strcmp(PASSES[find_pass(options->disabled_passes.items[i])].name, pass->name);
+        is_named |= !strcmp(PASSES[find_pass(options->disabled_passes.items[i])].name, name);
     return is_named;
 }
 
@@ -174,7 +209,7 @@ static void run_added_passes(Module *module, const Options *options, size_t row)
 
 void pipeline_run_part(Module *module, const Options *options, const char *first, const char *stop) {
     for (size_t i = first ? find_pass(first) : 0, end = stop ? find_pass(stop) : COUNT_OF(PASSES); i < end; i++) {
-        if (options->back.level >= PASSES[i].least_level && !is_disabled(options, &PASSES[i]))
+        if (options->back.level >= PASSES[i].least_level && !is_pass_disabled(options, PASSES[i].name))
             run_pass(module, options, &PASSES[i]);
         run_added_passes(module, options, i);
     }

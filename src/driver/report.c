@@ -3,7 +3,6 @@
 #include "arguments.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 static const char HELP[] =
     "Usage: hunch report [options] [compiler options] FILE... [-o OUT.html] [-- ARGUMENTS]\n\n"
@@ -77,17 +76,14 @@ static void choose_levels(Request *request, const Options *options) {
 
 // Measuring takes a while, so what can be wrong with an output is found first.
 static void check_output(const Options *options, const char *path) {
-    struct stat output, input;
+
     if (!path)
         return;
     if (!strcmp(path, "-"))
         fail_usage("standard output is for the summary; name a file");
     if (!file_exists(path_directory(options->arena, path)))
         fail("cannot write '%s': its directory does not exist", path);
-    for (size_t i = 0; i < options->inputs.count && !stat(path, &output); i++)
-        if (!stat(options->inputs.items[i].text, &input) && input.st_dev == output.st_dev &&
-            input.st_ino == output.st_ino)
-            fail_usage("the output '%s' is also an input", path);
+    refuse_to_overwrite_input(options, path);
 }
 
 static void check_request(Request *request, const Options *options) {

@@ -21,9 +21,12 @@ static const struct {
     {"switch dispatch", "--disable-pass=switches"},
     {"specialising", "--disable-pass=specialise"},
     {"splitting early exits", "--disable-pass=split"},
+    {"inlining recursion", "--disable-pass=recursion"},
+    {"splitting struct copies", "--disable-pass=copies"},
+    {"joining byte stores", "--disable-pass=stores"},
     {"hot loops and cold functions", "--disable-pass=heat"},
     {"vectorization", "-Xbackend -fno-tree-vectorize"},
-    {"unrolling", "-Xbackend --param=max-completely-peel-times=0"},
+    {"unrolling", "--disable-pass=unroll -Xbackend --param=max-completely-peel-times=0"},
 };
 
 static Command command_for(const Study *study, const char *executable) {

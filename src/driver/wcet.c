@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static const char HELP[] =
     "usage: hunch wcet [options] FILE... [-- ARGUMENTS]\n"
@@ -75,18 +74,9 @@ static Request parse_request(Arena *arena, int count, char **arguments) {
     return request;
 }
 
-static bool is_same_file(const char *path, const char *other) {
-    struct stat first, second;
-    return other && !stat(path, &first) && !stat(other, &second) && S_ISREG(first.st_mode) &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
 static Module *load(const Request *request, const Options *options) {
-    for (size_t i = 0; i < options->inputs.count; i++) {
-        const char *input = options->inputs.items[i].text;
-        if (is_same_file(input, request->output) || is_same_file(input, request->json))
-            fail_usage("'%s' is both an input and an output", input);
-    }
+    refuse_to_overwrite_input(options, request->output);
+    refuse_to_overwrite_input(options, request->json);
     if (!options->inputs.count)
         fail_usage("no input files; try 'hunch wcet --help'");
     if (!options->for_wcet || options->goal != GOAL_LINK || options->is_shared || options->emit)

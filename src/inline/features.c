@@ -28,37 +28,36 @@ static const char *const FEATURE_NAMES[SITE_FEATURE_COUNT] = {"callee size",
                                                               "share of run for its growth",
                                                               "live across call",
                                                               "overhead share",
-                                                              "module size"};
+                                                              "module size",
+                                                              "callee can go",
+                                                              "size folded",
+                                                              "cycles folded",
+                                                              "local accesses",
+                                                              "words by value",
+                                                              "calls in loop",
+                                                              "caller heat"};
 
 Schema site_schema(void) { return (Schema){FEATURE_NAMES, SITE_FEATURE_COUNT}; }
-
-static const Instruction *deciding_parameter(const Instruction *value) {
-    for (int i = 0; i < 4 && value->opcode != OP_PARAMETER; i++) {
-        bool follows_first = value->operand_count == 1 || (value->operand_count == 2 && !value->operands[1]->block);
-        if (!(OPCODES[value->opcode].flags & OPCODE_PURE) || !follows_first)
-            return NULL;
-        value = value->operands[0];
-    }
-    return value->opcode == OP_PARAMETER ? value : NULL;
-}
 
 static void summarize_instruction(Summary *summary, const Instruction *instruction, double frequency) {
     Opcode opcode = instruction->opcode;
     summary->cycles += frequency * (opcode == OP_CALL ? 8 : OPCODES[opcode].cycles); // the callee's own are its own
     summary->call_count += opcode == OP_CALL;
     summary->stack_bytes += opcode == OP_SLOT ? instruction->slot.size : 0;
-    bool divides = opcode == OP_DIVIDE || opcode == OP_REMAINDER;
-    if (divides || opcode == OP_BRANCH || opcode == OP_SWITCH || opcode == OP_CALL) {
-        const Instruction *parameter = deciding_parameter(instruction->operands[divides]);
-        if (parameter)
-            summary->tests_of_parameter[parameter->index]++;
-    }
+    // A result that is only built to be returned seldom stays in memory.
+    if (opcode == OP_RETURN && instruction->operand_count && instruction->operands[0]->opcode == OP_SLOT)
+        summary->stack_bytes -= MINIMUM(summary->stack_bytes, instruction->operands[0]->slot.size);
 }
 
 CallerView view_caller(Arena *arena, Function *function) {
     Dominators dominators = find_dominators(arena, function);
-    CallerView view = {function, block_frequencies(arena, function), find_loops(arena, function, &dominators),
-                       .size = function_size(function)};
+    CallerView view = {function, block_frequencies(arena, function), dominators,
+                       find_loops(arena, function, &dominators), .size = function_size(function)};
+    view.calls_in_loop = NEW_ARRAY(arena, uint32_t, view.loops.all.count);
+    FOR_EACH_BLOCK (block, function)
+        FOR_EACH_INSTRUCTION (call, block)
+            if (call->opcode == OP_CALL && view.loops.of_block[block->id])
+                view.calls_in_loop[view.loops.of_block[block->id]->id]++;
     // Liveness grows with blocks times values, and says little about a function this large.
     if (view.size < LARGEST_MEASURED_FUNCTION)
         view.pressure = find_pressure(arena, function);
@@ -77,7 +76,7 @@ const Summary *summary_of(Survey *survey, const Function *function) {
                          (uint32_t)function->blocks.count,
                          (uint32_t)view.loops.all.count,
                          .peak_registers = view.pressure.peak[REGISTER_GENERAL],
-                         .tests_of_parameter = NEW_ARRAY(&survey->arena, uint32_t, function->signature.count)};
+                         .chances = find_chances(&survey->arena, &view)};
     FOR_EACH_BLOCK (block, function)
         FOR_EACH_INSTRUCTION (instruction, block)
             summarize_instruction(summary, instruction, view.frequencies[block->id]);
@@ -85,15 +84,22 @@ const Summary *summary_of(Survey *survey, const Function *function) {
     return summary;
 }
 
-void survey_module(Survey *survey, const Module *module) {
+void survey_module(Survey *survey, const Module *module, HeatOptions heat) {
+    survey->heats = function_times(&survey->arena, module, heat);
     survey->graph = build_call_graph(&survey->arena, module);
-    survey->frequencies = function_frequencies(&survey->arena, module, &survey->graph);
+    survey->frequencies = NEW_ARRAY(&survey->arena, double, module->symbols.count);
     survey->call_counts = NEW_ARRAY(&survey->arena, uint32_t, module->symbols.count);
     survey->summaries = NEW_ARRAY(&survey->arena, Summary, module->symbols.count);
-    survey->total_cycles = survey->total_size = 1;
+    survey->total_cycles = 1e-9;
+    survey->total_size = 1;
     FOR_EACH_FUNCTION (function, module) {
         uint32_t id = function->symbol->id;
         survey->call_counts[id] = (uint32_t)survey->graph.calls_to[id].count;
+        // Without a profile, the calls that its time implies.
+        survey->frequencies[id] = function->has_entry_count
+                                      ? function->entry_count
+                                      : survey->heats[id] / (summary_of(survey, function)->cycles + 1e-9);
+        survey->heats[id] /= summary_of(survey, function)->size + 1;
         survey->total_cycles += survey->frequencies[id] * summary_of(survey, function)->cycles;
         survey->total_size += summary_of(survey, function)->size;
     }
@@ -109,19 +115,29 @@ static double logarithm(double value) { return log2(value + 1e-12); }
 void describe_site(Survey *survey, const CallerView *caller, const Instruction *call, float *features) {
     const Symbol *callee = ir_direct_callee(call);
     const Summary *summary = summary_of(survey, callee->function);
-    uint32_t arguments = call->signature->count, constants = 0, addresses = 0, decided = 0;
+    uint32_t arguments = call->signature->count, constants = 0, addresses = 0;
+    ParameterSet constant = 0, local = 0;
+    double words = ceil(call->signature->result.size / 8.0);
     for (uint32_t i = 0; i < arguments; i++) {
         const Instruction *argument = call->operands[i + 1];
+        uint32_t copied = call->signature->parameters[i].size;
+        bool is_local =
+            copied || (argument->opcode == OP_ELEMENT ? argument->operands[0] : argument)->opcode == OP_SLOT;
+        ParameterSet bit = i < MOST_PARAMETERS ? (ParameterSet)1 << i : 0;
         constants += !argument->block;
-        decided += argument->block ? 0 : summary->tests_of_parameter[i];
-        addresses += (argument->opcode == OP_ELEMENT ? argument->operands[0] : argument)->opcode == OP_SLOT;
+        addresses += is_local;
+        constant |= argument->block || copied ? 0 : bit;
+        local |= is_local ? bit : 0;
+        words += ceil(copied / 8.0);
     }
-    double calls = MAXIMUM(survey->call_counts[callee->id], 1), overhead = 2.0 + arguments;
-    double freed = is_removable(survey, callee) ? summary->size + 2.0 : 0;
-    double growth = summary->size - overhead - (calls == 1 ? freed : 0),
-           frequency = caller->frequencies[call->block->id];
-    double share =
-        survey->frequencies[caller->function->symbol->id] * frequency * (overhead + 4) / survey->total_cycles;
+    Benefit benefit = find_benefit(summary, call, constant, local);
+    const Loop *loop = caller->loops.of_block[call->block->id];
+    double calls = MAXIMUM(survey->call_counts[callee->id], 1), overhead = 2.0 + arguments + 2 * MINIMUM(words, 16);
+    double freed = is_removable(survey, callee) ? summary->size + 2.0 : 0,
+           added = summary->size - benefit.size - overhead;
+    double growth = added - (calls == 1 ? freed : 0), frequency = caller->frequencies[call->block->id];
+    double saved = overhead + 4 + MINIMUM(benefit.cycles + benefit.local_cycles / 2, summary->size);
+    double share = survey->frequencies[caller->function->symbol->id] * frequency * saved / survey->total_cycles;
     const double values[SITE_FEATURE_COUNT] = {
         summary->size,
         summary->block_count,
@@ -135,26 +151,33 @@ void describe_site(Survey *survey, const CallerView *caller, const Instruction *
         survey->graph.is_recursive[callee->id],
         calls,
         growth,
-        summary->size - overhead - freed / calls,
+        added - freed / calls,
         arguments,
         constants,
         addresses,
-        decided,
+        benefit.tests,
         caller->size,
         loop_depth(&caller->loops, call->block),
         logarithm(frequency),
         logarithm(share),
-        logarithm(share * survey->total_size / MAXIMUM(growth, 1)),
+        logarithm(share * survey->total_size / (MAXIMUM(added - freed / calls, 0) + 2)),
         caller->pressure.across ? caller->pressure.across[call->id][REGISTER_GENERAL] : 0,
         overhead / (overhead + summary->cycles),
-        logarithm(survey->total_size)};
+        logarithm(survey->total_size),
+        freed > 0,
+        benefit.size,
+        benefit.cycles / (summary->cycles + 1),
+        benefit.local_accesses,
+        words,
+        loop && loop->is_innermost ? caller->calls_in_loop[loop->id] : 99,
+        logarithm(survey->heats[caller->function->symbol->id])};
     for (int i = 0; i < SITE_FEATURE_COUNT; i++)
         features[i] = (float)values[i];
 }
 
-void inline_print_sites(const Module *module, Text *output) {
+void inline_print_sites(const Module *module, HeatOptions heat, Text *output) {
     Survey survey = {0};
-    survey_module(&survey, module);
+    survey_module(&survey, module, heat);
     cJSON *root = cJSON_CreateObject();
     cJSON_AddItemToObject(root, "features", cJSON_CreateStringArray(FEATURE_NAMES, SITE_FEATURE_COUNT));
     cJSON *sites = cJSON_AddArrayToObject(root, "sites");

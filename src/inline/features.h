@@ -4,7 +4,26 @@
 
 #include "hunch/inline.h"
 
-enum { LARGEST_MEASURED_FUNCTION = 10000 };
+enum { LARGEST_MEASURED_FUNCTION = 10000, SHARED_GROWTH_FEATURE = 12 };
+
+enum { MOST_PARAMETERS = 64 };
+typedef uint64_t ParameterSet; // one bit each
+
+typedef enum ChanceKind {
+    CHANCE_VALUE,
+    CHANCE_TEST,   // a branch, a division or an indirect call
+    CHANCE_ACCESS, // to a constant table, or a known place
+    CHANCE_BOUND,  // of a loop, which helps only if it is small enough to unroll
+} ChanceKind;
+
+// What knowing a set of parameters saves at one instruction.
+typedef struct Chance {
+    ChanceKind kind;
+    ParameterSet needs;
+    double cycles, size;
+} Chance;
+
+typedef VECTOR(Chance) Chances;
 
 // What holds of a function whoever calls it.
 typedef struct Summary {
@@ -12,15 +31,16 @@ typedef struct Summary {
     const char *obstacle;
     uint32_t size, block_count, loop_count, call_count, peak_registers;
     uint64_t stack_bytes;
-    double cycles;                // expected for one call
-    uint32_t *tests_of_parameter; // how many branches, divisions and indirect calls each parameter decides
+    double cycles; // expected for one call
+    Chances chances;
 } Summary;
 
 // Arrays go by symbol id.
 typedef struct Survey {
     Arena arena;
     CallGraph graph;
-    double *frequencies;
+    double *frequencies; // calls in a run
+    double *heats;
     uint32_t *call_counts; // kept up to date as calls are inlined
     Summary *summaries;
     double total_cycles, total_size;
@@ -29,12 +49,29 @@ typedef struct Survey {
 typedef struct CallerView {
     Function *function;
     double *frequencies;
+    Dominators dominators;
     Loops loops;
+    uint32_t *calls_in_loop; // by loop id
     Pressure pressure;
     uint32_t size;
 } CallerView;
 
-void survey_module(Survey *survey, const Module *module);
+// What the arguments of one call save.
+typedef struct Benefit {
+    ParameterSet useful;
+    double cycles, size, local_cycles;
+    uint32_t tests, local_accesses;
+} Benefit;
+
+// ---- chances.c
+
+Chances find_chances(Arena *arena, const CallerView *view);
+// `local` are the arguments that point into the caller's frame.
+Benefit find_benefit(const Summary *callee, const Instruction *call, ParameterSet constant, ParameterSet local);
+
+// ---- features.c
+
+void survey_module(Survey *survey, const Module *module, HeatOptions heat);
 const Summary *summary_of(Survey *survey, const Function *function);
 CallerView view_caller(Arena *arena, Function *function);
 // Whether inlining this function's last call lets it be deleted.

@@ -8,7 +8,8 @@
 
 enum {
     ROUNDS = 3, // calls that inlining brings in, or makes direct, are looked at in the next
-    SMALL_CALLEE = 20,
+    SMALL_GROWTH = 12,
+    MODERATE_GROWTH = 100,
     LARGEST_CALLER = 6000,         // GCC's passes slow down badly on larger functions
     LARGEST_GROWTH = 4,            // times the module's size, plus one largest caller
     LARGEST_FRAME = 16384,         // GCC cannot share the stack slots that we inline,
@@ -50,15 +51,16 @@ static const Forest *forest_for(Inliner *inliner, const Function *caller) {
     return &inliner->forests[for_size];
 }
 
-// Heat is hard to predict, so a small callee gets the benefit of the doubt: inlining it in vain costs little.
-static double needed_vote(Inliner *inliner, const Forest *forest, const Instruction *call) {
+// Heat is hard to predict, so a site that adds little code gets the benefit of the doubt.
+static double needed_vote(Inliner *inliner, const Forest *forest, const Instruction *call, const float *features) {
     if (forest == &inliner->forests[true])
         return 0.5;
     if (call->block->function->has_entry_count)
         return 0.3; // with a profile, the call's share of the run is no guess
-    uint32_t size = summary_of(&inliner->survey, ir_direct_callee(call)->function)->size;
-    bool is_small = size <= SMALL_CALLEE + call->signature->count;
-    return inliner->options->level >= 3 ? (is_small ? 0 : 0.25) : is_small ? 0.2 : 0.6;
+    float growth = features[SHARED_GROWTH_FEATURE];
+    if (inliner->options->level >= 3)
+        return growth <= SMALL_GROWTH ? 0.05 : growth <= MODERATE_GROWTH ? 0.3 : 0.55;
+    return growth <= SMALL_GROWTH ? 0.2 : 0.6;
 }
 
 static Decision ask_forest(Inliner *inliner, const CallerView *caller, const Instruction *call) {
@@ -67,7 +69,7 @@ static Decision ask_forest(Inliner *inliner, const CallerView *caller, const Ins
     float features[SITE_FEATURE_COUNT];
     describe_site(&inliner->survey, caller, call, features);
     double vote = forest_vote(forest, features);
-    Decision decision = {vote >= needed_vote(inliner, forest, call), "forest's vote", ""};
+    Decision decision = {vote >= needed_vote(inliner, forest, call, features), "forest's vote", ""};
     if (caller->function->module->remarks) {
         Reason reasons[3];
         decision.detail = arena_format(arena, " (%.0f%% for", 100 * vote);
@@ -201,6 +203,8 @@ static bool run_round(Inliner *inliner, Function *function, Map *decided, Arena 
     }
     if (changes) {
         inliner->options->level ? clean_function(function) : ir_tidy(function);
+        if (inliner->options->splits_copies)
+            split_copies(function);
         inliner->survey.summaries[function->symbol->id].is_known = false;
     }
     return changes;
@@ -210,7 +214,7 @@ void inline_module(Module *module, const InlineOptions *options) {
     if (options->policy == INLINE_NONE && !options->forced.count && !module->remarks)
         return;
     Inliner inliner = {options, .random = {options->seed}};
-    survey_module(&inliner.survey, module);
+    survey_module(&inliner.survey, module, options->heat);
     for (size_t i = 0; i < options->forced.count; i++)
         map_put(&inliner.survey.arena, &inliner.named_sites, options->forced.items[i], &inliner.named_sites);
     for (size_t i = 0; i < options->forbidden.count; i++)

@@ -8,118 +8,35 @@
 enum {
     SMALLEST_COPIED = 10, // the inliner takes smaller ones
     LARGEST_COPIED = 3000,
-    MOST_PARAMETERS = 64, // one bit each
-    LONGEST_UNROLLED = 16,
+
     LEAST_BUDGET = 300,
 };
 #define BUDGET 0.03        // the share of the module's size that copies may add
-#define EXCHANGE_RATE 0.03 // each 1% of size must save this many % of the run
+#define EXCHANGE_RATE 0.05 // each 1% of size must save this many % of the run
 #define LEAST_GAIN 0.03    // of the callee's own cycles
-
-typedef uint64_t ParameterSet;
-
-// What knowing a set of parameters saves in each call.
-typedef struct Chance {
-    ParameterSet needs;
-    double cycles;
-    bool is_bound; // of a loop, which helps only if it is small enough to unroll
-} Chance;
-
-typedef struct Chances {
-    VECTOR(Chance) all;
-    bool is_known;
-} Chances;
 
 typedef struct Specialiser {
     Survey survey;
     size_t surveyed; // symbols from here on are copies
-    Chances *chances;
     Map copies;
     VECTOR(Function *) waiting;
     VECTOR(double) waiting_calls; // how often each of those is entered
     double budget;
 } Specialiser;
 
+// Knowing where a variable lies saves nothing.
 static bool is_constant_argument(const Instruction *value) {
     return (value->opcode == OP_CONSTANT && !ir_is_float(value->type)) ||
-           (value->opcode == OP_ADDRESS && !(value->symbol->flags & (SYMBOL_STRING | SYMBOL_THREAD_LOCAL)));
+           (value->opcode == OP_ADDRESS && (value->symbol->flags & (SYMBOL_FUNCTION | SYMBOL_READ_ONLY)) &&
+            !(value->symbol->flags & (SYMBOL_STRING | SYMBOL_THREAD_LOCAL)));
 }
 
-static Chance chance_at(const Instruction *user, const ParameterSet *sources, const Loops *loops) {
-    ParameterSet first = user->operand_count ? sources[user->operands[0]->id] : 0;
-    ParameterSet second = user->operand_count > 1 ? sources[user->operands[1]->id] : 0;
-    const Loop *loop = loops->of_block[user->block->id];
-    const Instruction *ending = user->block->last;
-    if (user->opcode == OP_BRANCH || user->opcode == OP_SWITCH || user->opcode == OP_CALL)
-        return (Chance){first, user->opcode == OP_BRANCH ? 2 : 8, false};
-    if (user->opcode == OP_DIVIDE || user->opcode == OP_REMAINDER)
-        return (Chance){second, 16, false};
-    if (sources[user->id] && user->opcode != OP_PARAMETER) // it is folded away
-        return (Chance){sources[user->id], OPCODES[user->opcode].cycles, false};
-    if (user->opcode == OP_LOAD && !user->memory.is_volatile) // from a constant table, or a known place
-        return (Chance){first, 1, false};
-    if (user->opcode == OP_MULTIPLY || user->opcode == OP_SHIFT_LEFT || user->opcode == OP_SHIFT_RIGHT)
-        return (Chance){second ? second : first, 1, false};
-    bool ends_loop = loop && ending->opcode == OP_BRANCH && ending->operands[0] == user && user->operand_count == 2 &&
-                     loop_contains(loops, loop, ending->exit.edges[0].target) !=
-                         loop_contains(loops, loop, ending->exit.edges[1].target);
-    return (Chance){ends_loop ? first | second : 0, 4, true};
-}
-
-// `sources` holds, for each value that parameters and constants alone decide, those parameters.
-static const Chances *chances_of(Specialiser *specialiser, Function *function) {
-    Chances *chances = &specialiser->chances[function->symbol->id];
-    if (chances->is_known)
-        return chances;
-    chances->is_known = true;
-    Arena scratch = {0};
-    Dominators dominators = find_dominators(&scratch, function);
-    Loops loops = find_loops(&scratch, function, &dominators);
-    const double *frequencies = block_frequencies(&scratch, function);
-    ParameterSet *sources = NEW_ARRAY(&scratch, ParameterSet, function->value_count);
-    FOR_EACH_BLOCK (block, function) {
-        FOR_EACH_INSTRUCTION (value, block) {
-            bool is_decided = OPCODES[value->opcode].flags & OPCODE_PURE;
-            ParameterSet all = 0;
-            for (uint32_t i = 0; i < value->operand_count; i++) {
-                is_decided &= sources[value->operands[i]->id] || !value->operands[i]->block;
-                all |= sources[value->operands[i]->id];
-            }
-            if (value->opcode == OP_PARAMETER && value->index < MOST_PARAMETERS)
-                sources[value->id] = (ParameterSet)1 << value->index;
-            else if (is_decided)
-                sources[value->id] = all;
-            Chance chance = chance_at(value, sources, &loops);
-            chance.cycles *= frequencies[block->id];
-            if (chance.needs)
-                PUSH(&specialiser->survey.arena, chances->all, chance);
-        }
-    }
-    arena_free(&scratch);
-    return chances;
-}
-
-// The cycles that the call's constants save, and which of them do it.
-static double find_gain(const Chances *chances, const Instruction *call, ParameterSet *useful) {
-    ParameterSet constant = 0, small = 0;
-    for (uint32_t i = 0; i < MINIMUM(call->signature->count, MOST_PARAMETERS); i++) {
-        const Instruction *argument = call->operands[i + 1];
-        if (!is_constant_argument(argument) || call->signature->parameters[i].size)
-            continue;
-        constant |= (ParameterSet)1 << i;
-        small |=
-            (ParameterSet)(argument->opcode == OP_CONSTANT && (Uint128)argument->number.integer <= LONGEST_UNROLLED)
-            << i;
-    }
-    double gain = 0;
-    for (size_t i = 0; constant && i < chances->all.count; i++) {
-        Chance chance = chances->all.items[i];
-        if (!(chance.needs & ~(chance.is_bound ? small : constant))) {
-            gain += chance.cycles;
-            *useful |= chance.needs;
-        }
-    }
-    return gain;
+static ParameterSet constant_arguments(const Instruction *call) {
+    ParameterSet constant = 0;
+    for (uint32_t i = 0; i < MINIMUM(call->signature->count, MOST_PARAMETERS); i++)
+        constant |= (ParameterSet)(is_constant_argument(call->operands[i + 1]) && !call->signature->parameters[i].size)
+                    << i;
+    return constant;
 }
 
 static bool is_in(ParameterSet set, uint32_t index) { return index < MOST_PARAMETERS && (set >> index & 1); }
@@ -164,8 +81,9 @@ static void consider(Specialiser *specialiser, Instruction *call, double runs) {
     const Summary *summary = callee && !inline_call_obstacle(call) ? summary_of(survey, callee) : NULL;
     if (!summary || summary->size < SMALLEST_COPIED || summary->size > LARGEST_COPIED)
         return;
-    ParameterSet useful = 0;
-    double gain = find_gain(chances_of(specialiser, callee), call, &useful);
+    Benefit benefit = find_benefit(summary, call, constant_arguments(call), 0);
+    ParameterSet useful = benefit.useful;
+    double gain = benefit.cycles;
     if (!useful || !can_have_variants(callee))
         return;
     Function **copy = (Function **)place_of_copy(specialiser, call, useful);
@@ -200,11 +118,11 @@ static void visit(Specialiser *specialiser, Function *function, double entries) 
     arena_free(&scratch);
 }
 
-void specialise_module(Module *module) {
+void specialise_module(Module *module, HeatOptions heat) {
     Specialiser specialiser = {.surveyed = module->symbols.count};
     Survey *survey = &specialiser.survey;
-    survey_module(survey, module);
-    specialiser.chances = NEW_ARRAY(&survey->arena, Chances, module->symbols.count);
+    survey_module(survey, module, heat);
+
     specialiser.budget = LEAST_BUDGET + BUDGET * survey->total_size;
     for (size_t i = survey->graph.bottom_up.count; i-- > 0;) {
         Function *function = survey->graph.bottom_up.items[i];

@@ -82,12 +82,7 @@ static bool has_one_entry(const Split *split) {
 static Edge *choose_edge(Split *split, double *probability) {
     const double *frequencies = block_frequencies(&split->arena, split->function);
     const Function *function = split->function;
-    uint32_t *below = NEW_ARRAY(&split->arena, uint32_t, function->blocks.count);
-    for (size_t id = function->blocks.count; id-- > 0;) {
-        below[id] += block_size(function->blocks.items[id]);
-        if (id)
-            below[split->dominators.parent[id]->id] += below[id];
-    }
+    const uint32_t *below = dominated_sizes(&split->arena, function, &split->dominators);
     Edge *best = NULL;
     *probability = MOST_LIKELY_REST;
     FOR_EACH_BLOCK (block, function) {

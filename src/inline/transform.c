@@ -1,25 +1,6 @@
 // Splices a callee's body into its caller.
 #include "hunch/inline.h"
 
-static bool costs_code(const Instruction *instruction) {
-    return OPCODES[instruction->opcode].bytes > 1 && instruction->opcode != OP_RETURN;
-}
-
-uint32_t block_size(const Block *block) {
-    uint32_t size = 0;
-    FOR_EACH_INSTRUCTION (instruction, block)
-        size += costs_code(instruction) + (instruction->opcode == OP_CALL ? instruction->signature->count : 0) +
-                (instruction->opcode == OP_SWITCH ? instruction->exit.edge_count : 0);
-    return size;
-}
-
-uint32_t function_size(const Function *function) {
-    uint32_t size = 0;
-    FOR_EACH_BLOCK (block, function)
-        size += block_size(block);
-    return size;
-}
-
 const char *inline_body_obstacle(const Function *callee) {
     FOR_EACH_BLOCK (block, callee) {
         FOR_EACH_INSTRUCTION (instruction, block) {

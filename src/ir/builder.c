@@ -224,6 +224,12 @@ Symbol *ir_direct_callee(const Instruction *call) {
     return callee->opcode == OP_ADDRESS ? callee->symbol : NULL;
 }
 
+const Instruction *without_conversions(const Instruction *value) {
+    for (int i = 0; i < 6 && value->opcode == OP_CONVERT; i++)
+        value = value->operands[0];
+    return value;
+}
+
 bool ir_has_effect(const Instruction *instruction) {
     if (instruction->opcode == OP_LOAD)
         return instruction->memory.is_volatile;

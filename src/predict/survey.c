@@ -183,12 +183,6 @@ Path follow_edge(const Survey *survey, const Block *source, const Block *target)
     }
 }
 
-const Instruction *without_conversions(const Instruction *value) {
-    for (int i = 0; i < LONGEST_CHAIN && value->opcode == OP_CONVERT; i++)
-        value = value->operands[0];
-    return value;
-}
-
 static bool is_fixed(const Instruction *value) { return value->opcode == OP_CONSTANT || value->opcode == OP_ADDRESS; }
 
 Test edge_test(const Instruction *branch, uint32_t edge) {

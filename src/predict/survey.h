@@ -58,7 +58,6 @@ typedef struct Test {
 } Test;
 
 Test edge_test(const Instruction *branch, uint32_t edge);
-const Instruction *without_conversions(const Instruction *value);
 
 // ---- The heuristics of Wu and Larus (heuristics.c)
 

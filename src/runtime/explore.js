@@ -310,7 +310,8 @@ function drawStages() {
         const marks = isIdle ? [] : compare(stage).flatMap(block => block.rows.map(entry => entry.mark));
         const counts = [["added", "+"], ["removed", "−"], ["changed", "~"]].map(([kind, sign]) =>
             [sign, marks.filter(mark => mark === kind).length]).filter(([, count]) => count).map(pair => pair.join(""));
-        return html("button", {class: isIdle ? "idle" : "", title: isIdle ? "Leaves this function as it is" : null,
+        const title = [data.purposes[name], isIdle && "leaves this function as it is"].filter(Boolean).join("; ");
+        return html("button", {class: isIdle ? "idle" : "", title,
                                click: () => update({stage})}, name, counts.length > 0 && html("small", {}, counts.join(" ")));
     }));
 }

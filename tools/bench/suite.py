@@ -16,7 +16,9 @@ sys.path.insert(0, str(ROOT / "tools/corpus"))
 import corpus  # noqa: E402
 
 # A command that starts with an option is hunch's. Each set is timed beside gcc -O2, and gcc -O2 beside itself.
-SAME_FLAGS = "gcc -O3 -fno-split-paths -fno-ipa-cp-clone -fno-align-jumps -fno-tree-partial-pre -fno-plt"
+SAME_FLAGS = ("gcc -O3 -fno-split-paths -fno-tree-loop-distribution -fno-ipa-cp-clone -fno-align-jumps -fno-plt "
+              "--param=max-rtl-if-conversion-unpredictable-cost=64 --param=max-completely-peeled-insns=60")
+PASSES = ("heat", "unroll", "specialise", "split", "recursion", "copies", "stores", "switches", "unreached")
 SETS = {
     "none": [],
     "main": ["-O2"],
@@ -24,8 +26,8 @@ SETS = {
     "size": ["-Os", "gcc -Os"],
     "predictors": ["-O2", *(f"-O2 --predict={name}" for name in ("gnn-parse", "trees", "wu-larus", "uniform")),
                    "-O2 --guards=off"],
-    "ablation": ["-O2", "-O2 --predict=backend --inline=backend", "-O2 --inline=size:20", SAME_FLAGS,
-                 *(f"-O2 --disable-pass={name}" for name in ("heat", "specialise", "split", "switches", "unreached"))],
+    "ablation": ["-O2", "-O2 --predict=backend --inline=backend", "-O2 --inline=size:20", "-O2 --heat=branches", SAME_FLAGS,
+                 *(f"-O2 --disable-pass={name}" for name in PASSES)],
 }
 
 

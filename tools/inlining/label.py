@@ -100,8 +100,7 @@ def label_program(options: argparse.Namespace, name: str, measured: list[Site]) 
     for site in measured:
         features = described[site["caller"], site["site"]]
         # When every call to a removable callee goes, so does the callee: each call is credited with its share.
-        is_removable = features["growth if all calls go"] < features["callee size"] - features["arguments"] - 2
-        added = site["bytes"] - (site["callee_bytes"] / features["calls to callee"] if is_removable else 0)
+        added = site["bytes"] - features["callee can go"] * site["callee_bytes"] / features["calls to callee"]
         worth = site["saved"] - EXCHANGE_RATE * added / site["all_bytes"]
         values = list(features.values())
         labels["speed"].append({"values": values, "label": int(worth > 0),

@@ -1,0 +1,23 @@
+// Heat: how much of the run each part of a module takes, and what is therefore worth spending size on.
+#ifndef HUNCH_HEAT_H
+#define HUNCH_HEAT_H
+
+#include "hunch/ir.h"
+
+typedef struct HeatOptions {
+    const char *models; // a directory, or NULL to take the frequencies that branch probabilities give
+    int level;          // 2 or 3
+} HeatOptions;
+
+// Unrolls the loops of constant count that are worth their size (unroll.c).
+void unroll_hot_loops(Module *module, HeatOptions options);
+// Chooses the loops that GCC may vectorize and unswitch, and the functions that it makes small (treatment.c).
+void follow_heat(Module *module, HeatOptions options);
+// By symbol id: the time in each function, in units of which an instruction of average heat takes 1 (estimate.c).
+double *function_times(Arena *arena, const Module *module, HeatOptions options);
+// Keeps GCC's optimizers, which take more than linear time, from functions that are too large for them.
+void spare_huge_functions(Module *module);
+// JSON: every region with its features and heat (print.c). With a profile, which is then applied, also what it ran.
+void heat_print_regions(Module *module, HeatOptions options, const char *profile_path, Text *output);
+
+#endif

@@ -1,0 +1,64 @@
+// Branches that only select a value. GCC makes a minimum, a maximum or a conditional move of one, unless its other
+// passes get at it first, so some values are veiled from those.
+#include "emitter.h"
+
+enum { LONGEST_ARM = 3 };
+
+// Where control goes after `block`, if that only computes or stores a value or two.
+static const Block *after_arm(const Block *block) {
+    uint32_t length = 0;
+    for (const Instruction *step = block->first; step != block->last; step = step->next)
+        if (step->opcode == OP_CALL || (step->opcode != OP_CONVERT && ++length > LONGEST_ARM))
+            return NULL;
+    return block->predecessors.count == 1 && block->last->opcode == OP_JUMP ? block->last->exit.edges[0].target : NULL;
+}
+
+const Block *join_of_selection(const Instruction *branch) {
+    const Block *first = branch->exit.edges[0].target, *second = branch->exit.edges[1].target;
+    const Block *after_first = after_arm(first), *after_second = after_arm(second);
+    return after_second == first ? first : after_first == second || after_first == after_second ? after_first : NULL;
+}
+
+static bool is_extremum(const Instruction *phi, const Instruction *test) {
+    for (int i = 0; i < 2; i++)
+        if (ir_same_value(phi->operands[i], test->operands[0]) && ir_same_value(phi->operands[!i], test->operands[1]))
+            return true;
+    return false;
+}
+
+static bool is_loaded(const Instruction *value) { return without_conversions(value)->opcode == OP_LOAD; }
+
+static void veil_selection(Veil *veils, const Instruction *phi, const Instruction *test, const Loop *loop) {
+    if (phi->operand_count != 2 || !ir_is_integer(phi->type) || ir_type_size(phi->type) > 8)
+        return;
+    // GCC would turn `a + 1 < b + 1` into `a < b`, and then see no minimum.
+    for (int i = 0; i < 2 && is_extremum(phi, test); i++)
+        if (test->operands[i]->opcode == OP_ADD || test->operands[i]->opcode == OP_SUBTRACT)
+            veils[test->operands[i]->id] = VEIL_EARLY;
+    // The order of two data is hard to foresee. Before an inner loop, GCC would copy that loop's first test into both
+    // arms.
+    if (loop && !loop->is_innermost && !is_extremum(phi, test) && is_loaded(test->operands[0]) &&
+        is_loaded(test->operands[1]))
+        veils[phi->id] = VEIL_FULL;
+}
+
+Veil *choose_veils(Arena *arena, const Emitter *emitter, const Loops *loops) {
+    Veil *veils = NEW_ARRAY(arena, Veil, emitter->function->value_count);
+    FOR_EACH_BLOCK (block, emitter->function) {
+        const Instruction *test = block->last->opcode == OP_BRANCH ? block->last->operands[0] : NULL;
+        bool orders = test && test->opcode >= OP_LESS && test->opcode <= OP_GREATER_EQUAL;
+        const Block *join =
+            orders && emitter->options->follows_heat && emitter->is_optimizing ? join_of_selection(block->last) : NULL;
+        if (join)
+            FOR_EACH_PHI (phi, join)
+                veil_selection(veils, phi, test, loops->of_block[block->id]);
+    }
+    return veils;
+}
+
+gcc_jit_rvalue *veiled(Emitter *emitter, gcc_jit_rvalue *value, IrType type, Veil veil) {
+    if (veil != VEIL_EARLY)
+        return veil == VEIL_FULL ? emit_asm(emitter, "", type, value) : value;
+    // A hint that says nothing. GCC keeps it as a call until its first passes are done.
+    return cast(emitter, call_hint(emitter, value, 0.5), emitter->types[type]);
+}

@@ -1,0 +1,80 @@
+// What the parts of `heat` share.
+#ifndef HUNCH_HEAT_INTERNAL_H
+#define HUNCH_HEAT_INTERNAL_H
+
+#include "hunch/analysis.h"
+#include "hunch/heat.h"
+
+// ---- regions.c. A region is a loop's own blocks, or the blocks of a function that are in no loop.
+
+enum { REGION_FEATURE_COUNT = 48 };
+extern const char *const REGION_FEATURES[REGION_FEATURE_COUNT];
+
+typedef struct Region {
+    const Block *header;
+    double size;
+    double local_cycles, cycles; // in a call and in a run, by the probabilities on the edges
+    double heat;                 // its share of the run over its share of the code, so that average code has 1
+    float features[REGION_FEATURE_COUNT];
+} Region;
+
+typedef struct FunctionHeat {
+    Dominators dominators;
+    Loops loops;
+    const double *frequencies;
+    double time;
+    Region *regions; // by loop id, and then the one in no loop
+} FunctionHeat;
+
+typedef struct ModuleHeat {
+    FunctionHeat *functions; // by symbol id
+    double size, cycles;
+    double time; // the sum of every region's heat times its size
+} ModuleHeat;
+
+static inline size_t region_of(const Loops *loops, const Block *block) {
+    return loops->of_block[block->id] ? loops->of_block[block->id]->id : loops->all.count;
+}
+
+// Leaves `heat` and `time` at zero.
+ModuleHeat find_regions(Arena *arena, const Module *module);
+
+// ---- estimate.c
+
+ModuleHeat estimate_heat(Arena *arena, const Module *module, HeatOptions options);
+double block_heat(const FunctionHeat *heat, const Block *block);
+
+// ---- budget.c
+
+// A transformation of one loop.
+typedef struct Prospect {
+    const Loop *loop;
+    double saving; // in the units of ModuleHeat's `time`
+    double growth;
+    double worth;               // the share of the run that is saved, over the share of size that is added
+    struct Prospect *dependent; // can be chosen only with this one, and comes later in the list
+    bool is_chosen, is_barred;
+} Prospect;
+
+typedef VECTOR(Prospect *) Prospects;
+
+typedef struct Budget {
+    double least_worth;
+    double size, share; // what may be added: this many instructions, and this share of the module
+} Budget;
+
+// Reorders the list.
+void choose_prospects(Prospects prospects, const ModuleHeat *heat, Budget budget);
+
+// ---- prospects.c
+
+// What GCC's vectorizer, or else its unswitching, is likely to do to an innermost loop.
+typedef struct Outlook {
+    double gain, growth; // as shares of the loop's time and size
+    uint32_t lanes;      // of a vector, if every access is to neighbouring elements; otherwise 0
+} Outlook;
+
+// By loop id.
+Outlook *loop_outlooks(Arena *arena, const Function *function, const Loops *loops, const Dominators *dominators);
+
+#endif

@@ -1,0 +1,39 @@
+// --emit=regions: what the heat model is trained on and scored by.
+#include "hunch/profile.h"
+#include "internal.h"
+
+#include <cjson/cJSON.h>
+
+void heat_print_regions(Module *module, HeatOptions options, const char *profile_path, Text *output) {
+    Arena arena = {0};
+    ModuleHeat predicted = estimate_heat(&arena, module, options), measured = {0};
+    if (profile_path) {
+        Profile profile = profile_read(&arena, profile_path);
+        profile_check(&profile, module);
+        profile_apply(&profile, module, false);
+        measured = find_regions(&arena, module);
+    }
+    cJSON *root = cJSON_CreateObject();
+    cJSON_AddItemToObject(root, "features", cJSON_CreateStringArray(REGION_FEATURES, REGION_FEATURE_COUNT));
+    cJSON *list = cJSON_AddArrayToObject(root, "regions");
+    FOR_EACH_FUNCTION (function, module) {
+        const FunctionHeat *own = &predicted.functions[function->symbol->id];
+        for (size_t id = 0; id <= own->loops.all.count; id++) {
+            const Region *region = &own->regions[id];
+            cJSON *item = cJSON_CreateObject();
+            cJSON_AddStringToObject(item, "function", valid_utf8(&arena, function->symbol->name));
+            cJSON_AddNumberToObject(item, "line", region->header->last->location.line);
+            cJSON_AddNumberToObject(item, "size", region->size);
+            cJSON_AddNumberToObject(item, "heat", region->heat);
+            if (measured.functions)
+                cJSON_AddNumberToObject(item, "measured", measured.functions[function->symbol->id].regions[id].cycles);
+            cJSON_AddItemToObject(item, "values", cJSON_CreateFloatArray(region->features, REGION_FEATURE_COUNT));
+            cJSON_AddItemToArray(list, item);
+        }
+    }
+    char *json = cJSON_PrintUnformatted(root);
+    text_format(output, "%s\n", json);
+    cJSON_free(json);
+    cJSON_Delete(root);
+    arena_free(&arena);
+}

@@ -1,0 +1,150 @@
+// Turns a copy of a small local struct into a load and a store for each member, so that `promote` can take the struct
+// out of memory. Any way of cutting a copy is correct; the members only say which way pays.
+#include "hunch/opt.h"
+#include "hunch/remarks.h"
+
+enum { LARGEST_STRUCT = 64, MOST_MEMBERS = 12, SWEEPS = 3 };
+
+// The type of the member that starts at each byte, as far as accesses and copies have shown it.
+typedef struct Layout {
+    unsigned char members[LARGEST_STRUCT];
+    uint32_t count;
+    bool stays_in_memory;
+} Layout;
+
+typedef struct Place {
+    Layout *layout; // NULL if the pointer is not into a small slot
+    uint32_t offset, room;
+} Place;
+
+typedef struct Splitter {
+    Arena arena;
+    Place *places; // by value id
+    VECTOR(Instruction *) copies;
+} Splitter;
+
+static bool has_member(const Layout *layout, uint32_t offset, IrType type) {
+    IrType known = layout->members[offset];
+    return known == type || (ir_is_integer(known) && ir_is_integer(type) && ir_type_size(known) == ir_type_size(type));
+}
+
+static bool is_free(const Layout *layout, uint32_t offset, uint32_t size) {
+    for (uint32_t at = 0; at < offset + size; at++)
+        if (layout->members[at] && at + ir_type_size(layout->members[at]) > offset)
+            return false;
+    return true;
+}
+
+// A bool or a long double does not carry every pattern of bits, and a union may hold any.
+static bool add_member(Place place, uint32_t distance, IrType type) {
+    Layout *layout = place.layout;
+    uint32_t offset = place.offset + distance, size = ir_type_size(type);
+    if (distance + size > place.room || type == IR_BOOL || size > 8)
+        return false;
+    if (has_member(layout, offset, type))
+        return true;
+    if (layout->count == MOST_MEMBERS || !is_free(layout, offset, size))
+        return false;
+    layout->members[offset] = (unsigned char)type;
+    layout->count++;
+    return true;
+}
+
+static bool is_plain_use(Splitter *splitter, Instruction *user, uint32_t position, Place place) {
+    if (user->opcode == OP_ELEMENT && !position && user->operands[1]->opcode == OP_CONSTANT) {
+        Int128 distance = user->operands[1]->number.integer * user->scale;
+        if (distance < 0 || distance >= place.room)
+            return false;
+        splitter->places[user->id] =
+            (Place){place.layout, place.offset + (uint32_t)distance, place.room - (uint32_t)distance};
+        return true;
+    }
+    if (user->opcode == OP_COPY || user->opcode == OP_CLEAR)
+        return !user->memory.is_volatile && user->memory.size <= place.room;
+    return (user->opcode == OP_LOAD || user->opcode == OP_STORE) && !position && !user->memory.is_volatile &&
+           add_member(place, 0, user->opcode == OP_LOAD ? user->type : user->operands[1]->type);
+}
+
+static void find_layouts(Splitter *splitter, Function *function) {
+    FOR_EACH_BLOCK (block, function) {
+        FOR_EACH_INSTRUCTION (user, block) {
+            if (user->opcode == OP_SLOT && user->slot.size <= LARGEST_STRUCT)
+                splitter->places[user->id] = (Place){NEW(&splitter->arena, Layout), 0, (uint32_t)user->slot.size};
+            if (user->opcode == OP_COPY && !user->memory.is_volatile && user->memory.size <= LARGEST_STRUCT)
+                PUSH(&splitter->arena, splitter->copies, user);
+            for (uint32_t i = 0; i < user->operand_count; i++) {
+                Place place = splitter->places[user->operands[i]->id];
+                if (place.layout && !is_plain_use(splitter, user, i, place))
+                    place.layout->stays_in_memory = true;
+            }
+        }
+    }
+}
+
+static bool can_leave_memory(Place place) { return place.layout && !place.layout->stays_in_memory; }
+
+// Gives `to` the members that `from` has within the copy.
+static void pass_members(Place to, Place from, uint32_t size) {
+    if (!can_leave_memory(to) || !from.layout)
+        return;
+    for (uint32_t at = 0; at < MINIMUM(size, from.room); at++) {
+        IrType type = from.layout->members[from.offset + at];
+        if (type && at + ir_type_size(type) <= size && !add_member(to, at, type) && can_leave_memory(from))
+            to.layout->stays_in_memory = true;
+    }
+}
+
+// Bytes that no member covers are copied too, as integers.
+static IrType piece_at(Place place, uint32_t at, uint32_t size) {
+    uint32_t offset = place.offset + at;
+    if (place.layout->members[offset])
+        return at + ir_type_size(place.layout->members[offset]) <= size ? place.layout->members[offset] : IR_VOID;
+    for (uint32_t width = 8; width; width /= 2)
+        if (offset % width == 0 && at + width <= size && is_free(place.layout, offset, width))
+            return ir_integer_type(width, false);
+    return IR_VOID;
+}
+
+static bool split(Instruction *copy, Place place) {
+    IrType types[MOST_MEMBERS];
+    uint32_t count = 0, size = (uint32_t)copy->memory.size;
+    if (!can_leave_memory(place) || !place.layout->count)
+        return false;
+    for (uint32_t at = 0; at < size; at += ir_type_size(types[count++]))
+        if (count == MOST_MEMBERS || !(types[count] = piece_at(place, at, size)))
+            return false;
+    Builder builder = ir_builder_before(copy);
+    Instruction *values[MOST_MEMBERS];
+    for (uint32_t i = 0, at = 0; i < count; at += ir_type_size(types[i++])) {
+        values[i] = ir_load(&builder, types[i], ir_offset(&builder, copy->operands[1], at));
+        values[i]->memory.is_unaligned = true;
+    }
+    for (uint32_t i = 0, at = 0; i < count; at += ir_type_size(types[i++]))
+        ir_store(&builder, ir_offset(&builder, copy->operands[0], at), values[i])->memory.is_unaligned = true;
+    ir_remove(copy);
+    return true;
+}
+
+void split_copies(Function *function) {
+    Splitter splitter = {0};
+    splitter.places = NEW_ARRAY(&splitter.arena, Place, function->value_count);
+    find_layouts(&splitter, function);
+    size_t count = splitter.copies.count, split_count = 0;
+    for (size_t step = 0; step < SWEEPS * count; step++) { // forwards, backwards and forwards
+        const Instruction *copy = splitter.copies.items[step / count % 2 ? count - 1 - step % count : step % count];
+        Place to = splitter.places[copy->operands[0]->id], from = splitter.places[copy->operands[1]->id];
+        pass_members(to, from, (uint32_t)copy->memory.size);
+        pass_members(from, to, (uint32_t)copy->memory.size);
+    }
+    for (size_t i = 0; i < count; i++) {
+        Instruction *copy = splitter.copies.items[i];
+        split_count +=
+            split(copy, splitter.places[copy->operands[0]->id]) || split(copy, splitter.places[copy->operands[1]->id]);
+    }
+    arena_free(&splitter.arena);
+    if (!split_count)
+        return;
+    remark_on_function(function, REMARK_PASSED, "copies", "small struct", "struct copies made member by member: %zu",
+                       split_count);
+    clean_function(function);
+}
