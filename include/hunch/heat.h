@@ -17,7 +17,8 @@ void follow_heat(Module *module, HeatOptions options);
 double *function_times(Arena *arena, const Module *module, HeatOptions options);
 // Keeps GCC's optimizers, which take more than linear time, from functions that are too large for them.
 void spare_huge_functions(Module *module);
-// JSON: every region with its features and heat (print.c). With a profile, which is then applied, also what it ran.
+// JSON: every region with its features and heat (print.c). With a profile, also what it ran; the
+// profile is applied here unless the pipeline has done that.
 void heat_print_regions(Module *module, HeatOptions options, const char *profile_path, Text *output);
 
 #endif

@@ -380,6 +380,7 @@ void ir_rename_incoming(Block *block, const Block *old_source, Block *new_source
 Instruction *ir_copy_instruction(Function *function, const Instruction *original);
 Symbol *ir_direct_callee(const Instruction *call);                // NULL for an indirect call, or any other instruction
 const Instruction *without_conversions(const Instruction *value); // of a long chain, only the last few
+const Instruction *incoming_value(const Instruction *phi, const Block *source); // in a tidy function; or NULL
 bool ir_has_effect(const Instruction *instruction);
 bool ir_same_value(const Instruction *left, const Instruction *right); // one instruction, or equal constants
 uint32_t *ir_count_uses(Arena *arena, const Function *function);       // by value id, in a tidy function
@@ -419,6 +420,7 @@ typedef struct LibraryFunction {
 
 extern const LibraryFunction LIBRARY_FUNCTIONS[]; // ends with a NULL name
 IrType shape_type(char letter);
+bool fits_shape(const char *shape, const Signature *signature);
 const LibraryFunction *find_library_function(const char *name);
 // As in GCC, such a name means the library's function even where the program defines it.
 const LibraryFunction *ir_builtin_function(const Symbol *symbol);

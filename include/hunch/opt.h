@@ -15,15 +15,19 @@ void clean_function(Function *function);
 // Gives every branch, switch and call that has none its site number, by which profiles know it.
 void number_sites(Function *function);
 void order_addresses(Function *function);
+void join_range_tests(Function *function);
 void join_stores(Function *function);
 void bypass_tables(Function *function);
 // Tests a switch's likeliest case first, since GCC takes no probabilities for a switch.
 void peel_switches(Function *function);
 // Copies small local structs member by member, and cleans up after that.
 void split_copies(Function *function);
+// Builds the structs that travel in registers a word at a time, and not member by member in memory.
+void pack_passed_structs(Function *function);
 // `trips` goes by loop id, and is 0 for all but some innermost loops. Values that outlive those are left in stack
 // slots.
 void peel_loops(Function *function, const Loops *loops, const uint32_t *trips);
+void simplify_library_calls(Module *module);
 void remove_dead_symbols(Module *module);
 // For a module that is the whole program. What `main` cannot reach stays, since a library may yet look it up.
 void mark_unreached_cold(Module *module);

@@ -52,3 +52,24 @@ class CommandTest(unittest.TestCase):
                               "--enable-logging=stderr", "--window-size=1440,900", "--dump-dom", page.as_uri() + fragment)
         self.assertEqual([line for line in result.stderr.splitlines() if ":CONSOLE" in line], [])
         return json.loads(html.unescape(re.search(r'<pre id="seen">(.*)</pre>', result.stdout)[1]))
+
+
+class PassTest(CommandTest):
+    """Looks at what a pass did, through its remarks and the IR."""
+
+    def passed(self, name, *arguments):
+        self.hunch("-w", "-O2", *arguments, "--remarks=remarks.json", "-o", "program")
+        return [remark["message"] for remark in json.loads(self.read("remarks.json"))["remarks"]
+                if remark["pass"] == name and remark["kind"] == "passed"]
+
+    def subjects(self, name, *arguments):
+        return {message.split("'")[1] for message in self.passed(name, *arguments)}
+
+    def functions(self, name, *arguments):
+        self.passed(name, *arguments)
+        return {remark["function"] for remark in json.loads(self.read("remarks.json"))["remarks"]
+                if remark["pass"] == name and remark["kind"] == "passed" and "GCC" not in remark["reason"]}
+
+    def body(self, name, *arguments):
+        module = self.hunch("-w", "-O2", "--emit=ir", *arguments).stdout
+        return re.search(rf"(?ms)^function[^\n]*@{name}\b.*?^}}", module)[0]

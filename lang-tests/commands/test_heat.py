@@ -4,7 +4,7 @@ import json
 import re
 import shutil
 
-from harness import ROOT, CommandTest
+from harness import ROOT, PassTest
 
 VARIANTS = ROOT / "lang-tests/language/variants.c"
 RESHAPED = ROOT / "lang-tests/language/reshaped.c"
@@ -17,15 +17,7 @@ int main(void) { printf("%%u", run((const unsigned char *)"\\1\\2\\3\\17\\20", 1
 """ % " ".join(f"case {n}: value = value * {2 * n + 1} + {n}; break;" for n in range(1, 17))
 
 
-class Heat(CommandTest):
-    def passed(self, name, *arguments):
-        self.hunch("-w", "-O2", *arguments, "--remarks=remarks.json", "-o", "program")
-        return [remark["message"] for remark in json.loads(self.read("remarks.json"))["remarks"]
-                if remark["pass"] == name and remark["kind"] == "passed"]
-
-    def subjects(self, name, *arguments):
-        return {message.split("'")[1] for message in self.passed(name, *arguments)}
-
+class Heat(PassTest):
     def test_early_exits_are_split_off_unless_the_head_needs_the_frame(self):
         self.assertEqual(self.subjects("split", VARIANTS), {"fetch", "tally"})
         self.assertFalse(self.subjects("split", VARIANTS, "--inline=none"))
@@ -59,11 +51,6 @@ class Heat(CommandTest):
         self.assertEqual(vectorized["-O2"], len(self.passed("heat", "-c", "loops.c")))
         self.assertTrue(0 < vectorized["-O2"] < vectorized["-O3"] == 40, vectorized)
 
-    def test_a_predicted_selection_stays_free_of_branches(self):
-        self.write("order.c", "void order(int *v) { int a = v[0], b = v[1]; v[0] = a < b ? a : b; v[1] = a < b ? b : a; }")
-        for seed in range(6):
-            self.assertNotRegex(self.hunch("-O2", f"--predict=random:{seed}", "-S", "-o", "-", "order.c").stdout, r"\tj[^m]")
-
     def test_what_main_cannot_reach_is_cold_only_in_a_whole_program(self):
         self.write("a.c", "int spare(int n) { return n / 7; } int main(void) { return 0; }")
         self.write("b.c", "int spare(int); int other(void) { return spare(3); }")
@@ -71,15 +58,6 @@ class Heat(CommandTest):
         self.assertRegex("".join(cold("a.c", "-lm")), "^'spare'")
         self.assertIn(" T spare", self.execute("nm", "program").stdout)
         self.assertEqual(cold("a.c", "b.c") + cold("-c", "a.c") + cold("-shared", "-fPIC", "a.c"), [])
-
-    def functions(self, name, *arguments):
-        self.passed(name, *arguments)
-        return {remark["function"] for remark in json.loads(self.read("remarks.json"))["remarks"]
-                if remark["pass"] == name and remark["kind"] == "passed" and "GCC" not in remark["reason"]}
-
-    def body(self, name, *arguments):
-        module = self.hunch("-w", "-O2", "--emit=ir", *arguments).stdout
-        return re.search(rf"(?ms)^function[^\n]*@{name}\b.*?^}}", module)[0]
 
     def test_a_nest_of_constant_loops_folds_away(self):
         self.assertNotRegex(self.body("neighbours", RESHAPED), "phi|branch")
@@ -92,16 +70,8 @@ class Heat(CommandTest):
         rolled = {level: self.hunch(level, "--emit=ir", "loops.c").stdout.count("branch") for level in ("-O2", "-O3", "-Os")}
         self.assertTrue(rolled["-O3"] < rolled["-O2"] < rolled["-Os"] == 100, rolled)
 
-    def test_structs_by_value_leave_memory(self):
-        self.assertNotRegex(self.body("bounce", RESHAPED), "slot|copy")
-        self.assertRegex(self.body("bounce", RESHAPED, "--disable-pass=copies"), "slot")
-
     def test_only_branching_recursion_is_inlined(self):
         self.assertEqual(self.subjects("recursion", RESHAPED), {"fibonacci", "visit"})
-
-    def test_bytes_of_one_integer_are_stored_together(self):
-        stores = {name: self.body(name, RESHAPED).count("store") for name in ("put_big", "put_little", "put_mixed", "put_reading")}
-        self.assertEqual(stores, {"put_big": 1, "put_little": 1, "put_mixed": 3, "put_reading": 2})
 
     def test_a_small_loop_does_not_straddle_a_line(self):
         loop = "long walk%d(long *p, long n) { %s while ((p = (long *)*p)) n = n * 33 + p[1] + (p[2] ^ n >> 3); return n; }\n"
@@ -111,11 +81,6 @@ class Heat(CommandTest):
         loops = [(int(start, 16), int(end, 16) + 1) for end, start in jumps if int(start, 16) < int(end, 16)]
         self.assertEqual([start // 64 == end // 64 for start, end in loops], [True] * 12)
         self.assertNotIn("[c=", self.hunch("-O2", "-S", "-o", "-", "walks.c").stdout)
-
-    def test_a_minimum_of_sums_stays_a_minimum(self):
-        self.write("least.c", "int least(int a, int b) { return a + 1 < b + 1 ? a + 1 : b + 1; }")
-        self.hunch("-O2", "-c", "least.c", "-Xbackend", "-fdump-tree-optimized=least.txt")
-        self.assertIn("MIN_EXPR", self.read("least.txt"))
 
     def test_heat_goes_to_the_inner_loop_and_follows_a_profile(self):
         self.write("a.c", """#include <stdio.h>

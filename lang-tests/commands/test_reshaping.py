@@ -1,4 +1,4 @@
-"""Seeded functions full of constant loops, struct copies and byte stores must compute what GCC's builds do."""
+"""Seeded functions full of constant loops, struct copies, bit-fields, range tests and byte stores must compute what GCC's builds do."""
 
 import os
 import random
@@ -9,6 +9,10 @@ PRELUDE = """#include <stdio.h>
 #include <string.h>
 typedef struct { unsigned char tag; short half; union { unsigned word; float real; unsigned char bytes[4]; } as; unsigned long wide; } Cell;
 typedef struct { Cell first, second; } Pair;
+typedef struct { char before; unsigned low : 3, : 2, middle : 9; int high : 7; short after; long far : 35; } Bits;
+typedef struct { char tag; short half; float real; int whole; } Small;
+__attribute__((noinline)) Small bumped(Small old, int by) { Small new; new.tag = old.whole; new.half = old.tag + by; new.real = old.half; new.whole = old.real; return new; }
+static Bits bits;
 static Cell cells[4];
 static unsigned char out[24];
 static Cell turned(Cell cell, unsigned by) { cell.wide += by; cell.half ^= 5; return cell; }
@@ -26,7 +30,7 @@ class Writer:
             return f"({self.value(names, depth - 1)} {self.random.choice('+-*^|&<')} {self.value(names, depth - 1)})"
         index = self.random.choice(names)
         return "(unsigned)" + self.random.choice([index, index, "a", "b", "7", f"row[{index} & 3]", "x.wide", "y.half", "p.second.tag",
-                                                  "x.as.word", f"out[{index} & 15]"])
+                                                  "x.as.word", "bits.high", "bits.far", "small.whole", f"out[{index} & 15]"])
 
     def loop(self, names, depth):
         name, kind = f"i{depth}", self.random.choice(COUNTERS)
@@ -50,6 +54,12 @@ class Writer:
         self.random.shuffle(stores)
         return " ".join(stores)
 
+    def bounds(self, names):
+        kind = self.random.choice(["unsigned char", "signed char", "int", "unsigned", "long"])
+        subject = self.random.choice([f"({kind})(a & 135)", f"out[{self.random.choice(names)} & 15]", "y.half"])
+        tests = [f"{subject} {self.random.choice(['<', '<=', '>', '>='])} {self.random.choice([-128, -1, 0, 3, 6, 127, 130, 255])}" for _ in range(2)]
+        return self.random.choice([" && ", " || ", " && ++out[1] && "]).join(tests)
+
     def statement(self, names, depth, exits):
         value = self.value(names)
         cell = lambda: self.random.choice(["x", "y", "p.first", "p.second", f"cells[{self.value(names, 0)} & 3]"])
@@ -61,6 +71,10 @@ class Writer:
             lambda: f"{cell()} = turned({cell()}, {value});",
             lambda: f"{cell()}.{self.random.choice(['tag', 'half', 'as.word', 'as.bytes[1]', 'wide'])} += {value};",
             lambda: self.bytes_out(names),
+            lambda: f"if ({self.bounds(names)}) a += {value}; else b++;",
+            lambda: f"b += {self.bounds(names)};",
+            lambda: f"bits.{self.random.choice(['before', 'low', 'middle', 'high', 'after', 'far'])} ^= {value};",
+            lambda: f"small = bumped((Small){{small.half, {value}, 2, a}}, 3);",
             lambda: f"if ({value} % 3 == 1) {{ b ^= a; {self.random.choice(exits)} }}",
             lambda: f"switch ({value} & 3) {{ case 0: a++; case 1: b += a; break; case 2: {self.random.choice(exits)} }}",
             *[lambda: self.loop(names, depth)] * (3 if depth < 3 else 0),
@@ -71,8 +85,9 @@ class Writer:
 
     def program(self, count):
         functions = [f"__attribute__((hot, noinline)) unsigned f{n}(unsigned a, unsigned b) {{ unsigned row[4] = {{a, b}};"
-                     f" Cell x = cells[a & 3], y = {{1, 2}}; Pair p = {{x, y}}; {self.block(['b'], 0, ['return b;'])}"
-                     " cells[b & 3] = p.first; return a + b + row[0] + row[3] + x.tag + y.wide + p.second.as.word; }\n" for n in range(count)]
+                     f" Cell x = cells[a & 3], y = {{1, 2}}; Pair p = {{x, y}}; Small small = {{b}}; {self.block(['b'], 0, ['return b;'])}"
+                     " cells[b & 3] = p.first; return a + b + row[0] + row[3] + x.tag + y.wide + p.second.as.word"
+                     " + bits.before + bits.low + bits.middle + bits.after + small.tag; }\n" for n in range(count)]
         calls = "".join(f'printf("{n} %u\\n", f{n}(k * 2654435761u, k + {n}));' for n in range(count))
         return (PRELUDE + "".join(functions) + f"int main(void) {{ for (unsigned k = 0; k < 5; k++) {{ {calls}"
                 ' for (int i = 0; i < 24; i++) printf("%x %lx ", out[i], cells[i & 3].wide + cells[i & 3].as.word); } }\n')
@@ -84,7 +99,7 @@ class Reshaping(CommandTest):
             with self.subTest(seed=seed):
                 self.write("seeded.c", Writer(seed).program(60))
                 self.execute("gcc-12", "-w", "seeded.c", "-o", "reference")
-                result = self.hunch("run", "-w", "--verify", f"-O{2 + seed % 2}", "-Rpass=unroll|copies|stores", "seeded.c")
+                result = self.hunch("run", "-w", "--verify", f"-O{2 + seed % 2}", "-Rpass=unroll|copies|stores|ranges", "seeded.c")
                 self.assertEqual(result.stdout, self.execute("./reference").stdout)
-                for name in ("unroll", "copies", "stores"):
+                for name in ("unroll", "copies", "stores", "ranges"):
                     self.assertIn(f"[-Rpass={name}]", result.stderr)

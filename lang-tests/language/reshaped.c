@@ -104,6 +104,27 @@ APART long furthest(const long *reach, const char *text, int count) {
 }
 APART unsigned char least(unsigned a, unsigned b) { return a + 1 < b + 1 ? a + 1 : b + 1; }
 
+APART int is_lower(const char *text) { return *text >= 'a' && *text <= 'z'; }
+// The second load sees another value.
+APART int changes_between(char *text, char *other) { return *text >= 'a' && (*other = '~', *text <= 'z'); }
+
+typedef struct { int kind; float weight; long payload; } Tagged;
+APART Tagged tagged(int kind, float weight) { return (Tagged){kind, weight, -kind}; }
+
+APART void sink(int *values, int count) {
+    for (int i = 0; i + 1 < count; i++)
+        if (values[i] > values[i + 1]) {
+            int larger = values[i];
+            values[i] = values[i + 1];
+            values[i + 1] = larger;
+        }
+}
+
+typedef struct { char before; unsigned first : 3, second : 9; char after; } Fenced;
+APART void set_second(Fenced *fenced) { fenced->second = 0x1FF; }
+typedef struct { unsigned first : 3, second : 9, third : 12; } Flags;
+APART void set_flags(Flags *flags, unsigned value) { flags->first = value; flags->second = flags->third; }
+
 int main(void) {
     int grid[] = {1, 2, 3, 4, 5, 6, 7, 8, 9}, last;
     EXPECT(neighbours(grid + 4, LATE(3)) == 86);
@@ -137,5 +158,20 @@ int main(void) {
     EXPECT(bytes[1] == 0x12);
 
     EXPECT(furthest((long[]){0, 2, 1, 0}, LATE("baaab"), LATE(4)) == 12 && least(LATE(~0u), LATE(4u)) == 0 && least(LATE(9u), LATE(4u)) == 5);
+
+    char letter[] = "m";
+    EXPECT(is_lower(LATE("a")) && is_lower(LATE("z")) && !is_lower(LATE("`")) && !is_lower(LATE("{")) && !is_lower(LATE("\xE1")));
+    EXPECT(!changes_between(letter, LATE(letter + 0)));
+    Tagged made = tagged(LATE(-3), LATE(0.5f));
+    EXPECT(made.kind == -3 && made.weight == 0.5f && made.payload == 3);
+    int row[] = {3, 1, 4, 2};
+    sink(row, LATE(4));
+    EXPECT(!memcmp(row, (int[]){1, 3, 2, 4}, sizeof row));
+    Fenced fenced = {1, 2, 3, 4};
+    Flags flags = {0, 0, 0xABC};
+    set_second(&fenced);
+    set_flags(&flags, LATE(13));
+    EXPECT(fenced.before == 1 && fenced.first == 2 && fenced.second == 0x1FF && fenced.after == 4);
+    EXPECT(flags.first == 5 && flags.second == 0xBC && flags.third == 0xABC);
     return 0;
 }

@@ -35,17 +35,6 @@ gcc_jit_rvalue *call_builtin(Emitter *emitter, const char *name, gcc_jit_rvalue 
     return gcc_jit_context_new_call(emitter->jit, emitter->location, builtin, count, arguments);
 }
 
-static bool fits_shape(const char *shape, const Signature *signature) {
-    if (strlen(shape) != signature->count + 1)
-        return false;
-    for (uint32_t i = 0; shape[i]; i++) {
-        Passing passing = i ? signature->parameters[i - 1] : signature->result;
-        if (passing.size || passing.type != shape_type(shape[i]))
-            return false;
-    }
-    return true;
-}
-
 // Only a function that is asked for as a builtin is one to GCC; an import named memcpy is an ordinary call.
 static const char *builtin_name(Emitter *emitter, const Symbol *callee, const Signature *signature) {
     if (!callee || callee->linkage == LINKAGE_INTERNAL)

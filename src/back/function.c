@@ -255,8 +255,8 @@ static void emit_block(Body *body, const Block *block) {
             return;
         }
         gcc_jit_rvalue *value = emitter->values[instruction->id] = emit_instruction(body, instruction);
-        if (!value || body->is_deferred[instruction->id] || instruction->opcode == OP_SLOT ||
-            instruction->opcode == OP_PARAMETER)
+        if (!value || (body->is_deferred[instruction->id] && !body->veils[instruction->id]) ||
+            instruction->opcode == OP_SLOT || instruction->opcode == OP_PARAMETER)
             continue;
         gcc_jit_lvalue *local = new_local(emitter, emitter->types[instruction->type], NULL);
         assign(emitter, local, veiled(emitter, value, instruction->type, body->veils[instruction->id]));

@@ -42,16 +42,43 @@ static void veil_selection(Veil *veils, const Instruction *phi, const Instructio
         veils[phi->id] = VEIL_FULL;
 }
 
+static bool are_neighbours(const Instruction *low, const Instruction *high, uint32_t size) {
+    Int128 distance = 0;
+    for (int i = 0; i < 2; i++) {
+        const Instruction **address = i ? &high : &low;
+        if ((*address)->opcode == OP_ELEMENT && (*address)->operands[1]->opcode == OP_CONSTANT) {
+            distance += (i ? 1 : -1) * (*address)->operands[1]->number.integer * (*address)->scale;
+            *address = (*address)->operands[0];
+        }
+    }
+    return low == high && distance == size;
+}
+
+// GCC would swap two neighbours as one vector, whose load in the next trip must wait for the stores that it overlaps.
+static void veil_swaps(Veil *veils, const Block *block) {
+    FOR_EACH_INSTRUCTION (store, block) {
+        const Instruction *load = store->opcode == OP_STORE ? store->operands[1] : NULL;
+        if (load && load->opcode == OP_LOAD && ir_type_size(load->type) <= 8 && load->type != IR_BOOL &&
+            are_neighbours(load->operands[0], store->operands[0], ir_type_size(load->type)))
+            veils[load->id] = VEIL_FULL;
+    }
+}
+
 Veil *choose_veils(Arena *arena, const Emitter *emitter, const Loops *loops) {
     Veil *veils = NEW_ARRAY(arena, Veil, emitter->function->value_count);
     FOR_EACH_BLOCK (block, emitter->function) {
         const Instruction *test = block->last->opcode == OP_BRANCH ? block->last->operands[0] : NULL;
-        bool orders = test && test->opcode >= OP_LESS && test->opcode <= OP_GREATER_EQUAL;
-        const Block *join =
-            orders && emitter->options->follows_heat && emitter->is_optimizing ? join_of_selection(block->last) : NULL;
+        if (!emitter->options->follows_heat || !emitter->is_optimizing || !test || test->opcode < OP_LESS ||
+            test->opcode > OP_GREATER_EQUAL)
+            continue;
+        const Loop *loop = loops->of_block[block->id];
+        const Block *join = join_of_selection(block->last);
         if (join)
             FOR_EACH_PHI (phi, join)
-                veil_selection(veils, phi, test, loops->of_block[block->id]);
+                veil_selection(veils, phi, test, loop);
+        for (int i = 0; loop && i < 2 && is_loaded(test->operands[0]) && is_loaded(test->operands[1]); i++)
+            if (block->last->exit.edges[i].target->predecessors.count == 1)
+                veil_swaps(veils, block->last->exit.edges[i].target);
     }
     return veils;
 }

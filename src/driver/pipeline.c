@@ -10,6 +10,7 @@ typedef struct Pass {
     void (*on_function)(Function *function);
     void (*on_module)(Module *module, const Options *options);
     const char *purpose;
+    bool skips_wcet; // the code that was analysed must be the code that is shipped
 } Pass;
 
 static void run_required_inline(Module *module, const Options *options) { (void)options, inline_required(module); }
@@ -27,18 +28,6 @@ static void run_probes(Module *module, const Options *options) {
 static void run_counters(Module *module, const Options *options) {
     if (options->profile_output)
         profile_lower_probes(module, options->profile_output);
-}
-
-static void run_tables(Module *module, const Options *options) {
-    FOR_EACH_FUNCTION (function, module)
-        if (!options->for_wcet)
-            bypass_tables(function);
-}
-
-static void run_addresses(Module *module, const Options *options) {
-    FOR_EACH_FUNCTION (function, module)
-        if (!options->for_wcet) // the code that was analysed must be the code that is shipped
-            order_addresses(function);
 }
 
 // Whether the module will be linked with nothing but libraries.
@@ -83,10 +72,12 @@ static void run_heat(Module *module, const Options *options) {
         follow_heat(module, options->inlining.heat);
 }
 
-static void run_stores(Module *module, const Options *options) {
+static void run_library(Module *module, const Options *options) { (void)options, simplify_library_calls(module); }
+
+static void run_packing(Module *module, const Options *options) {
     FOR_EACH_FUNCTION (function, module)
-        if (!options->for_wcet)
-            join_stores(function);
+        if (options->inlining.splits_copies)
+            pack_passed_structs(function);
 }
 
 static void run_unroll(Module *module, const Options *options) {
@@ -110,35 +101,40 @@ static void run_inline(Module *module, const Options *options) {
 }
 
 static const Pass PASSES[] = {
-    {"dead-symbols", 0, NULL, run_dead_symbols, "drop what nothing uses"},
-    {"required-inline", 0, NULL, run_required_inline, "inline always_inline functions"},
-    {"promote", 1, promote_slots, NULL, "move local variables into SSA form"},
-    {"constants", 1, propagate_constants, NULL, "fold constants and decided branches"},
-    {"dead-code", 1, remove_dead_code, NULL, "remove unused instructions"},
-    {"cfg", 1, simplify_cfg, NULL, "thread jumps, and merge and skip blocks"},
-    {"constants", 1, propagate_constants, NULL, NULL},
-    {"values", 1, number_values, NULL, "reuse equal computations"},
-    {"dead-code", 1, remove_dead_code, NULL, NULL},
-    {"dead-symbols", 0, NULL, run_dead_symbols, NULL},
-    {"tables", 2, NULL, run_tables, "switch on an index, not on its entry in a constant table"},
-    {"sites", 0, number_sites, NULL, "number branches and calls for profiles"},
-    {"probes", 0, NULL, run_probes, "mark what -fprofile-generate counts"},
-    {"predict", 0, NULL, run_predict, "predict branches with the parse model"},
-    {"copies", 2, NULL, run_copies, "copy small structs member by member, here and after each inlining"},
-    {"unreached", 2, NULL, run_unreached, "in a program of one file, call cold what main cannot reach"},
-    {"specialise", 2, NULL, run_specialise, "copy functions for their constant arguments"},
-    {"split", 2, NULL, run_split, "split early exits from the rest of a function"},
-    {"inline", 0, NULL, run_inline, "decide call sites and inline them"},
-    {"specialise", 2, NULL, run_specialise, NULL},
-    {"recursion", 2, NULL, run_recursion, "inline small recursive functions into themselves"},
-    {"unreached", 2, NULL, run_unreached, NULL},
-    {"predict-context", 0, NULL, run_predict_context, "predict inlined branches again, in context"},
-    {"counters", 0, NULL, run_counters, "turn the marks into counters"},
-    {"unroll", 2, NULL, run_unroll, "unroll hot loops of constant count"},
-    {"addresses", 2, NULL, run_addresses, "move constant offsets to the outside of addresses"},
-    {"stores", 2, NULL, run_stores, "join the stores that write an integer byte by byte"},
-    {"switches", 2, NULL, run_switches, "test a dominant case before its switch, and copy an interpreter's dispatch"},
-    {"heat", 1, NULL, run_heat, "choose the loops that GCC may vectorize, and the functions that it makes small"},
+    {"dead-symbols", 0, NULL, run_dead_symbols, "drop what nothing uses", false},
+    {"required-inline", 0, NULL, run_required_inline, "inline always_inline functions", false},
+    {"promote", 1, promote_slots, NULL, "move local variables into SSA form", false},
+    {"constants", 1, propagate_constants, NULL, "fold constants and decided branches", false},
+    {"dead-code", 1, remove_dead_code, NULL, "remove unused instructions", false},
+    {"cfg", 1, simplify_cfg, NULL, "thread jumps, and merge and skip blocks", false},
+    {"constants", 1, propagate_constants, NULL, NULL, false},
+    {"values", 1, number_values, NULL, "reuse equal computations", false},
+    {"dead-code", 1, remove_dead_code, NULL, NULL, false},
+    {"dead-symbols", 0, NULL, run_dead_symbols, NULL, false},
+    {"tables", 2, bypass_tables, NULL, "switch on an index, not on its entry in a constant table", true},
+    {"sites", 0, number_sites, NULL, "number branches and calls for profiles", false},
+    {"probes", 0, NULL, run_probes, "mark what -fprofile-generate counts", false},
+    {"predict", 0, NULL, run_predict, "predict branches with the parse model", false},
+    {"copies", 2, NULL, run_copies, "copy small structs member by member, here and after each inlining", false},
+    {"unreached", 2, NULL, run_unreached, "in a program of one file, call cold what main cannot reach", false},
+    {"specialise", 2, NULL, run_specialise, "copy functions for their constant arguments", false},
+    {"split", 2, NULL, run_split, "split early exits from the rest of a function", false},
+    {"inline", 0, NULL, run_inline, "decide call sites and inline them", false},
+    {"specialise", 2, NULL, run_specialise, NULL, false},
+    {"recursion", 2, NULL, run_recursion, "inline small recursive functions into themselves", false},
+    {"unreached", 2, NULL, run_unreached, NULL, false},
+    {"predict-context", 0, NULL, run_predict_context, "predict inlined branches again, in context", false},
+    {"counters", 0, NULL, run_counters, "turn the marks into counters", false},
+    {"unroll", 2, NULL, run_unroll, "unroll hot loops of constant count", false},
+    {"library", 2, NULL, run_library, "simplify string and printing calls with literal arguments", true},
+    {"copies", 2, NULL, run_packing, NULL, false},
+    {"addresses", 2, order_addresses, NULL, "move constant offsets to the outside of addresses", true},
+    {"stores", 2, join_stores, NULL, "join the stores that write an integer byte by byte", true},
+    {"ranges", 2, join_range_tests, NULL, "test two bounds of one value with one comparison", true},
+    {"switches", 2, NULL, run_switches, "test a dominant case before its switch, and copy an interpreter's dispatch",
+     false},
+    {"heat", 1, NULL, run_heat, "choose the loops that GCC may vectorize, and the functions that it makes small",
+     false},
 };
 
 static size_t find_pass(const char *name) {
@@ -209,7 +205,8 @@ static void run_added_passes(Module *module, const Options *options, size_t row)
 
 void pipeline_run_part(Module *module, const Options *options, const char *first, const char *stop) {
     for (size_t i = first ? find_pass(first) : 0, end = stop ? find_pass(stop) : COUNT_OF(PASSES); i < end; i++) {
-        if (options->back.level >= PASSES[i].least_level && !is_pass_disabled(options, PASSES[i].name))
+        if (options->back.level >= PASSES[i].least_level && !is_pass_disabled(options, PASSES[i].name) &&
+            !(options->for_wcet && PASSES[i].skips_wcet))
             run_pass(module, options, &PASSES[i]);
         run_added_passes(module, options, i);
     }

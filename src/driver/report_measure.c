@@ -24,6 +24,8 @@ static const struct {
     {"inlining recursion", "--disable-pass=recursion"},
     {"splitting struct copies", "--disable-pass=copies"},
     {"joining byte stores", "--disable-pass=stores"},
+    {"joining range tests", "--disable-pass=ranges"},
+    {"simplifying library calls", "--disable-pass=library"},
     {"hot loops and cold functions", "--disable-pass=heat"},
     {"vectorization", "-Xbackend -fno-tree-vectorize"},
     {"unrolling", "--disable-pass=unroll -Xbackend --param=max-completely-peel-times=0"},

@@ -22,6 +22,33 @@ static Uint128 place_bit_field(const Member *member, Uint128 bits, uint32_t pack
     return spans_too_many && !member->is_packed && !packing ? align_bits(bits, natural) : bits;
 }
 
+static bool has_bits(const Member *member) { return member->is_bit_field && member->bit_width; }
+
+// Adjacent bit-fields are one memory location, so each can be reached through the aligned unit that holds it, if that
+// lies between `start` and `end`. Accesses of one size let the processor pass a store on to the next load.
+static void choose_span(Member *field, uint64_t start, uint64_t end) {
+    uint64_t past = field->offset + (field->bit_offset + field->bit_width + 7U) / 8;
+    field->span = (uint8_t)(past - field->offset);
+    for (uint64_t size = 1; size <= MINIMUM(size_of(field->type), 8); size *= 2) {
+        uint64_t first = field->offset / size * size;
+        if (first >= start && first + size >= past && first + size <= end) {
+            field->lead = (uint8_t)(field->offset - first);
+            field->span = (uint8_t)size;
+        }
+    }
+}
+
+static void choose_spans(Record *record, bool is_union) {
+    Member *members = record->members.items;
+    for (size_t first = 0, next; first < record->members.count; first = MAXIMUM(next, first + 1)) {
+        for (next = first; next < record->members.count && has_bits(&members[next]);)
+            next++;
+        uint64_t end = is_union ? 0 : next < record->members.count ? members[next].offset : record->size;
+        for (size_t i = first; i < next; i++)
+            choose_span(&members[i], members[first].offset, end);
+    }
+}
+
 bool lay_out_record(Record *record, bool is_union, const Attributes *attributes, uint32_t packing) {
     Uint128 end = 0;
     record->alignment = MAXIMUM(attributes->alignment, 1);
@@ -43,5 +70,6 @@ bool lay_out_record(Record *record, bool is_union, const Attributes *attributes,
     }
     end = align_bits(end, record->alignment) / 8;
     record->size = end > LARGEST_OBJECT ? 0 : (uint64_t)end;
+    choose_spans(record, is_union);
     return end <= LARGEST_OBJECT;
 }

@@ -105,20 +105,21 @@ Instruction *extend_low_bits(Lowering *lowering, Instruction *value, unsigned wi
     return operate(lowering, OP_SHIFT_RIGHT, ir_convert(&lowering->at, type, value), integer(lowering, IR_I32, spare));
 }
 
-// A bit-field is read and written through exactly the bytes that it touches, so its neighbours are never disturbed.
-static unsigned bytes_touched(const Member *field) { return (field->bit_offset + field->bit_width + 7U) / 8; }
+static unsigned shift_of(const Member *field) { return 8U * field->lead + field->bit_offset; }
 static IrType carrier_type(const Member *field) {
-    return bytes_touched(field) <= 4 ? IR_U32 : bytes_touched(field) <= 8 ? IR_U64 : IR_U128;
+    return field->span <= 4 ? IR_U32 : field->span <= 8 ? IR_U64 : IR_U128;
 }
 
 static unsigned largest_piece(unsigned bytes) { return bytes >= 8 ? 8 : bytes >= 4 ? 4 : bytes >= 2 ? 2 : 1; }
 
 static Instruction *load_carrier(Lowering *lowering, Place place) {
     Instruction *bits = NULL;
-    for (unsigned done = 0, size; done < bytes_touched(place.bit_field); done += size) {
-        size = largest_piece(bytes_touched(place.bit_field) - done);
-        Instruction *piece = describe_access(
-            ir_load(&lowering->at, ir_integer_type(size, false), ir_offset(&lowering->at, place.address, done)), place);
+    for (unsigned done = 0, size; done < place.bit_field->span; done += size) {
+        size = largest_piece(place.bit_field->span - done);
+        Instruction *piece =
+            describe_access(ir_load(&lowering->at, ir_integer_type(size, false),
+                                    ir_offset(&lowering->at, place.address, (int64_t)done - place.bit_field->lead)),
+                            place);
         piece = ir_convert(&lowering->at, carrier_type(place.bit_field), piece);
         bits = bits ? operate(lowering, OP_OR, bits,
                               operate(lowering, OP_SHIFT_LEFT, piece, integer(lowering, IR_I32, 8 * done)))
@@ -137,7 +138,7 @@ Instruction *load_place(Lowering *lowering, Place place) {
     if (place.bit_field)
         return field_value(lowering, place,
                            operate(lowering, OP_SHIFT_RIGHT, load_carrier(lowering, place),
-                                   integer(lowering, IR_I32, place.bit_field->bit_offset)));
+                                   integer(lowering, IR_I32, shift_of(place.bit_field))));
     if (!is_record(place.type))
         return describe_access(ir_load(&lowering->at, place.type->machine, place.address), place);
     if (!(place.type->qualifiers & QUALIFIER_VOLATILE) && !place.is_unaligned)
@@ -150,18 +151,20 @@ Instruction *load_place(Lowering *lowering, Place place) {
 static Instruction *store_bit_field(Lowering *lowering, Place place, Instruction *value) {
     const Member *field = place.bit_field;
     IrType type = carrier_type(field);
-    Int128 mask = (Int128)(~(Uint128)0 >> (128 - field->bit_width) << field->bit_offset);
+    Int128 mask = (Int128)(~(Uint128)0 >> (128 - field->bit_width) << shift_of(field));
     value = ir_convert(&lowering->at, type, value);
-    Instruction *bits = operate(lowering, OP_SHIFT_LEFT, value, integer(lowering, IR_I32, field->bit_offset));
-    if (field->bit_offset || field->bit_width % 8)
+    Instruction *bits = operate(lowering, OP_SHIFT_LEFT, value, integer(lowering, IR_I32, shift_of(field)));
+    if (field->bit_width != 8 * field->span)
         bits = operate(lowering, OP_OR,
                        operate(lowering, OP_AND, load_carrier(lowering, place), integer(lowering, type, ~mask)),
                        operate(lowering, OP_AND, bits, integer(lowering, type, mask)));
-    for (unsigned done = 0, size; done < bytes_touched(field); done += size) {
-        size = largest_piece(bytes_touched(field) - done);
+    for (unsigned done = 0, size; done < field->span; done += size) {
+        size = largest_piece(field->span - done);
         Instruction *piece = ir_convert(&lowering->at, ir_integer_type(size, false),
                                         operate(lowering, OP_SHIFT_RIGHT, bits, integer(lowering, IR_I32, 8 * done)));
-        describe_access(ir_store(&lowering->at, ir_offset(&lowering->at, place.address, done), piece), place);
+        describe_access(ir_store(&lowering->at,
+                                 ir_offset(&lowering->at, place.address, (int64_t)done - place.bit_field->lead), piece),
+                        place);
     }
     return field_value(lowering, place, value);
 }

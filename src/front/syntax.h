@@ -53,6 +53,7 @@ typedef struct Member {
     uint32_t alignment; // asked for by an attribute, or 0; after layout, the actual one
     uint8_t bit_offset; // from `offset`, below 8
     uint8_t bit_width;
+    uint8_t lead, span; // a bit-field is read and written as `span` bytes, from `lead` before `offset`
     bool is_bit_field, is_packed;
 } Member;
 

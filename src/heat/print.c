@@ -4,10 +4,17 @@
 
 #include <cjson/cJSON.h>
 
+static bool is_profiled(const Module *module) {
+    FOR_EACH_FUNCTION (function, module)
+        if (function->has_entry_count)
+            return true;
+    return false;
+}
+
 void heat_print_regions(Module *module, HeatOptions options, const char *profile_path, Text *output) {
     Arena arena = {0};
-    ModuleHeat predicted = estimate_heat(&arena, module, options), measured = {0};
-    if (profile_path) {
+    ModuleHeat predicted = estimate_heat(&arena, module, options), measured = predicted;
+    if (profile_path && !is_profiled(module)) {
         Profile profile = profile_read(&arena, profile_path);
         profile_check(&profile, module);
         profile_apply(&profile, module, false);
@@ -25,7 +32,7 @@ void heat_print_regions(Module *module, HeatOptions options, const char *profile
             cJSON_AddNumberToObject(item, "line", region->header->last->location.line);
             cJSON_AddNumberToObject(item, "size", region->size);
             cJSON_AddNumberToObject(item, "heat", region->heat);
-            if (measured.functions)
+            if (profile_path)
                 cJSON_AddNumberToObject(item, "measured", measured.functions[function->symbol->id].regions[id].cycles);
             cJSON_AddItemToObject(item, "values", cJSON_CreateFloatArray(region->features, REGION_FEATURE_COUNT));
             cJSON_AddItemToArray(list, item);

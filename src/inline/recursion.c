@@ -11,13 +11,23 @@ static bool calls_self(const Instruction *call) {
            ir_signatures_match(call->signature, &callee->function->signature);
 }
 
-// GCC turns such a call into a jump.
-static bool is_tail_call(const Instruction *call) {
-    const Instruction *next = call->next;
+static bool only_returns(const Instruction *next) {
     for (int jumps = 0; jumps < 4 && next->opcode == OP_JUMP; jumps++)
         for (next = next->exit.edges[0].target->first; next->opcode == OP_PHI;)
             next = next->next;
     return next->opcode == OP_RETURN;
+}
+
+// GCC turns such a call into a jump.
+static bool is_tail_call(const Instruction *call) { return only_returns(call->next); }
+
+// And such a call too, by keeping a running sum or product.
+static bool accumulates(const Instruction *call) {
+    const Instruction *next = call->next;
+    while (next->opcode == OP_LOAD || next->opcode == OP_CONVERT || next->opcode == OP_ELEMENT ||
+           (ir_is_integer(next->type) && next->opcode >= OP_ADD && next->opcode <= OP_MULTIPLY))
+        next = next->next;
+    return only_returns(next);
 }
 
 static Instructions find_self_calls(Arena *arena, const Function *function) {
@@ -31,11 +41,19 @@ static Instructions find_self_calls(Arena *arena, const Function *function) {
 
 // Stack slots would multiply in every frame, and beside other calls its own matter little.
 static bool is_worth_copying(const Function *function) {
-    FOR_EACH_BLOCK (block, function)
-        FOR_EACH_INSTRUCTION (instruction, block)
+    uint32_t calls = 0, looping = 0;
+    FOR_EACH_BLOCK (block, function) {
+        FOR_EACH_INSTRUCTION (instruction, block) {
             if (instruction->opcode == OP_SLOT || (instruction->opcode == OP_CALL && !calls_self(instruction)))
                 return false;
-    return function_size(function) <= LARGEST_BODY && can_have_variants(function);
+            calls += instruction->opcode == OP_CALL && !is_tail_call(instruction);
+            looping += instruction->opcode == OP_CALL && accumulates(instruction);
+        }
+    }
+    // Such recursion becomes a loop, or else goes deep, where the processor foresees returns only if they all go to one
+    // place.
+    bool is_deep = calls == 1 && looping && function->signature.result.type != IR_VOID;
+    return calls && !is_deep && function_size(function) <= LARGEST_BODY && can_have_variants(function);
 }
 
 static void inline_into_self(Function *function, uint32_t largest) {
@@ -44,9 +62,7 @@ static void inline_into_self(Function *function, uint32_t largest) {
     uint32_t body_size = function_size(function);
     for (int level = 0; level < MOST_LEVELS; level++) {
         Instructions calls = find_self_calls(&scratch, function);
-        // One chain of calls goes deep, and there the processor foresees returns only if they all go to one place.
-        bool is_chain = !level && calls.count == 1 && function->signature.result.type != IR_VOID;
-        if (!calls.count || is_chain || function_size(function) + calls.count * body_size > largest)
+        if (!calls.count || function_size(function) + calls.count * body_size > largest)
             break;
         body = body ? body : copy_function(function, "body");
         for (size_t i = calls.count; i-- > 0;) {

@@ -230,6 +230,20 @@ const Instruction *without_conversions(const Instruction *value) {
     return value;
 }
 
+const Instruction *incoming_value(const Instruction *phi, const Block *source) {
+    // The ways in are in block order.
+    for (uint32_t low = 0, high = phi->operand_count; source && low < high;) {
+        uint32_t middle = (low + high) / 2;
+        if (phi->incoming[middle] == source)
+            return phi->operands[middle];
+        if (phi->incoming[middle]->id < source->id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NULL;
+}
+
 bool ir_has_effect(const Instruction *instruction) {
     if (instruction->opcode == OP_LOAD)
         return instruction->memory.is_volatile;

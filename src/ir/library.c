@@ -44,6 +44,18 @@ IrType shape_type(char letter) {
     return found ? TYPES[found - LETTERS] : IR_PTR;
 }
 
+bool fits_shape(const char *shape, const Signature *signature) {
+    size_t named = strcspn(shape, ".") - 1;
+    if (shape[named + 1] ? signature->count < named : signature->count != named)
+        return false;
+    for (uint32_t i = 0; i <= signature->count; i++) {
+        Passing passing = i ? signature->parameters[i - 1] : signature->result;
+        if (passing.size || (i <= named && passing.type != shape_type(shape[i])))
+            return false;
+    }
+    return true;
+}
+
 const LibraryFunction *find_library_function(const char *name) {
     for (const LibraryFunction *function = LIBRARY_FUNCTIONS; function->name; function++)
         if (*function->name == *name && !strcmp(function->name, name))

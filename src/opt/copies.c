@@ -9,7 +9,8 @@ enum { LARGEST_STRUCT = 64, MOST_MEMBERS = 12, SWEEPS = 3 };
 typedef struct Layout {
     unsigned char members[LARGEST_STRUCT];
     uint32_t count;
-    bool stays_in_memory;
+    Instruction *slot;
+    bool stays_in_memory, is_cleared;
 } Layout;
 
 typedef struct Place {
@@ -20,7 +21,8 @@ typedef struct Place {
 typedef struct Splitter {
     Arena arena;
     Place *places; // by value id
-    VECTOR(Instruction *) copies;
+    Instructions copies;
+    bool packs; // passing a struct by value then leaves it free to leave memory
 } Splitter;
 
 static bool has_member(const Layout *layout, uint32_t offset, IrType type) {
@@ -50,7 +52,18 @@ static bool add_member(Place place, uint32_t distance, IrType type) {
     return true;
 }
 
+// The size of the struct that this operand passes or returns in registers, or 0.
+static uint32_t size_in_registers(const Instruction *user, uint32_t position) {
+    bool is_argument = user->opcode == OP_CALL && position && position <= user->signature->count;
+    if (!is_argument && user->opcode != OP_RETURN)
+        return 0;
+    Passing passing = is_argument ? user->signature->parameters[position - 1] : user->block->function->signature.result;
+    return passing.classes[0] == CLASS_INTEGER || passing.classes[0] == CLASS_SSE ? passing.size : 0;
+}
+
 static bool is_plain_use(Splitter *splitter, Instruction *user, uint32_t position, Place place) {
+    if (splitter->packs && size_in_registers(user, position))
+        return size_in_registers(user, position) <= place.room;
     if (user->opcode == OP_ELEMENT && !position && user->operands[1]->opcode == OP_CONSTANT) {
         Int128 distance = user->operands[1]->number.integer * user->scale;
         if (distance < 0 || distance >= place.room)
@@ -69,7 +82,9 @@ static void find_layouts(Splitter *splitter, Function *function) {
     FOR_EACH_BLOCK (block, function) {
         FOR_EACH_INSTRUCTION (user, block) {
             if (user->opcode == OP_SLOT && user->slot.size <= LARGEST_STRUCT)
-                splitter->places[user->id] = (Place){NEW(&splitter->arena, Layout), 0, (uint32_t)user->slot.size};
+                splitter->places[user->id] =
+                    (Place){arena_copy(&splitter->arena, &(Layout){.slot = user}, sizeof(Layout)), 0,
+                            (uint32_t)user->slot.size};
             if (user->opcode == OP_COPY && !user->memory.is_volatile && user->memory.size <= LARGEST_STRUCT)
                 PUSH(&splitter->arena, splitter->copies, user);
             for (uint32_t i = 0; i < user->operand_count; i++) {
@@ -105,14 +120,22 @@ static IrType piece_at(Place place, uint32_t at, uint32_t size) {
     return IR_VOID;
 }
 
-static bool split(Instruction *copy, Place place) {
-    IrType types[MOST_MEMBERS];
-    uint32_t count = 0, size = (uint32_t)copy->memory.size;
+// Returns how many pieces cover these bytes, or 0 if they are better left whole.
+static uint32_t find_pieces(Place place, uint32_t size, IrType *types) {
+    uint32_t count = 0;
     if (!can_leave_memory(place) || !place.layout->count)
-        return false;
+        return 0;
     for (uint32_t at = 0; at < size; at += ir_type_size(types[count++]))
         if (count == MOST_MEMBERS || !(types[count] = piece_at(place, at, size)))
-            return false;
+            return 0;
+    return count;
+}
+
+static bool split(Instruction *copy, Place place) {
+    IrType types[MOST_MEMBERS];
+    uint32_t count = find_pieces(place, (uint32_t)copy->memory.size, types);
+    if (!count)
+        return false;
     Builder builder = ir_builder_before(copy);
     Instruction *values[MOST_MEMBERS];
     for (uint32_t i = 0, at = 0; i < count; at += ir_type_size(types[i++])) {
@@ -147,4 +170,67 @@ void split_copies(Function *function) {
     remark_on_function(function, REMARK_PASSED, "copies", "small struct", "struct copies made member by member: %zu",
                        split_count);
     clean_function(function);
+}
+
+static Instruction *bits_of(Builder *builder, Instruction *value) {
+    IrType type = ir_integer_type(ir_type_size(value->type), false);
+    value =
+        ir_is_float(value->type) ? ir_emit(builder, OP_BITCAST, type, value, NULL) : ir_convert(builder, type, value);
+    return ir_convert(builder, IR_U64, value);
+}
+
+// GCC must not take a whole word for undefined because its padding is.
+static void clear_at_entry(Layout *layout) {
+    Instruction *start = layout->slot;
+    while (start->opcode == OP_SLOT || start->opcode == OP_PARAMETER)
+        start = start->next;
+    Builder builder = ir_builder_before(start);
+    ir_emit(&builder, OP_CLEAR, IR_VOID, layout->slot, NULL)->memory.size = layout->slot->slot.size;
+    layout->is_cleared = true;
+}
+
+// A word that is loaded just after narrower stores must wait for them to reach the cache.
+static bool pack(Instruction *user, uint32_t position, Place place) {
+    IrType types[MOST_MEMBERS];
+    uint32_t size = size_in_registers(user, position), count = find_pieces(place, size, types);
+    for (uint32_t i = 0, at = 0; i < count; at += ir_type_size(types[i++]))
+        if (at % ir_type_size(types[i]))
+            return false;
+    if (8 * count < size + 8)
+        return false;
+    if (!place.layout->is_cleared)
+        clear_at_entry(place.layout);
+    Builder builder = ir_builder_before(user);
+    Instruction *words = ir_slot(builder.function, 16, 16, NULL), *word = NULL;
+    for (uint32_t i = 0, at = 0; i < count; i++) {
+        Instruction *piece = ir_load(&builder, types[i], ir_offset(&builder, user->operands[position], at));
+        piece->memory.is_unaligned = true;
+        if (ir_type_size(types[i]) < 8)
+            piece = bits_of(&builder, piece);
+        word = at % 8 ? ir_emit(&builder, OP_OR, IR_U64, word,
+                                ir_emit(&builder, OP_SHIFT_LEFT, IR_U64, piece,
+                                        ir_integer(builder.function, IR_I32, 8 * (at % 8))))
+                      : piece;
+        at += ir_type_size(types[i]);
+        if (at % 8 == 0 || at == size)
+            ir_store(&builder, ir_offset(&builder, words, (at - 1) / 8 * 8), word);
+    }
+    user->operands[position] = words;
+    return true;
+}
+
+void pack_passed_structs(Function *function) {
+    Splitter splitter = {.packs = true};
+    splitter.places = NEW_ARRAY(&splitter.arena, Place, function->value_count);
+    find_layouts(&splitter, function);
+    bool has_packed = false;
+    FOR_EACH_BLOCK (block, function)
+        FOR_EACH_INSTRUCTION (user, block)
+            for (uint32_t i = 0; i < user->operand_count; i++)
+                has_packed |= size_in_registers(user, i) && pack(user, i, splitter.places[user->operands[i]->id]);
+    arena_free(&splitter.arena);
+    if (has_packed) {
+        clean_function(function);
+        split_copies(function);
+    }
 }

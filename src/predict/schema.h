@@ -116,8 +116,6 @@ ReturnKind return_kind(const Block *block, const Block *source);
 bool is_loop_invariant(const Survey *survey, const Loop *loop, const Instruction *value);
 // The same value, or loads from the same place.
 bool look_alike(const Instruction *left, const Instruction *right);
-// NULL if `source` does not lead to the phi.
-const Instruction *incoming_value(const Instruction *phi, const Block *source);
 
 // ---- One edge of a branch or switch (edge_features.c)
 

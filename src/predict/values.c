@@ -35,20 +35,6 @@ ConstantKind constant_kind(const Instruction *value) {
     return ir_is_float(value->type) ? CONSTANT_IS_REAL : integer_kind(value->number.integer);
 }
 
-const Instruction *incoming_value(const Instruction *phi, const Block *source) {
-    // The ways in are in block order.
-    for (uint32_t low = 0, high = phi->operand_count; source && low < high;) {
-        uint32_t middle = (low + high) / 2;
-        if (phi->incoming[middle] == source)
-            return phi->operands[middle];
-        if (phi->incoming[middle]->id < source->id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return NULL;
-}
-
 // How a loop's variable gets its next value.
 static ValueKind step_kind(const Instruction *phi, const Instruction *next) {
     next = without_conversions(next);

@@ -18,7 +18,8 @@ import corpus  # noqa: E402
 # A command that starts with an option is hunch's. Each set is timed beside gcc -O2, and gcc -O2 beside itself.
 SAME_FLAGS = ("gcc -O3 -fno-split-paths -fno-tree-loop-distribution -fno-ipa-cp-clone -fno-align-jumps -fno-plt "
               "--param=max-rtl-if-conversion-unpredictable-cost=64 --param=max-completely-peeled-insns=60")
-PASSES = ("heat", "unroll", "specialise", "split", "recursion", "copies", "stores", "switches", "unreached")
+PASSES = ("heat", "unroll", "specialise", "split", "recursion", "copies", "stores", "ranges", "library", "switches",
+          "unreached")
 SETS = {
     "none": [],
     "main": ["-O2"],

@@ -1,0 +1,68 @@
+"""Idioms that GCC's C front end makes fast, and that hunch must therefore see to. language/reshaped.c checks their meaning."""
+
+import re
+
+from harness import ROOT, PassTest
+
+RESHAPED = ROOT / "lang-tests/language/reshaped.c"
+
+LITERALS = r"""#include <stdio.h>
+#include <string.h>
+int main(int count, char **words) {
+    char text[24], *name = count ? "na%me" : words[0];
+    memset(text, '#', sizeof text);
+    puts(strcat(strcpy(text, "ab\0c"), "def"));
+    fwrite(strncpy(text + 1, "xy", 5), 1, 9, stdout);
+    fwrite(strncpy(text, "12345", 2), 1, 9, stdout);
+    printf("%d %d %d\n", (int)(strchr(name, 0) - name), !strchr("aeiou", count - 1), !strchr("aeiou", 256 + 'e' * count));
+    printf("%d ", sprintf(text, "plain"));
+    sprintf(text + 5, "%s", name);
+    printf("%d\n", sprintf(text + 10, "%s", name) + printf("kept\n") + fputs("", stdout) * 0);
+    printf("%s\n", text), printf("\xE9"), printf("%c", 'c'), printf("line\n"), printf("\n"), printf("100%%\n"), printf("open");
+    fprintf(stdout, "x"), fprintf(stdout, "word"), fprintf(stdout, "%s", name), fprintf(stdout, "%c", 'd'), fprintf(stdout, "%%");
+    fputs("y", stdout), fputs("last", stdout);
+}
+"""
+
+
+class Idioms(PassTest):
+    def test_a_predicted_selection_stays_free_of_branches(self):
+        self.write("order.c", "void order(int *v) { int a = v[0], b = v[1]; v[0] = a < b ? a : b; v[1] = a < b ? b : a; }")
+        for seed in range(6):
+            self.assertNotRegex(self.hunch("-O2", f"--predict=random:{seed}", "-S", "-o", "-", "order.c").stdout, r"\tj[^m]")
+
+    def test_structs_by_value_leave_memory(self):
+        self.assertNotRegex(self.body("bounce", RESHAPED), "slot|copy")
+        self.assertRegex(self.body("bounce", RESHAPED, "--disable-pass=copies"), "slot")
+
+    def test_bytes_of_one_integer_are_stored_together(self):
+        stores = {name: self.body(name, RESHAPED).count("store") for name in ("put_big", "put_little", "put_mixed", "put_reading")}
+        self.assertEqual(stores, {"put_big": 1, "put_little": 1, "put_mixed": 3, "put_reading": 2})
+
+    def test_two_bounds_are_one_test_unless_the_value_may_change(self):
+        self.assertEqual(self.functions("ranges", RESHAPED) & {"is_lower", "changes_between"}, {"is_lower"})
+
+    def test_a_struct_in_registers_is_built_in_registers(self):
+        assembly = self.hunch("-w", "-O2", "-S", "-o", "-", RESHAPED).stdout
+        code = {name: re.search(rf"(?ms)^{name}:.*?\.size", assembly)[0] for name in ("tagged", "sink")}
+        self.assertNotIn("%rsp", code["tagged"])
+        self.assertNotRegex(code["sink"], r"movq\s.*\(.*%xmm")
+
+    def test_bit_fields_share_their_unit_but_not_their_neighbours(self):
+        accesses = lambda name: set(re.findall(r"(\w+) = load", self.body(name, RESHAPED)))
+        self.assertEqual(accesses("set_flags"), {"u32"})
+        self.assertEqual(accesses("set_second"), {"u16"})
+
+    def test_library_calls_with_literals_print_and_copy_the_same(self):
+        self.write("text.c", LITERALS)
+        self.execute("gcc-12", "-w", "-fno-builtin", "text.c", "-o", "reference")
+        self.assertEqual(self.hunch("run", "-w", "-O2", "--verify", "text.c").stdout, self.execute("./reference").stdout)
+        self.assertEqual(len(self.passed("library", "text.c")), 20)
+        self.assertFalse(self.passed("library", "text.c", "-fno-builtin"))
+        self.write("own.c", 'int printf(const char *, ...); int puts(const char *s) { return 0; } int main(void) { printf("a\\n"); }')
+        self.assertEqual(self.hunch("run", "-O2", "own.c").stdout, "a\n")
+
+    def test_a_minimum_of_sums_stays_a_minimum(self):
+        self.write("least.c", "int least(int a, int b) { return a + 1 < b + 1 ? a + 1 : b + 1; }")
+        self.hunch("-O2", "-c", "least.c", "-Xbackend", "-fdump-tree-optimized=least.txt")
+        self.assertIn("MIN_EXPR", self.read("least.txt"))
