@@ -69,5 +69,5 @@ clean:
 	rm -rf $(BUILD)
 
 -include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d)
-# The branch models come first, because the inlining forests learn from their predictions.
+# The branch models come first, because the heat model and then the inlining forests learn from their predictions.
 include tools/models/rules.mk $(filter-out tools/models/%,$(wildcard tools/*/rules.mk))

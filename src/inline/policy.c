@@ -59,8 +59,8 @@ static double needed_vote(Inliner *inliner, const Forest *forest, const Instruct
         return 0.3; // with a profile, the call's share of the run is no guess
     float growth = features[SHARED_GROWTH_FEATURE];
     if (inliner->options->level >= 3)
-        return growth <= SMALL_GROWTH ? 0.05 : growth <= MODERATE_GROWTH ? 0.3 : 0.55;
-    return growth <= SMALL_GROWTH ? 0.2 : 0.6;
+        return growth <= SMALL_GROWTH ? 0.05 : growth <= MODERATE_GROWTH ? 0.3 : 0.5;
+    return growth <= SMALL_GROWTH ? 0.2 : 0.5;
 }
 
 static Decision ask_forest(Inliner *inliner, const CallerView *caller, const Instruction *call) {
