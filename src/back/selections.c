@@ -1,5 +1,5 @@
-// Branches that only select a value. GCC makes a minimum, a maximum or a conditional move of one, unless its other
-// passes get at it first, so some values are veiled from those.
+// Branches that only select or swap values. GCC makes a minimum, a maximum or a conditional move of one, unless its
+// other passes get at it first, so some values are veiled from those.
 #include "emitter.h"
 
 enum { LONGEST_ARM = 3 };

@@ -1,4 +1,4 @@
-// The option reader of the subcommands that time programs.
+// The option reader of the subcommands.
 #include "arguments.h"
 
 #include <stdlib.h>

@@ -1,4 +1,5 @@
 // The command lines of hunch train and hunch eval.
+#include "arguments.h"
 #include "train.h"
 
 #include <dirent.h>
@@ -14,30 +15,29 @@ CommandLine command_line(Arena *arena, int count, char **arguments) {
     return line;
 }
 
+// The caller puts back the words that it does not take.
+static Arguments take_words(CommandLine *line) {
+    char **first = (char **)line->words.items;
+    Arguments words = {first, .end = first ? first + line->words.count : NULL};
+    line->words.count = 0;
+    return words;
+}
+
 bool line_take_flag(CommandLine *line, const char *name) {
     size_t count = line->words.count;
-    line->words.count = 0;
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(line->words.items[i], name) != 0)
-            line->words.items[line->words.count++] = line->words.items[i];
+    for (Arguments words = take_words(line); words.next < words.end;)
+        if (!take_flag(&words, name))
+            line->words.items[line->words.count++] = *words.next++;
     return line->words.count < count;
 }
 
 Strings line_take_values(CommandLine *line, const char *name) {
     Strings values = {0};
-    size_t count = line->words.count, length = strlen(name);
-    line->words.count = 0;
-    for (size_t i = 0; i < count; i++) {
-        const char *word = line->words.items[i];
-        if (!starts_with(word, name) || (word[length] && word[length] != '='))
-            line->words.items[line->words.count++] = word;
-        else if (word[length])
-            PUSH(line->arena, values, word + length + 1);
-        else if (++i < count)
-            PUSH(line->arena, values, line->words.items[i]);
+    for (Arguments words = take_words(line); words.next < words.end;)
+        if (take_value(&words, name))
+            PUSH(line->arena, values, words.value);
         else
-            fail_usage("%s needs a value", name);
-    }
+            line->words.items[line->words.count++] = *words.next++;
     return values;
 }
 
@@ -48,11 +48,7 @@ const char *line_take_value(CommandLine *line, const char *name, const char *fal
 
 double line_take_number(CommandLine *line, const char *name, double fallback, double least, double most) {
     const char *text = line_take_value(line, name, NULL);
-    char *end = NULL;
-    double value = text ? strtod(text, &end) : fallback;
-    if (text && (end == text || *end || !(value >= least && value <= most)))
-        fail_usage("%s takes a number from %g to %g, not '%s'", name, least, most, text);
-    return value;
+    return text ? number_between(&(Arguments){.name = name, .value = text}, least, most) : fallback;
 }
 
 size_t line_take_choice(CommandLine *line, const char *name, const char *choices) {

@@ -36,6 +36,8 @@ static inline size_t region_of(const Loops *loops, const Block *block) {
     return loops->of_block[block->id] ? loops->of_block[block->id]->id : loops->all.count;
 }
 
+// What an address points into. Sets `is_indexed` if the way there has a step that is not constant.
+const Instruction *base_of(const Instruction *address, bool *is_indexed);
 // Leaves `heat` and `time` at zero.
 ModuleHeat find_regions(Arena *arena, const Module *module);
 

@@ -76,7 +76,7 @@ typedef struct Describer {
     bool has_main;
 } Describer;
 
-static const Instruction *base_of(const Instruction *address, bool *is_indexed) {
+const Instruction *base_of(const Instruction *address, bool *is_indexed) {
     for (int i = 0; i < 4 && address->opcode == OP_ELEMENT; i++, address = address->operands[0])
         *is_indexed |= address->operands[1]->opcode != OP_CONSTANT;
     return address;

@@ -56,12 +56,6 @@ static bool is_counter(const Instruction *phi) {
     return next == phi;
 }
 
-static const Instruction *root_of(const Instruction *address) {
-    for (int i = 0; i < 4 && address->opcode == OP_ELEMENT; i++)
-        address = address->operands[0];
-    return address;
-}
-
 // Returns the share of the instruction that goes when `*decider` is unrolled.
 static double share_folded(const Planner *planner, const Instruction *value, const Loop **decider) {
     const Loops *loops = &planner->heat->loops;
@@ -82,7 +76,7 @@ static double share_folded(const Planner *planner, const Instruction *value, con
     }
     if (!*decider)
         return 0;
-    const Instruction *root = root_of(value->operands[0]);
+    const Instruction *root = base_of(value->operands[0], &(bool){false});
     bool reads_constant =
         value->opcode == OP_LOAD && root->opcode == OP_ADDRESS && (root->symbol->flags & SYMBOL_READ_ONLY);
     if (is_known && ((OPCODES[value->opcode].flags & OPCODE_PURE) || reads_constant))
