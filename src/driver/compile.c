@@ -57,7 +57,6 @@ Module *load_program(const Options *options) {
     return program;
 }
 
-// One collection serves the whole run, so --remarks=FILE holds those of every file.
 bool wants_remarks(const Options *options) {
     bool is_wanted = options->remarks_path || options->saves_remarks_as_yaml;
     for (size_t kind = 0; kind < COUNT_OF(options->remark_patterns); kind++)
@@ -80,6 +79,7 @@ static void write_remarks(const Module *module, const Options *options, const ch
 }
 
 void compile_module(Module *module, const Options *options, const char *output_path, Text *assembly) {
+    // One collection serves the whole run, so --remarks=FILE holds those of every file.
     static Remarks remarks;
     module->remarks = wants_remarks(options) ? &remarks : NULL;
     size_t earlier_remarks = module->remarks ? module->remarks->all.count : 0;

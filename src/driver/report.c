@@ -76,7 +76,6 @@ static void choose_levels(Request *request, const Options *options) {
 
 // Measuring takes a while, so what can be wrong with an output is found first.
 static void check_output(const Options *options, const char *path) {
-
     if (!path)
         return;
     if (!strcmp(path, "-"))

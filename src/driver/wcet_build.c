@@ -10,7 +10,6 @@ void configure_for_wcet(Options *options) {
         fail_usage("a profile says nothing of the worst case; leave it out with --objective=wcet");
     options->front.keeps_flow_facts = true;
     options->whole_program = true;
-
     // What is likely says nothing of the worst path.
     options->predict.predictor = "backend";
     // GCC's other ways to copy memory are loops that carry no marks, or string instructions of unknown length.

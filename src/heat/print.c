@@ -1,8 +1,7 @@
 // --emit=regions: what the heat model is trained on and scored by.
+#include "hunch/document.h"
 #include "hunch/profile.h"
 #include "internal.h"
-
-#include <cjson/cJSON.h>
 
 static bool is_profiled(const Module *module) {
     FOR_EACH_FUNCTION (function, module)
@@ -28,7 +27,7 @@ void heat_print_regions(Module *module, HeatOptions options, const char *profile
         for (size_t id = 0; id <= own->loops.all.count; id++) {
             const Region *region = &own->regions[id];
             cJSON *item = cJSON_CreateObject();
-            cJSON_AddStringToObject(item, "function", valid_utf8(&arena, function->symbol->name));
+            json_add_text(item, "function", function->symbol->name);
             cJSON_AddNumberToObject(item, "line", region->header->last->location.line);
             cJSON_AddNumberToObject(item, "size", region->size);
             cJSON_AddNumberToObject(item, "heat", region->heat);

@@ -84,24 +84,31 @@ const Summary *summary_of(Survey *survey, const Function *function) {
     return summary;
 }
 
-void survey_module(Survey *survey, const Module *module, HeatOptions heat) {
-    survey->heats = function_times(&survey->arena, module, heat);
+void survey_module(Survey *survey, const Module *module) {
     survey->graph = build_call_graph(&survey->arena, module);
-    survey->frequencies = NEW_ARRAY(&survey->arena, double, module->symbols.count);
     survey->call_counts = NEW_ARRAY(&survey->arena, uint32_t, module->symbols.count);
     survey->summaries = NEW_ARRAY(&survey->arena, Summary, module->symbols.count);
-    survey->total_cycles = 1e-9;
     survey->total_size = 1;
     FOR_EACH_FUNCTION (function, module) {
         uint32_t id = function->symbol->id;
         survey->call_counts[id] = (uint32_t)survey->graph.calls_to[id].count;
-        // Without a profile, the calls that its time implies.
-        survey->frequencies[id] = function->has_entry_count
-                                      ? function->entry_count
-                                      : survey->heats[id] / (summary_of(survey, function)->cycles + 1e-9);
-        survey->heats[id] /= summary_of(survey, function)->size + 1;
-        survey->total_cycles += survey->frequencies[id] * summary_of(survey, function)->cycles;
         survey->total_size += summary_of(survey, function)->size;
+    }
+}
+
+void survey_heat(Survey *survey, const Module *module, HeatOptions heat) {
+    const double *times = function_times(&survey->arena, module, heat);
+    survey->frequencies = NEW_ARRAY(&survey->arena, double, module->symbols.count);
+    survey->heats = NEW_ARRAY(&survey->arena, double, module->symbols.count);
+    survey->total_cycles = 1e-9;
+    FOR_EACH_FUNCTION (function, module) {
+        uint32_t id = function->symbol->id;
+        const Summary *summary = summary_of(survey, function);
+        // Without a profile, the calls that its time implies.
+        survey->frequencies[id] =
+            function->has_entry_count ? function->entry_count : times[id] / (summary->cycles + 1e-9);
+        survey->heats[id] = times[id] / (summary->size + 1);
+        survey->total_cycles += survey->frequencies[id] * summary->cycles;
     }
 }
 
@@ -177,7 +184,8 @@ void describe_site(Survey *survey, const CallerView *caller, const Instruction *
 
 void inline_print_sites(const Module *module, HeatOptions heat, Text *output) {
     Survey survey = {0};
-    survey_module(&survey, module, heat);
+    survey_module(&survey, module);
+    survey_heat(&survey, module, heat);
     cJSON *root = cJSON_CreateObject();
     cJSON_AddItemToObject(root, "features", cJSON_CreateStringArray(FEATURE_NAMES, SITE_FEATURE_COUNT));
     cJSON *sites = cJSON_AddArrayToObject(root, "sites");

@@ -71,7 +71,9 @@ Benefit find_benefit(const Summary *callee, const Instruction *call, ParameterSe
 
 // ---- features.c
 
-void survey_module(Survey *survey, const Module *module, HeatOptions heat);
+void survey_module(Survey *survey, const Module *module);
+// Adds `frequencies`, `heats` and `total_cycles`, which describe_site needs.
+void survey_heat(Survey *survey, const Module *module, HeatOptions heat);
 const Summary *summary_of(Survey *survey, const Function *function);
 CallerView view_caller(Arena *arena, Function *function);
 // Whether inlining this function's last call lets it be deleted.

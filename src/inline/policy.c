@@ -214,7 +214,9 @@ void inline_module(Module *module, const InlineOptions *options) {
     if (options->policy == INLINE_NONE && !options->forced.count && !module->remarks)
         return;
     Inliner inliner = {options, .random = {options->seed}};
-    survey_module(&inliner.survey, module, options->heat);
+    survey_module(&inliner.survey, module);
+    if (options->policy == INLINE_FOREST)
+        survey_heat(&inliner.survey, module, options->heat);
     for (size_t i = 0; i < options->forced.count; i++)
         map_put(&inliner.survey.arena, &inliner.named_sites, options->forced.items[i], &inliner.named_sites);
     for (size_t i = 0; i < options->forbidden.count; i++)

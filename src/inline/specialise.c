@@ -121,7 +121,8 @@ static void visit(Specialiser *specialiser, Function *function, double entries) 
 void specialise_module(Module *module, HeatOptions heat) {
     Specialiser specialiser = {.surveyed = module->symbols.count};
     Survey *survey = &specialiser.survey;
-    survey_module(survey, module, heat);
+    survey_module(survey, module);
+    survey_heat(survey, module, heat);
 
     specialiser.budget = LEAST_BUDGET + BUDGET * survey->total_size;
     for (size_t i = survey->graph.bottom_up.count; i-- > 0;) {
