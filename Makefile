@@ -4,12 +4,19 @@ PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 PYTHON ?= python3
 
-LANGUAGE = -std=c11 -D_GNU_SOURCE -Iinclude -idirafter $(shell gcc-12 -print-file-name=include)
+# The GCC whose libgccjit hunch is built on. Its driver links compiled programs, and they may include its headers.
+GCC_VERSION := $(shell gcc -dumpversion | cut -d. -f1)
+GCC_DRIVER := gcc-$(GCC_VERSION)
+GCC_INCLUDE := $(shell $(GCC_DRIVER) -print-file-name=include)
+export GCC_DRIVER
+
+LANGUAGE = -std=c11 -D_GNU_SOURCE -Iinclude -idirafter $(GCC_INCLUDE) -DHUNCH_GCC_VERSION=$(GCC_VERSION) \
+    -DHUNCH_GCC_DRIVER='"$(GCC_DRIVER)"' -DHUNCH_GCC_INCLUDE='"$(GCC_INCLUDE)"'
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
 LIBRARIES = -Wl,--as-needed -lgccjit -lcjson -lpapi -lglpk -lcapstone -lffi -lm -pthread
 
 # src/runtime is source text that goes into instrumented programs, not into hunch.
-SOURCES = $(filter-out src/runtime/%,$(wildcard src/*/*.c))
+SOURCES = $(filter-out src/runtime/%,$(wildcard src/*/*.c src/*/*/*.c))
 OBJECTS = $(patsubst src/%.c,$(BUILD)/objects/%.o,$(SOURCES))
 MAIN = $(BUILD)/objects/driver/main.o
 UNIT_TESTS = $(patsubst lang-tests/unit/%.c,$(BUILD)/unit/%,$(wildcard lang-tests/unit/*.c))
@@ -44,15 +51,15 @@ test: all unit-tests
 	$(PYTHON) lang-tests/run.py --build $(BUILD) $(TESTS)
 
 # Compiler inputs (language tests, benchmark programs, target headers) keep their own layout.
-LINTED = $(wildcard src/*/*.c lang-tests/unit/*.c tools/fuzz/*.c)
-FORMATTED = $(LINTED) $(wildcard include/hunch/*.h src/*/*.h lang-tests/unit/*.h tools/fuzz/*.h)
+LINTED = $(wildcard src/*/*.c src/*/*/*.c lang-tests/unit/*.c tools/fuzz/*.c)
+FORMATTED = $(LINTED) $(wildcard include/hunch/*.h src/*/*.h src/*/*/*.h lang-tests/unit/*.h tools/fuzz/*.h)
 
 lint: $(patsubst %,$(BUILD)/lint/%.passed,$(LINTED))
 	clang-format --dry-run -Werror $(FORMATTED)
 
 $(BUILD)/lint/%.passed: % .clang-tidy $(filter %.h,$(FORMATTED))
 	@mkdir -p $(@D)
-	$(if $(filter src/%,$<),gcc-12 $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only $<)
+	$(if $(filter src/%,$<),$(GCC_DRIVER) $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only $<)
 	clang-tidy --quiet $< -- $(LANGUAGE)
 	@touch $@
 

@@ -12,6 +12,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("HUNCH_BUILD", ROOT / "build")).resolve()
 HUNCH = BUILD / "hunch"
+# The GCC that hunch was built on, which is also the reference for what a program means.
+GCC = os.environ.get("GCC_DRIVER", "gcc")
 
 
 class CommandTest(unittest.TestCase):
