@@ -4,7 +4,7 @@
 
 #include "hunch/support.h"
 
-enum { IR_FORMAT_VERSION = 1 };
+enum { IR_FORMAT_VERSION = 2 }; // every earlier one is read too
 
 // Integer types carry their sign, as in C: signed overflow is undefined, and unsigned arithmetic wraps.
 typedef enum IrType {
@@ -259,7 +259,8 @@ typedef enum Linkage {
     X(PURE, "pure") X(COLD, "cold") X(HOT, "hot") X(NOINLINE, "noinline") X(ALWAYS_INLINE, "always_inline") \
     X(INLINE_HINT, "inline") X(RETURNS_TWICE, "returns_twice") X(CONSTRUCTOR, "constructor") \
     X(DESTRUCTOR, "destructor") X(ENTRY_POINT, "entry_point") X(STRING, "string") X(NO_BUILTIN, "no_builtin") \
-    X(INTERPOSABLE, "interposable")
+    X(INTERPOSABLE, "interposable") X(RETAIN, "retain") X(INTERNAL_VISIBILITY, "internal_visibility") \
+    X(INDIRECT, "indirect") /* an ifunc, whose resolver is `alias_of` */
 enum {
 #define X(name, spelling) SYMBOL_BIT_##name,
     IR_SYMBOL_FLAGS(X)
@@ -281,7 +282,7 @@ struct Symbol {
     const char *source_name; // as the source spells it
     uint32_t id;             // its position in module->symbols
     uint32_t flags;
-    uint32_t priority; // of a constructor or destructor; 0 if it has none
+    uint32_t priority; // of a constructor; 0 if it has none
     Linkage linkage;
     Location location;
     const char *section;
@@ -292,6 +293,9 @@ struct Symbol {
     uint32_t alignment;
     unsigned char *data;
     VECTOR(Relocation) relocations;
+    uint32_t destructor_priority;
+    const char *options; // GCC's code-generation flags for this symbol alone, separated by spaces; or NULL
+    const char *call_error, *call_warning; // what to say of a call that optimization does not remove
 };
 
 struct Module {
@@ -332,6 +336,8 @@ Function *ir_define_function(Module *module, Symbol *symbol, Signature signature
 const Context *ir_context(Module *module, Context value);
 // Whether the body or data that we see is what the program will use.
 bool ir_definition_is_final(const Symbol *symbol);
+// Whether the last of "-fNAME" and "-fno-NAME" among the symbol's own options is the first; `otherwise` with neither.
+bool ir_symbol_option(const Symbol *symbol, const char *name, bool otherwise);
 bool ir_signatures_match(const Signature *call, const Signature *definition);
 // Joins modules as the linker would (link.c). They stay untouched.
 Module *ir_link_modules(Module *const *modules, size_t count);

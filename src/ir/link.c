@@ -4,7 +4,7 @@
 #include <string.h>
 
 // What stays true of a symbol whichever module defines it.
-enum { SHARED_FLAGS = SYMBOL_HIDDEN | SYMBOL_USED };
+enum { SHARED_FLAGS = SYMBOL_HIDDEN | SYMBOL_INTERNAL_VISIBILITY | SYMBOL_USED };
 
 typedef struct Copier {
     Module *module;
@@ -85,6 +85,9 @@ static void copy_symbol(Copier *copier, Symbol *symbol, const Symbol *original) 
     symbol->source_name = copy_string(copier, original->source_name);
     symbol->location.file = copy_string(copier, original->location.file);
     symbol->section = copy_string(copier, original->section);
+    symbol->options = copy_string(copier, original->options);
+    symbol->call_error = copy_string(copier, original->call_error);
+    symbol->call_warning = copy_string(copier, original->call_warning);
     symbol->alias_of = original->alias_of ? copier->symbols[original->alias_of->id] : NULL;
     symbol->data = arena_copy(arena, original->data, original->data_size);
     symbol->relocations.count = symbol->relocations.capacity = 0;

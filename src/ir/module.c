@@ -69,6 +69,16 @@ bool ir_definition_is_final(const Symbol *symbol) {
            symbol->linkage != LINKAGE_WEAK && symbol->linkage != LINKAGE_COMMON;
 }
 
+bool ir_symbol_option(const Symbol *symbol, const char *name, bool otherwise) {
+    for (const char *word = symbol->options; word && *word; word += strspn(word, " ")) {
+        size_t length = strcspn(word, " "), prefix = starts_with(word, "-fno-") ? 5 : 2;
+        if (starts_with(word, "-f") && length == prefix + strlen(name) && starts_with(word + prefix, name))
+            otherwise = prefix == 2;
+        word += length;
+    }
+    return otherwise;
+}
+
 static bool same_passing(Passing left, Passing right) {
     return left.type == right.type && left.size == right.size && left.alignment == right.alignment &&
            left.classes[0] == right.classes[0] && left.classes[1] == right.classes[1];

@@ -9,7 +9,7 @@ typedef struct Reader {
     Module *module;
     Arena *arena;
     const char *path, *next, *line_start;
-    uint32_t line;
+    uint32_t line, version;
     Map files;
     Function *function;
     Map values, blocks;
@@ -450,6 +450,12 @@ static void read_symbol_line(Reader *reader, Map *declared) {
     symbol->source_name = accept(reader, "name") ? read_string(reader) : symbol->name;
     symbol->section = accept(reader, "section") ? read_string(reader) : NULL;
     symbol->priority = accept(reader, "priority") ? (uint32_t)read_integer(reader, 0, UINT16_MAX) : 0;
+    if (accept(reader, "destructor_priority"))
+        symbol->destructor_priority = (uint32_t)read_integer(reader, 0, UINT16_MAX);
+    migrate_symbol(symbol, reader->version);
+    symbol->options = accept(reader, "options") ? read_string(reader) : NULL;
+    symbol->call_error = accept(reader, "call_error") ? read_string(reader) : NULL;
+    symbol->call_warning = accept(reader, "call_warning") ? read_string(reader) : NULL;
     symbol->alias_of = accept(reader, "alias") ? read_symbol(reader) : NULL;
     if (accept(reader, "size"))
         read_variable(reader, symbol);
@@ -485,9 +491,9 @@ static void read_module(Reader *reader) {
     if (!accept(reader, "hunch-ir"))
         fail_at(here(reader), "this is not hunch IR: it should start with 'hunch-ir %d'", IR_FORMAT_VERSION);
     Location start = here(reader);
-    uint32_t version = read_count(reader);
-    if (version != IR_FORMAT_VERSION)
-        fail_at(start, "this hunch reads IR format %d, not %u", IR_FORMAT_VERSION, version);
+    reader->version = read_count(reader);
+    if (!reader->version || reader->version > IR_FORMAT_VERSION)
+        fail_at(start, "this hunch reads IR formats 1 to %d, not %u", IR_FORMAT_VERSION, reader->version);
     if (!at_line_end(reader))
         reader->module->source = read_string(reader);
     end_line(reader);

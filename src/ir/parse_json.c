@@ -14,6 +14,7 @@ typedef struct Reader {
     size_t position;           // of the instruction in its block, from 1
     Map files, values, blocks;
     Function *function;
+    uint32_t version;
 } Reader;
 
 PRINTF_LIKE(2) static _Noreturn void refuse(const Reader *reader, const char *format, ...) {
@@ -471,6 +472,12 @@ static void read_symbol(Reader *reader, const cJSON *object) {
         symbol->source_name = read_string(reader, optional(object, "source_name"));
     symbol->section = read_string(reader, optional(object, "section"));
     symbol->priority = (uint32_t)read_integer(reader, optional(object, "priority"), 0, UINT16_MAX);
+    symbol->destructor_priority =
+        (uint32_t)read_integer(reader, optional(object, "destructor_priority"), 0, UINT16_MAX);
+    migrate_symbol(symbol, reader->version);
+    symbol->options = read_string(reader, optional(object, "options"));
+    symbol->call_error = read_string(reader, optional(object, "call_error"));
+    symbol->call_warning = read_string(reader, optional(object, "call_warning"));
     symbol->alias_of = optional(object, "alias_of") ? read_symbol_name(reader, optional(object, "alias_of")) : NULL;
     symbol->size = read_size(reader, optional(object, "size"));
     symbol->alignment = optional(object, "size") ? read_alignment(reader, object) : 1;
@@ -506,9 +513,9 @@ static void read_module(Reader *reader, const cJSON *root) {
     const char *format = cJSON_GetStringValue(optional(root, "format"));
     if (!format || strcmp(format, "hunch-ir") != 0)
         refuse(reader, "this is not hunch IR: it should be an object with \"format\": \"hunch-ir\"");
-    uint32_t version = read_count(reader, required(reader, root, "version"));
-    if (version != IR_FORMAT_VERSION)
-        refuse(reader, "this hunch reads IR format %d, not %u", IR_FORMAT_VERSION, version);
+    reader->version = read_count(reader, required(reader, root, "version"));
+    if (!reader->version || reader->version > IR_FORMAT_VERSION)
+        refuse(reader, "this hunch reads IR formats 1 to %d, not %u", IR_FORMAT_VERSION, reader->version);
     check_members(reader, root, "a module", "format version source assembly symbols contexts functions");
     if (optional(root, "source"))
         reader->module->source = read_string(reader, optional(root, "source"));
@@ -517,7 +524,8 @@ static void read_module(Reader *reader, const cJSON *root) {
     // Initializers may name later symbols. Making all symbols first keeps their order.
     FOR_EACH_ITEM (item, reader, root, "symbols") {
         check_members(reader, item, "a symbol",
-                      "name linkage flags source_name section priority alias_of size alignment data pointers location");
+                      "name linkage flags source_name section priority destructor_priority options call_error "
+                      "call_warning alias_of size alignment data pointers location");
         const char *name = read_name(reader, required(reader, item, "name"));
         if (ir_find_symbol(reader->module, name))
             refuse(reader, "the symbol '%s' is declared twice", name);

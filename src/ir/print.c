@@ -180,6 +180,11 @@ static void print_symbol(const Symbol *symbol, Text *output) {
     print_string(" section ", symbol->section, output);
     if (symbol->priority)
         text_format(output, " priority %u", symbol->priority);
+    if (symbol->destructor_priority)
+        text_format(output, " destructor_priority %u", symbol->destructor_priority);
+    print_string(" options ", symbol->options, output);
+    print_string(" call_error ", symbol->call_error, output);
+    print_string(" call_warning ", symbol->call_warning, output);
     if (symbol->alias_of) {
         text_add(output, " alias ");
         print_symbol_name(symbol->alias_of, output);

@@ -231,6 +231,11 @@ static void describe_symbol(Arena *scratch, cJSON *object, const Symbol *symbol)
     add_string(scratch, object, "section", symbol->section);
     if (symbol->priority)
         add_integer(object, "priority", symbol->priority);
+    if (symbol->destructor_priority)
+        add_integer(object, "destructor_priority", symbol->destructor_priority);
+    add_string(scratch, object, "options", symbol->options);
+    add_string(scratch, object, "call_error", symbol->call_error);
+    add_string(scratch, object, "call_warning", symbol->call_warning);
     add_string(scratch, object, "alias_of", symbol->alias_of ? symbol->alias_of->name : NULL);
     if (symbol->size || symbol->alignment > 1) {
         add_integer(object, "size", symbol->size);

@@ -25,6 +25,12 @@ static inline uint32_t edges_needed(Opcode opcode, uint32_t given) {
     return opcode == OP_BRANCH ? 2 : opcode == OP_JUMP ? 1 : opcode == OP_SWITCH ? MAXIMUM(given, 1) : 0;
 }
 
+// Format 1 had one priority for a constructor and a destructor.
+static inline void migrate_symbol(Symbol *symbol, uint32_t version) {
+    if (version == 1 && (symbol->flags & SYMBOL_DESTRUCTOR))
+        symbol->destructor_priority = symbol->priority;
+}
+
 static inline bool has_exit(const Instruction *instruction) {
     return (OPCODES[instruction->opcode].flags & OPCODE_ENDS) || instruction->opcode == OP_PROBE;
 }
