@@ -6,6 +6,9 @@
 
 typedef enum FrontOutput { FRONT_IR, FRONT_PREPROCESSED, FRONT_MACROS, FRONT_TOKENS, FRONT_AST } FrontOutput;
 
+// What an automatic variable without an initializer holds.
+typedef enum AutoInit { AUTO_INIT_NONE, AUTO_INIT_ZERO, AUTO_INIT_PATTERN } AutoInit;
+
 typedef struct FrontOptions {
     Strings quote_directories, include_directories, system_directories, late_directories;
     Strings definitions;     // "DNAME=VALUE" and "UNAME", in order
@@ -17,6 +20,7 @@ typedef struct FrontOptions {
     bool char_is_unsigned, gnu89_inline, uses_common, hides_symbols, no_builtins;
     bool wraps, strict_aliasing, is_interposable;
     bool keeps_flow_facts; // turn flow-fact pragmas into `fact` instructions
+    AutoInit auto_init;
 } FrontOptions;
 
 typedef struct Dependency {

@@ -244,6 +244,10 @@ static bool read_language_option(Reader *reader) {
              is(reader, "-pedantic")      ? "pedantic"
              : is(reader, "-fpermissive") ? "no-error=permissive"
                                           : "error=pedantic");
+    else if (is_among(reader->word, "-ftrivial-auto-var-init=zero -ftrivial-auto-var-init=pattern"))
+        front->auto_init = ends_with(reader->word, "zero") ? AUTO_INIT_ZERO : AUTO_INIT_PATTERN;
+    else if (is(reader, "-ftrivial-auto-var-init=uninitialized"))
+        front->auto_init = AUTO_INIT_NONE;
     else if (has_prefix(reader, "-W"))
         PUSH(reader->arena, front->warnings, reader->value);
     else if (toggles(reader, "strict-aliasing", &setting, true))

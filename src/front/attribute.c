@@ -21,7 +21,8 @@ static const struct {
                          {"destructor", SYMBOL_DESTRUCTOR}};
 
 static const char CARRIED_OUT[] =
-    " aligned packed weak unused gnu_inline transparent_union may_alias visibility section alias mode common ";
+    " aligned packed weak unused gnu_inline transparent_union may_alias visibility section alias mode common "
+    "uninitialized ";
 static const char HARMLESS[] =
     " access alloc_align alloc_size artificial assume_aligned deprecated designated_init error fallthrough flatten "
     "format"
@@ -130,6 +131,7 @@ static void parse_attribute(Parser *parser, Attributes *attributes) {
         advance(parser);
     attributes->symbol_flags |= symbol_flags_of(name);
     attributes->is_packed |= !strcmp(name, "packed");
+    attributes->is_uninitialized |= !strcmp(name, "uninitialized");
     attributes->is_weak |= !strcmp(name, "weak");
     attributes->is_common |= !strcmp(name, "common");
     attributes->is_unused |= !strcmp(name, "unused") || !strcmp(name, "used");

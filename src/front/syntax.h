@@ -89,6 +89,7 @@ typedef struct Attributes {
     uint32_t symbol_flags, alignment, priority, mode_size;
     uint64_t vector_size;
     bool is_packed, is_weak, is_unused, is_gnu_inline, is_transparent, may_alias, has_visibility, is_common;
+    bool is_uninitialized; // exempt from -ftrivial-auto-var-init
     const char *section, *alias, *assembler_name;
 } Attributes;
 
