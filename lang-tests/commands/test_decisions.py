@@ -4,7 +4,7 @@ import json
 import re
 import sys
 
-from harness import HUNCH, ROOT, CommandTest
+from harness import GCC, HUNCH, ROOT, CommandTest
 
 BRANCH = """hunch-ir 1
 function @f (i32) void {
@@ -119,7 +119,7 @@ class Passes(CommandTest):
 class RealCode(CommandTest):
     def test_a_configure_script_can_ask_for_the_toolchain_s_files(self):
         for question in (["--print-prog-name", "ld"], ["--print-file-name", "libc.so"], ["-print-prog-name=as"]):
-            self.assertEqual(self.hunch(*question).stdout, self.execute("gcc-12", *question).stdout)
+            self.assertEqual(self.hunch(*question).stdout, self.execute(GCC, *question).stdout)
 
     def test_csmith_programs_agree_with_gcc(self):
         self.execute(sys.executable, ROOT / "tools/differential/differential.py", "--hunch", HUNCH, "--count", "19", "--jobs", "1",
@@ -134,7 +134,7 @@ class RealCode(CommandTest):
         self.assertEqual(len(programs), len(wanted))
         for program in programs:
             outputs = []
-            for compiler in (["gcc-12", "-O0"], [HUNCH, "-O2", "--verify"]):
+            for compiler in ([GCC, "-O0"], [HUNCH, "-O2", "--verify"]):
                 flags = [flag for flag in program.compile_flags if flag != "-DSTBI_NO_SIMD"]  # as the library comes
                 self.execute(*compiler, "-w", *flags, *program.sources, "-o", "program", *program.link_flags)
                 outputs.append(self.execute("env", "-C", program.directory, self.directory / "program", *program.arguments).stdout)

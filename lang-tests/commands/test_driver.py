@@ -7,7 +7,7 @@ import socket
 import subprocess
 import time
 
-from harness import BUILD, HUNCH, ROOT, CommandTest
+from harness import BUILD, GCC, HUNCH, ROOT, CommandTest
 
 MAIN = '#include <stdio.h>\n#include "twice.h"\nint main(void) { printf("%d\\n", twice(21)); }\n'
 
@@ -63,7 +63,7 @@ class Driver(CommandTest):
         self.hunch("main.o", "-L.", "-ltwice")
         self.check_program()
         self.assertNotIn(" twice\n", self.execute("nm", "a.out").stdout)
-        self.execute("gcc-12", "-c", "native.c")
+        self.execute(GCC, "-c", "native.c")
         self.hunch("-O2", "-flto", "main.o", "native.o", "libtwice.a")
         self.check_program()
 

@@ -2,7 +2,7 @@
 
 import re
 
-from harness import ROOT, PassTest
+from harness import GCC, ROOT, PassTest
 
 RESHAPED = ROOT / "lang-tests/language/reshaped.c"
 
@@ -55,7 +55,7 @@ class Idioms(PassTest):
 
     def test_library_calls_with_literals_print_and_copy_the_same(self):
         self.write("text.c", LITERALS)
-        self.execute("gcc-12", "-w", "-fno-builtin", "text.c", "-o", "reference")
+        self.execute(GCC, "-w", "-fno-builtin", "text.c", "-o", "reference")
         self.assertEqual(self.hunch("run", "-w", "-O2", "--verify", "text.c").stdout, self.execute("./reference").stdout)
         self.assertEqual(len(self.passed("library", "text.c")), 20)
         self.assertFalse(self.passed("library", "text.c", "-fno-builtin"))

@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import tarfile
 
-from harness import BUILD, HUNCH, ROOT, CommandTest
+from harness import BUILD, GCC, HUNCH, ROOT, CommandTest
 
 COMMANDS = re.findall(r'\{"(\w+)", command_', (ROOT / "src/driver/main.c").read_text())
 PLAIN_MAKE = {"MAKEFLAGS": "", "MAKELEVEL": ""}
@@ -47,16 +47,16 @@ class Installing(CommandTest):
         self.hunch("run", "-O2", "--add-pass=values:./my_pass", "twice.c", "--", "a", "b", status=6)
         # Every header stands alone, and the whole library links.
         self.write("whole.c", "#include <hunch/driver.h>\nint main(int count, char **words) { return command_run(count - 1, words + 1); }")
-        self.execute("sh", "-ec", "gcc-12 -fsyntax-only $(pkg-config --cflags hunch) prefix/include/hunch/*.h\n"
-                     "gcc-12 whole.c -o prefix/bin/whole $(pkg-config --cflags --libs --static hunch)", environment=environment)
+        self.execute("sh", "-ec", f"{GCC} -fsyntax-only $(pkg-config --cflags hunch) prefix/include/hunch/*.h\n"
+                     f"{GCC} whole.c -o prefix/bin/whole $(pkg-config --cflags --libs --static hunch)", environment=environment)
         self.execute("prefix/bin/whole", "twice.c", status=2)
 
     def check_installed(self, hunch):
         self.execute(hunch, "-O2", "sieve.c", "-o", "sieve")
         self.assertIn("25 primes", self.execute("./sieve", "100").stdout)
         self.assertIn("25 primes", self.execute(hunch, "run", "--interpret", "sieve.c", "--", "100").stdout)
-        self.execute(hunch, "bench", "sieve.c", "--against", "gcc-12 -O2", "--rounds", "6", "--json", "bench.json", "--", "1000")
-        self.assertIn("gcc-12", json.dumps(json.loads(self.read("bench.json"))))
+        self.execute(hunch, "bench", "sieve.c", "--against", f"{GCC} -O2", "--rounds", "6", "--json", "bench.json", "--", "1000")
+        self.assertIn(GCC, json.dumps(json.loads(self.read("bench.json"))))
         self.execute(hunch, "report", "sieve.c", "--levels", "0,2", "--no-scores", "--rounds", "6", "--samples", "1",
                      "-o", "report.html", "--", "100000")
         self.execute(hunch, "explore", "sieve.c", "-o", "explore.html")
@@ -79,7 +79,7 @@ class Installing(CommandTest):
         shutil.rmtree(clone)
 
         needs = {need.split()[0] for need in self.execute("dpkg-deb", "-f", "hunch.deb", "Depends").stdout.split(",")}
-        self.assertLessEqual({"gcc-12", "binutils", "libc6-dev", "libgccjit0", "libffi8", "libcjson1", "libopenblas0", "graphviz"}, needs)
+        self.assertLessEqual({GCC, "binutils", "libc6-dev", "libgccjit0", "libffi8", "libcjson1", "libopenblas0", "graphviz"}, needs)
         self.execute("dpkg-deb", "-x", "hunch.deb", "unpacked")
         for prefix in ("prefix", "unpacked/usr"):
             with self.subTest(prefix=prefix):

@@ -2,7 +2,7 @@
 
 import re
 
-from harness import ROOT, CommandTest
+from harness import GCC, ROOT, CommandTest
 
 TESTS = ROOT / "lang-tests"
 # Every program in lang-tests/ that the interpreter refuses, with its reason. docs/interpreter.md lists them too.
@@ -96,7 +96,7 @@ class Interpreter(CommandTest):
             Large grow(Floats (*make)(Large, Mixed, long double), long (*sum)(int, ...)) {
                 return (Large){{make((Large){{1, 2, 3, 4, 5}}, (Mixed){6, 7}, 8).z, sum(9, 1, 2, 3, 4, 5, 6, 7, 8, 9)}}; }
             long double halve(long double (*get)(void)) { return get() / 2; }""")
-        self.execute("gcc-12", "-shared", "-fPIC", "library.c", "-o", "libown.so")
+        self.execute(GCC, "-shared", "-fPIC", "library.c", "-o", "libown.so")
         self.agree(types + r"""
             Mixed mix(char, Floats, Large, __int128, int, int, __int128, Wide); Large grow(void *, void *); long double halve(void *);
             static Floats make(Large l, Mixed m, long double e) { return (Floats){0, 0, l.a[4] + m.d * m.i + e}; }

@@ -2,14 +2,14 @@
 
 import re
 
-from harness import ROOT, CommandTest
+from harness import GCC, ROOT, CommandTest
 
 LEVELS = [["-O0"], ["-O1"], ["-O2"], ["-Os", "-g"], ["-O3", "-fPIC", "--predict=random:1", "--inline=random:1"]]
 
 
 class Language(CommandTest):
     def check_program(self, source):
-        self.execute("gcc-12", "-w", "-O2", source, "-o", "reference", "-lm")
+        self.execute(GCC, "-w", "-O2", source, "-o", "reference", "-lm")
         self.execute("./reference")
         for flags in LEVELS:
             with self.subTest(flags=flags):

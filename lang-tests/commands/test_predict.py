@@ -4,7 +4,7 @@ import csv
 import json
 import shutil
 
-from harness import ROOT, CommandTest
+from harness import GCC, ROOT, CommandTest
 
 PREDICTORS = ("gnn", "gnn-parse", "trees", "wu-larus", "uniform")
 
@@ -144,7 +144,7 @@ class PredictionTest(CommandTest):
 
     def test_gcc_is_scored_on_the_same_branches(self):
         self.write("program.c", PERVERSE)
-        gcc = ["gcc-12", "-O2", "-fno-early-inlining", "program.c", "-o", "by-gcc"]
+        gcc = [GCC, "-O2", "-fno-early-inlining", "program.c", "-o", "by-gcc"]
         self.execute(*gcc, "-fprofile-generate")
         self.execute("./by-gcc")
         self.execute(*gcc, "-fprofile-use", "-fdump-ipa-profile-details")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness import ROOT, CommandTest
 
-OPT_VIEWER = Path("/usr/lib/llvm-14/share/opt-viewer/opt-viewer.py")
+OPT_VIEWER = max(Path("/usr/lib").glob("llvm-*/share/opt-viewer/opt-viewer.py"), default=None)
 QUICK = ("--rounds", "6", "--cpu-time", "--samples", "40")
 MARKUP = "</script><img src=x id=injected>'\"&"
 
@@ -84,7 +84,7 @@ class BackendRemarks(CommandTest):
         self.assertIn("loop not vectorized", printed)
         self.assertNotIn("byte vectors", printed)
 
-    @unittest.skipUnless(OPT_VIEWER.exists(), "needs llvm-14-tools")
+    @unittest.skipUnless(OPT_VIEWER, "needs LLVM's opt-viewer")
     def test_opt_viewer_reads_the_yaml(self):
         self.write("it's: <b>.c", LOOPS)
         self.hunch("-O3", "-c", "it's: <b>.c", "-o", "loops.o", "-fsave-optimization-record")

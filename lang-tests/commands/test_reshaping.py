@@ -3,7 +3,7 @@
 import os
 import random
 
-from harness import CommandTest
+from harness import GCC, CommandTest
 
 PRELUDE = """#include <stdio.h>
 #include <string.h>
@@ -98,7 +98,7 @@ class Reshaping(CommandTest):
         for seed in range(int(os.environ.get("HUNCH_TEST_SEEDS", 2))):
             with self.subTest(seed=seed):
                 self.write("seeded.c", Writer(seed).program(60))
-                self.execute("gcc-12", "-w", "seeded.c", "-o", "reference")
+                self.execute(GCC, "-w", "seeded.c", "-o", "reference")
                 result = self.hunch("run", "-w", "--verify", f"-O{2 + seed % 2}", "-Rpass=unroll|copies|stores|ranges", "seeded.c")
                 self.assertEqual(result.stdout, self.execute("./reference").stdout)
                 for name in ("unroll", "copies", "stores", "ranges"):

@@ -48,7 +48,7 @@ static void check_export(const Forest *forest, const Examples *examples) {
     const char *path = temporary_path(&arena, ".c"), *program = temporary_path(&arena, ".out");
     file_write(path, source.data, source.length);
     text_free(&source);
-    CHECK(process_run(&(Process){.arguments = {(const char *[]){"gcc-12", path, "-o", program}, 4, 4}}) == 0);
+    CHECK(process_run(&(Process){.arguments = {(const char *[]){HUNCH_GCC_DRIVER, path, "-o", program}, 4, 4}}) == 0);
     CHECK(process_run(&(Process){.arguments = {&program, 1, 1}}) == 0);
 }
 

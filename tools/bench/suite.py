@@ -23,7 +23,7 @@ PASSES = ("heat", "unroll", "specialise", "split", "recursion", "copies", "store
 SETS = {
     "none": [],
     "main": ["-O2"],
-    "peers": ["-O2", "-O3", "-O2 -fprofile-use", "gcc -O3", "clang-14 -O2", "gcc -O2 -fprofile-use"],
+    "peers": ["-O2", "-O3", "-O2 -fprofile-use", "gcc -O3", "clang -O2", "gcc -O2 -fprofile-use"],
     "size": ["-Os", "gcc -Os"],
     "predictors": ["-O2", *(f"-O2 --predict={name}" for name in ("gnn-parse", "trees", "wu-larus", "uniform")),
                    "-O2 --guards=off"],

@@ -15,7 +15,7 @@ CACHE = Path(os.environ.get("HUNCH_CORPUS_CACHE", HERE.parents[1] / "build" / "c
 DRIVERS = HERE / "drivers"
 SPLITS = ("training", "validation", "test")
 PROJECTS: dict[str, list[str]] = {split: json.loads((HERE / "split.json").read_text())[split] for split in SPLITS}
-SYSTEM_COMPILER = "gcc-12"
+SYSTEM_COMPILER = os.environ.get("GCC_DRIVER", "gcc")
 
 Word = str | Path
 

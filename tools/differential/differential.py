@@ -4,6 +4,7 @@
 import argparse
 import contextlib
 import math
+import os
 import re
 import shutil
 import subprocess
@@ -58,7 +59,7 @@ def try_batch(options: argparse.Namespace, number: int) -> Counter[str]:
     with tempfile.TemporaryDirectory() as directory:
         source = Path(directory) / "random.c"
         write_batch(source, seeds, options.small)
-        expected = outputs_of(["gcc-12", "-O0"], source, seeds, 0.1)
+        expected = outputs_of([os.environ.get("GCC_DRIVER", "gcc"), "-O0"], source, seeds, 0.1)
         outcomes = dict.fromkeys(expected, "agree, with random decisions too" if len(configurations) > 2 else "agree")
         for flags in configurations:
             actual = outputs_of([str(options.hunch), "--verify", *flags], source, expected, 20)

@@ -8,7 +8,7 @@ FUZZ_LIMIT ?= -max_total_time=1200
 
 .PHONY: sanitized sanitized-test fuzz fuzz-seeds $(FUZZ_TARGETS)
 sanitized:
-	$(MAKE) BUILD=$(SANITIZED) CC=clang-14 WARNINGS= CFLAGS='$(SANITIZER_FLAGS) -fsanitize=fuzzer-no-link' all unit-tests
+	$(MAKE) BUILD=$(SANITIZED) CC=clang WARNINGS= CFLAGS='$(SANITIZER_FLAGS) -fsanitize=fuzzer-no-link' all unit-tests
 
 sanitized-test: sanitized
 	$(SANITIZER_SETTINGS) $(PYTHON) lang-tests/run.py --build $(SANITIZED) $(TESTS)
@@ -19,6 +19,6 @@ fuzz-seeds: all
 	$(PYTHON) tools/fuzz/seeds.py $(BUILD)/hunch $(BUILD)/fuzz
 
 $(FUZZ_TARGETS): fuzz-%: sanitized fuzz-seeds
-	clang-14 $(LANGUAGE) $(SANITIZER_FLAGS) -fsanitize=fuzzer tools/fuzz/$*.c $(SANITIZED)/libhunch.a $(LIBRARIES) -o $(BUILD)/fuzz/$*-fuzzer
+	clang $(LANGUAGE) $(SANITIZER_FLAGS) -fsanitize=fuzzer tools/fuzz/$*.c $(SANITIZED)/libhunch.a $(LIBRARIES) -o $(BUILD)/fuzz/$*-fuzzer
 	$(SANITIZER_SETTINGS) $(BUILD)/fuzz/$*-fuzzer -seed=1 -timeout=25 -max_len=16000 -rss_limit_mb=6000 -close_fd_mask=2 -verbosity=0 \
 	    -print_final_stats=1 -artifact_prefix=$(BUILD)/fuzz/$*- $(FUZZ_LIMIT) $(BUILD)/fuzz/$*

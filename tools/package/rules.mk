@@ -19,4 +19,4 @@ dist:
 	mv $(BUILD)/dist.partial $(BUILD)/hunch-$(VERSION).tar.gz
 
 deb: all $(GENERATED)
-	tools/package/build-deb "$(BUILD)" $(VERSION)
+	tools/package/build-deb "$(BUILD)" $(VERSION) $(GCC_VERSION)

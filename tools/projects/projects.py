@@ -1,62 +1,126 @@
 #!/usr/bin/env python3
-"""Builds real projects with CC=hunch through their own build files, and runs their own tests."""
+"""Builds real projects with CC=hunch by their own build files. Each test that passes under GCC must pass."""
 
 import argparse
+import hashlib
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
+import tempfile
+import time
+from collections import Counter
 from pathlib import Path
 
+from recipes import RECIPES
+
 ROOT = Path(__file__).resolve().parents[2]
-Steps = list[list[str]]
+GCC = os.environ.get("GCC_DRIVER", "gcc")
+SETTINGS = ("O2", "O3-lto", "debian")
+FLAG_NAMES = ("CFLAGS", "CPPFLAGS", "LDFLAGS")
 
 
-def unpack(pattern: str) -> list[str]:
-    return ["tar", "xf", str(next(Path("/usr/src").glob(pattern))), "--strip-components=1"]
+def flags_of(setting: str, directory: Path) -> dict[str, str]:
+    if setting != "debian":
+        return {"CFLAGS": {"O2": "-O2", "O3-lto": "-O3 -flto"}[setting], "CPPFLAGS": "", "LDFLAGS": ""}
+    environment = {**os.environ, "DEB_BUILD_MAINT_OPTIONS": "hardening=+all"}
+    return {name: subprocess.check_output(["dpkg-buildflags", "--get", name], cwd=directory, env=environment,
+                                          text=True).strip() for name in FLAG_NAMES}
 
 
-def recipes() -> dict[str, Steps]:
-    binutils = unpack("binutils/binutils-*.tar.xz")
-    without = [f"--disable-{part}" for part in ("nls", "werror", "gold", "gprofng", "ld", "libctf", "dependency-tracking")]
-    return {
-        "libiberty": [binutils, ["env", "-C", "libiberty", "./configure"], ["make", "-C", "libiberty"],
-                      ["make", "-C", "libiberty", "check"]],
-        "zlib": [binutils, ["cmake", "-S", "zlib", "-B", "out"], ["cmake", "--build", "out"], ["ctest", "--test-dir", "out"]],
-        "ocaml": [unpack("ocaml-source-*.tar"), ["tar", "xf", "ocaml_4.13.1.orig.tar.gz", "--strip-components=1"],
-                   ["./configure", "--disable-native-compiler", "--disable-ocamldoc", "--disable-debugger",
-                                                 "--disable-debug-runtime", "--disable-instrumented-runtime", "--enable-ocamltest"],
-                  ["make", "world"], ["make", "-C", "testsuite", "one", "DIR=tests/basic"]],
-        "gnulib": [["gnulib-tool", "--create-testdir", "--dir=tree", "--single-configure", "--avoid=stdint-tests", "crc", "base64", "base32",
-                    "crypto/des", "crypto/rijndael", "count-one-bits", "intprops"], ["env", "-C", "tree", "./configure"],
-                   ["make", "-C", "tree", "check"]],
-        "binutils": [binutils, ["./configure", *without], ["make", "MAKEINFO=true", "all-gas", "all-binutils"],
-                     ["make", "MAKEINFO=true", "check-gas"]],
-    }
+def fingerprint(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:10]
+
+
+def source_tree(cache: Path, name: str) -> Path:
+    tree = cache / f"{name}-{fingerprint(RECIPES[name].unpack)}"
+    if not tree.exists():
+        partial = Path(tempfile.mkdtemp(dir=cache))
+        with (cache / f"{name}-unpack.log").open("w") as log:
+            for step in RECIPES[name].unpack:
+                subprocess.run(step, cwd=partial, stdout=log, stderr=log, check=True)
+        partial.rename(tree)
+    return tree
+
+
+def passed_tests(options: argparse.Namespace, name: str, setting: str, compiler: str, directory: Path) -> Counter[str]:
+    """Builds in `directory`, with a log beside it. Each step that succeeds counts as a test too."""
+    recipe, log = RECIPES[name], Path(f"{directory}.log")
+    shutil.rmtree(directory, ignore_errors=True)
+    subprocess.run(["cp", "-a", source_tree(options.cache, name), directory], check=True)
+    flags = flags_of(setting, directory)
+    if not recipe.reads_cppflags:
+        flags["CFLAGS"] += " " + flags["CPPFLAGS"]
+    environment = {**os.environ, **flags, "CC": compiler, "MAKEFLAGS": f"-j{options.jobs}"}
+    passed: Counter[str] = Counter()
+    with log.open("w") as output:
+        for step in recipe.build + recipe.test:
+            if not subprocess.run(step, cwd=directory, env=environment, stdin=subprocess.DEVNULL, stdout=output,
+                                  stderr=output).returncode:
+                passed[f"step: {' '.join(step)}"] += 1
+            elif step in recipe.build:
+                return passed
+    for path in (log, *directory.rglob("*.sum")):
+        passed.update(re.findall(recipe.passed, path.read_text(errors="replace").replace(str(directory), ""), re.M))
+    return passed
+
+
+def passed_under_gcc(options: argparse.Namespace, name: str, setting: str) -> Counter[str]:
+    version = subprocess.check_output([GCC, "--version"])
+    stored = options.cache / f"{name}-{setting}-{fingerprint(RECIPES[name], version)}.json"
+    if not stored.exists():
+        directory = options.work / f"{name}-{setting}-gcc"
+        passed = passed_tests(options, name, setting, GCC, directory)
+        if all(test.startswith("step: ") for test in passed):
+            sys.exit(f"{name} passes no test under GCC at {setting}; see {directory}.log")
+        shutil.rmtree(directory)
+        stored.with_suffix(".partial").write_text(json.dumps(passed, indent=0))
+        stored.with_suffix(".partial").rename(stored)
+    return Counter(json.loads(stored.read_text()))
+
+
+def check(options: argparse.Namespace, name: str, setting: str) -> bool:
+    """GCC's results at -O2 stand for every setting. It builds at another only to see if that loses the same tests."""
+    expected, directory = passed_under_gcc(options, name, "O2"), options.work / f"{name}-{setting}"
+    start = time.monotonic()
+    passed = passed_tests(options, name, setting, str(options.hunch), directory)
+    seconds = time.monotonic() - start
+    if expected - passed and not all(test.startswith("step: ") for test in passed):
+        expected = passed_under_gcc(options, name, setting)
+    lost = sorted(expected - passed)
+    print(f"{name}, {setting}: passes {(expected & passed).total()} of the {expected.total()} that pass under GCC, "
+          f"in {seconds:.0f} s" + f"; see {directory}.log" * bool(lost), *(f"  lost: {test}" for test in lost[:20]),
+          sep="\n", flush=True)
+    if not lost:
+        shutil.rmtree(directory)
+    return not lost
 
 
 def main() -> int:
+    def absolute(path: str) -> Path:
+        return Path(path).resolve()
+
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--hunch", type=Path, default=ROOT / "build/hunch")
-    parser.add_argument("--work", type=Path, default=ROOT / "build/projects")
+    parser.add_argument("--hunch", type=absolute, default=ROOT / "build/hunch")
+    parser.add_argument("--work", type=absolute, default=ROOT / "build/projects", help="for logs, and trees that failed")
+    parser.add_argument("--cache", type=absolute, default=ROOT / "build/projects/cache", help="for sources and GCC's results")
+    parser.add_argument("--setting", action="append", choices=SETTINGS, help="may be repeated; all by default")
+    parser.add_argument("--gcc-only", action="store_true", help="only fill the cache")
     parser.add_argument("--jobs", type=int, default=2)
-    parser.add_argument("names", nargs="*", help="projects to build; all by default")
+    parser.add_argument("names", nargs="*", help=f"of {', '.join(RECIPES)}; all by default")
     options = parser.parse_args()
-    settings = {**os.environ, "CC": str(options.hunch.resolve()), "CFLAGS": "-O2", "MAKEFLAGS": f"-j{options.jobs}"}
-    failures = 0
-    for name in options.names or recipes():
-        directory, log = options.work / name, options.work / f"{name}.log"
-        shutil.rmtree(directory, ignore_errors=True)
-        directory.mkdir(parents=True)
-        with log.open("w") as output:
-            passed = all(subprocess.run(step, cwd=directory, env=settings, stdout=output, stderr=output).returncode == 0
-                         for step in recipes()[name])
-        # Not every test driver gives an exit status.
-        passed &= not re.search(r"(?m)^(FAIL|ERROR): ", log.read_text(errors="replace"))
-        failures += not passed
-        print(f"{name}: {'passed' if passed else 'failed'}; see {log}", flush=True)
-    return int(failures > 0)
+    if unknown := set(options.names) - set(RECIPES):
+        parser.error(f"there is no project named {min(unknown)}")
+    for directory in (options.work, options.cache):
+        directory.mkdir(parents=True, exist_ok=True)
+    names = options.names or list(RECIPES)
+    if options.gcc_only:
+        for name in names:
+            print(f"{name}: {passed_under_gcc(options, name, 'O2').total()} pass under GCC", flush=True)
+        return 0
+    return int(not all([check(options, name, setting) for name in names for setting in options.setting or SETTINGS]))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 #!/usr/bin/env python3
-"""Runs GCC's c-torture execute tests, from Debian's gcc-12-source, and counts them as passed, refused or failed."""
+"""Runs GCC's c-torture execute tests, from Debian's GCC source, and counts them as passed, refused or failed."""
 
 import argparse
+import os
+import random
 import re
 import subprocess
 import sys
@@ -22,7 +24,8 @@ def unpack(cache: Path) -> list[Path]:
     if not cache.exists():
         partial = cache.with_suffix(".partial")
         partial.mkdir(parents=True, exist_ok=True)
-        archive = next(Path("/usr/src/gcc-12").glob("gcc-12*.tar.xz"))
+        version = subprocess.check_output([os.environ.get("GCC_DRIVER", "gcc"), "-dumpversion"], text=True).strip()
+        archive = next(Path(f"/usr/src/gcc-{version}").glob("gcc-*.tar.xz"))
         subprocess.run(["tar", "xf", archive, "-C", partial, "--strip-components=3", "--wildcards",
                         "*/gcc/testsuite/gcc.c-torture/execute/*", "*/gcc/testsuite/gcc.dg/*.[ch]"], check=True)
         partial.rename(cache)
@@ -54,9 +57,13 @@ def main() -> int:
     parser.add_argument("--hunch", type=Path, default=ROOT / "build/hunch")
     parser.add_argument("--flags", default="-O2", help="as in --flags=-O0")
     parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument("--sample", type=int, help="run only so many, chosen by --seed")
+    parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("names", nargs="*", help="tests to run; all by default")
     options = parser.parse_args()
     tests = [test for test in unpack(ROOT / "build/torture") if not options.names or test.stem in options.names]
+    if options.sample:
+        tests = sorted(random.Random(options.seed).sample(tests, min(options.sample, len(tests))))
     counts: Counter[str] = Counter()
     with ThreadPoolExecutor(options.jobs) as pool:
         results = pool.map(lambda test: run_test(test, options.hunch, options.flags.split()), tests)
@@ -65,7 +72,7 @@ def main() -> int:
             if outcome != "passed":
                 print(f"{outcome}: {test.stem}: {message.split(test.name)[-1]}", flush=True)
     print(f"of {len(tests)}: " + "; ".join(f"{count} {outcome}" for outcome, count in sorted(counts.items())))
-    return int(counts["failed"] > 0)
+    return int(counts["failed"] > 0 or not counts["passed"])
 
 
 if __name__ == "__main__":

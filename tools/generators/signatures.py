@@ -1,0 +1,100 @@
+"""Random records and a function that takes and returns them, for two compilers to agree on the System V ABI."""
+
+from dataclasses import dataclass
+from random import Random
+
+from cases import Case, braces
+
+WIDTHS = {"i8": 8, "u8": 8, "i16": 16, "u16": 16, "i32": 32, "u32": 32, "i64": 64, "u64": 64}
+REALS = ["float", "double", "long double"]
+SCALARS = [*WIDTHS, "float", "float", "float", "double", "double", "double", "long double", "__int128", "_Bool", "void *"]
+PROMOTED = {"float": "double", "i8": "int", "u8": "int", "i16": "int", "u16": "int", "_Bool": "int"}
+MOST_LEAVES = 5
+
+
+@dataclass(frozen=True)
+class Type:
+    name: str
+    leaves: tuple[tuple[str, str], ...]  # the path and the type of each scalar that is written and read
+
+
+def scalar(name: str) -> Type:
+    return Type(name, (("", name),))
+
+
+class Signature:
+    def __init__(self, seed: int) -> None:
+        self.random, self.case = Random(seed), Case(seed)
+        self.records: list[Type] = []
+
+    def member(self, name: str) -> tuple[str, list[tuple[str, str]]]:
+        choose = self.random.choice
+        kind = choose(self.records) if self.records and self.random.random() < 0.2 else scalar(choose(SCALARS))
+        shape = self.random.random()
+        if shape < 0.3 and kind.name in WIDTHS:
+            padding = choose(["", "", "", " int : 0;", " short : 5;"])
+            return f"{kind.name} {name} : {self.random.randint(1, WIDTHS[kind.name])};{padding}", [(f".{name}", kind.name)]
+        attribute = choose([""] * 20 + [f" __attribute__(({each}))" for each in ("packed", "aligned(8)", "aligned(16)")])
+        if shape > 0.85:
+            length = choose([1, 2, 2, 3])
+            return (f"{kind.name} {name}[{length}]{attribute};",
+                    [(f".{name}[{i}]{path}", leaf) for i in range(length) for path, leaf in kind.leaves])
+        return f"{kind.name} {name}{attribute};", [(f".{name}{path}", leaf) for path, leaf in kind.leaves]
+
+    def add_record(self) -> None:
+        choose = self.random.choice
+        name = f"{choose(['struct'] * 4 + ['union'])} r{len(self.records)}_{self.case.seed}"
+        members = [self.member(f"m{i}") for i in range(choose([0] + [1, 2, 2, 2, 3, 3, 4] * 5))]
+        live = [choose(members)] if members and name.startswith("union") else members
+        leaves = [leaf for _, own in live for leaf in own]
+        attribute = choose([""] * 14 + [f" __attribute__(({each}))" for each in ("packed", "packed", "aligned(16)", "aligned(32)")])
+        definition = f"{name} {{ {' '.join(text for text, _ in members)} }}{attribute};"
+        if self.random.random() < 0.06:
+            definition = f"#pragma pack(push, {choose([1, 2, 4])})\n{definition}\n#pragma pack(pop)"
+        self.case.types.append(definition)
+        self.records.append(Type(name, tuple(self.random.sample(leaves, min(len(leaves), MOST_LEAVES)))))
+
+    def literal(self, kind: str) -> str:
+        if kind in REALS:
+            return f"{self.random.randint(-4000, 4000) / 4}"
+        bits = f"{self.random.getrandbits(64):#x}"
+        return {"__int128": f"(__int128){self.random.getrandbits(62):#x} << 64 | {bits}", "void *": f"(void *){bits}",
+                "_Bool": str(self.random.getrandbits(1))}.get(kind, bits)
+
+    def declare(self, name: str, kind: Type) -> str:
+        return f"{kind.name} {name}; " + " ".join(f"{name}{path} = {self.literal(leaf)};" for path, leaf in kind.leaves)
+
+    def note(self, name: str, kind: Type) -> str:
+        forms = {"__int128": "{0} ^ {0} >> 63", **dict.fromkeys(REALS, "(i64)({0} * 4)")}
+        return " ".join(f"NOTE({forms.get(leaf, '{0}').format(name + path)});" for path, leaf in kind.leaves)
+
+    def generate(self) -> Case:
+        choose, seed = self.random.choice, self.case.seed
+        for _ in range(self.random.randint(1, 3)):
+            self.add_record()
+        # A run of scalars first leaves few registers of their class, or none, for the records.
+        kinds = [scalar(choose(["i64", "double"]))] * choose([0, 0, 0, 3, 4, 5, 6, 7])
+        kinds += [choose([scalar(choose(SCALARS)), choose(self.records), choose(self.records)])
+                  for _ in range(self.random.randint(1, 5))]
+        result = choose([scalar(choose(SCALARS)), *self.records])
+        named = choose([len(kinds), self.random.randint(1, len(kinds))])
+        parameters = [f"{kind.name} a{i}" for i, kind in enumerate(kinds[:named])]
+        reads = [f"{kind.name} a{i} = va_arg(list, {PROMOTED.get(kind.name, kind.name)});"
+                 for i, kind in enumerate(kinds)][named:]
+        if reads:
+            parameters.append("...")
+            reads = [f"va_list list; va_start(list, a{named - 1});", *reads, "va_end(list);"]
+        layout = " ".join(f"NOTE(sizeof({each.name}) * 64 + _Alignof({each.name}));" for each in self.records)
+        callee = ["u64 h = 0;", layout, *reads, *(self.note(f"a{i}", kind) for i, kind in enumerate(kinds)),
+                  f"seen_{seed} = h;", self.declare("r", result), "return r;"]
+        caller = ["u64 h = 0;", layout, *(self.declare(f"a{i}", kind) for i, kind in enumerate(kinds)),
+                  f"{result.name} r = callee_{seed}({', '.join(f'a{i}' for i in range(len(kinds)))});",
+                  self.note("r", result), f"return h + seen_{seed};"]
+        self.case.symbols = [(f"u64 seen_{seed}", "= 0;"),
+                             (f"{result.name} callee_{seed}({', '.join(parameters)})", braces(*callee))]
+        self.case.entry = braces(*caller)
+        return self.case
+
+
+def generate(seed: int) -> Case:
+    return Signature(seed).generate()
