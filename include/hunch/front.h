@@ -14,13 +14,24 @@ typedef struct FrontOptions {
     Strings definitions;     // "DNAME=VALUE" and "UNAME", in order
     Strings forced_includes; // -include
     Strings warnings;        // what follows each -W, in order
-    int standard;            // the year: 1989, 1999, 2011, 2017 or 2023
+    int standard;            // the year: 1989, 1994, 1999, 2011, 2017 or 2023
     bool is_strict;          // -std=c11 rather than -std=gnu11
     bool no_standard_includes, no_line_markers, no_warnings;
     bool char_is_unsigned, gnu89_inline, uses_common, hides_symbols, no_builtins;
     bool wraps, strict_aliasing, is_interposable;
     bool keeps_flow_facts; // turn flow-fact pragmas into `fact` instructions
     AutoInit auto_init;
+    uint32_t visibility; // the symbol flags of -fvisibility=
+    uint32_t packing;    // -fpack-struct=N
+    bool packs_structs, short_enums, short_wchar, unsigned_bit_fields, single_precision_constants, ms_extensions;
+    bool no_gnu_keywords, has_trigraphs, no_dollars; // -fno-asm, -trigraphs, -fno-dollars-in-identifiers
+    bool pedantic_errors;
+    Strings code_flags;        // the command line's flags for GCC, on which some attributes depend
+    Strings macro_includes;    // -imacros
+    Strings macro_prefix_maps; // "OLD=NEW", for __FILE__
+    const char *system_root;
+    bool no_target_macros, assumes_generated_headers;                         // -undef, -MG
+    bool keeps_comments, keeps_definitions, lists_headers, lists_directories; // -C, -dD, -H, -v
 } FrontOptions;
 
 typedef struct Dependency {

@@ -91,6 +91,7 @@ bool starts_with(const char *string, const char *prefix);
 bool ends_with(const char *string, const char *suffix);
 // Whether a list of words, separated by spaces, has this one. A listed word that ends in * stands for any ending.
 bool is_among(const char *word, const char *list);
+const char *last_among(const Strings *words, const char *list); // "" if none of them is listed
 // Splits at any of the separators, and drops empty pieces.
 Strings split_string(Arena *arena, const char *string, const char *separators);
 // Splits a command into words, honouring quotes and backslashes as GCC's response files do.
@@ -141,6 +142,8 @@ void directory_create(const char *path); // with its parents
 const char *path_base_name(const char *path);
 const char *path_directory(Arena *arena, const char *path);
 const char *path_with_extension(Arena *arena, const char *path, const char *extension);
+// `maps` are "OLD=NEW". The last whose OLD starts the path replaces that part.
+const char *path_with_prefix_mapped(Arena *arena, const char *path, const Strings *maps);
 const char *own_executable(Arena *arena);
 // Finds "models", "include/target" or "src/runtime" files, in the checkout or where they are installed.
 const char *resource_path(Arena *arena, const char *relative);

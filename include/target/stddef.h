@@ -10,8 +10,8 @@
 #if defined __STDC_VERSION__ && __STDC_VERSION__ >= 201112L
 #define _GCC_MAX_ALIGN_T
 typedef struct {
-    long long __integer;
-    long double __real;
+    long long __max_align_ll;
+    long double __max_align_ld;
 } max_align_t;
 #endif
 #endif

@@ -3,38 +3,6 @@
 
 #include <string.h>
 
-static const struct {
-    const char *name;
-    uint32_t flags;
-} SYMBOL_ATTRIBUTES[] = {{"noreturn", SYMBOL_NORETURN},
-                         {"noinline", SYMBOL_NOINLINE},
-                         {"noipa", SYMBOL_NOINLINE},
-                         {"always_inline", SYMBOL_ALWAYS_INLINE},
-                         {"cold", SYMBOL_COLD},
-                         {"hot", SYMBOL_HOT},
-                         {"const", SYMBOL_CONST},
-                         {"pure", SYMBOL_PURE},
-                         {"used", SYMBOL_USED},
-                         {"externally_visible", SYMBOL_USED},
-                         {"returns_twice", SYMBOL_RETURNS_TWICE},
-                         {"constructor", SYMBOL_CONSTRUCTOR},
-                         {"destructor", SYMBOL_DESTRUCTOR}};
-
-static const char CARRIED_OUT[] =
-    " aligned packed weak unused gnu_inline transparent_union may_alias visibility section alias mode common "
-    "uninitialized ";
-static const char HARMLESS[] =
-    " access alloc_align alloc_size artificial assume_aligned deprecated designated_init error fallthrough flatten "
-    "format"
-    " format_arg gcc_struct leaf malloc no_address_safety_analysis no_icf no_instrument_function "
-    "no_profile_instrument_function"
-    " no_reorder no_sanitize no_sanitize_address no_sanitize_thread no_sanitize_undefined no_split_stack "
-    "no_stack_protector"
-    " noclone nocommon nonnull nonstring noplt nothrow optimize retain returns_nonnull sentinel simd sysv_abi target"
-    " target_clones tls_model unavailable warn_unused_result warning cdecl stdcall fastcall regparm ";
-static const char REFUSED[] =
-    " cleanup ifunc naked interrupt ms_abi ms_struct scalar_storage_order weakref symver copy ";
-
 enum { LONGEST_NAME = 64 };
 
 // Drops the underscores of __name__.
@@ -44,19 +12,6 @@ static const char *plain_name(const char *name, char buffer[LONGEST_NAME]) {
         return name;
     snprintf(buffer, LONGEST_NAME, "%.*s", (int)length - 4, name + 2);
     return buffer;
-}
-
-static uint32_t symbol_flags_of(const char *name) {
-    for (size_t i = 0; i < COUNT_OF(SYMBOL_ATTRIBUTES); i++)
-        if (!strcmp(name, SYMBOL_ATTRIBUTES[i].name))
-            return SYMBOL_ATTRIBUTES[i].flags;
-    return 0;
-}
-
-bool is_known_attribute(const char *name) {
-    char buffer[LONGEST_NAME];
-    name = plain_name(name, buffer);
-    return symbol_flags_of(name) || is_among(name, CARRIED_OUT) || is_among(name, HARMLESS);
 }
 
 uint32_t parse_alignment(Parser *parser) {
@@ -84,64 +39,264 @@ static uint32_t parse_mode(Parser *parser) {
     return 0;
 }
 
-static void parse_attribute_arguments(Parser *parser, const char *name, Attributes *attributes) {
-    if (!strcmp(name, "aligned")) {
-        uint32_t alignment = parse_alignment(parser);
-        attributes->alignment = MAXIMUM(attributes->alignment, alignment);
-    } else if (!strcmp(name, "section")) {
-        attributes->section = parse_string(parser)->bytes;
-    } else if (!strcmp(name, "alias")) {
-        attributes->alias = parse_string(parser)->bytes;
-    } else if (!strcmp(name, "mode")) {
-        attributes->mode_size = parse_mode(parser);
-    } else if (!strcmp(name, "vector_size")) {
-        attributes->vector_size = parse_alignment(parser);
-    } else if (!strcmp(name, "constructor") || !strcmp(name, "destructor")) {
-        attributes->priority = (uint16_t)parse_integer_constant(parser);
-    } else if (!strcmp(name, "visibility")) {
-        const char *visibility = parse_string(parser)->bytes;
-        attributes->has_visibility = true;
-        attributes->symbol_flags |= !strcmp(visibility, "default")     ? 0
-                                    : !strcmp(visibility, "protected") ? SYMBOL_PROTECTED
-                                                                       : SYMBOL_HIDDEN;
-    } else if (!strcmp(name, "optimize") && at(parser, TOKEN_STRING)) {
-        // Most options only tune, but these two change what programs mean.
-        Position position = parser->token.position;
-        const char *option = parse_string(parser)->bytes;
-        if ((strstr(option, "wrapv") && !parser->front->options->wraps) ||
-            (strstr(option, "no-strict-aliasing") && parser->front->options->strict_aliasing))
-            error_at(parser->front, position, "'%s' is not supported for one function; give it on the command line",
-                     option);
+uint32_t visibility_flags(Front *front, Position position, const char *name) {
+    if (!is_among(name, "default hidden internal protected"))
+        error_at(front, position, "the visibility must be default, hidden, internal or protected, not '%s'", name);
+    return (is_among(name, "hidden internal") ? SYMBOL_HIDDEN : 0) |
+           (is_among(name, "internal") ? SYMBOL_INTERNAL_VISIBILITY : 0) |
+           (is_among(name, "protected") ? SYMBOL_PROTECTED : 0);
+}
+
+// One attribute in the source. If it has arguments, the parser is at the first.
+typedef struct Use {
+    Parser *parser;
+    Attributes *attributes;
+    const struct AttributeKind *kind;
+    const char *name;
+    Position position;
+    bool has_arguments;
+} Use;
+
+typedef struct AttributeKind {
+    const char *names;
+    void (*read)(const Use *use);
+    uint32_t symbol_flags;
+    size_t field;        // for read_switch and read_text: the offset in Attributes
+    const char *option;  // for GCC
+    const char *choices; // for read_option: what may follow `option`
+    const char *needs;   // flags of which the command line's last must not be a negation, or the attribute is idle
+} AttributeKind;
+
+static void *field_of(const Use *use) { return (char *)use->attributes + use->kind->field; }
+static void read_switch(const Use *use) { *(bool *)field_of(use) = true; }
+static void read_text(const Use *use) { *(const char **)field_of(use) = parse_string(use->parser)->bytes; }
+
+static void add_option(const Use *use, const char *option) {
+    use->attributes->options = join_words(use->parser->arena, use->attributes->options, option);
+}
+
+static void read_flag(const Use *use) { add_option(use, use->kind->option); }
+
+static void read_option(const Use *use) {
+    const char *value = parse_string(use->parser)->bytes, *choices = use->kind->choices;
+    if (strchr(value, ' ') || !*value || (choices && !is_among(value, choices)))
+        error_at(use->parser->front, use->position, "'%s' is not valid for '%s'%s%s", value, use->name,
+                 choices ? "; the choices are: " : "", choices ? choices : "");
+    else
+        add_option(use, arena_format(use->parser->arena, "%s%s", use->kind->option, value));
+}
+
+static uint32_t read_short_number(const Use *use) {
+    Int128 number = parse_integer_constant(use->parser);
+    if (number < 0 || number > UINT16_MAX)
+        error_at(use->parser->front, use->position, "'%s' takes numbers from 0 to %d", use->name, UINT16_MAX);
+    return (uint16_t)number;
+}
+
+static void read_priority(const Use *use) {
+    if (!use->has_arguments)
+        return;
+    // In the IR, 0 stands for no priority. GCC gives the last one that meaning.
+    uint32_t priority = read_short_number(use);
+    *(uint32_t *)field_of(use) = priority == UINT16_MAX ? 0 : MAXIMUM(priority, 1);
+}
+
+static void read_patch_area(const Use *use) {
+    uint32_t size = read_short_number(use), before = accept(use->parser, ',') ? read_short_number(use) : 0;
+    if (before > size)
+        error_at(use->parser->front, use->position, "the function's entry lies outside its patchable area");
+    add_option(use, arena_format(use->parser->arena, "-fpatchable-function-entry=%u,%u", size, before));
+}
+
+static void read_optimize(const Use *use) {
+    Parser *parser = use->parser;
+    do
+        add_option(use, optimize_flags(parser->front, use->position,
+                                       at(parser, TOKEN_STRING)
+                                           ? parse_string(parser)->bytes
+                                           : arena_format(parser->arena, "%u", read_short_number(use))));
+    while (accept(parser, ','));
+}
+
+static void read_aligned(const Use *use) {
+    uint32_t alignment = use->has_arguments ? parse_alignment(use->parser) : 16;
+    use->attributes->alignment = MAXIMUM(use->attributes->alignment, alignment);
+}
+
+// format: archetype "," position "," first-checked
+static void read_format(const Use *use) {
+    Parser *parser = use->parser;
+    expect_identifier(parser);
+    expect(parser, ',');
+    uint32_t position = read_short_number(use);
+    expect(parser, ',');
+    if (read_short_number(use))
+        use->attributes->format_position = position;
+}
+
+static void read_mode(const Use *use) { use->attributes->mode_size = parse_mode(use->parser); }
+static void read_vector_size(const Use *use) { use->attributes->vector_size = parse_alignment(use->parser); }
+static void read_own_section(const Use *use) {
+    use->attributes->section = arena_format(use->parser->arena, ".%s", use->name);
+}
+
+static void read_visibility(const Use *use) {
+    use->attributes->has_visibility = true;
+    use->attributes->symbol_flags |=
+        visibility_flags(use->parser->front, use->position, parse_string(use->parser)->bytes);
+}
+
+static void read_weak_reference(const Use *use) {
+    use->attributes->is_weak_reference = true;
+    if (use->has_arguments)
+        use->attributes->alias = parse_string(use->parser)->bytes;
+}
+
+static void read_version(const Use *use) {
+    const char *version = parse_string(use->parser)->bytes;
+    if (!strchr(version, '@'))
+        error_at(use->parser->front, use->position, "'symver' takes \"NAME@VERSION\"");
+    use->attributes->versions = join_words(use->parser->arena, use->attributes->versions, version);
+}
+
+// What describes a function or variable is copied; what names or links it is not.
+static void read_copy(const Use *use) {
+    Parser *parser = use->parser;
+    parser->at.unevaluated_depth++;
+    const Expression *model = parse_assignment(parser);
+    parser->at.unevaluated_depth--;
+    model = model->kind == EXPRESSION_ADDRESS ? model->left : model;
+    if (model->kind != EXPRESSION_ENTITY) {
+        error_at(parser->front, use->position, "'copy' is supported only for a function or variable");
+        return;
     }
+    const Attributes *from = &model->entity->attributes;
+    uint32_t described = SYMBOL_NORETURN | SYMBOL_CONST | SYMBOL_PURE | SYMBOL_COLD | SYMBOL_HOT | SYMBOL_USED |
+                         SYMBOL_RETAIN | SYMBOL_RETURNS_TWICE | SYMBOL_CONSTRUCTOR | SYMBOL_DESTRUCTOR;
+    merge_attributes(parser->arena, use->attributes,
+                     &(Attributes){from->symbol_flags & described, from->alignment, from->priority,
+                                   from->destructor_priority, .is_unused = from->is_unused, .section = from->section,
+                                   .call_error = from->call_error, .call_warning = from->call_warning,
+                                   .options = from->options});
+}
+
+static void refuse(const Use *use) {
+    error_at(use->parser->front, use->position, "attribute '%s' is not supported%s%s", use->name,
+             use->kind->needs ? " with " : "",
+             use->kind->needs ? last_among(&use->parser->front->options->code_flags, use->kind->needs) : "");
+}
+
+static void warn_of(const Use *use) {
+    warn_at(use->parser->front, WARNING_ATTRIBUTES, use->position, "attribute '%s' is not supported, and is ignored",
+            use->name);
+}
+
+#define FIELD(name) .field = offsetof(Attributes, name)
+#define THUNKS "keep thunk thunk-inline thunk-extern"
+
+// docs/options.md says the same in words.
+static const AttributeKind KINDS[] = {
+    {"noreturn volatile", .symbol_flags = SYMBOL_NORETURN},
+    {"noinline noipa", .symbol_flags = SYMBOL_NOINLINE},
+    {"always_inline", .symbol_flags = SYMBOL_ALWAYS_INLINE},
+    {"cold", .symbol_flags = SYMBOL_COLD},
+    {"hot", .symbol_flags = SYMBOL_HOT},
+    {"const", .symbol_flags = SYMBOL_CONST},
+    {"pure", .symbol_flags = SYMBOL_PURE},
+    {"externally_visible", .symbol_flags = SYMBOL_USED},
+    {"retain", .symbol_flags = SYMBOL_RETAIN},
+    {"returns_twice", .symbol_flags = SYMBOL_RETURNS_TWICE},
+    {"constructor", read_priority, SYMBOL_CONSTRUCTOR, FIELD(priority)},
+    {"destructor", read_priority, SYMBOL_DESTRUCTOR, FIELD(destructor_priority)},
+    {"used", read_switch, SYMBOL_USED, FIELD(is_unused)},
+    {"unused", read_switch, FIELD(is_unused)},
+    {"packed", read_switch, FIELD(is_packed)},
+    {"weak", read_switch, FIELD(is_weak)},
+    {"common", read_switch, FIELD(is_common)},
+    {"nocommon", read_switch, FIELD(is_never_common)},
+    {"gnu_inline", read_switch, FIELD(is_gnu_inline)},
+    {"transparent_union", read_switch, FIELD(is_transparent)},
+    {"may_alias", read_switch, FIELD(may_alias)},
+    {"uninitialized", read_switch, FIELD(is_uninitialized)},
+    {"unavailable", read_switch, FIELD(is_unavailable)},
+    {"section", read_text, FIELD(section)},
+    {"alias", read_text, FIELD(alias)},
+    {"ifunc", read_text, SYMBOL_INDIRECT, FIELD(alias)},
+    {"error", read_text, FIELD(call_error)},
+    {"warning", read_text, FIELD(call_warning)},
+    {"aligned", .read = read_aligned},
+    {"format", .read = read_format},
+    {"mode", .read = read_mode},
+    {"vector_size", .read = read_vector_size},
+    {"visibility", .read = read_visibility},
+    {"noinit persistent", .read = read_own_section},
+    {"weakref", .read = read_weak_reference},
+    {"symver", read_version, .symbol_flags = SYMBOL_USED},
+    {"copy", .read = read_copy},
+    {"optimize", .read = read_optimize},
+    {"patchable_function_entry", .read = read_patch_area},
+    {"no_stack_protector", read_flag, .option = "-fno-stack-protector"},
+    {"stack_protect", read_flag, .option = "-fstack-protector-all", .needs = "-fstack-protector* -fno-stack-protector"},
+    {"no_instrument_function", read_flag, .option = "-fno-profile", .needs = "-pg -p"},
+    {"force_align_arg_pointer", read_flag, .option = "-mstackrealign -mincoming-stack-boundary=3"},
+    {"cf_check", read_flag, .option = "-mno-manual-endbr", .needs = "-mmanual-endbr -mno-manual-endbr"},
+    {"tls_model", read_option, .option = "-ftls-model=", "global-dynamic local-dynamic initial-exec local-exec"},
+    {"zero_call_used_regs", read_option,
+     .option = "-fzero-call-used-regs=", "skip used used-gpr used-arg used-gpr-arg all all-gpr all-arg all-gpr-arg"},
+    {"indirect_branch", read_option, .option = "-mindirect-branch=", THUNKS},
+    {"function_return", read_option, .option = "-mfunction-return=", THUNKS},
+    {"fentry_name", read_option, .option = "-mfentry-name="},
+    {"fentry_section", read_option, .option = "-mfentry-section="},
+    {"nocf_check", refuse, .needs = "-fcf-protection*"},
+    {"indirect_return", warn_of, .needs = "-fcf-protection*"},
+    {"no_reorder", .read = warn_of},
+    {"cleanup naked interrupt ms_abi ms_struct ms_hook_prologue scalar_storage_order no_caller_saved_registers "
+     "nodirect_extern_access",
+     .read = refuse},
+    // These only check or tune, concern instrumentation that is refused, or mean nothing on x86-64.
+    {.names = "access alloc_align alloc_size artificial assume_aligned deprecated designated_init fallthrough flatten "
+              "format_arg leaf malloc no_icf noclone nonnull nonstring noplt nothrow returns_nonnull sentinel "
+              "simd tainted_args target target_clones warn_if_not_aligned warn_unused_result "
+              "no_address_safety_analysis no_profile_instrument_function no_sanitize no_sanitize_address "
+              "no_sanitize_coverage no_sanitize_thread no_sanitize_undefined no_split_stack no_stack_limit "
+              "callee_pop_aggregate_return cdecl fastcall gcc_struct regparm sseregparm stdcall sysv_abi thiscall"}};
+
+static const AttributeKind *find_kind(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(KINDS); i++)
+        if (is_among(name, KINDS[i].names))
+            return &KINDS[i];
+    return NULL;
+}
+
+bool is_known_attribute(const char *name) {
+    char buffer[LONGEST_NAME];
+    const AttributeKind *kind = find_kind(plain_name(name, buffer));
+    return kind && kind->read != refuse && kind->read != warn_of && kind->read != read_vector_size;
+}
+
+static bool is_idle(const Front *front, const AttributeKind *kind) {
+    const char *flag = kind->needs ? last_among(&front->options->code_flags, kind->needs) : NULL;
+    return flag && (!*flag || strstr(flag, "no-") || ends_with(flag, "=none"));
 }
 
 // attribute: name ["(" arguments ")"]
 static void parse_attribute(Parser *parser, Attributes *attributes) {
+    Name *word = parser->token.name;
     char buffer[LONGEST_NAME];
-    Token token = parser->token;
-    const char *name = plain_name(token.name->text, buffer);
+    const char *name = plain_name(word->text, buffer);
+    word->attribute = word->attribute ? word->attribute : find_kind(name); // system headers have thousands
+    Use use = {parser, attributes, word->attribute, name, .position = parser->token.position};
     advance(parser);
-    bool has_arguments = accept(parser, '(');
+    bool has_parentheses = accept(parser, '(');
     long depth = parser->parenthesis_depth;
-    if (has_arguments && !at(parser, ')'))
-        parse_attribute_arguments(parser, name, attributes);
-    else if (!strcmp(name, "aligned"))
-        attributes->alignment = MAXIMUM(attributes->alignment, 16);
-    while (has_arguments && !at(parser, TOKEN_END) && parser->parenthesis_depth >= depth)
+    use.has_arguments = has_parentheses && !at(parser, ')');
+    if (!use.kind)
+        warn_at(parser->front, WARNING_ATTRIBUTES, use.position, "unknown attribute '%s' is ignored", use.name);
+    else if (use.kind->read && !is_idle(parser->front, use.kind))
+        use.kind->read(&use);
+    attributes->symbol_flags |= use.kind ? use.kind->symbol_flags : 0;
+    while (has_parentheses && !at(parser, TOKEN_END) && parser->parenthesis_depth >= depth)
         advance(parser);
-    attributes->symbol_flags |= symbol_flags_of(name);
-    attributes->is_packed |= !strcmp(name, "packed");
-    attributes->is_uninitialized |= !strcmp(name, "uninitialized");
-    attributes->is_weak |= !strcmp(name, "weak");
-    attributes->is_common |= !strcmp(name, "common");
-    attributes->is_unused |= !strcmp(name, "unused") || !strcmp(name, "used");
-    attributes->is_gnu_inline |= !strcmp(name, "gnu_inline");
-    attributes->is_transparent |= !strcmp(name, "transparent_union");
-    attributes->may_alias |= !strcmp(name, "may_alias");
-    if (is_among(name, REFUSED))
-        error_at(parser->front, token.position, "attribute '%s' is not supported", name);
-    else if (!is_known_attribute(name) && strcmp(name, "vector_size") != 0)
-        warn_at(parser->front, WARNING_ATTRIBUTES, token.position, "unknown attribute '%s' is ignored", name);
 }
 
 // attributes: {"__attribute__" "(" "(" [attribute] {"," [attribute]} ")" ")"}
@@ -158,16 +313,25 @@ void parse_attributes(Parser *parser, Attributes *attributes) {
     }
 }
 
-void merge_attributes(Attributes *into, const Attributes *from) {
+void merge_attributes(Arena *arena, Attributes *into, const Attributes *from) {
     into->symbol_flags |= from->symbol_flags;
     into->alignment = MAXIMUM(into->alignment, from->alignment);
     into->priority = MAXIMUM(into->priority, from->priority);
+    into->destructor_priority = MAXIMUM(into->destructor_priority, from->destructor_priority);
+    into->format_position = MAXIMUM(into->format_position, from->format_position);
+    into->is_weak_reference |= from->is_weak_reference;
+    into->is_never_common |= from->is_never_common;
+    into->is_unavailable |= from->is_unavailable;
     into->is_weak |= from->is_weak;
     into->is_common |= from->is_common;
     into->is_unused |= from->is_unused;
     into->is_gnu_inline |= from->is_gnu_inline;
     into->has_visibility |= from->has_visibility;
     into->section = from->section ? from->section : into->section;
+    into->call_error = from->call_error ? from->call_error : into->call_error;
+    into->call_warning = from->call_warning ? from->call_warning : into->call_warning;
+    into->options = join_words(arena, into->options, from->options);
+    into->versions = join_words(arena, into->versions, from->versions);
     into->alias = from->alias ? from->alias : into->alias;
     into->assembler_name = from->assembler_name ? from->assembler_name : into->assembler_name;
 }

@@ -36,6 +36,8 @@ Expression *make_real(Parser *parser, const Type *type, long double value, Posit
 
 Expression *make_reference(Parser *parser, Entity *entity, Position position) {
     entity->is_used = true;
+    if (entity->attributes.is_unavailable)
+        error_at(parser->front, position, "'%s' is unavailable", entity->name->text);
     if (entity->unsupported && entity->is_internal) // an external one is simply called
         require_unsupported(parser, position, entity->unsupported);
     if (entity->kind == ENTITY_ENUMERATOR)

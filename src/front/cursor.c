@@ -35,7 +35,8 @@ void register_keywords(Front *front) {
         {"typeof", KEYWORD_TYPEOF},
         {"inline", KEYWORD_INLINE},
         {"restrict", KEYWORD_RESTRICT}};
-    bool is_gnu = !front->options->is_strict, is_c99 = front->options->standard >= 1999;
+    bool is_gnu = !front->options->is_strict && !front->options->no_gnu_keywords,
+         is_c99 = front->options->standard >= 1999;
     for (size_t i = 0; i < COUNT_OF(SPELLINGS); i++) {
         int keyword = SPELLINGS[i].keyword;
         bool is_on =
@@ -62,6 +63,10 @@ static Token read_token(Parser *parser) {
         Token token = next_token(parser->front);
         if (token.name && token.name->keyword)
             token.kind = (uint16_t)token.name->keyword;
+        // With a short wchar_t, L"" differs from u"" only in its spelling, which no longer matters.
+        if (parser->front->options->short_wchar && (token.kind == TOKEN_STRING || token.kind == TOKEN_CHARACTER) &&
+            *token.text == 'L')
+            token.text = arena_format(parser->arena, "u%.*s", (int)token.length - 1, token.text + 1);
         if (token.kind == TOKEN_PRAGMA)
             handle_pragma(parser, &token);
         else if (token.kind == TOKEN_OTHER || token.kind == '#' || token.kind == TOKEN_PASTE)

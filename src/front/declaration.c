@@ -200,6 +200,9 @@ static void define_function(Parser *parser, const Specifiers *specifiers, const 
     FunctionBody *function = NEW(parser->arena, FunctionBody);
     *function = (FunctionBody){declare_with_linkage(parser, specifiers, declarator, true), step->parameters,
                                .is_old_style = !step->has_prototype};
+    Attributes *attributes = &function->entity->attributes;
+    attributes->options = join_words(
+        parser->arena, join_words(parser->arena, parser->optimize_options, attributes->options), parser->float_options);
     parser->function = function;
     parser->pending_sizes = step->sizes;
     enter_scope(parser);
@@ -226,6 +229,7 @@ static void define_function(Parser *parser, const Specifiers *specifiers, const 
         return;
     if (parser->front->job->output == FRONT_AST && !function->entity->position.source->is_system)
         dump_function(parser->front, function, &parser->front->job->text);
+    symbol_for(parser->unit, function->entity)->options = module_string(parser->unit, attributes->options);
     lower_function(parser->unit, function);
 }
 
@@ -262,7 +266,8 @@ Statement *parse_declaration(Parser *parser) {
         if ((*tail = take_pending_sizes(parser)))
             tail = &(*tail)->next;
         if (specifiers.storage == KEYWORD_TYPEDEF)
-            declare_without_linkage(parser, ENTITY_TYPEDEF, &declarator);
+            declare_without_linkage(parser, ENTITY_TYPEDEF, &declarator)->is_explicitly_signed =
+                specifiers.is_explicitly_signed;
         else if (!parser->function || declarator.type->kind == TYPE_FUNCTION || specifiers.storage == KEYWORD_EXTERN)
             declare_linked(parser, &specifiers, &declarator);
         else if ((*tail = declare_local(parser, &specifiers, &declarator)))
@@ -285,7 +290,7 @@ static Statement *parse_external_declaration(Parser *parser) {
 
 void parse_translation_unit(Unit *unit) {
     Parser *parser = NEW(&unit->front->arena, Parser);
-    *parser = (Parser){unit->front, &unit->front->arena, .unit = unit};
+    *parser = (Parser){unit->front, &unit->front->arena, .unit = unit, .packing = unit->front->options->packing};
     register_builtins(parser->front);
     declare_built_in_types(parser);
     advance(parser);

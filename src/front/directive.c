@@ -126,43 +126,6 @@ static void run_line(Preprocessor *preprocessor, Position position, Tokens opera
     lexer->line = (uint32_t)line - 1; // the newline is still to come
 }
 
-static void restore_macro(Preprocessor *preprocessor, Name *name) {
-    for (size_t i = preprocessor->saved_macros.count; i-- > 0;) {
-        SavedMacro *saved = &preprocessor->saved_macros.items[i];
-        if (saved->name == name) {
-            name->macro = saved->macro;
-            saved->name = NULL;
-            return;
-        }
-    }
-}
-
-bool run_pragma(Preprocessor *preprocessor, const Token *pragma) {
-    Front *front = preprocessor->front;
-    Strings words = split_string(&preprocessor->scratch, pragma->text, " \t()\"");
-    const char *first = words.count ? words.items[0] : "", *second = words.count > 1 ? words.items[1] : "";
-    bool is_gcc = !strcmp(first, "GCC");
-    if (!strcmp(first, "once")) {
-        current(preprocessor)->file->is_once = true;
-    } else if (!strcmp(first, "push_macro")) {
-        Name *name = intern(front, second, strlen(second));
-        PUSH(&front->arena, preprocessor->saved_macros, ((SavedMacro){name, name->macro}));
-    } else if (!strcmp(first, "pop_macro")) {
-        restore_macro(preprocessor, intern(front, second, strlen(second)));
-    } else if (is_gcc && !strcmp(second, "system_header")) {
-        Source *source = arena_copy(&front->arena, current(preprocessor)->lexer.source, sizeof *source);
-        source->is_system = true;
-        current(preprocessor)->lexer.source = source;
-    } else if (is_gcc && !strcmp(second, "error")) {
-        error_at(front, pragma->position, "%s", strstr(pragma->text, second));
-    } else if (is_gcc && !strcmp(second, "warning")) {
-        warn_at(front, WARNING_CPP, pragma->position, "%s", strstr(pragma->text, second));
-    } else {
-        return !is_gcc || strcmp(second, "poison") != 0;
-    }
-    return false;
-}
-
 static const char *spell_rest_of_line(Preprocessor *preprocessor) {
     Tokens tokens = read_rest_of_line(preprocessor);
     Text text = {0};
@@ -201,12 +164,16 @@ static Token run_directive(Preprocessor *preprocessor) {
         if ((name = read_macro_name(preprocessor, &directive)).name)
             define_macro(preprocessor, name);
     } else if (is_word(&directive, "undef")) {
-        if ((name = read_macro_name(preprocessor, &directive)).name)
+        if ((name = read_macro_name(preprocessor, &directive)).name) {
             name.name->macro = NULL;
+            note_definition(front, &name);
+        }
     } else if (is_word(&directive, "include") || is_word(&directive, "include_next")) {
         run_include(preprocessor, &directive);
     } else if (is_word(&directive, "pragma")) {
+        current(preprocessor)->lexer.is_skipping = true; // a name may be poisoned twice
         Token pragma = {TOKEN_PRAGMA, .text = spell_rest_of_line(preprocessor), .position = directive.position};
+        current(preprocessor)->lexer.is_skipping = false;
         pragma.length = (uint32_t)strlen(pragma.text);
         return run_pragma(preprocessor, &pragma) ? pragma : (Token){0};
     } else if (is_word(&directive, "error")) {
@@ -220,7 +187,8 @@ static Token run_directive(Preprocessor *preprocessor) {
         for (; directive.kind != TOKEN_END; directive = lex(&current(preprocessor)->lexer))
             PUSH(&preprocessor->scratch, operands, directive);
         run_line(preprocessor, operands.items[0].position, operands, true);
-    } else if (directive.kind != TOKEN_END && !is_word(&directive, "ident") && !front->job->is_assembly) {
+    } else if (directive.kind != TOKEN_END && !is_word(&directive, "ident") && !is_word(&directive, "sccs") &&
+               !front->job->is_assembly) {
         report_unknown(front, &directive);
     }
     return (Token){0};

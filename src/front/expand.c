@@ -180,8 +180,7 @@ static Tokens substitute(Substitution state, const Token *body, size_t count);
 
 // __VA_OPT__(tokens). Returns how many tokens of the body it took, or 0.
 static size_t substitute_optional(Substitution *state, const Token *body, size_t count, Tokens *piece) {
-    if (!state->macro->is_variadic || !body->name || count < 3 || body[1].kind != '(' ||
-        strcmp(body->name->text, "__VA_OPT__") != 0)
+    if (!starts_optional(state->macro, body, count))
         return 0;
     for (size_t end = 2, depth = 0; end < count; end++) {
         depth += body[end].kind == '(';
@@ -206,6 +205,10 @@ static Tokens substitute(Substitution state, const Token *body, size_t count) {
         taken = 1;
         if (own.kind == '#' && state.macro->is_function && i + 1 < count && body[i + 1].kind == TOKEN_PARAMETER) {
             own = stringize(preprocessor, &own, &state.arguments[body[i + taken++].length].written);
+        } else if (own.kind == '#' && starts_optional(state.macro, body + i + 1, count - i - 1)) {
+            Tokens optional = {0};
+            taken += substitute_optional(&state, body + i + 1, count - i - 1, &optional);
+            own = stringize(preprocessor, &own, &optional);
         } else if (own.kind == TOKEN_PARAMETER) {
             bool is_operand = pastes || (i + 1 < count && body[i + 1].kind == TOKEN_PASTE);
             piece = is_operand ? state.arguments[own.length].written : expanded_argument(&state, own.length);
@@ -292,6 +295,11 @@ static Token string_token(Preprocessor *preprocessor, const Token *like, const c
     return make_token(preprocessor, like, TOKEN_STRING, &text);
 }
 
+static Token path_token(Preprocessor *preprocessor, const Token *like, const char *path) {
+    const Strings *maps = &preprocessor->front->options->macro_prefix_maps;
+    return string_token(preprocessor, like, path_with_prefix_mapped(&preprocessor->scratch, path, maps));
+}
+
 static Token pragma_token(Preprocessor *preprocessor, const Token *name) {
     Tokens operand = read_operand(preprocessor, name);
     if (operand.count != 1 || operand.items[0].kind != TOKEN_STRING)
@@ -310,11 +318,11 @@ static Token pragma_token(Preprocessor *preprocessor, const Token *name) {
 static Token expand_special(Preprocessor *preprocessor, const Token *name, SpecialMacro special) {
     switch (special) {
     case SPECIAL_FILE:
-        return string_token(preprocessor, name, name->position.source->name);
+        return path_token(preprocessor, name, name->position.source->name);
     case SPECIAL_FILE_NAME:
         return string_token(preprocessor, name, path_base_name(name->position.source->name));
     case SPECIAL_BASE_FILE:
-        return string_token(preprocessor, name, preprocessor->inclusions.items[0].path);
+        return path_token(preprocessor, name, preprocessor->inclusions.items[0].path);
     case SPECIAL_LINE:
         return number_token(preprocessor, name, name->position.line);
     case SPECIAL_COUNTER:
@@ -359,6 +367,9 @@ Token expand_next(Preprocessor *preprocessor) {
             preprocessor->use = token.position;
             preprocessor->expanded_tokens = 0;
         }
+        if (macro->reads_clock)
+            warn_at(preprocessor->front, WARNING_DATE_TIME, token.position, "'%s' makes the build irreproducible",
+                    macro->name->text);
         preprocessor->depth++;
         if (macro->special)
             token = expand_special(preprocessor, &token, (SpecialMacro)macro->special);
@@ -370,4 +381,10 @@ Token expand_next(Preprocessor *preprocessor) {
     }
 }
 
-Token next_token(Front *front) { return expand_next(front->preprocessor); }
+Token next_token(Front *front) {
+    for (;;) {
+        Token token = expand_next(front->preprocessor);
+        if (token.kind == TOKEN_END || !token.position.source->is_muted)
+            return token;
+    }
+}

@@ -34,9 +34,26 @@ static Strings fresh_directories(Arena *arena, Map *seen, const Strings *paths) 
     return kept;
 }
 
-static void append_strings(Arena *arena, Strings *to, Strings from) {
-    for (size_t i = 0; i < from.count; i++)
-        PUSH(arena, *to, from.items[i]);
+// A leading "=" stands for the system root.
+static void add_directories(Front *front, Strings *to, Strings from) {
+    const char *root = front->options->system_root ? front->options->system_root : "";
+    int length = (int)strlen(root) - ends_with(root, "/");
+    for (size_t i = 0; i < from.count; i++) {
+        const char *path = from.items[i];
+        PUSH(&front->arena, *to, *path == '=' ? arena_format(&front->arena, "%.*s%s", length, root, path + 1) : path);
+    }
+}
+
+// Build systems read this list, in GCC's words.
+static void list_directories(const Preprocessor *preprocessor) {
+    fputs("#include \"...\" search starts here:\n", stderr);
+    for (size_t i = 0; i <= preprocessor->directories.count; i++) {
+        if (i == preprocessor->first_angle_directory)
+            fputs("#include <...> search starts here:\n", stderr);
+        if (i < preprocessor->directories.count)
+            fprintf(stderr, " %s\n", preprocessor->directories.items[i].path);
+    }
+    fputs("End of search list.\n", stderr);
 }
 
 static Strings listed_in_environment(Arena *arena, const char *variable) {
@@ -46,25 +63,28 @@ static Strings listed_in_environment(Arena *arena, const char *variable) {
 void set_up_directories(Preprocessor *preprocessor) {
     Arena *arena = &preprocessor->front->arena;
     const FrontOptions *options = preprocessor->front->options;
-    Strings system = {0}, user = {0};
-    append_strings(arena, &system, options->system_directories);
-    append_strings(arena, &system, listed_in_environment(arena, "C_INCLUDE_PATH"));
+    Strings system = {0}, user = {0}, quoted = {0};
+    add_directories(preprocessor->front, &quoted, options->quote_directories);
+    add_directories(preprocessor->front, &system, options->system_directories);
+    add_directories(preprocessor->front, &system, listed_in_environment(arena, "C_INCLUDE_PATH"));
     if (!options->no_standard_includes) {
         PUSH(arena, system, resource_path(arena, "include/target"));
-        append_strings(arena, &system,
-                       split_string(arena, "/usr/local/include:/usr/include/x86_64-linux-gnu:/usr/include", ":"));
+        add_directories(preprocessor->front, &system,
+                        split_string(arena, "=/usr/local/include:=/usr/include/x86_64-linux-gnu:=/usr/include", ":"));
     }
-    append_strings(arena, &system, options->late_directories);
-    append_strings(arena, &user, options->include_directories);
-    append_strings(arena, &user, listed_in_environment(arena, "CPATH"));
+    add_directories(preprocessor->front, &system, options->late_directories);
+    add_directories(preprocessor->front, &user, options->include_directories);
+    add_directories(preprocessor->front, &user, listed_in_environment(arena, "CPATH"));
     // As in GCC, a system directory keeps its place even if -I names it too.
     Map seen = {0};
     system = fresh_directories(arena, &seen, &system);
-    const Strings groups[] = {options->quote_directories, fresh_directories(arena, &seen, &user), system};
+    const Strings groups[] = {quoted, fresh_directories(arena, &seen, &user), system};
     for (size_t group = 0; group < COUNT_OF(groups); group++)
         for (size_t i = 0; i < groups[group].count; i++)
             PUSH(arena, preprocessor->directories, ((Dependency){groups[group].items[i], group == 2}));
     preprocessor->first_angle_directory = options->quote_directories.count;
+    if (options->lists_directories)
+        list_directories(preprocessor);
 }
 
 static void enter(Preprocessor *preprocessor, File *file, Source source, size_t next_directory) {
@@ -74,10 +94,10 @@ static void enter(Preprocessor *preprocessor, File *file, Source source, size_t 
          ((Inclusion){lexer, file, source.name, next_directory, .outer_conditions = preprocessor->conditions.count}));
 }
 
-void enter_text(Preprocessor *preprocessor, const char *name, const char *bytes, size_t length) {
+void enter_text(Preprocessor *preprocessor, Source source, const char *bytes, size_t length) {
     File *file = NEW(&preprocessor->front->arena, File);
     file->text = prepare_text(preprocessor->front, bytes, length);
-    enter(preprocessor, file, (Source){.name = name}, 0);
+    enter(preprocessor, file, source, 0);
 }
 
 static const SourceText *read_source(Front *front, Position position, Dependency file) {
@@ -116,7 +136,7 @@ void enter_main_file(Preprocessor *preprocessor) {
     const FrontJob *job = front->job;
     const char *name = strcmp(job->path, "-") ? job->path : "<stdin>";
     if (job->contents) {
-        enter_text(preprocessor, name, job->contents, job->length);
+        enter_text(preprocessor, (Source){.name = name}, job->contents, job->length);
         return;
     }
     File *file = NEW(&front->arena, File);
@@ -163,6 +183,11 @@ bool include_file(Preprocessor *preprocessor, Position position, Tokens operand,
     if (only_looks)
         return exists;
     File *file = exists ? open_file(preprocessor, position, found) : NULL;
+    if (!file && front->options->assumes_generated_headers) {
+        PUSH(front->job->arena, front->job->dependencies,
+             ((Dependency){arena_format(front->job->arena, "%s", name), false}));
+        return false;
+    }
     if (!file)
         fatal_at(front, position,
                  ends_with(name, "intrin.h") || !strcmp(name, "stdatomic.h") ? "<%s> is not supported"
@@ -174,6 +199,11 @@ bool include_file(Preprocessor *preprocessor, Position position, Tokens operand,
         fatal_at(front, position, "#include is nested more than %d deep", DEEPEST_INCLUDE);
     if (++preprocessor->include_count > MOST_INCLUDES)
         fatal_at(front, position, "more than %d files are included", MOST_INCLUDES);
-    enter(preprocessor, file, (Source){found.path, position, found.is_system}, next);
+    if (front->options->lists_headers) {
+        for (const Source *source = position.source; source; source = source->included_at.source)
+            fputc('.', stderr);
+        fprintf(stderr, " %s\n", found.path);
+    }
+    enter(preprocessor, file, (Source){found.path, position, found.is_system, includer->lexer.source->is_muted}, next);
     return true;
 }

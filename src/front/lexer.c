@@ -47,8 +47,8 @@ SourceText *prepare_text(Front *front, const char *bytes, size_t length) {
             continue;
         }
         char character = *next++;
-        if (character == '?' && front->options->is_strict && end - next >= 2 && *next == '?' && next[1] &&
-            strchr(TRIGRAPHS, next[1])) {
+        if (character == '?' && (front->options->is_strict || front->options->has_trigraphs) && end - next >= 2 &&
+            *next == '?' && next[1] && strchr(TRIGRAPHS, next[1])) {
             character = MEANINGS[strchr(TRIGRAPHS, next[1]) - TRIGRAPHS];
             next += 2;
         }
@@ -91,8 +91,7 @@ static void pass_newline(Lexer *lexer) {
 
 static bool at_end(const Lexer *lexer) { return lexer->next >= lexer->input->text + lexer->input->length; }
 
-static void skip_block_comment(Lexer *lexer) {
-    Position start = current_position(lexer);
+static void skip_block_comment(Lexer *lexer, Position start) {
     for (lexer->next += 2; lexer->next[0] != '*' || lexer->next[1] != '/';) {
         if (at_end(lexer))
             fatal_at(lexer->front, start, "unterminated comment");
@@ -104,6 +103,20 @@ static void skip_block_comment(Lexer *lexer) {
     lexer->next += 2;
 }
 
+static void skip_comment(Lexer *lexer) {
+    Front *front = lexer->front;
+    Position start = current_position(lexer);
+    const char *text = lexer->next;
+    if (text[1] == '*')
+        skip_block_comment(lexer, start);
+    while (text[1] == '/' && *lexer->next != '\n' && !at_end(lexer))
+        lexer->next++;
+    if (front->options->keeps_comments && front->job->output == FRONT_PREPROCESSED && !lexer->in_directive &&
+        !lexer->is_skipping && !lexer->source->is_muted)
+        PUSH(&front->arena, front->asides,
+             ((Aside){start, arena_string(&front->arena, text, (size_t)(lexer->next - text))}));
+}
+
 static bool skip_space(Lexer *lexer) {
     for (const char *start = lexer->next;;) {
         char character = *lexer->next;
@@ -112,11 +125,8 @@ static bool skip_space(Lexer *lexer) {
         } else if (character == '\n' && !lexer->in_directive) {
             pass_newline(lexer);
             lexer->at_line_start = true;
-        } else if (character == '/' && lexer->next[1] == '*') {
-            skip_block_comment(lexer);
-        } else if (character == '/' && lexer->next[1] == '/') {
-            while (*lexer->next != '\n' && !at_end(lexer))
-                lexer->next++;
+        } else if (character == '/' && (lexer->next[1] == '*' || lexer->next[1] == '/')) {
+            skip_comment(lexer);
         } else {
             return lexer->next != start;
         }
@@ -133,10 +143,11 @@ static size_t count_hexadecimal(const char *text, size_t most) {
 }
 
 // The bytes of one character of an identifier, or 0. Of Unicode, spaces and punctuation are kept out.
-static size_t identifier_character(const char *text) {
+static size_t identifier_character(const char *text, bool has_dollars) {
     unsigned char first = (unsigned char)*text;
     if (first < 0x80 && first != '\\')
-        return ((first | 0x20) >= 'a' && (first | 0x20) <= 'z') || first == '_' || first == '$' || is_digit(*text);
+        return ((first | 0x20) >= 'a' && (first | 0x20) <= 'z') || first == '_' || (first == '$' && has_dollars) ||
+               is_digit(*text);
     if (first == '\\') {
         size_t digits = text[1] == 'u' ? 4 : text[1] == 'U' ? 8 : 0;
         return digits && count_hexadecimal(text + 2, digits) == digits ? digits + 2 : 0;
@@ -162,8 +173,8 @@ static Name *intern_identifier(Front *front, const Token *token) {
     return name;
 }
 
-static const char *scan_number(const char *next) {
-    for (size_t length; (length = *next == '.' ? 1 : identifier_character(next)); next += length)
+static const char *scan_number(const char *next, bool has_dollars) {
+    for (size_t length; (length = *next == '.' ? 1 : identifier_character(next, has_dollars)); next += length)
         if (strchr("eEpP", *next) && (next[1] == '+' || next[1] == '-'))
             length = 2;
     return next;
@@ -178,7 +189,7 @@ static const char *scan_literal(const char *next) {
     return next + 1;
 }
 
-static const char *scan_token(const char *start, uint16_t *kind) {
+static const char *scan_token(const char *start, bool has_dollars, uint16_t *kind) {
     const char *next = start,
                *quote = start + (starts_with(start, "u8\"") ? 2 : *start == 'L' || (*start | 0x20) == 'u');
     if ((*quote == '"' || *quote == '\'') && scan_literal(quote)) {
@@ -187,9 +198,9 @@ static const char *scan_token(const char *start, uint16_t *kind) {
     }
     if (is_digit(*start) || (*start == '.' && is_digit(start[1]))) {
         *kind = TOKEN_NUMBER;
-        return scan_number(start);
+        return scan_number(start, has_dollars);
     }
-    for (size_t length; (length = identifier_character(next));)
+    for (size_t length; (length = identifier_character(next, has_dollars));)
         next += length;
     *kind = next != start                                           ? TOKEN_IDENTIFIER
             : *start && strchr("[](){}.&*+-~!/%<>^|?:;=,#", *start) ? (uint16_t)*start
@@ -216,10 +227,14 @@ Token lex(Lexer *lexer) {
     if (at_end(lexer) || *lexer->next == '\n')
         return token;
     lexer->at_line_start = false;
-    lexer->next = scan_token(token.text, &token.kind);
+    // In assembly, the $ of an immediate operand is no part of the macro's name that follows it.
+    bool has_dollars = !lexer->front->job->is_assembly && !lexer->front->options->no_dollars;
+    lexer->next = scan_token(token.text, has_dollars, &token.kind);
     token.length = (uint32_t)(lexer->next - token.text);
     if (token.kind == TOKEN_IDENTIFIER && !lexer->is_skipping)
         token.name = intern_identifier(lexer->front, &token);
+    if (token.name && token.name->is_poisoned)
+        error_at(lexer->front, token.position, "'%s' is poisoned by #pragma GCC poison", token.name->text);
     return token;
 }
 

@@ -101,10 +101,13 @@ Entity *declare_with_linkage(Parser *parser, const Specifiers *specifiers, const
         entity->position = declarator->position;
     entity->is_defined |= defines;
     entity->is_internal |= specifiers->storage == KEYWORD_STATIC;
-    merge_attributes(&entity->attributes, &declarator->attributes);
-    if (parser->hides_symbols.count && !entity->attributes.has_visibility) {
+    merge_attributes(parser->arena, &entity->attributes, &declarator->attributes);
+    if (entity->attributes.is_weak_reference && (!entity->is_internal || defines || !entity->attributes.alias))
+        reject(parser->front, declarator->position, "the weakref '%s' must be static, name its target and have no body",
+               name->text);
+    if (parser->visibilities.count && !entity->attributes.has_visibility) {
         entity->attributes.has_visibility = true;
-        entity->attributes.symbol_flags |= LAST(parser->hides_symbols) ? SYMBOL_HIDDEN : 0;
+        entity->attributes.symbol_flags |= LAST(parser->visibilities);
     }
     entity->attributes.symbol_flags |= (specifiers->is_noreturn ? SYMBOL_NORETURN : 0) |
                                        (specifiers->is_thread_local ? SYMBOL_THREAD_LOCAL : 0) |
@@ -186,6 +189,8 @@ void finish_file_entities(Parser *parser) {
         Entity *entity = parser->file_entities.items[i];
         const Attributes *attributes = &entity->attributes;
         bool is_function = entity->kind == ENTITY_FUNCTION;
+        if (attributes->is_weak_reference)
+            continue;
         if (attributes->alias)
             symbol_for(parser->unit, entity);
         else if (entity->is_tentative && !entity->is_defined)

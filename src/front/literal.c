@@ -33,6 +33,8 @@ static NumberLiteral read_real(Front *front, const Token *token, const char *tex
         error_at(front, token->position, "a hexadecimal floating constant needs an exponent");
     else if ((literal.type = SUFFIXES[choice].type) != IR_F64)
         literal.value.real = literal.type == IR_F32 ? strtof(text, NULL) : strtold(text, NULL);
+    if (!*suffix && front->options->single_precision_constants)
+        literal = (NumberLiteral){IR_F32, .value.real = strtof(text, NULL)};
     if (isinf(literal.value.real))
         warn_at(front, WARNING_OTHER, token->position, "floating constant is too large for its type");
     return literal;

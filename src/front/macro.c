@@ -38,6 +38,11 @@ static size_t read_parameters(Front *front, Macro *macro, const Tokens *line) {
     return 0;
 }
 
+bool starts_optional(const Macro *macro, const Token *body, size_t count) {
+    return macro->is_variadic && count >= 3 && body->name && body[1].kind == '(' &&
+           !strcmp(body->name->text, "__VA_OPT__");
+}
+
 static bool read_body(Front *front, Macro *macro, const Token *tokens, size_t count) {
     macro->body = (Tokens){arena_copy(&front->arena, tokens, count * sizeof *tokens), count, count};
     for (size_t i = count; i-- > 0;) {
@@ -52,7 +57,8 @@ static bool read_body(Front *front, Macro *macro, const Token *tokens, size_t co
             return false;
         }
         if (token->kind == '#' && macro->is_function && !front->job->is_assembly &&
-            (i == count - 1 || token[1].kind != TOKEN_PARAMETER)) {
+            (i == count - 1 ||
+             (token[1].kind != TOKEN_PARAMETER && !starts_optional(macro, token + 1, count - i - 1)))) {
             error_at(front, token->position, "'#' must be followed by a macro parameter");
             return false;
         }
@@ -93,8 +99,11 @@ void define_macro(Preprocessor *preprocessor, Token name) {
         error_at(front, name.position, "'defined' cannot be a macro's name");
     } else if (is_valid) {
         if (old && !same_definition(old, macro) &&
-            warn_at(front, WARNING_OTHER, name.position, "macro '%s' is redefined", name.name->text))
+            warn_at(front, WARNING_MACRO_REDEFINED, name.position, "macro '%s' is redefined", name.name->text))
             note_at(old->position, "the earlier definition is here");
         name.name->macro = macro;
+        macro->reads_clock = !strcmp(name.position.source->name, BUILT_IN_NAME) &&
+                             is_among(name.name->text, "__DATE__ __TIME__ __TIMESTAMP__");
+        note_definition(front, &name);
     }
 }

@@ -65,6 +65,12 @@ void set_up_warnings(Front *front) {
                                                                 : when != WHEN_ASKED;
         front->warnings.is_error[i] = all_are_errors || (when == WHEN_PERMISSIBLE && front->options->standard >= 1999);
     }
+    // What ISO C wants diagnosed, beside the permissible errors.
+    static const Warning REQUIRED[] = {
+        WARNING_PEDANTIC,        WARNING_INCOMPATIBLE_POINTER, WARNING_DISCARDED_QUALIFIERS, WARNING_POINTER_SIGN,
+        WARNING_MACRO_REDEFINED, WARNING_INT_CONVERSION,       WARNING_RETURN_MISMATCH,      WARNING_CONSTRAINT};
+    for (size_t i = 0; front->options->pedantic_errors && i < COUNT_OF(REQUIRED); i++)
+        front->warnings.is_on[REQUIRED[i]] = front->warnings.is_error[REQUIRED[i]] = true;
     for (size_t i = 0; i < options->count; i++)
         if (strcmp(options->items[i], "all") != 0)
             apply_warning_option(front, options->items[i]);

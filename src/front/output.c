@@ -65,25 +65,71 @@ static bool would_join(const Token *left, const Token *right) {
            (strchr("+-*/%<>=!&|^#.:", last) && strchr("+-*/%<>=&|#.:", first));
 }
 
+static void spell_definition(const Macro *macro, Text *output) {
+    text_format(output, "#define %s%s", macro->name->text, macro->is_function ? "(" : "");
+    for (size_t i = 0; i < macro->parameters.count; i++) {
+        const char *name = macro->parameters.items[i]->text;
+        text_format(output, "%s%s", i ? "," : "", strcmp(name, "__VA_ARGS__") ? name : "");
+    }
+    text_add(output, macro->is_variadic ? "...) " : macro->is_function ? ") " : " ");
+    spell_tokens(&macro->body, output);
+}
+
+void note_definition(Front *front, const Token *name) {
+    if (!front->options->keeps_definitions || front->job->output != FRONT_PREPROCESSED)
+        return;
+    Text text = {0};
+    if (name->name->macro)
+        spell_definition(name->name->macro, &text);
+    else
+        text_format(&text, "#undef %s", name->name->text);
+    PUSH(&front->arena, front->asides, ((Aside){name->position, arena_string(&front->arena, text.data, text.length)}));
+    text_free(&text);
+}
+
+static void print_directive(Printer *printer, Position position, const char *start, const char *rest) {
+    if (!line_is_empty(printer))
+        end_line(printer);
+    move_to(printer, position);
+    text_format(printer->output, "%s%s", start, rest);
+    end_line(printer);
+}
+
+static void print_asides(Front *front, Printer *printer) {
+    for (size_t i = 0; i < front->asides.count; i++) {
+        Aside aside = front->asides.items[i];
+        if (*aside.text == '#') {
+            print_directive(printer, aside.position, aside.text, "");
+            continue;
+        }
+        move_to(printer, aside.position);
+        text_format(printer->output, line_is_empty(printer) ? "%s" : " %s", aside.text);
+        for (const char *next = aside.text; *next; next++)
+            printer->line += *next == '\n';
+        if (starts_with(aside.text, "//"))
+            end_line(printer);
+    }
+    front->asides.count = 0;
+}
+
 void print_preprocessed(Front *front, Text *output) {
     Printer printer = {output, .has_markers = !front->options->no_line_markers};
     const Source *main_source = front->preprocessor->inclusions.items[0].lexer.source;
     print_marker(&printer, main_source, 1);
     for (Token token, previous = {0}; (token = next_token(front)).kind != TOKEN_END; previous = token) {
-        if (token.kind == TOKEN_PRAGMA && !line_is_empty(&printer))
-            end_line(&printer);
-        move_to(&printer, token.position);
+        print_asides(front, &printer);
         if (token.kind == TOKEN_PRAGMA) {
-            text_format(output, "#pragma %s", token.text);
-            end_line(&printer);
+            print_directive(&printer, token.position, "#pragma ", token.text);
             continue;
         }
+        move_to(&printer, token.position);
         if (line_is_empty(&printer))
             text_format(output, "%*s", (int)MINIMUM(token.position.column - 1, 120), "");
-        else if (token.follows_space || would_join(&previous, &token))
+        else if (token.follows_space || !previous.length || would_join(&previous, &token))
             text_add(output, " ");
         text_append(output, token.text, token.length);
     }
+    print_asides(front, &printer);
     // A header that gave no tokens is named too, so that a cache knows of it.
     for (size_t i = 1; printer.has_markers && i < front->job->dependencies.count; i++)
         print_marker(
@@ -101,13 +147,7 @@ void print_macros(Front *front, Text *output) {
         const Macro *macro = front->all_names.items[n]->macro;
         if (!macro || macro->special)
             continue;
-        text_format(output, "#define %s%s", macro->name->text, macro->is_function ? "(" : "");
-        for (size_t i = 0; i < macro->parameters.count; i++) {
-            const char *name = macro->parameters.items[i]->text;
-            text_format(output, "%s%s", i ? "," : "", strcmp(name, "__VA_ARGS__") ? name : "");
-        }
-        text_add(output, macro->is_variadic ? "...) " : macro->is_function ? ") " : " ");
-        spell_tokens(&macro->body, output);
+        spell_definition(macro, output);
         text_add(output, "\n");
     }
 }

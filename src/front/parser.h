@@ -41,6 +41,11 @@ typedef struct Surroundings {
     const Barrier *barrier, *switch_barrier;
 } Surroundings;
 
+typedef struct SavedPacking {
+    const char *name; // or NULL
+    uint32_t packing;
+} SavedPacking;
+
 typedef struct Parser {
     Front *front;
     Arena *arena;
@@ -56,9 +61,12 @@ typedef struct Parser {
     Expression *pending_sizes; // computes the sizes of the variable-length arrays just declared
 
     uint32_t packing;
-    VECTOR(uint32_t) saved_packings;
-    VECTOR(bool) hides_symbols;
-    Tokens flow_facts; // the pragmas before this token
+    VECTOR(SavedPacking) saved_packings;
+    VECTOR(uint32_t) visibilities; // as symbol flags
+    const char *optimize_options;  // of #pragma GCC optimize
+    Strings saved_options;
+    const char *float_options; // of #pragma STDC
+    Tokens flow_facts;         // the pragmas before this token
     bool saw_entry_point;
     uint32_t bounded_loops;
 
@@ -101,7 +109,7 @@ void declare_built_in_types(Parser *parser);
 typedef struct Specifiers {
     const Type *type; // NULL for __auto_type
     int storage;      // a keyword, or 0
-    bool is_thread_local, is_inline, is_noreturn, lacks_type, declares_tag;
+    bool is_thread_local, is_inline, is_noreturn, lacks_type, declares_tag, is_explicitly_signed;
     uint32_t alignas_value, qualifiers;
     Attributes attributes;
     Position position;
@@ -138,9 +146,10 @@ const Type *parse_enum(Parser *parser, Specifiers *specifiers);
 const Member *find_member(const Record *record, const Name *name); // perhaps an anonymous one that holds it
 _Noreturn void reject_member(Parser *parser, Position position, const Type *type, const Name *name);
 void parse_attributes(Parser *parser, Attributes *attributes);
-void merge_attributes(Attributes *into, const Attributes *from);
+void merge_attributes(Arena *arena, Attributes *into, const Attributes *from);
 const Type *apply_type_attributes(Parser *parser, const Type *type, const Attributes *attributes, bool names_type);
 uint32_t parse_alignment(Parser *parser);
+uint32_t visibility_flags(Front *front, Position position, const char *name);
 Declarator parse_declarator(Parser *parser, const Specifiers *specifiers, Naming naming);
 const Type *adjust_parameter(Parser *parser, const Declarator *declarator);
 const Type *parse_type_name(Parser *parser);
@@ -180,6 +189,8 @@ Expression *parse_string(Parser *parser);
 Expressions parse_arguments(Parser *parser);
 Expression *make_call(Parser *parser, Expression *callee, Expressions arguments, Position position);
 Expression *make_string(Parser *parser, const char *text, Position position);
+
+void check_format(Parser *parser, const Expression *callee, const Expressions *arguments); // format.c
 
 // ---- conversion.c
 

@@ -7,7 +7,7 @@
 
 // GNU C 12 is claimed because glibc otherwise defines __attribute__ away, and packed structs would change size.
 static const char TARGET_MACROS[] =
-    "__hunch__=1;__STDC__=1;__STDC_HOSTED__=1;__STDC_UTF_16__=1;__STDC_UTF_32__=1;__STDC_NO_ATOMICS__=1;"
+    "__hunch__=1;__STDC_NO_ATOMICS__=1;"
     "__STDC_NO_COMPLEX__=1;__STDC_IEC_559__=1;__STDC_ISO_10646__=201706L;__GCC_IEC_559=2;__GCC_IEC_559_COMPLEX=0;"
     "__GNUC__=12;__GNUC_MINOR__=2;__GNUC_PATCHLEVEL__=0;__VERSION__=\"hunch " HUNCH_VERSION "\";"
     "__x86_64__=1;__x86_64=1;__amd64__=1;__amd64=1;__linux__=1;__linux=1;__gnu_linux__=1;__unix__=1;__unix=1;"
@@ -19,6 +19,11 @@ static const char TARGET_MACROS[] =
     "__SIZEOF_FLOAT__=4;__SIZEOF_DOUBLE__=8;__SIZEOF_LONG_DOUBLE__=16;__WCHAR_MIN__=(-__WCHAR_MAX__ - "
     "1);__WINT_MIN__=0U;"
     "__SIG_ATOMIC_MIN__=(-__SIG_ATOMIC_MAX__ - 1);__INT64_C(c)=c ## L;__UINT64_C(c)=c ## UL;"
+    "__INT8_C(c)=c;__INT16_C(c)=c;__INT32_C(c)=c;__INTMAX_C(c)=c ## L;__UINT8_C(c)=c;__UINT16_C(c)=c;"
+    "__UINT32_C(c)=c ## U;__UINTMAX_C(c)=c ## UL;__PRAGMA_REDEFINE_EXTNAME=1;__GCC_HAVE_DWARF2_CFI_ASM=1;"
+    "__GNUC_EXECUTION_CHARSET_NAME=\"UTF-8\";__GNUC_WIDE_EXECUTION_CHARSET_NAME=\"UTF-32LE\";"
+    "__GCC_CONSTRUCTIVE_SIZE=64;__GCC_DESTRUCTIVE_SIZE=64;__GCC_ATOMIC_TEST_AND_SET_TRUEVAL=1;"
+    "__STDC_IEC_60559_BFP__=201404L;__FLT_EVAL_METHOD_TS_18661_3__=0;"
     "__ATOMIC_RELAXED=0;__ATOMIC_CONSUME=1;__ATOMIC_ACQUIRE=2;__ATOMIC_RELEASE=3;__ATOMIC_ACQ_REL=4;__ATOMIC_SEQ_CST=5;"
     "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_1=1;__GCC_HAVE_SYNC_COMPARE_AND_SWAP_2=1;__GCC_HAVE_SYNC_COMPARE_AND_SWAP_4=1;"
     "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_8=1;__FLT_RADIX__=2;__FLT_EVAL_METHOD__=0;__DECIMAL_DIG__=21;"
@@ -67,7 +72,7 @@ static void add_clock_macros(Text *text) {
     text_add(text, lines);
 }
 
-static void add_built_in_macros(Front *front, Text *text) {
+static void add_target_macros(Front *front, Text *text) {
     const FrontOptions *options = front->options;
     Strings definitions = split_string(&front->arena, TARGET_MACROS, ";");
     for (size_t i = 0; i < definitions.count; i++)
@@ -79,17 +84,37 @@ static void add_built_in_macros(Front *front, Text *text) {
                         names.items[n], INTEGER_TYPES[i].type, names.items[n], INTEGER_TYPES[i].maximum, names.items[n],
                         INTEGER_TYPES[i].width);
     }
-    int year = options->standard;
-    if (year >= 1999)
-        text_format(text, "#define __STDC_VERSION__ %dL\n",
-                    year == 1999   ? 199901
-                    : year == 2011 ? 201112
-                    : year == 2017 ? 201710
-                                   : 202000);
+    Strings reals = split_string(&front->arena, "FLT DBL LDBL", " ");
+    for (size_t i = 0; i < reals.count; i++) {
+        const char *name = reals.items[i];
+        text_format(text,
+                    "#define __%s_HAS_DENORM__ 1\n#define __%s_HAS_INFINITY__ 1\n#define __%s_HAS_QUIET_NAN__ 1\n",
+                    name, name, name);
+        text_format(text, "#define __%s_IS_IEC_60559__ 2\n#define __%s_NORM_MAX__ __%s_MAX__\n", name, name, name);
+    }
+    Strings atomics =
+        split_string(&front->arena, "BOOL CHAR CHAR16_T CHAR32_T WCHAR_T SHORT INT LONG LLONG POINTER", " ");
+    for (size_t i = 0; i < atomics.count; i++)
+        text_format(text, "#define __GCC_ATOMIC_%s_LOCK_FREE 2\n", atomics.items[i]);
     text_add(text, options->is_strict ? "#define __STRICT_ANSI__ 1\n" : "#define linux 1\n#define unix 1\n");
     add_definition(text, options->gnu89_inline ? "__GNUC_GNU_INLINE__" : "__GNUC_STDC_INLINE__");
     if (options->char_is_unsigned)
         add_definition(text, "__CHAR_UNSIGNED__");
+}
+
+static void add_built_in_macros(Front *front, Text *text) {
+    text_add(text,
+             "#define __STDC__ 1\n#define __STDC_HOSTED__ 1\n#define __STDC_UTF_16__ 1\n#define __STDC_UTF_32__ 1\n");
+    if (!front->options->no_target_macros)
+        add_target_macros(front, text);
+    int year = front->options->standard;
+    if (year >= 1994)
+        text_format(text, "#define __STDC_VERSION__ %dL\n",
+                    year == 1994   ? 199409
+                    : year == 1999 ? 199901
+                    : year == 2011 ? 201112
+                    : year == 2017 ? 201710
+                                   : 202000);
     if (front->job->is_assembly)
         add_definition(text, "__ASSEMBLER__");
     add_clock_macros(text);
@@ -106,14 +131,21 @@ static void add_command_line(Front *front, Text *text) {
     }
     // glibc's checked functions need __builtin_va_arg_pack, which only GCC's own inliner can carry out.
     text_add(text, "#undef _FORTIFY_SOURCE\n");
-    for (size_t i = 0; i < options->forced_includes.count; i++)
-        text_format(text, "#include \"%s\"\n", options->forced_includes.items[i]);
 }
 
-static void enter_generated(Preprocessor *preprocessor, const char *name, void (*generate)(Front *, Text *)) {
+static void add_includes(const Strings *paths, Text *text) {
+    for (size_t i = 0; i < paths->count; i++)
+        text_format(text, "#include \"%s\"\n", paths->items[i]);
+}
+
+static void add_forced_includes(Front *front, Text *text) { add_includes(&front->options->forced_includes, text); }
+static void add_macro_includes(Front *front, Text *text) { add_includes(&front->options->macro_includes, text); }
+
+static void enter_generated(Preprocessor *preprocessor, Source source, void (*generate)(Front *, Text *)) {
     Text text = {0};
     generate(preprocessor->front, &text);
-    enter_text(preprocessor, name, text.data, text.length);
+    if (text.length)
+        enter_text(preprocessor, source, text.data, text.length);
     text_free(&text);
 }
 
@@ -121,7 +153,7 @@ void start_preprocessor(Front *front) {
     static const char *const SPECIAL_NAMES[] = {
         "__FILE__", "__FILE_NAME__", "__BASE_FILE__",      "__LINE__",        "__COUNTER__",  "__INCLUDE_LEVEL__",
         "_Pragma",  "__has_include", "__has_include_next", "__has_attribute", "__has_builtin"};
-    static const Source BUILT_IN = {.name = "<built-in>"};
+    static const Source BUILT_IN = {.name = BUILT_IN_NAME};
     Preprocessor *preprocessor = front->preprocessor = NEW(&front->arena, Preprocessor);
     preprocessor->front = front;
     set_up_directories(preprocessor);
@@ -133,8 +165,11 @@ void start_preprocessor(Front *front) {
     }
     if (front->job->is_preprocessed)
         return;
-    enter_generated(preprocessor, "<command-line>", add_command_line);
-    enter_generated(preprocessor, BUILT_IN.name, add_built_in_macros);
+    // The last to be entered is read first.
+    enter_generated(preprocessor, (Source){.name = "<command-line>"}, add_forced_includes);
+    enter_generated(preprocessor, (Source){"<command-line>", .is_muted = true}, add_macro_includes);
+    enter_generated(preprocessor, (Source){.name = "<command-line>"}, add_command_line);
+    enter_generated(preprocessor, BUILT_IN, add_built_in_macros);
 }
 
 void stop_preprocessor(Front *front) {

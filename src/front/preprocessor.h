@@ -12,6 +12,8 @@ enum {
     LONGEST_MADE_TOKEN = 1 << 24,   // by # or ##
 };
 
+#define BUILT_IN_NAME "<built-in>"
+
 typedef enum SpecialMacro {
     SPECIAL_NONE,
     SPECIAL_FILE,
@@ -82,13 +84,16 @@ typedef struct Preprocessor {
 
 Token read_file_token(Preprocessor *preprocessor);
 Tokens read_rest_of_line(Preprocessor *preprocessor);
+
+// ---- preprocessor_pragma.c
+
 // Acts on the pragmas that concern the preprocessor. Returns whether the parser should see this one.
 bool run_pragma(Preprocessor *preprocessor, const Token *pragma);
 
 // ---- include.c
 
 void set_up_directories(Preprocessor *preprocessor);
-void enter_text(Preprocessor *preprocessor, const char *name, const char *bytes, size_t length);
+void enter_text(Preprocessor *preprocessor, Source source, const char *bytes, size_t length);
 void enter_main_file(Preprocessor *preprocessor);
 // `operand` is "name" or <name>, in one token or in several. With `only_looks`, says whether the file is there.
 bool include_file(Preprocessor *preprocessor, Position position, Tokens operand, bool is_next, bool only_looks);
@@ -96,9 +101,14 @@ bool include_file(Preprocessor *preprocessor, Position position, Tokens operand,
 // ---- macro.c and expand.c
 
 void define_macro(Preprocessor *preprocessor, Token name);
+bool starts_optional(const Macro *macro, const Token *body, size_t count); // with __VA_OPT__(
 void spell_tokens(const Tokens *tokens, Text *output);
 Token expand_next(Preprocessor *preprocessor);
 Tokens expand_all(Preprocessor *preprocessor, Tokens tokens);
+
+// ---- output.c
+
+void note_definition(Front *front, const Token *name); // for -dD, after a #define or #undef
 
 // ---- condition.c
 

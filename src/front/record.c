@@ -78,6 +78,21 @@ static void parse_bit_width(Parser *parser, Member *member) {
     member->bit_width = (uint8_t)width;
 }
 
+static const Type *bit_field_type(Front *front, const Specifiers *specifiers, const Member *field) {
+    const Type *type = field->type;
+    uint32_t packing = front->options->packing;
+    // Unlike #pragma pack, -fpack-struct=N also limits the gap that an empty bit-field makes.
+    if (!field->bit_width && packing && packing < alignment_of(type))
+        return integer_type(packing, false);
+    if (!front->options->unsigned_bit_fields || specifiers->is_explicitly_signed || type->record ||
+        !ir_is_signed(type->machine))
+        return type;
+    Type *variant = copy_type(front, basic_type(type->kind == TYPE_CHAR ? TYPE_UNSIGNED_CHAR : type->kind + 1));
+    variant->qualifiers = type->qualifiers;
+    variant->alignment = type->alignment;
+    return variant;
+}
+
 static bool is_flexible(const Type *type) { return type->kind == TYPE_ARRAY && !is_complete(type); }
 
 static void add_member(Parser *parser, Record *record, Member member) {
@@ -111,7 +126,8 @@ static void parse_member_declaration(Parser *parser, Record *record) {
     if (specifiers.lacks_type && (!specifiers.qualifiers || at(parser, ';')))
         reject_token(parser, "a member's type");
     if (at(parser, ';')) {
-        if (specifiers.declares_tag && is_record(specifiers.type) && !specifiers.type->record->tag)
+        if (is_record(specifiers.type) &&
+            (parser->front->options->ms_extensions || (specifiers.declares_tag && !specifiers.type->record->tag)))
             add_member(
                 parser, record,
                 (Member){NULL, specifiers.type, specifiers.position, .alignment = specifiers.attributes.alignment});
@@ -125,6 +141,8 @@ static void parse_member_declaration(Parser *parser, Record *record) {
         Member member = {declarator.name, declarator.type, .position = declarator.position};
         if (accept(parser, ':'))
             parse_bit_width(parser, &member);
+        if (member.is_bit_field)
+            member.type = bit_field_type(parser->front, &specifiers, &member);
         if (member.is_bit_field && specifiers.alignas_value)
             error_at(parser->front, member.position, "a bit-field cannot have _Alignas");
         parse_attributes(parser, &declarator.attributes);
@@ -156,6 +174,7 @@ const Type *parse_record(Parser *parser, Specifiers *specifiers) {
     uint32_t packing = parser->packing; // looking past the brace may read the next #pragma pack
     advance(parser);
     parse_attributes(parser, &attributes);
+    attributes.is_packed |= parser->front->options->packs_structs;
     if (record->has_flexible_member && (type->kind == TYPE_UNION || record->member_by_name.count < 2))
         error_at(parser->front, LAST(record->members).position,
                  "a flexible array member must follow a named member of a struct");
@@ -224,6 +243,7 @@ const Type *parse_enum(Parser *parser, Specifiers *specifiers) {
     } while (accept(parser, ',') && !at(parser, '}'));
     expect(parser, '}');
     parse_attributes(parser, &attributes);
+    attributes.is_packed |= parser->front->options->short_enums;
     const Type *underlying = smallest_type_for(least, most,
                                                attributes.mode_size   ? attributes.mode_size
                                                : attributes.is_packed ? 1

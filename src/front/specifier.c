@@ -120,6 +120,7 @@ Specifiers parse_specifiers(Parser *parser, bool allows_storage) {
         Position position = parser->token.position;
         if (kind >= KEYWORD_VOID && kind <= KEYWORD_INT128) {
             keywords += (uint64_t)1 << 3 * (kind - KEYWORD_VOID);
+            specifiers.is_explicitly_signed |= kind == KEYWORD_SIGNED;
             is_valid = combine_keywords(parser, keywords);
             advance(parser);
         } else if (kind == KEYWORD_COMPLEX || kind == KEYWORD_ATOMIC) {
@@ -142,6 +143,7 @@ Specifiers parse_specifiers(Parser *parser, bool allows_storage) {
             parse_storage(parser, &specifiers, allows_storage);
         } else if (!keywords && !named_types && is_typedef_name(&parser->token)) {
             specifiers.type = parser->token.name->ordinary->entity->type;
+            specifiers.is_explicitly_signed = parser->token.name->ordinary->entity->is_explicitly_signed;
             named_types++;
             advance(parser);
         } else if (!keywords && !named_types && skip_unknown_type(parser)) {

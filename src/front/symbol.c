@@ -25,6 +25,10 @@ Symbol *symbol_for(Unit *unit, Entity *entity) {
     if (entity->symbol)
         return entity->symbol;
     const char *name = entity->name ? entity->name->text : "literal", *label = entity->attributes.assembler_name;
+    if (entity->attributes.is_weak_reference)
+        label = entity->attributes.alias;
+    else if (!label && entity->has_linkage && !entity->is_internal)
+        label = entity->name->external_name;
     entity->symbol = entity->has_linkage ? ir_symbol(unit->module, label && *label ? label + (*label == '*') : name)
                                          : ir_fresh_symbol(unit->module, name);
     entity->symbol->source_name = module_string(unit, name);
@@ -54,6 +58,8 @@ uint32_t storage_alignment(const Entity *entity) {
 
 static Linkage linkage_of(const Unit *unit, const Entity *entity) {
     const Symbol *symbol = entity->symbol;
+    if (entity->attributes.is_weak_reference)
+        return LINKAGE_WEAK;
     if (entity->is_internal)
         return symbol->flags & SYMBOL_DEFINED ? LINKAGE_INTERNAL : LINKAGE_EXTERNAL;
     if (symbol->function && entity->is_defined && !entity->needs_external_definition)
@@ -61,7 +67,7 @@ static Linkage linkage_of(const Unit *unit, const Entity *entity) {
     if (entity->attributes.is_weak)
         return LINKAGE_WEAK;
     bool may_be_common = entity->is_tentative && !entity->is_defined && !(symbol->flags & SYMBOL_THREAD_LOCAL) &&
-                         !entity->attributes.section;
+                         !entity->attributes.section && !entity->attributes.is_never_common;
     return may_be_common && (unit->front->options->uses_common || entity->attributes.is_common) ? LINKAGE_COMMON
                                                                                                 : LINKAGE_EXTERNAL;
 }
@@ -70,11 +76,12 @@ static void finish_symbol(Unit *unit, const Entity *entity) {
     const FrontOptions *options = unit->front->options;
     const Attributes *attributes = &entity->attributes;
     Symbol *symbol = entity->symbol;
-    bool defines = entity->is_defined || entity->is_tentative || attributes->alias || !entity->has_linkage;
+    bool defines = !attributes->is_weak_reference &&
+                   (entity->is_defined || entity->is_tentative || attributes->alias || !entity->has_linkage);
     if (!defines && (symbol->flags & SYMBOL_DEFINED))
         return; // through an asm label, another entity has defined this symbol
     symbol->flags |= attributes->symbol_flags | (entity->kind == ENTITY_FUNCTION ? SYMBOL_FUNCTION : 0) |
-                     (attributes->alias ? SYMBOL_DEFINED : 0);
+                     (defines && attributes->alias ? SYMBOL_DEFINED : 0);
     // A call that returns in memory writes through a hidden pointer, so it is not pure in the IR.
     if (entity->kind == ENTITY_FUNCTION && is_complete(entity->type->target) &&
         is_returned_in_memory(entity->type->target))
@@ -83,6 +90,11 @@ static void finish_symbol(Unit *unit, const Entity *entity) {
     symbol->location = module_location(unit, entity->position);
     symbol->section = module_string(unit, attributes->section);
     symbol->priority = attributes->priority;
+    symbol->destructor_priority = attributes->destructor_priority;
+    symbol->call_error = module_string(unit, attributes->call_error);
+    symbol->call_warning = module_string(unit, attributes->call_warning);
+    if (symbol->function || (symbol->flags & SYMBOL_THREAD_LOCAL))
+        symbol->options = module_string(unit, attributes->options);
     if (entity->kind == ENTITY_FUNCTION)
         symbol->alignment = MAXIMUM(attributes->alignment, 1);
     else if (!defines && is_complete(entity->type))
@@ -91,8 +103,8 @@ static void finish_symbol(Unit *unit, const Entity *entity) {
         symbol->alignment =
             MAXIMUM(symbol->alignment, defines ? storage_alignment(entity) : alignment_of(entity->type));
     bool is_exported = defines && !entity->is_internal && symbol->linkage != LINKAGE_INLINE_ONLY;
-    if (is_exported && options->hides_symbols && !attributes->has_visibility)
-        symbol->flags |= SYMBOL_HIDDEN;
+    if (is_exported && !attributes->has_visibility)
+        symbol->flags |= options->visibility | (options->hides_symbols ? SYMBOL_HIDDEN : 0);
     if (is_exported && options->is_interposable &&
         !(symbol->flags & (SYMBOL_HIDDEN | SYMBOL_PROTECTED | SYMBOL_INLINE_HINT)))
         symbol->flags |= SYMBOL_INTERPOSABLE;
@@ -102,7 +114,10 @@ static void finish_symbol(Unit *unit, const Entity *entity) {
 
 static void make_alias(Unit *unit, Symbol *symbol, const char *target_name, Position position) {
     Symbol *target = ir_find_symbol(unit->module, target_name);
-    target = target && target->alias_of ? target->alias_of : target;
+    if (target && target->alias_of) {
+        symbol->flags |= target->flags & SYMBOL_INDIRECT;
+        target = target->alias_of;
+    }
     if (!target || target == symbol || symbol->function || !(target->function || target->data || target->size) ||
         !(target->flags & SYMBOL_DEFINED)) {
         error_at(unit->front, position, "'%s' cannot be an alias of '%s', which must be defined in this file",
@@ -113,12 +128,25 @@ static void make_alias(Unit *unit, Symbol *symbol, const char *target_name, Posi
     symbol->flags |= SYMBOL_DEFINED | (target->flags & SYMBOL_FUNCTION);
 }
 
+static void add_versions(Unit *unit, const Entity *entity) {
+    Module *module = unit->module;
+    Strings versions = split_string(&unit->front->arena, entity->attributes.versions, " ");
+    for (size_t i = 0; i < versions.count; i++)
+        PUSH(&module->arena, module->assembly,
+             arena_format(&module->arena, ".symver %s, %s", entity->symbol->name, versions.items[i]));
+}
+
 void finish_symbols(Unit *unit) {
-    for (size_t i = 0; i < unit->with_symbols.count; i++)
-        finish_symbol(unit, unit->with_symbols.items[i]);
+    // Weak references go first, because any other use of their target makes it strong.
+    for (int are_weak = 1; are_weak >= 0; are_weak--)
+        for (size_t i = 0; i < unit->with_symbols.count; i++)
+            if (unit->with_symbols.items[i]->attributes.is_weak_reference == are_weak)
+                finish_symbol(unit, unit->with_symbols.items[i]);
     for (size_t i = 0; i < unit->with_symbols.count; i++) {
         const Entity *entity = unit->with_symbols.items[i];
-        if (entity->attributes.alias)
+        if (entity->attributes.versions)
+            add_versions(unit, entity);
+        if (entity->attributes.alias && !entity->attributes.is_weak_reference)
             make_alias(unit, entity->symbol, entity->attributes.alias, entity->position);
     }
     for (size_t i = 0; i < unit->weak_pragmas.count; i++) {

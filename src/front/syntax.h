@@ -86,11 +86,15 @@ struct Type {
 };
 
 typedef struct Attributes {
-    uint32_t symbol_flags, alignment, priority, mode_size;
+    uint32_t symbol_flags, alignment, priority, destructor_priority, mode_size;
     uint64_t vector_size;
     bool is_packed, is_weak, is_unused, is_gnu_inline, is_transparent, may_alias, has_visibility, is_common;
-    bool is_uninitialized; // exempt from -ftrivial-auto-var-init
-    const char *section, *alias, *assembler_name;
+    bool is_uninitialized;    // exempt from -ftrivial-auto-var-init
+    uint32_t format_position; // from 1: the parameter that is a format for the variadic arguments
+    bool is_never_common, is_weak_reference, is_unavailable;
+    const char *section, *alias, *assembler_name, *call_error, *call_warning;
+    const char *options;  // as in Symbol
+    const char *versions; // the names of `symver`, separated by spaces
 } Attributes;
 
 typedef enum EntityKind { ENTITY_VARIABLE, ENTITY_FUNCTION, ENTITY_TYPEDEF, ENTITY_ENUMERATOR } EntityKind;
@@ -120,6 +124,7 @@ struct Entity {
     const char *unsupported; // what a system header's inline function needs, and so why its body was dropped
     bool has_linkage, is_internal, is_register, is_parameter, is_used, is_defined, is_tentative, is_implicit;
     bool needs_external_definition, has_plain_inline; // by the rules for inline functions
+    bool is_explicitly_signed;                        // of a typedef, for -funsigned-bitfields
     Expression *constant;                             // an enumerator's value, or a const variable's
     Symbol *symbol;
     Instruction *address; // of an automatic variable, in the function being lowered
@@ -265,6 +270,12 @@ static inline bool is_aggregate(const Type *type) { return is_record(type) || ty
 bool lay_out_record(Record *record, bool is_union, const Attributes *attributes, uint32_t packing);
 Passing classify_type(const Type *type); // IR_VOID for void and for empty records
 bool is_returned_in_memory(const Type *type);
+
+// ---- function_options.c
+
+const char *join_words(Arena *arena, const char *first, const char *second); // either may be NULL
+// The flags for GCC that stand for one argument of `optimize`, such as "O0,wrapv"; or NULL.
+const char *optimize_flags(Front *front, Position position, const char *argument);
 
 // ---- symbol.c and data.c: symbols, and the bytes of static objects
 

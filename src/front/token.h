@@ -50,8 +50,11 @@ typedef struct Name {
     struct Entity *linked; // the file's function or variable with linkage of this name
     struct Label *label;
     const struct Builtin *builtin;
+    const struct AttributeKind *attribute;
     uint32_t parameter; // from 1, while a macro is being defined
     bool was_reported;  // as undeclared
+    bool is_poisoned;
+    const char *external_name; // from #pragma redefine_extname
 } Name;
 
 typedef struct Expansion {
@@ -70,6 +73,7 @@ typedef struct Source {
     const char *name; // as #line leaves it
     Position included_at;
     bool is_system;
+    bool is_muted; // by -imacros
 } Source;
 
 typedef struct Token {
@@ -89,6 +93,7 @@ typedef struct Macro {
     Tokens body;
     VECTOR(Name *) parameters;
     bool is_function, is_variadic, is_active;
+    bool reads_clock;
     int special; // a SpecialMacro
 } Macro;
 
@@ -99,6 +104,9 @@ typedef struct Macro {
     X(INCOMPATIBLE_POINTER, "incompatible-pointer-types", DEFAULT) X(DISCARDED_QUALIFIERS, "discarded-qualifiers", DEFAULT) \
     X(DIVISION_BY_ZERO, "div-by-zero", DEFAULT) X(RETURN_TYPE, "return-type", DEFAULT) \
     X(RETURN_LOCAL_ADDRESS, "return-local-addr", DEFAULT) X(MULTICHAR, "multichar", DEFAULT) \
+    X(MACRO_REDEFINED, "macro-redefined", DEFAULT) X(PRAGMAS, "pragmas", DEFAULT) \
+    X(UNKNOWN_PRAGMAS, "unknown-pragmas", ALL) X(DATE_TIME, "date-time", ASKED) \
+    X(FORMAT_SECURITY, "format-security", ASKED) \
     X(UNUSED_VARIABLE, "unused-variable", ALL) X(UNUSED_FUNCTION, "unused-function", ALL) \
     X(UNUSED_LABEL, "unused-label", ALL) X(PARENTHESES, "parentheses", ALL) X(POINTER_SIGN, "pointer-sign", ALL) \
     X(UNUSED_PARAMETER, "unused-parameter", EXTRA) X(UNDEF, "undef", ASKED) X(PEDANTIC, "pedantic", ASKED) \
@@ -117,6 +125,12 @@ typedef struct WarningState {
     bool is_on[WARNING_COUNT], is_error[WARNING_COUNT];
 } WarningState;
 
+// A comment or directive that -C or -dD passes on.
+typedef struct Aside {
+    Position position;
+    const char *text;
+} Aside;
+
 typedef struct Front {
     Arena arena;
     const FrontOptions *options;
@@ -129,6 +143,7 @@ typedef struct Front {
     unsigned error_count;
     jmp_buf *recovery; // where a parse error resumes
     jmp_buf *give_up;
+    VECTOR(Aside) asides; // not yet printed
 } Front;
 
 // ---- messages.c

@@ -171,6 +171,15 @@ const char *path_with_extension(Arena *arena, const char *path, const char *exte
     return arena_format(arena, "%.*s%s", (int)(dot ? (size_t)(dot - path) : strlen(path)), path, extension);
 }
 
+const char *path_with_prefix_mapped(Arena *arena, const char *path, const Strings *maps) {
+    for (size_t i = maps->count; i-- > 0;) {
+        const char *map = maps->items[i], *equals = strrchr(map, '=');
+        if (equals && !strncmp(path, map, (size_t)(equals - map)))
+            return arena_format(arena, "%s%s", equals + 1, path + (equals - map));
+    }
+    return path;
+}
+
 const char *own_executable(Arena *arena) {
     char path[4096];
     ssize_t length = readlink("/proc/self/exe", path, sizeof path);

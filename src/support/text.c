@@ -77,6 +77,13 @@ bool is_among(const char *word, const char *list) {
     return false;
 }
 
+const char *last_among(const Strings *words, const char *list) {
+    for (size_t i = words->count; i-- > 0;)
+        if (is_among(words->items[i], list))
+            return words->items[i];
+    return "";
+}
+
 Strings split_string(Arena *arena, const char *string, const char *separators) {
     Strings pieces = {0};
     while (*(string += strspn(string, separators))) {
