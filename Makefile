@@ -47,7 +47,7 @@ $(BUILD)/unit/%: lang-tests/unit/%.c $(BUILD)/libhunch.a
 
 unit-tests: $(UNIT_TESTS)
 
-test: all unit-tests
+test: all unit-tests $(BUILD)/package/libhunch.a
 	$(PYTHON) lang-tests/run.py --build $(BUILD) $(TESTS)
 
 # Compiler inputs (language tests, benchmark programs, target headers) keep their own layout.

@@ -4,6 +4,11 @@
 
 #include "hunch/learn.h"
 
+// wcet.h and wcet_inline.h give up these names.
+#undef Arc
+#undef Graph
+#undef TrainingOptions
+
 // ---- safetensors files (tensor_file.c)
 
 typedef enum TensorType { TENSOR_U8, TENSOR_U32, TENSOR_F32, TENSOR_F64 } TensorType;

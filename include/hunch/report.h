@@ -6,6 +6,8 @@
 #include "hunch/profile.h"
 #include "hunch/remarks.h"
 
+#undef Region // wcet.h gives up the name
+
 enum { MOST_VARIANTS = 64, LAST_LINE = 1 << 22 }; // #line can name any number
 
 typedef struct Scope Scope;

@@ -147,6 +147,7 @@ const char *path_with_prefix_mapped(Arena *arena, const char *path, const String
 const char *own_executable(Arena *arena);
 // Finds "models", "include/target" or "src/runtime" files, in the checkout or where they are installed.
 const char *resource_path(Arena *arena, const char *relative);
+void resource_set_directory(const char *directory); // for a host of the library, which may be anywhere
 
 // ---- Processes (process.c). Programs start by argument vector, never through a shell.
 

@@ -137,14 +137,14 @@ const External *listing_external(const Listing *listing, const Point *point);
 
 typedef struct Routine Routine;
 typedef struct Node Node;
-typedef struct Region Region;
+typedef struct WcetRegion WcetRegion;
 
-typedef struct Arc {
+typedef struct WcetArc {
     Node *from, *to; // `from` is NULL for a routine's entry
     uint32_t cycles;
     int column;   // in the linear program
     double count; // on the worst path
-} Arc;
+} WcetArc;
 
 typedef struct Call {
     Node *node;
@@ -159,20 +159,20 @@ struct Node {
     const Point *first, *stop; // its points
     uint64_t address, end;
     double cycles; // of one execution with no cache misses, external calls included
-    VECTOR(Arc *) in, out;
+    VECTOR(WcetArc *) in, out;
     VECTOR(Call *) calls; // one of which happens at its end
     bool returns;         // perhaps by a tail call; a node without arcs out that does not return ends the task
-    Region *region;       // the innermost
+    WcetRegion *region;   // the innermost
     int column;
     double count, misses, path_cycles; // on the worst path
 };
 
 // A cycle of nodes, or at the top a whole routine.
-struct Region {
+struct WcetRegion {
     uint32_t id;
-    Region *parent;
+    WcetRegion *parent;
     VECTOR(Node *) nodes;       // those of inner regions too
-    VECTOR(Arc *) entries;      // empty at the top
+    VECTOR(WcetArc *) entries;  // empty at the top
     VECTOR(const Mark *) loops; // whose bodies are here while their entries are not
 };
 
@@ -180,9 +180,9 @@ struct Routine {
     const char *name;
     const Symbol *symbol; // of the function that it is, or is GCC's clone of; may be NULL
     VECTOR(Node *) nodes;
-    Arc *entry;
+    WcetArc *entry;
     VECTOR(Call *) callers;
-    Region *region;
+    WcetRegion *region;
     bool is_complete, returns;
     uint16_t keeps;                         // a bit for each general register that it is known to leave alone
     double count, own_cycles, total_cycles; // on the worst path; the total includes its callees
@@ -193,23 +193,23 @@ typedef struct Problem {
     const char *message;
 } Problem;
 
-typedef struct Graph {
+typedef struct WcetGraph {
     Arena *arena;
     const Listing *listing;
     VECTOR(Routine *) routines; // the entry is first
     VECTOR(Node *) nodes;
-    VECTOR(Region *) regions;
+    VECTOR(WcetRegion *) regions;
     VECTOR(Problem) problems; // why there is no bound
-} Graph;
+} WcetGraph;
 
 #define FOR_EACH_POINT(point, node) for (const Point *point = (node)->first; point != (node)->stop; point++)
 
 // The code that the entry can reach, with its regions. Check `problems` before going on.
-Graph *graph_build(const Listing *listing);
-void graph_find_regions(Graph *graph);
-PRINTF_LIKE(3) void graph_complain(Graph *graph, Location location, const char *format, ...);
-uint64_t graph_code_bytes(const Graph *graph);
-_Noreturn void graph_fail(const Graph *graph); // reports the problems
+WcetGraph *graph_build(const Listing *listing);
+void graph_find_regions(WcetGraph *graph);
+PRINTF_LIKE(3) void graph_complain(WcetGraph *graph, Location location, const char *format, ...);
+uint64_t graph_code_bytes(const WcetGraph *graph);
+_Noreturn void graph_fail(const WcetGraph *graph); // reports the problems
 Location node_location(const Node *node);
 uint32_t node_mark_count(const Node *node, MarkKind kind, uint32_t id);
 
@@ -221,7 +221,7 @@ typedef enum Access { ACCESS_ALWAYS_HIT, ACCESS_ALWAYS_MISS, ACCESS_UNCLASSIFIED
 typedef struct CacheLine {
     VECTOR(const Node *) fetches;      // which are not sure to hit
     VECTOR(const Node *) lone_fetches; // those of them where nothing keeps the line in the cache
-    VECTOR(const Arc *) arcs;          // into a region that cannot evict it
+    VECTOR(const WcetArc *) arcs;      // into a region that cannot evict it
     VECTOR(const Call *) calls;        // of a routine that cannot evict it
 } CacheLine;
 
@@ -231,7 +231,7 @@ typedef struct CacheAnalysis {
     size_t fetch_counts[ACCESS_KIND_COUNT], persistent_fetches;
 } CacheAnalysis;
 
-CacheAnalysis analyse_cache(const Graph *graph);
+CacheAnalysis analyse_cache(const WcetGraph *graph);
 
 // ---- The bound (ipet.c)
 
@@ -241,7 +241,7 @@ typedef struct Bound {
 } Bound;
 
 // Leaves the worst path's counts in the graph. On false, see the graph's problems.
-bool graph_bound(Graph *graph, Memory memory, Bound *bound);
+bool graph_bound(WcetGraph *graph, Memory memory, Bound *bound);
 
 // ---- Observing a run (observe.c, trace.c, step.c)
 
@@ -253,7 +253,7 @@ typedef struct Observation {
     VECTOR(Problem) broken_facts;
 } Observation;
 
-Observer *observer_create(const Graph *graph);
+Observer *observer_create(const WcetGraph *graph);
 // Each event comes with the stack pointer before it. `size` is the value of the third argument's register.
 void observer_enter(Observer *observer, uint64_t stack);
 void observer_execute(Observer *observer, const Operation *operation, uint64_t stack, uint64_t size);
@@ -270,5 +270,14 @@ int trace_run(const Listing *listing, const char *twin, const Strings *arguments
 int step_run(const Listing *listing, const Strings *arguments, Observer *observer);
 // Starts a program that is observed: under ptrace, or with `pipe` as its trace's descriptor. Returns its process id.
 int observed_start(const char *executable, const Strings *arguments, int pipe);
+
+// The earlier names of three types. Where network.h or report.h is included too, such a name means their type.
+#ifndef HUNCH_NETWORK_H
+#define Arc WcetArc
+#define Graph WcetGraph
+#endif
+#ifndef HUNCH_REPORT_H
+#define Region WcetRegion
+#endif
 
 #endif

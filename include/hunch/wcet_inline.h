@@ -39,7 +39,7 @@ Trial study_try(Study *study, const bool *chosen);
 // Bounds a copy of a module whose facts are not yet lowered.
 Trial study_try_module(const Study *study, const Module *module);
 // The graph of such a copy, with its worst path. Reports the problems at their source lines, and fails, if it has none.
-Graph *study_analyse(const Study *study, const Module *module, Memory memory, Bound *bound);
+WcetGraph *study_analyse(const Study *study, const Module *module, Memory memory, Bound *bound);
 // Back-annotation: how often each block runs on the worst path, by symbol id and then block id. NULL without a bound.
 double **study_block_counts(const Study *study, const Module *module, Memory memory);
 
@@ -75,13 +75,18 @@ const char *forest_path(Arena *arena, const char *directory, Memory memory, Ques
 // Inlines each site alone, and writes its features and its bounds; for a small program, the best choice of all too.
 void labels_write(Study *study, const char *program, const char *path);
 
-typedef struct TrainingOptions {
+typedef struct WcetTrainingOptions {
     Strings label_paths;
     const char *directory;          // for the forests and their scores
     const char *held_out_directory; // if not NULL, gets a directory of forests for each program that they never saw
     uint64_t seed;
-} TrainingOptions;
+} WcetTrainingOptions;
 
-void forests_train(const TrainingOptions *options);
+void forests_train(const WcetTrainingOptions *options);
+
+// Its earlier name, unless network.h has that.
+#ifndef HUNCH_NETWORK_H
+#define TrainingOptions WcetTrainingOptions
+#endif
 
 #endif

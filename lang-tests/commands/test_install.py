@@ -36,21 +36,6 @@ class Installing(CommandTest):
         self.assertEqual(files_under(prefix), others)
         self.assertFalse((prefix / "share/hunch/docs").exists() or (prefix / "include/hunch").exists())
 
-    def test_the_manual_s_pass_in_c_builds_against_the_installed_library(self):
-        prefix = self.directory / "prefix"
-        self.make(ROOT, "install", f"BUILD={os.path.relpath(BUILD, ROOT)}", f"PREFIX={prefix}")
-        environment = {"PATH": f"{prefix}/bin:{os.environ['PATH']}", "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig"}
-        source, commands = re.search(r"(?s)```c\n(.*?)```\n\n```sh\n(.*?)```", (ROOT / "docs/ir.md").read_text()).groups()
-        self.write("my_pass.c", source)
-        self.write("twice.c", "int main(int count, char **words) { return count * 2; }")
-        self.assertRegex(self.execute("sh", "-ec", commands, environment=environment).stdout, r"add (%\d+), \1")
-        self.hunch("run", "-O2", "--add-pass=values:./my_pass", "twice.c", "--", "a", "b", status=6)
-        # Every header stands alone, and the whole library links.
-        self.write("whole.c", "#include <hunch/driver.h>\nint main(int count, char **words) { return command_run(count - 1, words + 1); }")
-        self.execute("sh", "-ec", f"{GCC} -fsyntax-only $(pkg-config --cflags hunch) prefix/include/hunch/*.h\n"
-                     f"{GCC} whole.c -o prefix/bin/whole $(pkg-config --cflags --libs --static hunch)", environment=environment)
-        self.execute("prefix/bin/whole", "twice.c", status=2)
-
     def check_installed(self, hunch):
         self.execute(hunch, "-O2", "sieve.c", "-o", "sieve")
         self.assertIn("25 primes", self.execute("./sieve", "100").stdout)

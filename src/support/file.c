@@ -12,7 +12,7 @@
 
 enum { LARGEST_FILE = 1 << 30 };
 
-// What to remove when the process ends. Signals reach it too, so it is the module's only global state.
+// What to remove when the process ends. Signals reach it too, so it is global.
 static struct {
     Arena arena;
     pid_t owner; // a forked child must not remove its parent's files
@@ -188,7 +188,13 @@ const char *own_executable(Arena *arena) {
     return arena_string(arena, path, (size_t)length);
 }
 
+static const char *resource_directory;
+
+void resource_set_directory(const char *directory) { resource_directory = directory; }
+
 const char *resource_path(Arena *arena, const char *relative) {
+    if (resource_directory)
+        return arena_format(arena, "%s/%s", resource_directory, relative);
     // The build directory and an installed prefix both hold share/hunch, at most two levels above a program.
     const char *directory = own_executable(arena);
     for (int level = 0; level < 2; level++) {

@@ -19,7 +19,7 @@ typedef struct Footprint {
 } Footprint;
 
 typedef struct Analyser {
-    const Graph *graph;
+    const WcetGraph *graph;
     Arena *arena;
     const Machine *machine;
     uint64_t *numbers; // of the lines that hold code, in order
@@ -81,7 +81,7 @@ static bool add_line(const Analyser *analyser, Footprint *footprint, size_t line
     return is_new;
 }
 
-static bool grow_footprint(const Analyser *analyser, const Region *region) {
+static bool grow_footprint(const Analyser *analyser, const WcetRegion *region) {
     Footprint *footprint = &analyser->footprints[region->id];
     bool has_grown = false;
     for (size_t i = 0; i < region->nodes.count; i++) {
@@ -98,7 +98,7 @@ static bool grow_footprint(const Analyser *analyser, const Region *region) {
 }
 
 static void find_footprints(Analyser *analyser) {
-    const Graph *graph = analyser->graph;
+    const WcetGraph *graph = analyser->graph;
     analyser->footprints = NEW_ARRAY(analyser->arena, Footprint, graph->regions.count);
     for (size_t i = 0; i < graph->regions.count; i++)
         analyser->footprints[i] = (Footprint){NEW_ARRAY(analyser->arena, bool, analyser->line_count),
@@ -110,7 +110,7 @@ static void find_footprints(Analyser *analyser) {
     }
 }
 
-static bool is_persistent(const Analyser *analyser, const Region *region, size_t line) {
+static bool is_persistent(const Analyser *analyser, const WcetRegion *region, size_t line) {
     const Footprint *footprint = &analyser->footprints[region->id];
     return footprint->has[line] && footprint->set_size[set_of(analyser, line)] <= analyser->machine->ways;
 }
@@ -190,7 +190,7 @@ static void update(Analyser *analyser, const Node *node, State state, State afte
 }
 
 static void find_states(Analyser *analyser, State state) {
-    const Graph *graph = analyser->graph;
+    const WcetGraph *graph = analyser->graph;
     State after = NEW_ARRAY(analyser->arena, uint8_t, 2 * analyser->line_count);
     memset(state, (int)analyser->machine->ways, 2 * analyser->line_count);
     analyser->is_stale[0] = join(analyser, &analyser->before[0], state);
@@ -231,7 +231,7 @@ static void classify(const Analyser *analyser, const Node *node, State state, Ca
     }
 }
 
-static void charge_entries(const Analyser *analyser, const Region *region, CacheAnalysis *result) {
+static void charge_entries(const Analyser *analyser, const WcetRegion *region, CacheAnalysis *result) {
     const Routine *task = analyser->graph->routines.items[0];
     for (size_t line = 0; line < analyser->line_count; line++) {
         if (!is_persistent(analyser, region, line))
@@ -244,7 +244,7 @@ static void charge_entries(const Analyser *analyser, const Region *region, Cache
     }
 }
 
-CacheAnalysis analyse_cache(const Graph *graph) {
+CacheAnalysis analyse_cache(const WcetGraph *graph) {
     Arena *arena = graph->arena;
     Analyser analyser = {.graph = graph,
                          .arena = arena,

@@ -54,7 +54,7 @@ typedef struct Extractor {
     double bound, task_bytes, miss_cycles;
 } Extractor;
 
-static void annotate(Extractor *extractor, const Graph *graph) {
+static void annotate(Extractor *extractor, const WcetGraph *graph) {
     const Machine *machine = graph->listing->machine;
     for (size_t i = 0; i < graph->routines.count; i++) {
         const Routine *routine = graph->routines.items[i];
@@ -180,7 +180,7 @@ float *study_features(const Study *study, Memory memory) {
     Arena *arena = study->arena;
     const Module *module = study->module;
     Bound bound;
-    const Graph *graph = study_analyse(study, module, memory, &bound);
+    const WcetGraph *graph = study_analyse(study, module, memory, &bound);
     Extractor extractor = {.arena = arena,
                            .graph = build_call_graph(arena, module),
                            .timings = NEW_ARRAY(arena, Timing, module->symbols.count),

@@ -6,14 +6,14 @@
 #include <string.h>
 
 typedef struct Explorer {
-    Graph *graph;
+    WcetGraph *graph;
     Arena *arena;
     const Listing *listing;
     Node **nodes;       // by the index of the first point
     Routine **routines; // likewise
 } Explorer;
 
-void graph_complain(Graph *graph, Location location, const char *format, ...) {
+void graph_complain(WcetGraph *graph, Location location, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     char message[2048];
@@ -26,13 +26,13 @@ void graph_complain(Graph *graph, Location location, const char *format, ...) {
     PUSH(graph->arena, graph->problems, ((Problem){location, arena_format(graph->arena, "%s", message)}));
 }
 
-void graph_fail(const Graph *graph) {
+void graph_fail(const WcetGraph *graph) {
     for (size_t i = 0; i < graph->problems.count; i++)
         diagnose(SEVERITY_ERROR, graph->problems.items[i].location, "%s", graph->problems.items[i].message);
     fail_with_status(EXIT_BAD_INPUT);
 }
 
-uint64_t graph_code_bytes(const Graph *graph) {
+uint64_t graph_code_bytes(const WcetGraph *graph) {
     uint64_t bytes = 0;
     for (size_t i = 0; i < graph->nodes.count; i++)
         bytes += graph->nodes.items[i]->end - graph->nodes.items[i]->address;
@@ -106,12 +106,12 @@ static Node *node_at(Explorer *explorer, Routine *routine, const Point *first) {
     return node;
 }
 
-static Arc *add_arc(Explorer *explorer, Node *from, Node *to, uint32_t cycles) {
+static WcetArc *add_arc(Explorer *explorer, Node *from, Node *to, uint32_t cycles) {
     for (size_t i = 0; from && i < from->out.count; i++)
         if (from->out.items[i]->to == to && from->out.items[i]->cycles == cycles)
             return from->out.items[i];
-    Arc *arc = NEW(explorer->arena, Arc);
-    *arc = (Arc){.from = from, .to = to, .cycles = cycles};
+    WcetArc *arc = NEW(explorer->arena, WcetArc);
+    *arc = (WcetArc){.from = from, .to = to, .cycles = cycles};
     if (from)
         PUSH(explorer->arena, from->out, arc);
     PUSH(explorer->arena, to->in, arc);
@@ -329,10 +329,10 @@ static Routine *routine_at(Explorer *explorer, const Point *label) {
     return routine;
 }
 
-Graph *graph_build(const Listing *listing) {
+WcetGraph *graph_build(const Listing *listing) {
     Arena *arena = listing->arena;
-    Graph *graph = NEW(arena, Graph);
-    *graph = (Graph){.arena = arena, .listing = listing};
+    WcetGraph *graph = NEW(arena, WcetGraph);
+    *graph = (WcetGraph){.arena = arena, .listing = listing};
     Explorer explorer = {.graph = graph,
                          .arena = arena,
                          .listing = listing,

@@ -15,7 +15,7 @@ typedef struct Occurrences {
 } Occurrences;
 
 typedef struct Program {
-    Graph *graph;
+    WcetGraph *graph;
     Arena *arena;
     glp_prob *problem;
     VECTOR(int) columns; // of the row in the making, from index 1 as GLPK wants it
@@ -65,7 +65,7 @@ static void add_flow_columns(Program *program) {
     for (size_t i = 0; i < program->graph->nodes.count; i++) {
         const Node *node = program->graph->nodes.items[i];
         for (size_t index = 0; index < node->in.count; index++) {
-            Arc *arc = node->in.items[index];
+            WcetArc *arc = node->in.items[index];
             bool is_only_way_out = arc->from && arc->from->out.count == 1;
             arc->column = node->in.count == 1 ? node->column
                           : is_only_way_out   ? arc->from->column
@@ -76,7 +76,7 @@ static void add_flow_columns(Program *program) {
     }
 }
 
-static void conserve(Program *program, const Node *node, Arc *const *arcs, size_t count) {
+static void conserve(Program *program, const Node *node, WcetArc *const *arcs, size_t count) {
     if (!count || (count == 1 && arcs[0]->column == node->column))
         return;
     add_term(program, node->column, -1);
@@ -86,7 +86,7 @@ static void conserve(Program *program, const Node *node, Arc *const *arcs, size_
 }
 
 static void add_flow_rows(Program *program) {
-    const Graph *graph = program->graph;
+    const WcetGraph *graph = program->graph;
     for (size_t i = 0; i < graph->nodes.count; i++) {
         const Node *node = graph->nodes.items[i];
         conserve(program, node, node->in.items, node->in.count);
@@ -139,7 +139,7 @@ static void add_restriction_row(Program *program, const Mark *mark) {
 }
 
 // Without these rows, one copy of a loop could spend the trips of another.
-static void add_region_rows(Program *program, const Region *region) {
+static void add_region_rows(Program *program, const WcetRegion *region) {
     for (size_t loop = 0; loop < region->loops.count; loop++) {
         const Mark *mark = region->loops.items[loop];
         if (mark->is_reentrant)
@@ -156,7 +156,7 @@ static void add_region_rows(Program *program, const Region *region) {
 }
 
 static void add_fact_rows(Program *program) {
-    const Graph *graph = program->graph;
+    const WcetGraph *graph = program->graph;
     for (size_t i = 0; i < graph->nodes.count; i++)
         FOR_EACH_POINT (point, graph->nodes.items[i])
             if (point->mark)
@@ -206,7 +206,7 @@ static bool solve(Program *program) {
     int error = glp_exact(program->problem, &parameters), status = glp_get_status(program->problem);
     if (!error && status == GLP_OPT && glp_get_obj_val(program->problem) < LARGEST_BOUND)
         return true;
-    Graph *graph = program->graph;
+    WcetGraph *graph = program->graph;
     Location location = program->restrictions.count ? program->restrictions.items[0]->mark->location
                                                     : node_location(graph->nodes.items[0]);
     graph_complain(graph, location, "%s",
@@ -248,7 +248,7 @@ static void add_up(Routine *routine, bool *is_visited) {
 }
 
 static void read_solution(const Program *program, Bound *bound, int first_line_column) {
-    Graph *graph = program->graph;
+    WcetGraph *graph = program->graph;
     for (size_t i = 0; i < graph->nodes.count; i++) {
         Node *node = graph->nodes.items[i];
         node->count = glp_get_col_prim(program->problem, node->column);
@@ -276,7 +276,7 @@ static void read_solution(const Program *program, Bound *bound, int first_line_c
     bound->cycles = floor(glp_get_obj_val(program->problem) * (1 + 1e-12));
 }
 
-static void check_capacity(Graph *graph) {
+static void check_capacity(WcetGraph *graph) {
     uint64_t bytes = graph_code_bytes(graph);
     if (bytes > graph->listing->machine->scratchpad_bytes)
         graph_complain(graph, node_location(graph->nodes.items[0]),
@@ -285,7 +285,7 @@ static void check_capacity(Graph *graph) {
                        bytes, graph->listing->machine->scratchpad_bytes);
 }
 
-bool graph_bound(Graph *graph, Memory memory, Bound *bound) {
+bool graph_bound(WcetGraph *graph, Memory memory, Bound *bound) {
     if (memory == MEMORY_SCRATCHPAD)
         check_capacity(graph);
     if (graph->problems.count)

@@ -25,7 +25,7 @@ struct Observer {
     Map counts, reported;
 };
 
-Observer *observer_create(const Graph *graph) {
+Observer *observer_create(const WcetGraph *graph) {
     const Machine *machine = graph->listing->machine;
     Observer *observer = NEW(graph->arena, Observer);
     *observer = (Observer){.arena = graph->arena,

@@ -8,7 +8,7 @@
 typedef VECTOR(Node *) Nodes;
 
 typedef struct Finder {
-    Graph *graph;
+    WcetGraph *graph;
     Arena *arena;
     Map restricted;          // the names whose counts a restriction limits
     uint32_t *stamps, stamp; // by node: the set that it was last put in
@@ -48,8 +48,8 @@ static Nodes postorder(Finder *finder, Nodes nodes) {
 }
 
 // The second half: what reaches `start` among the nodes that are still unclaimed. NULL if that holds no cycle.
-static Region *claim_component(Finder *finder, Node *start, uint32_t unclaimed) {
-    Region region = {0};
+static WcetRegion *claim_component(Finder *finder, Node *start, uint32_t unclaimed) {
+    WcetRegion region = {0};
     bool has_self_arc = false;
     finder->stamps[start->id] = 0;
     PUSH(finder->arena, region.nodes, start);
@@ -67,7 +67,7 @@ static Region *claim_component(Finder *finder, Node *start, uint32_t unclaimed) 
     return region.nodes.count > 1 || has_self_arc ? arena_copy(finder->arena, &region, sizeof region) : NULL;
 }
 
-static void adopt(Finder *finder, Region *region, Region *parent) {
+static void adopt(Finder *finder, WcetRegion *region, WcetRegion *parent) {
     region->id = (uint32_t)finder->graph->regions.count;
     region->parent = parent;
     PUSH(finder->arena, finder->graph->regions, region);
@@ -89,7 +89,7 @@ static bool is_restricted(const Finder *finder, const Node *node) {
 }
 
 // Fills in the region's loops, and returns the nodes that none of them bounds.
-static Nodes apply_loops(Finder *finder, Region *region) {
+static Nodes apply_loops(Finder *finder, WcetRegion *region) {
     Map entered = {0}, listed = {0};
     for (size_t i = 0; i < region->nodes.count; i++)
         FOR_EACH_POINT (point, region->nodes.items[i])
@@ -115,7 +115,7 @@ static Nodes apply_loops(Finder *finder, Region *region) {
 }
 
 // The first line among the cycle's exit tests is most often the line of the loop statement.
-static Location loop_location(Finder *finder, const Region *region) {
+static Location loop_location(Finder *finder, const WcetRegion *region) {
     uint32_t inside = stamp_all(finder, region->nodes.items, region->nodes.count);
     Location best = {0};
     for (size_t i = 0; i < region->nodes.count; i++) {
@@ -128,18 +128,18 @@ static Location loop_location(Finder *finder, const Region *region) {
     return best.file ? best : node_location(region->nodes.items[0]);
 }
 
-static void decompose(Finder *finder, Region *parent, Nodes nodes) {
+static void decompose(Finder *finder, WcetRegion *parent, Nodes nodes) {
     Nodes order = postorder(finder, nodes);
     uint32_t unclaimed = stamp_all(finder, nodes.items, nodes.count);
-    VECTOR(Region *) cycles = {0};
+    VECTOR(WcetRegion *) cycles = {0};
     while (order.count) {
         Node *node = POP(order);
-        Region *region = finder->stamps[node->id] == unclaimed ? claim_component(finder, node, unclaimed) : NULL;
+        WcetRegion *region = finder->stamps[node->id] == unclaimed ? claim_component(finder, node, unclaimed) : NULL;
         if (region)
             PUSH(finder->arena, cycles, region);
     }
     for (size_t i = 0; i < cycles.count; i++) {
-        Region *region = cycles.items[i];
+        WcetRegion *region = cycles.items[i];
         adopt(finder, region, parent);
         Nodes rest = apply_loops(finder, region);
         if (!region->loops.count) {
@@ -189,7 +189,7 @@ static void note_restriction(Finder *finder, const Mark *mark) {
             map_put(finder->arena, &finder->restricted, restriction.terms.items[i].name, finder);
 }
 
-void graph_find_regions(Graph *graph) {
+void graph_find_regions(WcetGraph *graph) {
     Finder finder = {
         .graph = graph, .arena = graph->arena, .stamps = NEW_ARRAY(graph->arena, uint32_t, graph->nodes.count)};
     for (size_t i = 0; i < graph->nodes.count; i++)
@@ -198,7 +198,7 @@ void graph_find_regions(Graph *graph) {
                 note_restriction(&finder, point->mark);
     for (size_t i = 0; i < graph->routines.count; i++) {
         Routine *routine = graph->routines.items[i];
-        routine->region = NEW(graph->arena, Region);
+        routine->region = NEW(graph->arena, WcetRegion);
         routine->region->nodes.items = routine->nodes.items;
         routine->region->nodes.count = routine->nodes.count;
         adopt(&finder, routine->region, NULL);

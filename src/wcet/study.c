@@ -72,7 +72,7 @@ void study_apply(const Study *study, Module *module, const bool *chosen) {
 static Trial try_copy(const Study *study, Module *copy) {
     Arena arena = {0};
     facts_lower(copy);
-    Graph *graph = graph_build(study->build(study->context, &arena, copy, false));
+    WcetGraph *graph = graph_build(study->build(study->context, &arena, copy, false));
     Trial trial = {.code_bytes = (double)graph_code_bytes(graph)};
     // Flash goes first, since code that does not fit the scratchpad leaves a problem in the graph.
     for (Memory memory = MEMORY_COUNT; memory-- > 0;) {
@@ -100,8 +100,8 @@ Trial study_try(Study *study, const bool *chosen) {
     return trial;
 }
 
-Graph *study_analyse(const Study *study, const Module *module, Memory memory, Bound *bound) {
-    Graph *graph = NULL;
+WcetGraph *study_analyse(const Study *study, const Module *module, Memory memory, Bound *bound) {
+    WcetGraph *graph = NULL;
     // Source lines slow the build down, and only the report of a problem needs them.
     for (int with_source_lines = 0; with_source_lines < 2; with_source_lines++) {
         Module *copy = ir_copy_module(module);
@@ -139,7 +139,7 @@ double **study_block_counts(const Study *study, const Module *module, Memory mem
     Machine roomy = *listing->machine;
     roomy.scratchpad_bytes = UINT32_MAX;
     listing->machine = &roomy;
-    Graph *graph = graph_build(listing);
+    WcetGraph *graph = graph_build(listing);
     Bound bound;
     bool is_bounded = graph_bound(graph, memory, &bound);
     for (size_t i = 0; i < graph->nodes.count && is_bounded; i++)

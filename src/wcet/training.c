@@ -86,7 +86,7 @@ static Forest train_without(Arena *arena, const Dataset *dataset, const Model *m
                         (ForestOptions){.tree_count = 51, .minimum_leaf = 3, .seed = seed});
 }
 
-static void hold_out(const Dataset *dataset, Model *model, size_t program, const TrainingOptions *options) {
+static void hold_out(const Dataset *dataset, Model *model, size_t program, const WcetTrainingOptions *options) {
     Arena arena = {0};
     Forest forest = train_without(&arena, dataset, model, program, options->seed);
     for (size_t i = 0; i < dataset->rows[model->memory].count; i++) {
@@ -135,7 +135,7 @@ static Table importance_table(Arena *arena, const Model *models) {
     return table;
 }
 
-static void write_card(Dataset *dataset, const TrainingOptions *options, const Model *models) {
+static void write_card(Dataset *dataset, const WcetTrainingOptions *options, const Model *models) {
     Text card = {0};
     text_format(
         &card,
@@ -160,7 +160,7 @@ static void write_card(Dataset *dataset, const TrainingOptions *options, const M
     table_print(&scores);
 }
 
-void forests_train(const TrainingOptions *options) {
+void forests_train(const WcetTrainingOptions *options) {
     Dataset dataset = {0};
     for (size_t i = 0; i < options->label_paths.count; i++)
         read_labels(&dataset, options->label_paths.items[i]);

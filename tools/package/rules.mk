@@ -7,7 +7,11 @@ $(GENERATED): $(BUILD)/package/%: tools/package/%.in include/hunch/support.h
 	@mkdir -p $(@D)
 	sed 's/@VERSION@/$(VERSION)/' $< >$@
 
-install: all $(GENERATED)
+$(BUILD)/package/libhunch.a: $(filter-out $(MAIN),$(OBJECTS)) tools/package/prefix_library.py
+	@mkdir -p $(@D)
+	$(PYTHON) tools/package/prefix_library.py $@ $(filter %.o,$^)
+
+install: all $(GENERATED) $(BUILD)/package/libhunch.a
 	tools/package/files install "$(BUILD)" "$(DESTDIR)$(PREFIX)"
 
 uninstall:
@@ -18,5 +22,5 @@ dist:
 	git archive --format=tar.gz --prefix=hunch-$(VERSION)/ -o $(BUILD)/dist.partial HEAD
 	mv $(BUILD)/dist.partial $(BUILD)/hunch-$(VERSION).tar.gz
 
-deb: all $(GENERATED)
+deb: all $(GENERATED) $(BUILD)/package/libhunch.a
 	tools/package/build-deb "$(BUILD)" $(VERSION) $(GCC_VERSION)
