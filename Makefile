@@ -1,4 +1,4 @@
-# hunch. Targets: all, test, lint, format, bootstrap, clean; tools/*/rules.mk add install, deb, models, bench and more.
+# hunch. Targets: all, test, bootstrap, clean; tools/*/rules.mk add lint, format, install, deb, models, bench and more.
 BUILD ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
@@ -22,7 +22,7 @@ MAIN = $(BUILD)/objects/driver/main.o
 UNIT_TESTS = $(patsubst lang-tests/unit/%.c,$(BUILD)/unit/%,$(wildcard lang-tests/unit/*.c))
 RESOURCES = $(addprefix $(BUILD)/share/hunch/,models include/target src/runtime)
 
-.PHONY: all test unit-tests lint format bootstrap clean
+.PHONY: all test unit-tests bootstrap clean
 all: $(BUILD)/hunch $(RESOURCES)
 
 $(BUILD)/hunch: $(MAIN) $(BUILD)/libhunch.a
@@ -49,22 +49,6 @@ unit-tests: $(UNIT_TESTS)
 
 test: all unit-tests $(BUILD)/package/libhunch.a
 	$(PYTHON) lang-tests/run.py --build $(BUILD) $(TESTS)
-
-# Compiler inputs (language tests, benchmark programs, target headers) keep their own layout.
-LINTED = $(wildcard src/*/*.c src/*/*/*.c lang-tests/unit/*.c tools/fuzz/*.c)
-FORMATTED = $(LINTED) $(wildcard include/hunch/*.h src/*/*.h src/*/*/*.h lang-tests/unit/*.h tools/fuzz/*.h)
-
-lint: $(patsubst %,$(BUILD)/lint/%.passed,$(LINTED))
-	clang-format --dry-run -Werror $(FORMATTED)
-
-$(BUILD)/lint/%.passed: % .clang-tidy $(filter %.h,$(FORMATTED))
-	@mkdir -p $(@D)
-	$(if $(filter src/%,$<),$(GCC_DRIVER) $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only $<)
-	clang-tidy --quiet $< -- $(LANGUAGE)
-	@touch $@
-
-format:
-	clang-format -i $(FORMATTED)
 
 # hunch builds itself twice over. If the second stage is right, it makes a third that is the same.
 bootstrap: all

@@ -81,7 +81,7 @@ class Decisions(CommandTest):
     def test_every_known_library_function_compiles(self):
         table = (ROOT / "src/ir/library.c").read_text()
         kinds = dict(zip("vilLzfdepPsS", ["void", "int", "long", "long long", "unsigned long", "float", "double", "long double",
-                                           "void *", "const void *", "char *", "const char *"]))
+                                          "void *", "const void *", "char *", "const char *"]))
         known = re.findall(r'\{"(\w+)", "(\w+)"', table)
         for suffix, letter in (("f", "f"), ("", "d"), ("l", "e")):
             known += [(name + suffix, letter * (2 if form == "UNARY" else 3)) for form, name in re.findall(r'(UNARY|BINARY)\("(\w+)"', table)]

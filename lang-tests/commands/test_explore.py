@@ -94,7 +94,10 @@ class Explore(CommandTest):
         self.assertLess(len(data["versions"]), len(data["stages"]) * len(data["functions"]) / 2)
 
         shown = [data["strings"][row[2]] for function in data["functions"] for row in function["assembly"]]
-        mnemonics = lambda lines: sorted(line.split()[0] for line in lines if re.match(r"\t[a-z]", line))
+
+        def mnemonics(lines):
+            return sorted(line.split()[0] for line in lines if re.match(r"\t[a-z]", line))
+
         self.assertEqual(mnemonics(shown), mnemonics(self.read("tour.s").splitlines()))
 
         function, code = self.code(data, "count_words", data["stages"].index("predict"))

@@ -54,7 +54,10 @@ class Heat(PassTest):
     def test_what_main_cannot_reach_is_cold_only_in_a_whole_program(self):
         self.write("a.c", "int spare(int n) { return n / 7; } int main(void) { return 0; }")
         self.write("b.c", "int spare(int); int other(void) { return spare(3); }")
-        cold = lambda *arguments: [message for message in self.passed("heat", *arguments) if "for size" in message]
+
+        def cold(*arguments):
+            return [message for message in self.passed("heat", *arguments) if "for size" in message]
+
         self.assertRegex("".join(cold("a.c", "-lm")), "^'spare'")
         self.assertIn(" T spare", self.execute("nm", "program").stdout)
         self.assertEqual(cold("a.c", "b.c") + cold("-c", "a.c") + cold("-shared", "-fPIC", "a.c"), [])

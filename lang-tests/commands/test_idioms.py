@@ -49,7 +49,9 @@ class Idioms(PassTest):
         self.assertNotRegex(code["sink"], r"movq\s.*\(.*%xmm")
 
     def test_bit_fields_share_their_unit_but_not_their_neighbours(self):
-        accesses = lambda name: set(re.findall(r"(\w+) load", self.body(name, RESHAPED)))
+        def accesses(name):
+            return set(re.findall(r"(\w+) load", self.body(name, RESHAPED)))
+
         self.assertEqual(accesses("set_flags"), {"u32"})
         self.assertEqual(accesses("set_second"), {"u16"})
 

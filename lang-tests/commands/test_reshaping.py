@@ -62,7 +62,10 @@ class Writer:
 
     def statement(self, names, depth, exits):
         value = self.value(names)
-        cell = lambda: self.random.choice(["x", "y", "p.first", "p.second", f"cells[{self.value(names, 0)} & 3]"])
+
+        def cell():
+            return self.random.choice(["x", "y", "p.first", "p.second", f"cells[{self.value(names, 0)} & 3]"])
+
         return self.random.choice([
             lambda: f"a = a * 3 + {value};",
             lambda: f"{{ unsigned old = a; a = b; b = old + {value}; }}",

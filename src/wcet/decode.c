@@ -13,7 +13,7 @@ static csh open_decoder(void) {
 
 bool is_mnemonic(const char *name) {
     csh decoder = open_decoder();
-    bool is_found = false;
+    bool is_found = !strcmp(name, "faddp"); // Capstone 5 prints it, but gives it no number of its own
     for (unsigned id = X86_INS_INVALID + 1; id < X86_INS_ENDING && !is_found; id++)
         is_found = cs_insn_name(decoder, id) && !strcmp(cs_insn_name(decoder, id), name);
     cs_close(&decoder);
@@ -87,7 +87,9 @@ static void find_register_effects(const cs_insn *instruction, Operation *operati
 
 static Operation operation_of(const Machine *machine, csh decoder, const cs_insn *instruction) {
     const cs_x86 *detail = &instruction->detail->x86;
-    const uint32_t *stated = map_get(&machine->instructions, cs_insn_name(decoder, instruction->id));
+    const uint32_t *stated = map_get(&machine->instructions, instruction->mnemonic);
+    if (!stated) // the printed name may have a prefix, such as lock
+        stated = map_get(&machine->instructions, cs_insn_name(decoder, instruction->id));
     Operation operation = {.address = instruction->address,
                            .size = instruction->size,
                            .cycles = stated ? *stated : machine->default_cycles,

@@ -74,7 +74,8 @@ def main(hunch: str) -> None:
         for level in ("-O0", "-O2"):
             pairs = [(cost(hunch, level, generate(size // 10)), cost(hunch, level, generate(size))) for _ in range(ROUNDS)]
             small, large = sorted(pairs, key=lambda pair: pair[1][0] / pair[0][0])[ROUNDS // 2]
-            print(f"| {name} | `{level}` | {large[0]:.1f} | {large[0] / small[0]:.1f} | {large[1]:.0f} | {large[1] / small[1]:.1f} |", flush=True)
+            print(f"| {name} | `{level}` | {large[0]:.1f} | {large[0] / small[0]:.1f} | {large[1]:.0f} | {large[1] / small[1]:.1f} |",
+                  flush=True)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ SAME_FLAGS = ("gcc -O3 -fno-split-paths -fno-tree-loop-distribution -fno-ipa-cp-
               "--param=max-rtl-if-conversion-unpredictable-cost=64 --param=max-completely-peeled-insns=60")
 PASSES = ("heat", "unroll", "specialise", "split", "recursion", "copies", "stores", "ranges", "library", "switches",
           "unreached")
-SETS = {
+SETS: dict[str, list[str]] = {
     "none": [],
     "main": ["-O2"],
     "peers": ["-O2", "-O3", "-O2 -fprofile-use", "gcc -O3", "clang -O2", "gcc -O2 -fprofile-use"],
@@ -41,7 +41,8 @@ def describe(command: str) -> dict[str, object]:
 
 def network_milliseconds(hunch: Path, program: corpus.Program) -> tuple[float, int]:
     """The parse model's pass, with loading and features, over the functions that have a branch."""
-    command = [hunch, "-O2", "-w", "--inline=none", "--time-passes", "--emit=probabilities", *program.compile_flags, *program.sources]
+    command: list[str | Path] = [hunch, "-O2", "-w", "--inline=none", "--time-passes", "--emit=probabilities",
+                                 *program.compile_flags, *program.sources]
     result = subprocess.run(command, check=True, capture_output=True, text=True)
     graphs = len({branch["function"] for branch in json.loads(result.stdout)["branches"]})
     return float(re.findall(r"(?m)^predict +(\S+)", result.stderr)[0]) / graphs, graphs

@@ -1,4 +1,4 @@
-"""The test programs. No model is trained or tuned on their projects."""
+"""The test programs. No model is trained on their projects."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,7 +11,10 @@ ICONS = ("devices/camera-web", "mimetypes/image-x-generic", "devices/audio-headp
 
 
 def icons() -> list[Path]:
-    return [installed(f"/usr/share/icons/Adwaita/512x512/{name}.png", "adwaita-icon-theme") for name in ICONS]
+    """Debian 13's Adwaita has no large pictures, so there its forerunner's stand in."""
+    if Path("/usr/share/icons/Adwaita/512x512").exists():
+        return [installed(f"/usr/share/icons/Adwaita/512x512/{name}.png", "adwaita-icon-theme") for name in ICONS]
+    return [installed(f"/usr/share/icons/gnome/256x256/{name}.png", "gnome-icon-theme") for name in ICONS]
 
 
 def pictures(*extensions: str) -> list[Path]:
@@ -54,11 +57,8 @@ def stb() -> Iterator[Program]:
 def duktape() -> Iterator[Program]:
     flags: list[Word] = ["-I", installed("/usr/share/duktape", "duktape-dev")]
     jquery = installed("/usr/share/javascript/jquery/jquery.js", "libjs-jquery")
-    for script, files in (
-        ("objects", []),
-        ("text", [inputs.licence(), inputs.json_table("3166-1")]),
-        ("compile", [jquery]),
-    ):
+    scripts: dict[str, list[Path]] = {"objects": [], "text": [inputs.licence(), inputs.json_table("3166-1")], "compile": [jquery]}
+    for script, files in scripts.items():
         yield program(
             "duktape", f"duktape-{script}", [HERE / "duktape_driver.c"], [HERE / f"{script}.js", *files], flags=flags
         )

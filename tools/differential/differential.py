@@ -80,7 +80,8 @@ def main() -> int:
     parser.add_argument("--random-every", type=int, default=4, help="one batch in this many also gets random decisions")
     parser.add_argument("--small", action="store_true", help="make no large programs")
     parser.add_argument("--jobs", type=int, default=2)
-    parser.add_argument("--keep", type=Path, default=ROOT / "build/differential", help="where failing files go; each takes the seed as its argument")
+    parser.add_argument("--keep", type=Path, default=ROOT / "build/differential",
+                        help="where failing files go; each takes the seed as its argument")
     options = parser.parse_args()
     counts: Counter[str] = Counter()
     with ThreadPoolExecutor(options.jobs) as pool:

@@ -59,7 +59,8 @@ class Statements(Expressions):
         return f"{kind} {scope.variables[-1].name} = {self.initializer()};"
 
     def declare_array(self, scope: Scope) -> str:
-        name, element = self.name("a"), self.record if self.chance(0.15) else self.integer_type()
+        name = self.name("a")
+        element: Integer | Record = self.record if self.chance(0.15) else self.integer_type()
         length = self.random.choice([2, 3, 4, 5, 8] + [7, 9, 17, 33, 37] * isinstance(element, Integer))
         scope.arrays.append(Array(name, element, 0, length - 1))
         if self.chance(0.12):

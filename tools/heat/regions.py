@@ -38,7 +38,7 @@ def profile(hunch: Path, cache: Path, program: Program, options: Sequence[str], 
         return Run(program.project, directory)
     cache.mkdir(parents=True, exist_ok=True)
     work = Path(tempfile.mkdtemp(dir=cache))
-    emit = [hunch, "-O2", "-w", "--emit=ir", *UNCOPIED, *options, *program.compile_flags]
+    emit: list[str | Path] = [hunch, "-O2", "-w", "--emit=ir", *UNCOPIED, *options, *program.compile_flags]
     if is_joined:
         step([*emit, "--passes=dead-symbols", *program.sources, "-o", "0.hir"], work)
         (work / "0.hir").write_bytes(step([*emit, "0.hir"], work))

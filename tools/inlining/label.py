@@ -29,7 +29,7 @@ EXCHANGE_RATE = 0.12
 # Rarely decisive sites still count, and one decisive site must not drown out the others.
 LEAST_WEIGHT, MOST_WEIGHT = 2e-5, 2e-2
 # A few sites give most of the speed. Large leaves each hold some, so that they vote by the mean gain, not the usual one.
-SHAPES = {"speed": ["--depth=5", "--leaf=80"], "size": []}
+SHAPES: dict[str, list[str]] = {"speed": ["--depth=5", "--leaf=80"], "size": []}
 # These passes would rename callers, or make the calls differ from the ones that were measured.
 AS_WRITTEN = [f"--disable-pass={name}" for name in ("unreached", "specialise", "split")]
 

@@ -1,7 +1,7 @@
 # Bash completion for hunch. Options, their choices and the passes come from hunch itself.
 _hunch() {
     local commands="run bench report explore wcet train eval forest"
-    local line=${COMP_LINE:0:COMP_POINT} command= help choices lead=
+    local line=${COMP_LINE:0:COMP_POINT} command='' help choices lead=''
     local word=${line##*[[:space:]]}
     [[ $COMP_CWORD -gt 1 && " $commands " == *" ${COMP_WORDS[1]} "* ]] && command=${COMP_WORDS[1]}
     COMPREPLY=()

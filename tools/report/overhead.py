@@ -18,9 +18,10 @@ def measure(hunch: Path, budget: str, program: corpus.Program) -> list[float]:
     """Annotated time over plain time: the estimate and the ends of its interval."""
     with tempfile.TemporaryDirectory() as scratch:
         result = Path(scratch) / "report.json"
-        command = [hunch, "report", "--levels=2", "--no-scores", "--samples=0", "--time-sliced", "--budget", budget, "--json", result,
-                   *(["--stdin", program.stdin] if program.stdin else []),
-                   "-w", *program.compile_flags, *program.sources, *program.link_flags, "--", *program.arguments]
+        command: list[str | Path] = [
+            hunch, "report", "--levels=2", "--no-scores", "--samples=0", "--time-sliced", "--budget", budget, "--json", result,
+            *(["--stdin", str(program.stdin)] if program.stdin else []),
+            "-w", *program.compile_flags, *program.sources, *program.link_flags, "--", *program.arguments]
         subprocess.run(command, cwd=program.directory, check=True, stdout=subprocess.DEVNULL)
         return [float(ratio) for ratio in json.loads(result.read_text())["levels"][0]["overhead"]]
 

@@ -130,13 +130,14 @@ class Generator:
         return [f"if ({self.condition()})", "    " + self.random.choice(ways)], 1
 
     def block(self, place: Place) -> Code:
-        kinds: list[Callable[[Place], Code]] = [self.assignment] * 4 + [self.call] * 3 + [self.library]
+        kinds: list[Callable[[Place], Code]] = [*[self.assignment] * 4, *[self.call] * 3, self.library]
         if not self.is_single_path:
             kinds += [self.escape, self.indirect_call]
         if place.depth < 3 and place.budget > 3:
             kinds += [self.counted_loop, self.stated_loop] * 2
             kinds += [] if self.is_single_path else [self.choice, self.choice, self.switch, self.ranged_loop]
-        lines, total = [], 0
+        lines: list[str] = []
+        total = 0
         for _ in range(self.random.randrange(1, max(5 - place.depth, 2))):
             more, cost = self.random.choice(kinds)(Place(max(place.budget - total, 1), place.depth, place.in_loop))
             lines, total = lines + more, total + cost

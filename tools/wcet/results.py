@@ -10,7 +10,7 @@ from pathlib import Path
 
 from analysis import MEMORIES, PROGRAMS, analyse
 
-POLICIES = {
+POLICIES: dict[str, list[str]] = {
     "no inlining": ["--inline=none"],
     "size 50": ["--inline=size:50"],
     "size 100": ["--inline=size:100"],

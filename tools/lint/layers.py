@@ -1,0 +1,74 @@
+#!/usr/bin/env python3
+"""Checks that every #include points from a module to one below it, and that the driver stays thin."""
+
+import argparse
+import graphlib
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+# A module may include those of earlier rows, and those of its own row if that makes no cycle.
+LAYERS = ["support runtime", "learn assembly", "ir measure", "analysis remarks", "front opt predict heat inline back interpret",
+          "pipeline", "link", "train wcet report explore library", "driver"]
+RANKS = {module: rank for rank, row in enumerate(LAYERS) for module in row.split()}
+# These are meant to be of use outside a compiler.
+ONLY_SUPPORT = ("learn", "assembly")
+# The module of each header in include/hunch that is not named for it.
+HEADERS = {"document": "support", "table": "support", "compatibility": "support", "parameters": "support",
+           "elf_file": "support", "network": "learn", "profile": "predict", "samples": "predict", "wcet_inline": "wcet",
+           "wcet_task": "wcet"}
+MOST_DRIVER_LINES = 1500
+
+
+def module_of(path: Path) -> str:
+    return HEADERS.get(path.stem, path.stem) if path.parts[0] == "include" else path.parts[1]
+
+
+def includes(root: Path, path: Path) -> Iterator[tuple[int, Path]]:
+    for number, line in enumerate((root / path).read_text().splitlines(), 1):
+        if match := re.match(r'\s*#\s*include\s*(?:"(.*?)"|<(hunch/.*?)>)', line):
+            name = match[1] or match[2]
+            beside = (root / path.parent / name).resolve()
+            if beside.exists() or name.startswith("hunch/"):
+                yield number, beside.relative_to(root) if beside.exists() else Path("include", name)
+
+
+def problems(root: Path) -> Iterator[str]:
+    files = sorted(path.relative_to(root) for top in ("src", "include/hunch") for path in (root / top).rglob("*.[ch]"))
+    needs: dict[str, set[str]] = {}
+    for path in files:
+        module = module_of(path)
+        if module not in RANKS:
+            yield f"{path}: its module has no place in {Path(__file__).name}"
+            continue
+        for number, header in includes(root, path):
+            other = module_of(header)
+            if other == module or other not in RANKS:
+                continue
+            if RANKS[other] > RANKS[module] or (module in ONLY_SUPPORT and other != "support"):
+                yield f"{path}:{number}: {module} must not include {other}"
+            else:
+                needs.setdefault(module, set()).add(other)
+            if header.parts[0] == "src" and other != "runtime":
+                yield f"{path}:{number}: {header} is private to {other}"
+    try:
+        graphlib.TopologicalSorter(needs).prepare()
+    except graphlib.CycleError as error:
+        yield f"these modules include each other in a cycle: {' <- '.join(error.args[1])}"
+    lines = sum(len((root / path).read_text().splitlines()) for path in files if path.parts[:2] == ("src", "driver"))
+    if lines >= MOST_DRIVER_LINES:
+        yield f"src/driver has {lines} lines; keep it under {MOST_DRIVER_LINES} by moving work into the modules"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("root", type=Path, nargs="?", default=ROOT)
+    found = list(problems(parser.parse_args().root.resolve()))
+    print(*found, sep="\n", end="\n" * bool(found), file=sys.stderr)
+    return int(bool(found))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
