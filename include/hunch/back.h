@@ -8,7 +8,7 @@
 #define BACK_MARKER_PREFIX "# hunch-flow "
 
 // It knows where the start files and libgcc are. It compiles nothing for us.
-#define BACK_LINK_DRIVER "gcc-12"
+#define BACK_LINK_DRIVER HUNCH_GCC_DRIVER
 
 typedef enum CodeModel { CODE_PIE, CODE_PIC, CODE_FIXED } CodeModel;
 

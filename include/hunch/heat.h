@@ -11,7 +11,7 @@ typedef struct HeatOptions {
 
 // Unrolls the loops of constant count that are worth their size (unroll.c).
 void unroll_hot_loops(Module *module, HeatOptions options);
-// Chooses the loops that GCC may vectorize and unswitch, and the functions that it makes small (treatment.c).
+// Chooses the loops that GCC may vectorize and unswitch, and the functions that it makes small (tiers.c).
 void follow_heat(Module *module, HeatOptions options);
 // By symbol id: the time in each function, in units of which an instruction of average heat takes 1 (estimate.c).
 double *function_times(Arena *arena, const Module *module, HeatOptions options);

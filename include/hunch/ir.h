@@ -45,7 +45,7 @@ enum {
     OPCODE_FLOATS = 64, // belongs to no block
 };
 
-// Name, spelling, operands (-1: any number), flags, estimated cycles and bytes. The position is the feature index.
+// Name, spelling, operands (-1: any number), flags, estimated cycles and bytes.
 // clang-format off
 #define IR_OPCODES(X) \
     X(CONSTANT,    "constant",     0, OPCODE_PURE | OPCODE_FLOATS, 0, 0) \
@@ -169,7 +169,7 @@ typedef enum FactKind {
     FACT_LOOP_BODY,   // at the top of that loop's body
     FACT_MARKER,      // `text` is the name
     FACT_RESTRICTION, // `text` is what follows "flowrestriction"
-    FACT_RESTRAINT,   // the loop that holds it is not worth unrolling or vectorizing
+    FACT_NO_UNROLL,   // the loop that holds it is not worth unrolling or vectorizing
 } FactKind;
 
 // Accesses may overlap if either is ALIAS_ANY, or if their types agree up to sign and their member tags do not differ.
@@ -229,8 +229,8 @@ struct Block {
     VECTOR(Block *) predecessors; // each once; valid once tidy
 };
 
-// How hard the back end works on a function.
-typedef enum Treatment { TREATMENT_NORMAL, TREATMENT_HOT, TREATMENT_COLD, TREATMENT_HUGE } Treatment;
+// How hard the back end works on a function. It does not optimize a huge one.
+typedef enum OptimizationTier { TIER_NORMAL, TIER_HOT, TIER_COLD, TIER_HUGE } OptimizationTier;
 
 struct Function {
     Symbol *symbol;
@@ -240,7 +240,7 @@ struct Function {
     uint32_t value_count;
     double entry_count; // calls in a measured profile, if has_entry_count
     bool has_entry_count;
-    Treatment treatment;
+    OptimizationTier optimization_tier;
     const char **block_names, **value_names; // by id, as the JSON form had them; valid until the function is edited
 };
 

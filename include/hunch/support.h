@@ -2,6 +2,8 @@
 #ifndef HUNCH_SUPPORT_H
 #define HUNCH_SUPPORT_H
 
+#include "hunch/compatibility.h"
+
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdbool.h>

@@ -1,12 +1,9 @@
 // How often blocks and functions run, solved from branch probabilities in the way of Wu and Larus.
 #include "hunch/analysis.h"
+#include "hunch/parameters.h"
 
-// A loop that is predicted never to end still gets a finite weight.
-#define MOST_PREDICTED_TRIPS 1e4
 #define MOST_MEASURED_TRIPS 1e9
 #define MOST_FREQUENT 1e30
-// What a cycle of calls multiplies its members' frequencies by.
-#define RECURSION_WEIGHT 8.0
 #define COLD_WEIGHT 1e-6
 
 // Pushes one unit of flow from the region's first block through it, and returns what comes back there.
@@ -37,7 +34,7 @@ double *block_frequencies(Arena *arena, const Function *function) {
     Loops loops = find_loops(&scratch, function, &dominators);
     double *frequencies = NEW_ARRAY(arena, double, function->blocks.count);
     double *trips = NEW_ARRAY(&scratch, double, function->blocks.count);
-    double most_trips = function->has_entry_count ? MOST_MEASURED_TRIPS : MOST_PREDICTED_TRIPS;
+    double most_trips = function->has_entry_count ? MOST_MEASURED_TRIPS : real_parameter(PARAM_PREDICTED_TRIPS);
     for (size_t i = 0; i < loops.all.count; i++) {
         const Loop *loop = loops.all.items[i];
         double leaving = 1 - propagate(loop->blocks.items, loop->blocks.count, trips, frequencies);
@@ -68,7 +65,7 @@ double *function_frequencies(Arena *arena, const Module *module, const CallGraph
             const Function *function = order[i];
             uint32_t id = function->symbol->id;
             if (graph->is_recursive[id])
-                frequencies[id] += entering * RECURSION_WEIGHT / (double)(end - start);
+                frequencies[id] += entering * real_parameter(PARAM_RECURSION_WEIGHT) / (double)(end - start);
             frequencies[id] =
                 function->has_entry_count ? function->entry_count : MINIMUM(frequencies[id], MOST_FREQUENT);
             Arena scratch = {0};

@@ -1,39 +1,7 @@
-// Calls, GCC's builtins, and the registers of variadic functions.
+// Calls.
 #include "emitter.h"
 
 #include <string.h>
-
-enum { SAVE_AREA_SIZE = 8 * GENERAL_REGISTERS + 16 * FLOAT_REGISTERS };
-
-static gcc_jit_function *find_builtin(Emitter *emitter, const char *name) {
-    gcc_jit_function *builtin = map_get(&emitter->made, name);
-    if (!builtin)
-        map_put(&emitter->arena, &emitter->made, name,
-                builtin = gcc_jit_context_get_builtin_function(emitter->jit, name));
-    return builtin;
-}
-
-// GCC turns some calls into others, such as malloc and memset into calloc, and crashes if it has not been asked for
-// those.
-// Nor does it recognise byte swaps and bit counts without their builtins.
-void declare_builtins(Emitter *emitter) {
-    static const char *const IDIOMS[] = {"__builtin_bswap16",  "__builtin_bswap32",   "__builtin_bswap64",
-                                         "__builtin_popcount", "__builtin_popcountl", "__builtin_popcountll",
-                                         "__builtin_prefetch"};
-    for (size_t i = 0; i < COUNT_OF(IDIOMS); i++)
-        find_builtin(emitter, IDIOMS[i]);
-    for (const LibraryFunction *known = LIBRARY_FUNCTIONS; known->name && !emitter->options->no_builtins; known++)
-        if (known->is_builtin)
-            find_builtin(emitter, arena_format(&emitter->arena, "__builtin_%s", known->name));
-}
-
-gcc_jit_rvalue *call_builtin(Emitter *emitter, const char *name, gcc_jit_rvalue **arguments, int count) {
-    gcc_jit_function *builtin = find_builtin(emitter, name);
-    for (int i = 0; i < count && (size_t)i < gcc_jit_function_get_param_count(builtin); i++)
-        arguments[i] = cast(emitter, arguments[i],
-                            gcc_jit_rvalue_get_type(gcc_jit_param_as_rvalue(gcc_jit_function_get_param(builtin, i))));
-    return gcc_jit_context_new_call(emitter->jit, emitter->location, builtin, count, arguments);
-}
 
 // Only a function that is asked for as a builtin is one to GCC; an import named memcpy is an ordinary call.
 static const char *builtin_name(Emitter *emitter, const Symbol *callee, const Signature *signature) {
@@ -46,12 +14,6 @@ static const char *builtin_name(Emitter *emitter, const Symbol *callee, const Si
     const LibraryFunction *known = ir_builtin_function(callee);
     return known && fits_shape(known->shape, signature) ? arena_format(&emitter->arena, "__builtin_%s", known->name)
                                                         : NULL;
-}
-
-// A second half that is all padding does not travel.
-uint32_t carried_size(Passing passing) {
-    return passing.classes[0] <= CLASS_SSE && passing.classes[1] == CLASS_NONE ? MINIMUM(passing.size, 8)
-                                                                               : passing.size;
 }
 
 gcc_jit_rvalue *aggregate_value(Emitter *emitter, Passing passing, gcc_jit_rvalue *address) {
@@ -121,55 +83,4 @@ gcc_jit_rvalue *emit_call(Emitter *emitter, const Instruction *call) {
                    carried_size(passing));
     }
     return call->type == IR_VOID ? NULL : cast(emitter, result, emitter->types[call->type]);
-}
-
-RegisterUse count_registers(const Signature *signature) {
-    RegisterUse used = {0};
-    for (uint32_t i = 0; i < signature->count; i++) {
-        Passing passing = signature->parameters[i].size ? signature->parameters[i]
-                                                        : ir_classify_scalar(signature->parameters[i].type);
-        uint32_t general = 0, floating = 0;
-        for (int word = 0; word < 2; word++) {
-            general += passing.classes[word] == CLASS_INTEGER;
-            floating += passing.classes[word] == CLASS_SSE || passing.classes[word] == CLASS_VECTOR;
-        }
-        if (general + floating && used.general + general <= GENERAL_REGISTERS &&
-            used.floating + floating <= FLOAT_REGISTERS) {
-            used.general += general;
-            used.floating += floating;
-        } else {
-            used.stack_bytes = round_up(used.stack_bytes, MAXIMUM(passing.alignment, 8)) + round_up(passing.size, 8);
-        }
-    }
-    return used;
-}
-
-static gcc_jit_rvalue *plus(Emitter *emitter, gcc_jit_rvalue *address, uint64_t bytes) {
-    return offset_address(emitter, address, integer_value(emitter, IR_U64, (int64_t)bytes));
-}
-
-void save_variadic_registers(Emitter *emitter) {
-    gcc_jit_lvalue *area = new_local(emitter, storage_type(emitter, SAVE_AREA_SIZE), NULL);
-    gcc_jit_lvalue_set_alignment(area, 16);
-    emitter->save_area = address_of(emitter, area);
-    RegisterUse used = count_registers(&emitter->function->signature);
-    int next = (int)emitter->function->signature.count;
-    for (uint64_t i = used.general; i < GENERAL_REGISTERS; i++)
-        store_anywhere(emitter, plus(emitter, emitter->save_area, 8 * i), IR_U64,
-                       gcc_jit_param_as_rvalue(gcc_jit_function_get_param(emitter->target, next++)));
-    for (uint64_t i = used.floating; i < FLOAT_REGISTERS; i++)
-        store_anywhere(emitter, plus(emitter, emitter->save_area, 8 * GENERAL_REGISTERS + 16 * i), IR_V128,
-                       gcc_jit_param_as_rvalue(gcc_jit_function_get_param(emitter->target, next++)));
-}
-
-void emit_va_start(Emitter *emitter, gcc_jit_rvalue *list) {
-    RegisterUse used = count_registers(&emitter->function->signature);
-    gcc_jit_rvalue *frame =
-        cast(emitter, call_builtin(emitter, "__builtin_dwarf_cfa", NULL, 0), emitter->types[IR_PTR]);
-    store_anywhere(emitter, list, IR_U32, integer_value(emitter, IR_U32, 8 * used.general));
-    store_anywhere(emitter, plus(emitter, list, 4), IR_U32,
-                   integer_value(emitter, IR_U32, 8 * GENERAL_REGISTERS + 16 * used.floating));
-    store_anywhere(emitter, plus(emitter, list, 8), IR_PTR,
-                   plus(emitter, emit_asm(emitter, "", IR_PTR, frame), used.stack_bytes));
-    store_anywhere(emitter, plus(emitter, list, 16), IR_PTR, emitter->save_area);
 }

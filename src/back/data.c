@@ -1,10 +1,26 @@
 // Writes as assembly the variables that GCC does not see, and the directives for linkage, aliases and constructors.
-#include "emitter.h"
+#include "plan.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
 enum { BYTES_A_LINE = 64 };
+
+bool has_plain_name(const Symbol *symbol) {
+    return !isdigit((unsigned char)*symbol->name) && !symbol->name[assembly_symbol_length(symbol->name)];
+}
+
+void add_symbol_name(Text *output, const Symbol *symbol) {
+    if (has_plain_name(symbol)) {
+        text_add(output, symbol->name);
+        return;
+    }
+    text_add(output, "\"");
+    for (const char *next = symbol->name; *next; next++)
+        text_format(output, *next == '"' || *next == '\\' ? "\\%c" : "%c", *next == '\n' ? ' ' : *next);
+    text_add(output, "\"");
+}
 
 static void add_directive(Text *output, const char *directive, const Symbol *symbol) {
     text_format(output, "\t.%s\t", directive);

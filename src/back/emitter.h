@@ -1,52 +1,10 @@
-// The inside of the back end.
+// Building one partition's libgccjit context. Each file calls only those that are listed before it.
 #ifndef HUNCH_BACK_EMITTER_H
 #define HUNCH_BACK_EMITTER_H
 
-#include "hunch/analysis.h"
-#include "hunch/back.h"
+#include "plan.h"
 
 #include <libgccjit.h>
-
-// libgccjit takes only C identifiers, so other names go in as this prefix and the symbol's id, and are put back after.
-#define STAND_IN_PREFIX "__hunch_symbol_"
-
-// The start of an `asm` that is only there for GCC to see, and is left out of the assembly.
-#define RESTRAINT_PREFIX BACK_MARKER_PREFIX "restraint"
-
-// A group of functions that one run of GCC compiles, since options hold for a whole run.
-typedef struct Partition {
-    Treatment treatment;
-    const char *section;
-} Partition;
-
-enum { NOWHERE = -1, EVERYWHERE = -2 };
-
-// Arrays go by symbol id.
-typedef struct Plan {
-    Arena arena;
-    Module *module;
-    const BackOptions *options;
-    VECTOR(Partition) partitions;
-    int *home;       // the partition that defines it; NOWHERE if it is imported, or is data that we write ourselves
-    bool *is_shared; // named outside its home
-} Plan;
-
-// ---- plan.c
-
-void make_plan(Plan *plan);
-// Whether even its own partition must call it by name alone, so that GCC assumes nothing of its body.
-bool is_opaque(const Plan *plan, const Symbol *symbol);
-
-// ---- assembly.c, alignment.c, dispatch.c and data.c
-
-void add_symbol_name(Text *output, const Symbol *symbol);
-void add_partition_assembly(Plan *plan, int partition, const char *text, Map *files, Text *output);
-const char *next_line(const char *line);
-const char *align_loops(Arena *arena, const char *assembly);
-const char *duplicate_dispatch(Arena *arena, const char *assembly);
-void add_data_and_directives(const Plan *plan, Text *output);
-
-// ---- Building one partition's libgccjit context
 
 typedef struct Callee {
     gcc_jit_function *function;
@@ -107,6 +65,25 @@ gcc_jit_rvalue *cast(Emitter *emitter, gcc_jit_rvalue *value, gcc_jit_type *type
 gcc_jit_rvalue *convert_value(Emitter *emitter, gcc_jit_rvalue *value, IrType from, IrType to);
 gcc_jit_rvalue *integer_value(Emitter *emitter, IrType type, int64_t value);
 gcc_jit_rvalue *constant_value(Emitter *emitter, IrType type, Number number);
+gcc_jit_type *argument_type_for(Emitter *emitter, Passing passing);
+uint32_t carried_size(Passing passing);
+RegisterUse count_registers(const Signature *signature);
+
+// ---- locals.c
+
+gcc_jit_lvalue *new_local(Emitter *emitter, gcc_jit_type *type, const char *name);
+gcc_jit_lvalue *scratch_for(Emitter *emitter, IrType type); // one local for each type, for a value in passing
+gcc_jit_rvalue *address_of(Emitter *emitter, gcc_jit_lvalue *object);
+gcc_jit_rvalue *offset_address(Emitter *emitter, gcc_jit_rvalue *base, gcc_jit_rvalue *bytes);
+gcc_jit_lvalue *dereference(Emitter *emitter, gcc_jit_rvalue *address, gcc_jit_type *type);
+void assign(Emitter *emitter, gcc_jit_lvalue *target, gcc_jit_rvalue *value);
+
+// ---- builtins.c
+
+void declare_builtins(Emitter *emitter);
+gcc_jit_rvalue *call_builtin(Emitter *emitter, const char *name, gcc_jit_rvalue **arguments, int count);
+void copy_bytes(Emitter *emitter, gcc_jit_rvalue *to, gcc_jit_rvalue *from, uint64_t size);
+gcc_jit_rvalue *call_hint(Emitter *emitter, gcc_jit_rvalue *value, double probability_of_one);
 
 // ---- symbols.c
 
@@ -115,53 +92,50 @@ gcc_jit_location *backend_location(Emitter *emitter, Location location);
 void declare_definitions(Emitter *emitter);
 gcc_jit_rvalue *symbol_address(Emitter *emitter, const Symbol *symbol);
 gcc_jit_function *import_function(Emitter *emitter, const Symbol *symbol, const Signature *signature);
-gcc_jit_type *argument_type_for(Emitter *emitter, Passing passing);
+gcc_jit_rvalue *value_for(Emitter *emitter, const Instruction *value);
+
+// ---- asm.c
+
+gcc_jit_extended_asm *add_volatile_asm(Emitter *emitter, const char *text, bool touches_memory);
+const char *register_constraint(IrType type);
+gcc_jit_rvalue *emit_asm(Emitter *emitter, const char *text, IrType type, gcc_jit_rvalue *operand);
+gcc_jit_rvalue *emit_simd(Emitter *emitter, const Instruction *instruction);
 
 // ---- memory.c
 
-gcc_jit_lvalue *new_local(Emitter *emitter, gcc_jit_type *type, const char *name);
-gcc_jit_rvalue *address_of(Emitter *emitter, gcc_jit_lvalue *object);
-gcc_jit_rvalue *offset_address(Emitter *emitter, gcc_jit_rvalue *base, gcc_jit_rvalue *bytes);
-void assign(Emitter *emitter, gcc_jit_lvalue *target, gcc_jit_rvalue *value);
-void copy_bytes(Emitter *emitter, gcc_jit_rvalue *to, gcc_jit_rvalue *from, uint64_t size);
 void store_anywhere(Emitter *emitter, gcc_jit_rvalue *address, IrType type, gcc_jit_rvalue *value);
 bool load_is_expression(const Emitter *emitter, const Instruction *load);
 gcc_jit_rvalue *emit_slot(Emitter *emitter, const Instruction *slot);
 gcc_jit_rvalue *emit_memory_access(Emitter *emitter, const Instruction *access);
-gcc_jit_rvalue *emit_asm(Emitter *emitter, const char *text, IrType type, gcc_jit_rvalue *operand);
-gcc_jit_rvalue *emit_simd(Emitter *emitter, const Instruction *instruction);
+
+// ---- variadic.c
+
+void save_variadic_registers(Emitter *emitter);
+void emit_va_start(Emitter *emitter, gcc_jit_rvalue *list);
 
 // ---- call.c
 
-void declare_builtins(Emitter *emitter);
-gcc_jit_rvalue *call_builtin(Emitter *emitter, const char *name, gcc_jit_rvalue **arguments, int count);
-gcc_jit_rvalue *emit_call(Emitter *emitter, const Instruction *call);
-RegisterUse count_registers(const Signature *signature);
-uint32_t carried_size(Passing passing);
-void save_variadic_registers(Emitter *emitter);
-void emit_va_start(Emitter *emitter, gcc_jit_rvalue *list);
 gcc_jit_rvalue *aggregate_value(Emitter *emitter, Passing passing, gcc_jit_rvalue *address);
+gcc_jit_rvalue *emit_call(Emitter *emitter, const Instruction *call);
+
+// ---- selections.c
+
+// An optimization barrier: which of GCC's passes cannot see where a value comes from.
+typedef enum Barrier { BARRIER_NONE, BARRIER_EARLY, BARRIER_FULL } Barrier;
+
+const Block *join_of_selection(const Instruction *branch); // NULL if the branch does more than select
+Barrier *choose_barriers(Arena *arena, const Emitter *emitter, const Loops *loops); // by value id
+gcc_jit_rvalue *behind_barrier(Emitter *emitter, gcc_jit_rvalue *value, IrType type, Barrier barrier);
 
 // ---- hints.c
 
 // The edge of a branch whose probability GCC is told, or -1.
 int hinted_edge(const BackOptions *options, const Loops *loops, const Dominators *dominators,
                 const Instruction *branch);
-gcc_jit_rvalue *call_hint(Emitter *emitter, gcc_jit_rvalue *value, double probability_of_one);
-void emit_restraint(Emitter *emitter);
-
-// ---- selections.c
-
-// Which of GCC's passes cannot see where a value comes from.
-typedef enum Veil { VEIL_NONE, VEIL_EARLY, VEIL_FULL } Veil;
-
-const Block *join_of_selection(const Instruction *branch); // NULL if the branch does more than select
-Veil *choose_veils(Arena *arena, const Emitter *emitter, const Loops *loops); // by value id
-gcc_jit_rvalue *veiled(Emitter *emitter, gcc_jit_rvalue *value, IrType type, Veil veil);
+void emit_no_unroll(Emitter *emitter);
 
 // ---- function.c
 
-gcc_jit_rvalue *value_for(Emitter *emitter, const Instruction *value);
 void emit_function(Emitter *emitter, const Function *function);
 
 #endif

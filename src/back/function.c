@@ -1,7 +1,8 @@
 // Emits one function. A value becomes a local, unless its only use is near enough to take it as a subexpression.
 #include "emitter.h"
+#include "hunch/parameters.h"
 
-enum { DEEPEST_EXPRESSION = 24, WIDEST_SWITCH = 2048 };
+enum { DEEPEST_EXPRESSION = 24 };
 
 typedef struct Body {
     Arena arena;
@@ -10,21 +11,11 @@ typedef struct Body {
     gcc_jit_lvalue *
         *phi_inputs; // each predecessor sets this, and the phi's block copies it, so no edge needs splitting
     bool *is_deferred;
-    const Veil *veils;
+    const Barrier *barriers;
     uint32_t *next_input; // by block id: predecessors come in the order in which they are emitted
     Dominators dominators;
     Loops loops;
 } Body;
-
-gcc_jit_rvalue *value_for(Emitter *emitter, const Instruction *value) {
-    if (value->opcode == OP_CONSTANT)
-        return constant_value(emitter, value->type, value->number);
-    if (value->opcode == OP_ADDRESS)
-        return symbol_address(emitter, value->symbol);
-    if (value->opcode == OP_UNDEFINED)
-        return gcc_jit_lvalue_as_rvalue(new_local(emitter, emitter->types[value->type], NULL));
-    return emitter->values[value->id];
-}
 
 static gcc_jit_rvalue *emit_bit_count(Emitter *emitter, const Instruction *instruction, gcc_jit_rvalue *operand) {
     static const char *const NAMES[] = {"clz", "ctz", "popcount"};
@@ -111,8 +102,8 @@ static gcc_jit_rvalue *emit_instruction(Body *body, const Instruction *instructi
     case OP_CALL:
         return emit_call(emitter, instruction);
     case OP_FACT:
-        if (instruction->fact.kind == FACT_RESTRAINT && emitter->is_optimizing)
-            emit_restraint(emitter);
+        if (instruction->fact.kind == FACT_NO_UNROLL && emitter->is_optimizing)
+            emit_no_unroll(emitter);
         return NULL;
     case OP_PROBE:
         return NULL;
@@ -187,7 +178,7 @@ static void emit_cases(Body *body, const Instruction *ending, gcc_jit_block *blo
                        const SwitchCase *ranges, uint32_t count) {
     Emitter *emitter = body->emitter;
     IrType type = ending->operands[0]->type;
-    if (count > WIDEST_SWITCH) {
+    if (count > MAXIMUM(whole_parameter(PARAM_SWITCH_CASES), 1)) {
         uint32_t half = count / 2;
         gcc_jit_block *below = gcc_jit_function_new_block(emitter->target, NULL),
                       *above = gcc_jit_function_new_block(emitter->target, NULL);
@@ -210,7 +201,7 @@ static void emit_cases(Body *body, const Instruction *ending, gcc_jit_block *blo
 static void emit_switch(Body *body, const Instruction *ending) {
     Emitter *emitter = body->emitter;
     gcc_jit_rvalue *value = value_for(emitter, ending->operands[0]);
-    if (ending->exit.case_count > WIDEST_SWITCH) { // it is read more than once
+    if (ending->exit.case_count > whole_parameter(PARAM_SWITCH_CASES)) { // it is read more than once
         gcc_jit_lvalue *local = new_local(emitter, emitter->types[ending->operands[0]->type], NULL);
         assign(emitter, local, value);
         value = gcc_jit_lvalue_as_rvalue(local);
@@ -255,11 +246,11 @@ static void emit_block(Body *body, const Block *block) {
             return;
         }
         gcc_jit_rvalue *value = emitter->values[instruction->id] = emit_instruction(body, instruction);
-        if (!value || (body->is_deferred[instruction->id] && !body->veils[instruction->id]) ||
+        if (!value || (body->is_deferred[instruction->id] && !body->barriers[instruction->id]) ||
             instruction->opcode == OP_SLOT || instruction->opcode == OP_PARAMETER)
             continue;
         gcc_jit_lvalue *local = new_local(emitter, emitter->types[instruction->type], NULL);
-        assign(emitter, local, veiled(emitter, value, instruction->type, body->veils[instruction->id]));
+        assign(emitter, local, behind_barrier(emitter, value, instruction->type, body->barriers[instruction->id]));
         emitter->values[instruction->id] = gcc_jit_lvalue_as_rvalue(local);
     }
 }
@@ -294,7 +285,7 @@ void emit_function(Emitter *emitter, const Function *function) {
     body.dominators = find_dominators(arena, function);
     body.loops = find_loops(arena, function, &body.dominators);
     choose_deferred(&body, function);
-    body.veils = choose_veils(arena, emitter, &body.loops);
+    body.barriers = choose_barriers(arena, emitter, &body.loops);
     if (!emitter->is_optimizing)
         find_slot_types(&body, function);
     FOR_EACH_BLOCK (block, function) {

@@ -1,11 +1,10 @@
 // What GCC is told of branches and loops. A hint is not free even when it is right.
 #include "emitter.h"
+#include "hunch/parameters.h"
 
 #include <string.h>
 
 enum { SEEMING_INSTRUCTIONS = 300 };
-#define LEAST_CONFIDENCE 0.8
-#define PREDICTABLE 0.98 // from here on a branch beats a conditional move
 
 static bool wants_hint(const BackOptions *options, const Instruction *branch, bool leaves_loop) {
     double confidence = MAXIMUM(branch->exit.edges[0].probability, branch->exit.edges[1].probability);
@@ -13,10 +12,11 @@ static bool wants_hint(const BackOptions *options, const Instruction *branch, bo
         return branch->exit.evidence == EVIDENCE_PROGRAMMER;
     // GCC makes no minimum, maximum or conditional move through a hint.
     if (branch->exit.evidence == EVIDENCE_MEASURED)
-        return confidence >= PREDICTABLE || !join_of_selection(branch);
+        return confidence >= real_parameter(PARAM_HINT_PREDICTABLE) || !join_of_selection(branch);
     // GCC takes a hint on an exit for the loop's trip count, and peels that many trips. Predictions are too rough for
     // that.
-    return options->gives_hints && !leaves_loop && confidence >= LEAST_CONFIDENCE && !join_of_selection(branch);
+    return options->gives_hints && !leaves_loop && confidence >= real_parameter(PARAM_HINT_CONFIDENCE) &&
+           !join_of_selection(branch);
 }
 
 int hinted_edge(const BackOptions *options, const Loops *loops, const Dominators *dominators,
@@ -33,16 +33,10 @@ int hinted_edge(const BackOptions *options, const Loops *loops, const Dominators
     return leaves[1];
 }
 
-gcc_jit_rvalue *call_hint(Emitter *emitter, gcc_jit_rvalue *value, double probability_of_one) {
-    gcc_jit_rvalue *arguments[] = {value, integer_value(emitter, IR_I64, 1),
-                                   constant_value(emitter, IR_F64, (Number){.real = probability_of_one})};
-    return call_builtin(emitter, "__builtin_expect_with_probability", arguments, 3);
-}
-
 // Options hold for a whole run of GCC, so this is how one loop is kept as it is. No loop with an asm is vectorized, and
 // GCC takes each semicolon for an instruction, even in a comment, so the loop also seems too large to copy.
-void emit_restraint(Emitter *emitter) {
-    char text[sizeof RESTRAINT_PREFIX + SEEMING_INSTRUCTIONS] = RESTRAINT_PREFIX;
-    memset(text + strlen(RESTRAINT_PREFIX), ';', SEEMING_INSTRUCTIONS);
+void emit_no_unroll(Emitter *emitter) {
+    char text[sizeof NO_UNROLL_PREFIX + SEEMING_INSTRUCTIONS] = NO_UNROLL_PREFIX;
+    memset(text + strlen(NO_UNROLL_PREFIX), ';', SEEMING_INSTRUCTIONS);
     emit_asm(emitter, text, IR_VOID, NULL);
 }

@@ -1,40 +1,6 @@
-// Memory accesses and asm. libgccjit knows neither C's aliasing rules nor `volatile` through a pointer: an access that
+// Memory accesses. libgccjit knows neither C's aliasing rules nor `volatile` through a pointer: an access that
 // may alias anything is a memcpy, signed and unsigned share one type, and a volatile access is a volatile asm.
 #include "emitter.h"
-
-#include <string.h>
-
-gcc_jit_lvalue *new_local(Emitter *emitter, gcc_jit_type *type, const char *name) {
-    char numbered[16];
-    snprintf(numbered, sizeof numbered, "_%u", emitter->local_count++);
-    return gcc_jit_function_new_local(emitter->target, NULL, type, name ? name : numbered);
-}
-
-gcc_jit_rvalue *address_of(Emitter *emitter, gcc_jit_lvalue *object) {
-    return cast(emitter, gcc_jit_lvalue_get_address(object, NULL), emitter->types[IR_PTR]);
-}
-
-gcc_jit_rvalue *offset_address(Emitter *emitter, gcc_jit_rvalue *base, gcc_jit_rvalue *bytes) {
-    return address_of(emitter, gcc_jit_context_new_array_access(emitter->jit, NULL, base, bytes));
-}
-
-void assign(Emitter *emitter, gcc_jit_lvalue *target, gcc_jit_rvalue *value) {
-    gcc_jit_block_add_assignment(emitter->block, emitter->location, target, value);
-}
-
-void copy_bytes(Emitter *emitter, gcc_jit_rvalue *to, gcc_jit_rvalue *from, uint64_t size) {
-    gcc_jit_rvalue *arguments[] = {to, from, integer_value(emitter, IR_U64, (int64_t)size)};
-    gcc_jit_block_add_eval(emitter->block, emitter->location, call_builtin(emitter, "__builtin_memcpy", arguments, 3));
-}
-
-static gcc_jit_lvalue *scratch_for(Emitter *emitter, IrType type) {
-    return emitter->scratch[type] ? emitter->scratch[type]
-                                  : (emitter->scratch[type] = new_local(emitter, emitter->types[type], NULL));
-}
-
-static gcc_jit_lvalue *dereference(Emitter *emitter, gcc_jit_rvalue *address, gcc_jit_type *type) {
-    return gcc_jit_rvalue_dereference(cast(emitter, address, gcc_jit_type_get_pointer(type)), NULL);
-}
 
 void store_anywhere(Emitter *emitter, gcc_jit_rvalue *address, IrType type, gcc_jit_rvalue *value) {
     if (!emitter->is_optimizing && type != IR_V128) {
@@ -63,31 +29,6 @@ static gcc_jit_lvalue *typed_object(Emitter *emitter, const Instruction *access,
     gcc_jit_type *wrapper;
     gcc_jit_field *field = member_tag_field(emitter, type, access->memory.alias, &wrapper);
     return gcc_jit_lvalue_access_field(dereference(emitter, address, wrapper), NULL, field);
-}
-
-static gcc_jit_extended_asm *add_volatile_asm(Emitter *emitter, const char *text, bool touches_memory) {
-    gcc_jit_extended_asm *statement = gcc_jit_block_add_extended_asm(emitter->block, emitter->location, text);
-    gcc_jit_extended_asm_set_volatile_flag(statement, true);
-    if (touches_memory)
-        gcc_jit_extended_asm_add_clobber(statement, "memory");
-    return statement;
-}
-
-static const char *register_constraint(IrType type) {
-    return type == IR_F80 ? "m" : ir_is_float(type) || type == IR_V128 ? "x" : "r";
-}
-
-// An asm that only adds to another section cannot touch the program's memory.
-gcc_jit_rvalue *emit_asm(Emitter *emitter, const char *text, IrType type, gcc_jit_rvalue *operand) {
-    gcc_jit_lvalue *value = operand ? new_local(emitter, emitter->types[type], NULL) : NULL;
-    if (operand)
-        assign(emitter, value, operand);
-    gcc_jit_extended_asm *statement =
-        add_volatile_asm(emitter, text, !operand && !starts_with(text, BACK_MARKER_PREFIX));
-    if (operand)
-        gcc_jit_extended_asm_add_output_operand(statement, NULL,
-                                                arena_format(&emitter->arena, "+%s", register_constraint(type)), value);
-    return operand ? gcc_jit_lvalue_as_rvalue(value) : NULL;
 }
 
 static void emit_volatile_move(Emitter *emitter, const Instruction *access, gcc_jit_rvalue *address,
@@ -170,22 +111,4 @@ gcc_jit_rvalue *emit_memory_access(Emitter *emitter, const Instruction *access) 
     if (is_fenced)
         emit_asm(emitter, "", IR_VOID, NULL);
     return access->opcode == OP_LOAD ? convert_value(emitter, result, stored_type(access->type), access->type) : NULL;
-}
-
-gcc_jit_rvalue *emit_simd(Emitter *emitter, const Instruction *instruction) {
-    gcc_jit_rvalue **operands = NEW_ARRAY(&emitter->arena, gcc_jit_rvalue *, instruction->operand_count);
-    for (uint32_t i = 0; i < instruction->operand_count; i++)
-        operands[i] = value_for(emitter, instruction->operands[i]);
-    gcc_jit_lvalue *result = new_local(emitter, emitter->types[instruction->type], NULL);
-    gcc_jit_extended_asm *statement =
-        gcc_jit_block_add_extended_asm(emitter->block, emitter->location, instruction->text);
-    gcc_jit_extended_asm_add_output_operand(statement, NULL, instruction->type == IR_V128 ? "=x" : "=r", result);
-    for (uint32_t i = 0; i < instruction->operand_count; i++) {
-        IrType type = instruction->operands[i]->type;
-        const char *constraint = !i && !strstr(instruction->text, "%1") ? "0"
-                                 : type == IR_U8                        ? "i"
-                                                                        : register_constraint(type);
-        gcc_jit_extended_asm_add_input_operand(statement, NULL, constraint, operands[i]);
-    }
-    return gcc_jit_lvalue_as_rvalue(result);
 }

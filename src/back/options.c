@@ -7,13 +7,13 @@ static void add_options(Emitter *emitter, const char *words) {
         gcc_jit_context_add_command_line_option(emitter->jit, options.items[i]);
 }
 
-static void add_heat_options(Emitter *emitter, Treatment treatment) {
+static void add_heat_options(Emitter *emitter, OptimizationTier tier) {
     // Cheaper block layout would save more code, but slows branchy loops. Small loops are padded by alignment.c.
     add_options(emitter, "-fno-align-jumps -fno-align-loops");
     // GCC's price for a mispredicted branch is too low for today's processors.
     add_options(emitter, "--param=max-rtl-if-conversion-unpredictable-cost=64");
     // Splitting paths turns conditional moves into branches, and distributing a loop can compute a recurrence twice.
-    add_options(emitter, treatment == TREATMENT_HOT ? "-O3 -fno-split-paths -fno-tree-loop-distribution -dp" : "");
+    add_options(emitter, tier == TIER_HOT ? "-O3 -fno-split-paths -fno-tree-loop-distribution -dp" : "");
     // GCC would unroll loops and copy functions with no regard to their heat.
     add_options(emitter, emitter->options->level < 3 ? "--param=max-completely-peeled-insns=60 -fno-ipa-cp-clone"
                                                      : "--param=max-completely-peeled-insns=100");
@@ -40,10 +40,10 @@ void set_options(Emitter *emitter) {
     add_options(emitter, options->wraps ? "-fwrapv -fwrapv-pointer" : "");
     add_options(emitter, options->no_builtins ? "-fno-tree-loop-distribute-patterns" : "");
     add_options(emitter, partition->section ? "-fno-reorder-functions -fno-reorder-blocks-and-partition" : "");
-    if (emitter->is_optimizing && (options->for_size || partition->treatment == TREATMENT_COLD))
+    if (emitter->is_optimizing && (options->for_size || partition->tier == TIER_COLD))
         add_options(emitter, "-Os");
     else if (emitter->is_optimizing && options->follows_heat)
-        add_heat_options(emitter, partition->treatment);
+        add_heat_options(emitter, partition->tier);
     for (size_t i = 0; i < options->flags.count; i++)
         gcc_jit_context_add_command_line_option(emitter->jit, options->flags.items[i]);
 }

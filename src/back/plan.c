@@ -1,10 +1,10 @@
 // Decides which run of GCC defines each symbol, and with which options.
-#include "emitter.h"
+#include "plan.h"
+#include "hunch/parameters.h"
 
 #include <string.h>
 
-// GCC can fold a small object's contents and see that nothing else touches it. Larger ones only cost it time.
-enum { LARGEST_SHOWN_DATA = 1 << 14, LARGEST_SHOWN_ZEROS = 1 << 30 };
+enum { LARGEST_SHOWN_ZEROS = 1 << 30 };
 
 bool is_opaque(const Plan *plan, const Symbol *symbol) {
     const Function *function = symbol->function;
@@ -18,11 +18,11 @@ static bool same_section(const char *left, const char *right) {
 }
 
 static int partition_for(Plan *plan, const Function *function) {
-    Partition wanted = {.treatment = function->treatment, .section = function->symbol->section};
-    if (!plan->options->level || (!plan->options->follows_heat && wanted.treatment != TREATMENT_HUGE))
-        wanted.treatment = TREATMENT_NORMAL;
+    Partition wanted = {.tier = function->optimization_tier, .section = function->symbol->section};
+    if (!plan->options->level || (!plan->options->follows_heat && wanted.tier != TIER_HUGE))
+        wanted.tier = TIER_NORMAL;
     for (size_t i = 0; i < plan->partitions.count; i++)
-        if (plan->partitions.items[i].treatment == wanted.treatment &&
+        if (plan->partitions.items[i].tier == wanted.tier &&
             same_section(plan->partitions.items[i].section, wanted.section))
             return (int)i;
     PUSH(&plan->arena, plan->partitions, wanted);
@@ -63,7 +63,8 @@ static bool is_worth_showing(const Symbol *variable) {
     return ir_definition_is_final(variable) && (is_read_only || variable->linkage == LINKAGE_INTERNAL) &&
            !variable->relocations.count && !variable->section && !(variable->flags & SYMBOL_THREAD_LOCAL) &&
            variable->size &&
-           variable->size <= (variable->data_size || is_read_only ? LARGEST_SHOWN_DATA : LARGEST_SHOWN_ZEROS);
+           variable->size <=
+               (variable->data_size || is_read_only ? whole_parameter(PARAM_SHOWN_DATA) : LARGEST_SHOWN_ZEROS);
 }
 
 void make_plan(Plan *plan) {

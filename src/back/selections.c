@@ -1,14 +1,13 @@
 // Branches that only select or swap values. GCC makes a minimum, a maximum or a conditional move of one, unless its
-// other passes get at it first, so some values are veiled from those.
+// other passes get at it first, so some values are put behind an optimization barrier.
 #include "emitter.h"
-
-enum { LONGEST_ARM = 3 };
+#include "hunch/parameters.h"
 
 // Where control goes after `block`, if that only computes or stores a value or two.
 static const Block *after_arm(const Block *block) {
     uint32_t length = 0;
     for (const Instruction *step = block->first; step != block->last; step = step->next)
-        if (step->opcode == OP_CALL || (step->opcode != OP_CONVERT && ++length > LONGEST_ARM))
+        if (step->opcode == OP_CALL || (step->opcode != OP_CONVERT && ++length > whole_parameter(PARAM_SELECTION_ARM)))
             return NULL;
     return block->predecessors.count == 1 && block->last->opcode == OP_JUMP ? block->last->exit.edges[0].target : NULL;
 }
@@ -28,18 +27,18 @@ static bool is_extremum(const Instruction *phi, const Instruction *test) {
 
 static bool is_loaded(const Instruction *value) { return without_conversions(value)->opcode == OP_LOAD; }
 
-static void veil_selection(Veil *veils, const Instruction *phi, const Instruction *test, const Loop *loop) {
+static void protect_selection(Barrier *barriers, const Instruction *phi, const Instruction *test, const Loop *loop) {
     if (phi->operand_count != 2 || !ir_is_integer(phi->type) || ir_type_size(phi->type) > 8)
         return;
     // GCC would turn `a + 1 < b + 1` into `a < b`, and then see no minimum.
     for (int i = 0; i < 2 && is_extremum(phi, test); i++)
         if (test->operands[i]->opcode == OP_ADD || test->operands[i]->opcode == OP_SUBTRACT)
-            veils[test->operands[i]->id] = VEIL_EARLY;
+            barriers[test->operands[i]->id] = BARRIER_EARLY;
     // The order of two data is hard to foresee. Before an inner loop, GCC would copy that loop's first test into both
     // arms.
     if (loop && !loop->is_innermost && !is_extremum(phi, test) && is_loaded(test->operands[0]) &&
         is_loaded(test->operands[1]))
-        veils[phi->id] = VEIL_FULL;
+        barriers[phi->id] = BARRIER_FULL;
 }
 
 static bool are_neighbours(const Instruction *low, const Instruction *high, uint32_t size) {
@@ -55,17 +54,17 @@ static bool are_neighbours(const Instruction *low, const Instruction *high, uint
 }
 
 // GCC would swap two neighbours as one vector, whose load in the next trip must wait for the stores that it overlaps.
-static void veil_swaps(Veil *veils, const Block *block) {
+static void protect_swaps(Barrier *barriers, const Block *block) {
     FOR_EACH_INSTRUCTION (store, block) {
         const Instruction *load = store->opcode == OP_STORE ? store->operands[1] : NULL;
         if (load && load->opcode == OP_LOAD && ir_type_size(load->type) <= 8 && load->type != IR_BOOL &&
             are_neighbours(load->operands[0], store->operands[0], ir_type_size(load->type)))
-            veils[load->id] = VEIL_FULL;
+            barriers[load->id] = BARRIER_FULL;
     }
 }
 
-Veil *choose_veils(Arena *arena, const Emitter *emitter, const Loops *loops) {
-    Veil *veils = NEW_ARRAY(arena, Veil, emitter->function->value_count);
+Barrier *choose_barriers(Arena *arena, const Emitter *emitter, const Loops *loops) {
+    Barrier *barriers = NEW_ARRAY(arena, Barrier, emitter->function->value_count);
     FOR_EACH_BLOCK (block, emitter->function) {
         const Instruction *test = block->last->opcode == OP_BRANCH ? block->last->operands[0] : NULL;
         if (!emitter->options->follows_heat || !emitter->is_optimizing || !test || test->opcode < OP_LESS ||
@@ -75,17 +74,17 @@ Veil *choose_veils(Arena *arena, const Emitter *emitter, const Loops *loops) {
         const Block *join = join_of_selection(block->last);
         if (join)
             FOR_EACH_PHI (phi, join)
-                veil_selection(veils, phi, test, loop);
+                protect_selection(barriers, phi, test, loop);
         for (int i = 0; loop && i < 2 && is_loaded(test->operands[0]) && is_loaded(test->operands[1]); i++)
             if (block->last->exit.edges[i].target->predecessors.count == 1)
-                veil_swaps(veils, block->last->exit.edges[i].target);
+                protect_swaps(barriers, block->last->exit.edges[i].target);
     }
-    return veils;
+    return barriers;
 }
 
-gcc_jit_rvalue *veiled(Emitter *emitter, gcc_jit_rvalue *value, IrType type, Veil veil) {
-    if (veil != VEIL_EARLY)
-        return veil == VEIL_FULL ? emit_asm(emitter, "", type, value) : value;
+gcc_jit_rvalue *behind_barrier(Emitter *emitter, gcc_jit_rvalue *value, IrType type, Barrier barrier) {
+    if (barrier != BARRIER_EARLY)
+        return barrier == BARRIER_FULL ? emit_asm(emitter, "", type, value) : value;
     // A hint that says nothing. GCC keeps it as a call until its first passes are done.
     return cast(emitter, call_hint(emitter, value, 0.5), emitter->types[type]);
 }

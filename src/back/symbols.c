@@ -24,11 +24,6 @@ gcc_jit_location *backend_location(Emitter *emitter, Location location) {
                                         (int)MINIMUM(location.column, 1000));
 }
 
-// Callers widen narrow integers to int. The ABI does not say so, but code from Clang relies on it.
-gcc_jit_type *argument_type_for(Emitter *emitter, Passing passing) {
-    return !passing.size && ir_type_size(passing.type) < 4 ? emitter->types[IR_I32] : passing_type(emitter, passing);
-}
-
 static gcc_jit_param *new_parameter(Emitter *emitter, gcc_jit_type *type, size_t index) {
     return gcc_jit_context_new_param(emitter->jit, NULL, type, arena_format(&emitter->arena, "argument%zu", index + 1));
 }
@@ -146,4 +141,14 @@ void declare_definitions(Emitter *emitter) {
         else if (emitter->plan->home[id] == emitter->partition && symbol->linkage != LINKAGE_INTERNAL)
             symbol_address(emitter, symbol);
     }
+}
+
+gcc_jit_rvalue *value_for(Emitter *emitter, const Instruction *value) {
+    if (value->opcode == OP_CONSTANT)
+        return constant_value(emitter, value->type, value->number);
+    if (value->opcode == OP_ADDRESS)
+        return symbol_address(emitter, value->symbol);
+    if (value->opcode == OP_UNDEFINED)
+        return gcc_jit_lvalue_as_rvalue(new_local(emitter, emitter->types[value->type], NULL));
+    return emitter->values[value->id];
 }

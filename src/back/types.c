@@ -187,3 +187,35 @@ gcc_jit_rvalue *constant_value(Emitter *emitter, IrType type, Number number) {
     return gcc_jit_context_new_bitcast(
         emitter->jit, NULL, constant_value(emitter, bits, ir_number_from_bytes(bits, bytes)), emitter->types[type]);
 }
+
+// Callers widen narrow integers to int. The ABI does not say so, but code from Clang relies on it.
+gcc_jit_type *argument_type_for(Emitter *emitter, Passing passing) {
+    return !passing.size && ir_type_size(passing.type) < 4 ? emitter->types[IR_I32] : passing_type(emitter, passing);
+}
+
+// A second half that is all padding does not travel.
+uint32_t carried_size(Passing passing) {
+    return passing.classes[0] <= CLASS_SSE && passing.classes[1] == CLASS_NONE ? MINIMUM(passing.size, 8)
+                                                                               : passing.size;
+}
+
+RegisterUse count_registers(const Signature *signature) {
+    RegisterUse used = {0};
+    for (uint32_t i = 0; i < signature->count; i++) {
+        Passing passing = signature->parameters[i].size ? signature->parameters[i]
+                                                        : ir_classify_scalar(signature->parameters[i].type);
+        uint32_t general = 0, floating = 0;
+        for (int word = 0; word < 2; word++) {
+            general += passing.classes[word] == CLASS_INTEGER;
+            floating += passing.classes[word] == CLASS_SSE || passing.classes[word] == CLASS_VECTOR;
+        }
+        if (general + floating && used.general + general <= GENERAL_REGISTERS &&
+            used.floating + floating <= FLOAT_REGISTERS) {
+            used.general += general;
+            used.floating += floating;
+        } else {
+            used.stack_bytes = round_up(used.stack_bytes, MAXIMUM(passing.alignment, 8)) + round_up(passing.size, 8);
+        }
+    }
+    return used;
+}

@@ -101,8 +101,8 @@ static cJSON *describe_version(Snapshot *snapshot) {
     cJSON *version = cJSON_CreateObject(), *blocks = cJSON_AddArrayToObject(version, "blocks");
     cJSON_AddNumberToObject(version, "flow", picture_of_flow(snapshot->explorer, function));
     cJSON_AddNumberToObject(version, "dominators", picture_of_dominators(snapshot->explorer, function, &dominators));
-    if (function->treatment == TREATMENT_HOT || function->treatment == TREATMENT_COLD)
-        json_add_text(version, "treatment", function->treatment == TREATMENT_HOT ? "hot" : "cold");
+    if (function->optimization_tier == TIER_HOT || function->optimization_tier == TIER_COLD)
+        json_add_text(version, "tier", function->optimization_tier == TIER_HOT ? "hot" : "cold");
     FOR_EACH_BLOCK (block, function) {
         cJSON *item = json_append_object(blocks);
         const Loop *loop = loops.of_block[block->id];

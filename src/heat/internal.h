@@ -49,16 +49,16 @@ double block_heat(const FunctionHeat *heat, const Block *block);
 // ---- budget.c
 
 // A transformation of one loop.
-typedef struct Prospect {
+typedef struct Candidate {
     const Loop *loop;
     double saving; // in the units of ModuleHeat's `time`
     double growth;
-    double worth;               // the share of the run that is saved, over the share of size that is added
-    struct Prospect *dependent; // can be chosen only with this one, and comes later in the list
+    double worth;                // the share of the run that is saved, over the share of size that is added
+    struct Candidate *dependent; // can be chosen only with this one, and comes later in the list
     bool is_chosen, is_barred;
-} Prospect;
+} Candidate;
 
-typedef VECTOR(Prospect *) Prospects;
+typedef VECTOR(Candidate *) Candidates;
 
 typedef struct Budget {
     double least_worth;
@@ -66,17 +66,17 @@ typedef struct Budget {
 } Budget;
 
 // Reorders the list.
-void choose_prospects(Prospects prospects, const ModuleHeat *heat, Budget budget);
+void choose_candidates(Candidates candidates, const ModuleHeat *heat, Budget budget);
 
-// ---- prospects.c
+// ---- vectorizer_model.c
 
 // What GCC's vectorizer, or else its unswitching, is likely to do to an innermost loop.
-typedef struct Outlook {
+typedef struct LoopEstimate {
     double gain, growth; // as shares of the loop's time and size
     uint32_t lanes;      // of a vector, if every access is to neighbouring elements; otherwise 0
-} Outlook;
+} LoopEstimate;
 
 // By loop id.
-Outlook *loop_outlooks(Arena *arena, const Function *function, const Loops *loops, const Dominators *dominators);
+LoopEstimate *estimate_loops(Arena *arena, const Function *function, const Loops *loops, const Dominators *dominators);
 
 #endif

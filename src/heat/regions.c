@@ -45,14 +45,14 @@ enum { FIRST_OF_WAY = KIND_COUNT + 12, RANK = FIRST_OF_WAY + 1 };
 
 // Errors multiply along a chain of predicted frequencies, so these say the same thing in cruder ways.
 typedef struct Way {
-    double loops;    // the most that are around it, over all chains of calls
-    double chance;   // the best one of getting there, with each loop run once
-    double tempered; // a frequency that takes every loop for a few trips, and half believes each branch
-    double calls;    // the fewest from a function that others may call
+    double loops;       // the most that are around it, over all chains of calls
+    double probability; // the best one of getting there, with each loop run once
+    double tempered;    // a frequency that takes every loop for a few trips, and half believes each branch
+    double calls;       // the fewest from a function that others may call
 } Way;
 
 typedef struct Tally {
-    double kinds[KIND_COUNT], size, cycles, inclusive_cycles, trips, chance;
+    double kinds[KIND_COUNT], size, cycles, inclusive_cycles, trips, probability;
     uint64_t constant_trips;
     uint32_t exits;
 } Tally;
@@ -128,7 +128,7 @@ static void tally_block(const Describer *describer, View *view, const Block *blo
         const Loop *entered = view->loops.of_block[edge.target->id];
         tally->exits += loop && !loop_contains(&view->loops, loop, edge.target);
         if (entered && entered->header == edge.target && edge.target->id > block->id)
-            view->tallies[entered->id].chance += view->frequencies[block->id] * edge.probability;
+            view->tallies[entered->id].probability += view->frequencies[block->id] * edge.probability;
     }
     if (loop)
         loop_exit_count(&view->loops, &view->dominators, loop, block, &tally->constant_trips);
@@ -150,14 +150,14 @@ static void view_function(Describer *describer, const Function *function) {
     view->tallies = NEW_ARRAY(arena, Tally, count + 1);
     FOR_EACH_BLOCK (block, function)
         tally_block(describer, view, block);
-    view->tallies[count].trips = view->tallies[count].chance = 1;
-    for (size_t id = count; id-- > 0;) { // until now a loop's `chance` is how often it is entered
+    view->tallies[count].trips = view->tallies[count].probability = 1;
+    for (size_t id = count; id-- > 0;) { // until now a loop's `probability` is how often it is entered
         const Loop *loop = view->loops.all.items[id];
         size_t outer = loop->parent ? loop->parent->id : count;
         Tally *tally = &view->tallies[id];
-        tally->trips = ratio(view->frequencies[loop->header->id], tally->chance);
-        tally->chance =
-            view->tallies[outer].chance * ratio(tally->chance, view->frequencies[header_of(function, view, outer)->id]);
+        tally->trips = ratio(view->frequencies[loop->header->id], tally->probability);
+        tally->probability = view->tallies[outer].probability *
+                             ratio(tally->probability, view->frequencies[header_of(function, view, outer)->id]);
     }
     for (const Tally *tally = view->tallies; tally <= view->tallies + count; tally++) {
         for (Kind kind = 0; kind < KIND_COUNT; kind++)
@@ -173,17 +173,17 @@ static void view_function(Describer *describer, const Function *function) {
 static Way way_to(const View *view, const Block *block) {
     size_t region = region_of(&view->loops, block);
     double depth = loop_depth(&view->loops, block);
-    double chance =
-        view->tallies[region].chance *
+    double probability =
+        view->tallies[region].probability *
         ratio(view->frequencies[block->id], view->frequencies[header_of(block->function, view, region)->id]);
-    return (Way){view->way.loops + depth, view->way.chance * chance,
-                 MINIMUM(view->way.tempered * pow(TEMPERED_TRIPS, depth) * pow(chance, TEMPERED_POWER), 1e30),
+    return (Way){view->way.loops + depth, view->way.probability * probability,
+                 MINIMUM(view->way.tempered * pow(TEMPERED_TRIPS, depth) * pow(probability, TEMPERED_POWER), 1e30),
                  view->way.calls};
 }
 
 static void join_ways(Way *way, Way other) {
-    *way = (Way){MAXIMUM(way->loops, other.loops), MAXIMUM(way->chance, other.chance), way->tempered + other.tempered,
-                 way->tempered > 0 ? MINIMUM(way->calls, other.calls) : other.calls};
+    *way = (Way){MAXIMUM(way->loops, other.loops), MAXIMUM(way->probability, other.probability),
+                 way->tempered + other.tempered, way->tempered > 0 ? MINIMUM(way->calls, other.calls) : other.calls};
 }
 
 // The members of a cycle of calls share one way, which the cycle adds a loop to.
@@ -202,7 +202,7 @@ static void find_ways(Describer *describer) {
                 join_ways(&shared, describer->views[symbol->id].way);
         }
         if (graph->is_recursive[order[start]->symbol->id])
-            shared = (Way){shared.loops + 1, shared.chance,
+            shared = (Way){shared.loops + 1, shared.probability,
                            shared.tempered * TEMPERED_TRIPS / sqrt((double)(end - start)), shared.calls};
         for (size_t i = start; i < end; i++) {
             View *view = &describer->views[order[i]->symbol->id];
@@ -242,7 +242,7 @@ static Region describe(const Describer *describer, const Function *function, siz
         logarithm(1 + (double)tally->constant_trips),
         logarithm(tally->trips),
         logarithm(frequency),
-        logarithm(tally->chance),
+        logarithm(tally->probability),
         logarithm(ratio(tally->cycles, whole->cycles)),
         MINIMUM(ratio(tally->cycles, frequency * tally->size), 1),
         logarithm(ratio(tally->inclusive_cycles, frequency)),
@@ -250,7 +250,7 @@ static Region describe(const Describer *describer, const Function *function, siz
         logarithm(ratio(region.cycles * describer->size, describer->cycles * region.size)),
         0, // RANK
         logarithm(1 + way.loops),
-        logarithm(way.chance),
+        logarithm(way.probability),
         logarithm(ratio(way.tempered * describer->size, describer->tempered_cycles)),
         logarithm(1 + way.calls),
         logarithm(1 + whole->size),

@@ -1,15 +1,20 @@
 // Unrolls loops of constant count in full, where what then folds away is worth the copies. Inner loops go first.
 #include "hunch/opt.h"
+#include "hunch/parameters.h"
 #include "hunch/remarks.h"
 #include "internal.h"
 
-enum { MOST_TRIPS = 32, LARGEST_UNROLLED = 400, DEEPEST_NEST = 3, FEWEST_VECTORIZED_TRIPS = 4 };
-
-static const Budget BUDGET = {.least_worth = 0.05, .size = 300, .share = 0.06}, BUDGET_AT_O3 = {0.01, 2400, 0.4};
+static Budget budget_at(int level) {
+    if (level >= 3)
+        return (Budget){real_parameter(PARAM_UNROLL_WORTH_O3), whole_parameter(PARAM_UNROLL_SIZE_O3),
+                        real_parameter(PARAM_UNROLL_SHARE_O3)};
+    return (Budget){real_parameter(PARAM_UNROLL_WORTH), whole_parameter(PARAM_UNROLL_SIZE),
+                    real_parameter(PARAM_UNROLL_SHARE)};
+}
 
 // A loop with those inside it, as it will be once they are unrolled.
 typedef struct Nest {
-    Prospect prospect;
+    Candidate candidate;
     uint32_t peels, trips; // 0 if it cannot be unrolled; a test at the top runs once more than the body
     uint32_t depth;        // 1 for an innermost loop
     double size, folded;   // in one trip
@@ -22,19 +27,21 @@ typedef struct Planner {
     const Loop **deciders; // by value id: the loop whose unrolling makes it a constant, or a fixed address
 } Planner;
 
-static void count_trips(const Planner *planner, const Loop *loop, Outlook outlook) {
+static void count_trips(const Planner *planner, const Loop *loop, LoopEstimate estimate) {
     Nest *nest = &planner->nests[loop->id];
-    nest->is_too_large |= ++nest->depth > DEEPEST_NEST;
+    nest->is_too_large |= ++nest->depth > whole_parameter(PARAM_UNROLL_DEPTH);
     for (size_t i = 0; !nest->is_too_large && !nest->peels && i < loop->blocks.count; i++) {
         const Block *block = loop->blocks.items[i];
         uint64_t stays;
         if (!loop_exit_count(&planner->heat->loops, &planner->heat->dominators, loop, block, &stays) ||
-            stays > MOST_TRIPS)
+            stays > whole_parameter(PARAM_UNROLL_TRIPS))
             continue;
         nest->peels = (uint32_t)stays + 1;
         nest->trips = nest->peels - (!i && loop->blocks.count > 1);
     }
-    if (outlook.lanes && nest->trips >= MAXIMUM(outlook.lanes, FEWEST_VECTORIZED_TRIPS)) // the vectorizer does better
+    if (estimate.lanes &&
+        nest->trips >=
+            MAXIMUM(estimate.lanes, whole_parameter(PARAM_UNROLL_VECTOR_TRIPS))) // the vectorizer does better
         nest->peels = nest->trips = 0;
     if (loop->parent) {
         Nest *outer = &planner->nests[loop->parent->id];
@@ -100,18 +107,18 @@ static void weigh_block(const Planner *planner, const Block *block) {
         for (const Loop *inner = loop; inner != decider; inner = inner->parent)
             copies *= planner->nests[inner->id].trips;
         planner->nests[decider->id].folded += folded * copies;
-        planner->nests[decider->id].prospect.saving += folded * block_heat(planner->heat, block);
+        planner->nests[decider->id].candidate.saving += folded * block_heat(planner->heat, block);
     }
 }
 
-static Nest *plan_function(Arena *arena, const Function *function, const FunctionHeat *heat, Prospects *prospects) {
+static Nest *plan_function(Arena *arena, const Function *function, const FunctionHeat *heat, Candidates *candidates) {
     const Loops *loops = &heat->loops;
     Arena scratch = {0};
     Planner planner = {heat, NEW_ARRAY(arena, Nest, loops->all.count),
                        NEW_ARRAY(&scratch, const Loop *, function->value_count)};
-    const Outlook *outlooks = loop_outlooks(&scratch, function, loops, &heat->dominators);
+    const LoopEstimate *estimates = estimate_loops(&scratch, function, loops, &heat->dominators);
     for (size_t id = 0; id < loops->all.count; id++)
-        count_trips(&planner, loops->all.items[id], outlooks[id]);
+        count_trips(&planner, loops->all.items[id], estimates[id]);
     FOR_EACH_BLOCK (block, function)
         if (loops->of_block[block->id] && planner.nests[loops->of_block[block->id]->id].peels)
             weigh_block(&planner, block);
@@ -119,16 +126,17 @@ static Nest *plan_function(Arena *arena, const Function *function, const Functio
         const Loop *loop = loops->all.items[id];
         Nest *nest = &planner.nests[id], *outer = loop->parent ? &planner.nests[loop->parent->id] : NULL;
         double size = nest->trips * (nest->size - nest->folded);
-        nest->is_too_large |= size > LARGEST_UNROLLED || nest->peels * nest->size > 4 * LARGEST_UNROLLED;
+        nest->is_too_large |= size > whole_parameter(PARAM_UNROLL_RESULT) ||
+                              nest->peels * nest->size > 4 * whole_parameter(PARAM_UNROLL_RESULT);
         if (outer) {
             outer->size += size;
             outer->is_too_large |= nest->is_too_large;
         }
         if (!nest->peels || nest->is_too_large)
             continue;
-        nest->prospect =
-            (Prospect){loop, nest->prospect.saving, size - nest->size, .dependent = outer ? &outer->prospect : NULL};
-        PUSH(arena, *prospects, &nest->prospect);
+        nest->candidate =
+            (Candidate){loop, nest->candidate.saving, size - nest->size, .dependent = outer ? &outer->candidate : NULL};
+        PUSH(arena, *candidates, &nest->candidate);
     }
     arena_free(&scratch);
     return planner.nests;
@@ -160,17 +168,18 @@ static void unroll_function(Function *function, const ModuleHeat *heat, Nest *ne
     Arena scratch = {0};
     Map chosen = {0};
     for (Nest *nest = nests; nest < nests + heat->functions[function->symbol->id].loops.all.count; nest++) {
-        const Prospect *prospect = &nest->prospect;
-        if (!prospect->loop)
+        const Candidate *candidate = &nest->candidate;
+        if (!candidate->loop)
             continue;
-        remark(prospect->loop->header->last, prospect->is_chosen ? REMARK_PASSED : REMARK_MISSED, "unroll",
-               prospect->is_chosen ? "hot loop" : "loop not hot enough",
+        remark(candidate->loop->header->last, candidate->is_chosen ? REMARK_PASSED : REMARK_MISSED, "unroll",
+               candidate->is_chosen ? "hot loop" : "loop not hot enough",
                "these %u trips are %sunrolled: about %.0f more instructions for %.2g%% of the run", nest->trips,
-               prospect->is_chosen ? "" : "not ", MAXIMUM(prospect->growth, 0), 100 * prospect->saving / heat->time);
-        if (prospect->is_chosen)
-            *map_place(&scratch, &chosen, &prospect->loop->header, sizeof prospect->loop->header) = nest;
+               candidate->is_chosen ? "" : "not ", MAXIMUM(candidate->growth, 0), 100 * candidate->saving / heat->time);
+        if (candidate->is_chosen)
+            *map_place(&scratch, &chosen, &candidate->loop->header, sizeof candidate->loop->header) = nest;
     }
-    for (int round = 0; chosen.count && round < DEEPEST_NEST && peel_innermost(function, &chosen);)
+    for (uint32_t round = 0;
+         chosen.count && round < whole_parameter(PARAM_UNROLL_DEPTH) && peel_innermost(function, &chosen);)
         round++;
     if (chosen.count)
         clean_function(function);
@@ -181,11 +190,11 @@ void unroll_hot_loops(Module *module, HeatOptions options) {
     Arena arena = {0};
     ModuleHeat heat = estimate_heat(&arena, module, options);
     Nest **nests = NEW_ARRAY(&arena, Nest *, module->symbols.count);
-    Prospects prospects = {0};
+    Candidates candidates = {0};
     FOR_EACH_FUNCTION (function, module)
         nests[function->symbol->id] =
-            plan_function(&arena, function, &heat.functions[function->symbol->id], &prospects);
-    choose_prospects(prospects, &heat, options.level >= 3 ? BUDGET_AT_O3 : BUDGET);
+            plan_function(&arena, function, &heat.functions[function->symbol->id], &candidates);
+    choose_candidates(candidates, &heat, budget_at(options.level));
     FOR_EACH_FUNCTION (function, module)
         unroll_function(function, &heat, nests[function->symbol->id]);
     arena_free(&arena);

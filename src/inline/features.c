@@ -76,7 +76,7 @@ const Summary *summary_of(Survey *survey, const Function *function) {
                          (uint32_t)function->blocks.count,
                          (uint32_t)view.loops.all.count,
                          .peak_registers = view.pressure.peak[REGISTER_GENERAL],
-                         .chances = find_chances(&survey->arena, &view)};
+                         .savings = find_savings(&survey->arena, &view)};
     FOR_EACH_BLOCK (block, function)
         FOR_EACH_INSTRUCTION (instruction, block)
             summarize_instruction(summary, instruction, view.frequencies[block->id]);

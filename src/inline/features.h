@@ -9,21 +9,21 @@ enum { LARGEST_MEASURED_FUNCTION = 10000, SHARED_GROWTH_FEATURE = 12 };
 enum { MOST_PARAMETERS = 64 };
 typedef uint64_t ParameterSet; // one bit each
 
-typedef enum ChanceKind {
-    CHANCE_VALUE,
-    CHANCE_TEST,   // a branch, a division or an indirect call
-    CHANCE_ACCESS, // to a constant table, or a known place
-    CHANCE_BOUND,  // of a loop, which helps only if it is small enough to unroll
-} ChanceKind;
+typedef enum SavingKind {
+    SAVING_VALUE,
+    SAVING_TEST,   // a branch, a division or an indirect call
+    SAVING_ACCESS, // to a constant table, or a known place
+    SAVING_BOUND,  // of a loop, which helps only if it is small enough to unroll
+} SavingKind;
 
 // What knowing a set of parameters saves at one instruction.
-typedef struct Chance {
-    ChanceKind kind;
+typedef struct Saving {
+    SavingKind kind;
     ParameterSet needs;
     double cycles, size;
-} Chance;
+} Saving;
 
-typedef VECTOR(Chance) Chances;
+typedef VECTOR(Saving) Savings;
 
 // What holds of a function whoever calls it.
 typedef struct Summary {
@@ -32,7 +32,7 @@ typedef struct Summary {
     uint32_t size, block_count, loop_count, call_count, peak_registers;
     uint64_t stack_bytes;
     double cycles; // expected for one call
-    Chances chances;
+    Savings savings;
 } Summary;
 
 // Arrays go by symbol id.
@@ -63,9 +63,9 @@ typedef struct Benefit {
     uint32_t tests, local_accesses;
 } Benefit;
 
-// ---- chances.c
+// ---- savings.c
 
-Chances find_chances(Arena *arena, const CallerView *view);
+Savings find_savings(Arena *arena, const CallerView *view);
 // `local` are the arguments that point into the caller's frame.
 Benefit find_benefit(const Summary *callee, const Instruction *call, ParameterSet constant, ParameterSet local);
 

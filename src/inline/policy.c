@@ -1,21 +1,11 @@
 // Decides call sites, callees first. In each caller the likeliest calls are asked about first, while there is room.
 #include "features.h"
 #include "hunch/opt.h"
+#include "hunch/parameters.h"
 #include "hunch/remarks.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum {
-    ROUNDS = 3, // calls that inlining brings in, or makes direct, are looked at in the next
-    SMALL_GROWTH = 12,
-    MODERATE_GROWTH = 100,
-    LARGEST_CALLER = 6000,         // GCC's passes slow down badly on larger functions
-    LARGEST_GROWTH = 4,            // times the module's size, plus one largest caller
-    LARGEST_FRAME = 16384,         // GCC cannot share the stack slots that we inline,
-    LARGEST_RECURSIVE_FRAME = 256, // and recursion multiplies them
-    DECLARED_INLINE_SIZE = 70,     // GCC's own limit for functions declared inline, which libgccjit cannot tell it of
-};
 
 typedef struct Candidate {
     Instruction *call;
@@ -54,13 +44,16 @@ static const Forest *forest_for(Inliner *inliner, const Function *caller) {
 // Heat is hard to predict, so a site that adds little code gets the benefit of the doubt.
 static double needed_vote(Inliner *inliner, const Forest *forest, const Instruction *call, const float *features) {
     if (forest == &inliner->forests[true])
-        return 0.5;
+        return real_parameter(PARAM_INLINE_VOTE_SIZE);
     if (call->block->function->has_entry_count)
-        return 0.3; // with a profile, the call's share of the run is no guess
-    float growth = features[SHARED_GROWTH_FEATURE];
+        return real_parameter(PARAM_INLINE_VOTE_MEASURED);
+    double growth = features[SHARED_GROWTH_FEATURE];
     if (inliner->options->level >= 3)
-        return growth <= SMALL_GROWTH ? 0.05 : growth <= MODERATE_GROWTH ? 0.3 : 0.5;
-    return growth <= SMALL_GROWTH ? 0.2 : 0.5;
+        return growth <= whole_parameter(PARAM_INLINE_SMALL_GROWTH)      ? real_parameter(PARAM_INLINE_VOTE_SMALL_O3)
+               : growth <= whole_parameter(PARAM_INLINE_MODERATE_GROWTH) ? real_parameter(PARAM_INLINE_VOTE_MODERATE_O3)
+                                                                         : real_parameter(PARAM_INLINE_VOTE);
+    return growth <= whole_parameter(PARAM_INLINE_SMALL_GROWTH) ? real_parameter(PARAM_INLINE_VOTE_SMALL)
+                                                                : real_parameter(PARAM_INLINE_VOTE);
 }
 
 static Decision ask_forest(Inliner *inliner, const CallerView *caller, const Instruction *call) {
@@ -106,11 +99,14 @@ static const char *find_limit(const Inliner *inliner, const CallerView *caller, 
                               const Summary *summary) {
     const Survey *survey = &inliner->survey;
     bool is_tiny = summary->size <= callee->function->signature.count + 2;
-    if (!is_tiny && caller->size + summary->size > LARGEST_CALLER)
+    if (!is_tiny && caller->size + summary->size > whole_parameter(PARAM_INLINE_CALLER_SIZE))
         return "caller too large";
-    if (!is_tiny && inliner->growth + summary->size > LARGEST_GROWTH * survey->total_size + LARGEST_CALLER)
+    if (!is_tiny && inliner->growth + summary->size > real_parameter(PARAM_INLINE_MODULE_GROWTH) * survey->total_size +
+                                                          whole_parameter(PARAM_INLINE_CALLER_SIZE))
         return "module grown too much";
-    uint64_t most = survey->graph.is_recursive[caller->function->symbol->id] ? LARGEST_RECURSIVE_FRAME : LARGEST_FRAME;
+    uint64_t most = survey->graph.is_recursive[caller->function->symbol->id]
+                        ? whole_parameter(PARAM_INLINE_RECURSIVE_FRAME)
+                        : whole_parameter(PARAM_INLINE_FRAME);
     return summary->stack_bytes && inliner->frame + summary->stack_bytes > most ? "stack frame too large" : NULL;
 }
 
@@ -135,8 +131,8 @@ static Decision decide(Inliner *inliner, const CallerView *caller, const Instruc
     if (options->policy == INLINE_SIZE)
         return (Decision){summary->size <= options->size_limit,
                           summary->size <= options->size_limit ? "small callee" : "callee too large", ""};
-    bool is_declared =
-        (callee->flags & SYMBOL_INLINE_HINT) && summary->size <= DECLARED_INLINE_SIZE && !options->for_size;
+    bool is_declared = (callee->flags & SYMBOL_INLINE_HINT) &&
+                       summary->size <= whole_parameter(PARAM_INLINE_DECLARED_SIZE) && !options->for_size;
     return (Decision){is_declared, is_declared ? "declared inline" : "left to GCC", ""};
 }
 
@@ -225,8 +221,8 @@ void inline_module(Module *module, const InlineOptions *options) {
         Arena scratch = {0};
         Map decided = {0};
         inliner.frame = 0;
-        for (int round = 0;
-             round < ROUNDS && run_round(&inliner, inliner.survey.graph.bottom_up.items[i], &decided, &scratch);)
+        for (uint32_t round = 0; round < whole_parameter(PARAM_INLINE_ROUNDS) &&
+                                 run_round(&inliner, inliner.survey.graph.bottom_up.items[i], &decided, &scratch);)
             round++;
         arena_free(&scratch);
     }

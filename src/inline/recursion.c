@@ -1,9 +1,8 @@
 // Inlines a small function into itself, which saves most of the calls near the leaves of its recursion.
 #include "hunch/opt.h"
+#include "hunch/parameters.h"
 #include "hunch/remarks.h"
 #include "variant.h"
-
-enum { LARGEST_BODY = 60, LARGEST_RESULT = 150, MOST_LEVELS = 4 };
 
 static bool calls_self(const Instruction *call) {
     const Symbol *callee = ir_direct_callee(call);
@@ -53,14 +52,15 @@ static bool is_worth_copying(const Function *function) {
     // Such recursion becomes a loop, or else goes deep, where the processor foresees returns only if they all go to one
     // place.
     bool is_deep = calls == 1 && looping && function->signature.result.type != IR_VOID;
-    return calls && !is_deep && function_size(function) <= LARGEST_BODY && can_have_variants(function);
+    return calls && !is_deep && function_size(function) <= whole_parameter(PARAM_RECURSION_BODY) &&
+           can_have_variants(function);
 }
 
 static void inline_into_self(Function *function, uint32_t largest) {
     Arena scratch = {0};
     Function *body = NULL;
     uint32_t body_size = function_size(function);
-    for (int level = 0; level < MOST_LEVELS; level++) {
+    for (uint32_t level = 0; level < whole_parameter(PARAM_RECURSION_LEVELS); level++) {
         Instructions calls = find_self_calls(&scratch, function);
         if (!calls.count || function_size(function) + calls.count * body_size > largest)
             break;
@@ -81,7 +81,8 @@ void inline_recursion(Module *module, int level) {
     size_t count = module->symbols.count;
     for (size_t id = 0; id < count; id++)
         if (module->symbols.items[id]->function && is_worth_copying(module->symbols.items[id]->function))
-            inline_into_self(module->symbols.items[id]->function, level >= 3 ? 2 * LARGEST_RESULT : LARGEST_RESULT);
+            inline_into_self(module->symbols.items[id]->function,
+                             (level >= 3 ? 2 : 1) * whole_parameter(PARAM_RECURSION_RESULT));
     if (module->symbols.count > count)
         remove_dead_symbols(module);
 }

@@ -2,18 +2,9 @@
 // expected to save is worth the copy. Callers go first, so that constants travel down a chain of calls.
 #include "features.h"
 #include "hunch/opt.h"
+#include "hunch/parameters.h"
 #include "hunch/remarks.h"
 #include "variant.h"
-
-enum {
-    SMALLEST_COPIED = 10, // the inliner takes smaller ones
-    LARGEST_COPIED = 3000,
-
-    LEAST_BUDGET = 300,
-};
-#define BUDGET 0.03        // the share of the module's size that copies may add
-#define EXCHANGE_RATE 0.05 // each 1% of size must save this many % of the run
-#define LEAST_GAIN 0.03    // of the callee's own cycles
 
 typedef struct Specialiser {
     Survey survey;
@@ -79,7 +70,8 @@ static void consider(Specialiser *specialiser, Instruction *call, double runs) {
     const Symbol *symbol = ir_direct_callee(call);
     Function *callee = symbol && symbol->id < specialiser->surveyed ? symbol->function : NULL;
     const Summary *summary = callee && !inline_call_obstacle(call) ? summary_of(survey, callee) : NULL;
-    if (!summary || summary->size < SMALLEST_COPIED || summary->size > LARGEST_COPIED)
+    if (!summary || summary->size < whole_parameter(PARAM_SPECIALISE_SMALLEST) ||
+        summary->size > whole_parameter(PARAM_SPECIALISE_LARGEST))
         return;
     Benefit benefit = find_benefit(summary, call, constant_arguments(call), 0);
     ParameterSet useful = benefit.useful;
@@ -89,8 +81,9 @@ static void consider(Specialiser *specialiser, Instruction *call, double runs) {
     Function **copy = (Function **)place_of_copy(specialiser, call, useful);
     if (!*copy) {
         double growth = all_calls_agree(survey, call, useful) ? 0 : summary->size;
-        if (growth > 0 && (growth > specialiser->budget || gain < LEAST_GAIN * summary->cycles ||
-                           runs * gain / survey->total_cycles < EXCHANGE_RATE * growth / survey->total_size))
+        if (growth > 0 &&
+            (growth > specialiser->budget || gain < real_parameter(PARAM_SPECIALISE_GAIN) * summary->cycles ||
+             runs * gain / survey->total_cycles < real_parameter(PARAM_SPECIALISE_WORTH) * growth / survey->total_size))
             return;
         *copy = make_copy(call, useful);
         specialiser->budget -= growth > 0 ? function_size(*copy) : 0;
@@ -124,7 +117,8 @@ void specialise_module(Module *module, HeatOptions heat) {
     survey_module(survey, module);
     survey_heat(survey, module, heat);
 
-    specialiser.budget = LEAST_BUDGET + BUDGET * survey->total_size;
+    specialiser.budget =
+        whole_parameter(PARAM_SPECIALISE_SIZE) + real_parameter(PARAM_SPECIALISE_SHARE) * survey->total_size;
     for (size_t i = survey->graph.bottom_up.count; i-- > 0;) {
         Function *function = survey->graph.bottom_up.items[i];
         visit(&specialiser, function, survey->frequencies[function->symbol->id]);

@@ -1,11 +1,11 @@
 // Partial inlining. A function that often returns after a few tests keeps those, and calls a new function for the
 // rest. The inliner then sees a small callee, and the early exit pays for no frame.
 #include "hunch/opt.h"
+#include "hunch/parameters.h"
 #include "hunch/remarks.h"
 #include "variant.h"
 
-enum { LARGEST_HEAD = 30, SMALLEST_REST = 25, MOST_ARGUMENTS = 6 };
-#define MOST_LIKELY_REST 0.5
+enum { MOST_ARGUMENTS = 6 };
 
 // The rest is all that `root` dominates.
 typedef struct Split {
@@ -78,13 +78,13 @@ static bool has_one_entry(const Split *split) {
     return entries == 1;
 }
 
-// The edge into the rest, and the chance that a call takes it.
+// The edge into the rest, and the probability that a call takes it.
 static Edge *choose_edge(Split *split, double *probability) {
     const double *frequencies = block_frequencies(&split->arena, split->function);
     const Function *function = split->function;
     const uint32_t *below = dominated_sizes(&split->arena, function, &split->dominators);
     Edge *best = NULL;
-    *probability = MOST_LIKELY_REST;
+    *probability = real_parameter(PARAM_SPLIT_PROBABILITY);
     FOR_EACH_BLOCK (block, function) {
         for (uint32_t i = 0; i < block->last->exit.edge_count; i++) {
             Edge *edge = &block->last->exit.edges[i];
@@ -92,8 +92,9 @@ static Edge *choose_edge(Split *split, double *probability) {
             double flow = frequencies[block->id] * edge->probability;
             split->root = edge->target;
             // A larger head must buy clearly more early exits.
-            if (size < SMALLEST_REST || below[0] - size > LARGEST_HEAD || flow >= *probability * (best ? 0.8 : 1) ||
-                !has_one_entry(split) || is_in_rest(split, block) || !can_split(split))
+            if (size < whole_parameter(PARAM_SPLIT_REST) || below[0] - size > whole_parameter(PARAM_SPLIT_HEAD) ||
+                flow >= *probability * (best ? real_parameter(PARAM_SPLIT_MARGIN) : 1) || !has_one_entry(split) ||
+                is_in_rest(split, block) || !can_split(split))
                 continue;
             best = edge;
             *probability = flow;

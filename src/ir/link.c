@@ -51,7 +51,7 @@ static Instruction *copy_value(Copier *copier, Function *function, const Instruc
 static void copy_function(Copier *copier, Symbol *symbol, const Function *original) {
     Function *function = ir_define_function(copier->module, symbol, copy_signature(copier, original->signature));
     function->entry_count = original->entry_count;
-    function->treatment = original->treatment;
+    function->optimization_tier = original->optimization_tier;
     function->has_entry_count = original->has_entry_count;
     Instruction **copies = NEW_ARRAY(&copier->scratch, Instruction *, original->value_count);
     FOR_EACH_BLOCK (block, original) {

@@ -339,7 +339,7 @@ static void read_details(Reader *reader, Instruction *instruction) {
         instruction->text = read_string(reader);
         break;
     case OP_FACT:
-        instruction->fact.kind = (FactKind)expect_one_of(reader, FACT_WORDS, COUNT_OF(FACT_WORDS));
+        instruction->fact.kind = (FactKind)expect_one_of(reader, fact_words(reader->version), COUNT_OF(FACT_WORDS));
         instruction->fact.loop = read_count(reader);
         instruction->fact.minimum = (uint64_t)read_integer(reader, 0, UINT64_MAX);
         instruction->fact.maximum = (uint64_t)read_integer(reader, 0, UINT64_MAX);
@@ -395,8 +395,8 @@ static void read_function(Reader *reader) {
     Function *function = reader->function = ir_define_function(reader->module, symbol, read_signature(reader));
     if ((function->has_entry_count = accept(reader, "count")))
         function->entry_count = (double)read_real(reader);
-    int treatment = accept_one_of(reader, TREATMENT_WORDS, COUNT_OF(TREATMENT_WORDS));
-    function->treatment = (Treatment)MAXIMUM(treatment, 0);
+    int tier = accept_one_of(reader, TIER_WORDS, COUNT_OF(TIER_WORDS));
+    function->optimization_tier = (OptimizationTier)MAXIMUM(tier, 0);
     expect(reader, "{");
     end_line(reader);
     reader->values = reader->blocks = (Map){0};

@@ -332,8 +332,8 @@ static void read_details(const Reader *reader, const cJSON *object, Instruction 
         instruction->text = read_string(reader, required(reader, object, "text"));
         break;
     case OP_FACT:
-        instruction->fact.kind =
-            (FactKind)read_word(reader, required(reader, object, "kind"), FACT_WORDS, COUNT_OF(FACT_WORDS));
+        instruction->fact.kind = (FactKind)read_word(reader, required(reader, object, "kind"),
+                                                     fact_words(reader->version), COUNT_OF(FACT_WORDS));
         instruction->fact.loop = read_count(reader, optional(object, "loop"));
         instruction->fact.minimum = (uint64_t)read_integer(reader, optional(object, "minimum"), 0, UINT64_MAX);
         instruction->fact.maximum = (uint64_t)read_integer(reader, optional(object, "maximum"), 0, UINT64_MAX);
@@ -440,7 +440,8 @@ static void tidy_keeping_names(const Reader *reader, Strings labels, NamedValues
 
 static void read_function(Reader *reader, const cJSON *object) {
     reader->owner = reader->label = NULL;
-    check_members(reader, object, "a function", "name signature count treatment blocks");
+    check_members(reader, object, "a function",
+                  reader->version == 1 ? "name signature count treatment blocks" : "name signature count tier blocks");
     Symbol *symbol = read_symbol_name(reader, required(reader, object, "name"));
     reader->owner = symbol->name;
     if (symbol->function || symbol->size || symbol->alias_of)
@@ -448,8 +449,8 @@ static void read_function(Reader *reader, const cJSON *object) {
     Function *function = reader->function = ir_define_function(reader->module, symbol, read_signature(reader, object));
     if ((function->has_entry_count = optional(object, "count")))
         function->entry_count = (double)read_real(reader, optional(object, "count"));
-    function->treatment =
-        (Treatment)read_word(reader, optional(object, "treatment"), TREATMENT_WORDS, COUNT_OF(TREATMENT_WORDS));
+    function->optimization_tier = (OptimizationTier)read_word(
+        reader, optional(object, reader->version == 1 ? "treatment" : "tier"), TIER_WORDS, COUNT_OF(TIER_WORDS));
     reader->values = reader->blocks = (Map){0};
     Strings labels = {0};
     NamedValues values = {0};

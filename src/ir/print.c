@@ -149,8 +149,8 @@ void ir_print_function(const Function *function, Text *output) {
     print_signature(&function->signature, output);
     if (function->has_entry_count)
         text_format(output, " count %.17g", function->entry_count);
-    if (function->treatment != TREATMENT_NORMAL)
-        text_format(output, " %s", TREATMENT_WORDS[function->treatment]);
+    if (function->optimization_tier != TIER_NORMAL)
+        text_format(output, " %s", TIER_WORDS[function->optimization_tier]);
     text_add(output, " {\n");
     FOR_EACH_BLOCK (block, function) {
         text_format(output, "b%u:\n", block->id);

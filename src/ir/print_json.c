@@ -207,8 +207,8 @@ static void describe_function(Arena *scratch, cJSON *object, const Function *fun
     add_signature(object, &function->signature);
     if (function->has_entry_count)
         cJSON_AddItemToObject(object, "count", real(scratch, function->entry_count));
-    if (function->treatment != TREATMENT_NORMAL)
-        cJSON_AddStringToObject(object, "treatment", TREATMENT_WORDS[function->treatment]);
+    if (function->optimization_tier != TIER_NORMAL)
+        cJSON_AddStringToObject(object, "tier", TIER_WORDS[function->optimization_tier]);
     cJSON *blocks = cJSON_AddArrayToObject(object, "blocks");
     FOR_EACH_BLOCK (block, function) {
         cJSON *described = json_append_object(blocks);

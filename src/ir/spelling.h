@@ -7,8 +7,9 @@
 static const char *const LINKAGE_WORDS[] = {"external", "internal", "weak", "common", "inline_only"};
 static const char *const CLASS_WORDS[] = {"none", "integer", "sse", "vector", "x87", "memory"};
 static const char *const EVIDENCE_WORDS[] = {"unknown", "predicted", "programmer", "measured"};
-static const char *const FACT_WORDS[] = {"loop_entry", "loop_body", "marker", "restriction", "restraint"};
-static const char *const TREATMENT_WORDS[] = {"normal", "hot", "cold", "huge"};
+static const char *const FACT_WORDS[] = {"loop_entry", "loop_body", "marker", "restriction", "no_unroll"};
+static const char *const FORMAT_1_FACT_WORDS[] = {"loop_entry", "loop_body", "marker", "restriction", "restraint"};
+static const char *const TIER_WORDS[] = {"normal", "hot", "cold", "huge"};
 static const char *const FLAG_WORDS[] = {
 #define X(name, spelling) spelling,
     IR_SYMBOL_FLAGS(X)
@@ -23,6 +24,10 @@ static const char *const FLAG_WORDS[] = {
 
 static inline uint32_t edges_needed(Opcode opcode, uint32_t given) {
     return opcode == OP_BRANCH ? 2 : opcode == OP_JUMP ? 1 : opcode == OP_SWITCH ? MAXIMUM(given, 1) : 0;
+}
+
+static inline const char *const *fact_words(uint32_t version) {
+    return version == 1 ? FORMAT_1_FACT_WORDS : FACT_WORDS;
 }
 
 // Format 1 had one priority for a constructor and a destructor.

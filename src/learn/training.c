@@ -121,7 +121,7 @@ typedef struct Trainer {
     Shard shards[SHARD_COUNT];
     Matrix state; // of AdamW
     Graphs graphs;
-    double *chances;       // of each graph being in an epoch
+    double *probabilities; // of each graph being in an epoch
     double batch_weight;   // what a batch weighs on average
     double loss, progress; // of this epoch; of the whole run, from 0 to 1
     uint32_t steps;
@@ -186,17 +186,17 @@ static void plan_sampling(Trainer *trainer, const Graphs *training) {
         total_weight += graph_weight(&training->items[i]);
         total_vertices += training->items[i].vertex_count;
     }
-    trainer->chances = NEW_ARRAY(&trainer->arena, double, training->count);
+    trainer->probabilities = NEW_ARRAY(&trainer->arena, double, training->count);
     for (size_t i = 0; i < training->count; i++) {
         Graph graph = training->items[i];
-        double chance = fmin(1, graph_weight(&graph) / total_weight * total_vertices / graph.vertex_count);
+        double probability = fmin(1, graph_weight(&graph) / total_weight * total_vertices / graph.vertex_count);
         float *targets = NEW_ARRAY(&trainer->arena, float, graph.option_count);
-        for (uint32_t option = 0; chance > 0 && option < graph.option_count; option++)
-            targets[option] = (float)(graph.targets[option] / chance);
+        for (uint32_t option = 0; probability > 0 && option < graph.option_count; option++)
+            targets[option] = (float)(graph.targets[option] / probability);
         graph.targets = targets;
         PUSH(&trainer->arena, trainer->graphs, graph);
-        trainer->chances[i] = chance;
-        sampled_vertices += chance * graph.vertex_count;
+        trainer->probabilities[i] = probability;
+        sampled_vertices += probability * graph.vertex_count;
     }
     trainer->batch_weight = total_weight * fmin(1, trainer->options.batch_vertices / sampled_vertices);
 }
@@ -213,7 +213,7 @@ static double run_epoch(Trainer *trainer, uint32_t epoch, size_t *order) {
     trainer->loss = 0;
     for (size_t i = 0; i < count; i++) {
         const Graph *graph = &trainer->graphs.items[order[i]];
-        if (random_uniform(&trainer->random) < trainer->chances[order[i]]) {
+        if (random_uniform(&trainer->random) < trainer->probabilities[order[i]]) {
             Shard *lightest = trainer->shards;
             for (Shard *shard = trainer->shards; shard < trainer->shards + SHARD_COUNT; shard++)
                 lightest = shard->vertex_count < lightest->vertex_count ? shard : lightest;

@@ -1,9 +1,10 @@
 // Turns a copy of a small local struct into a load and a store for each member, so that `promote` can take the struct
 // out of memory. Any way of cutting a copy is correct; the members only say which way pays.
 #include "hunch/opt.h"
+#include "hunch/parameters.h"
 #include "hunch/remarks.h"
 
-enum { LARGEST_STRUCT = 64, MOST_MEMBERS = 12, SWEEPS = 3 };
+enum { LARGEST_STRUCT = 64, SWEEPS = 3 };
 
 // The type of the member that starts at each byte, as far as accesses and copies have shown it.
 typedef struct Layout {
@@ -45,7 +46,7 @@ static bool add_member(Place place, uint32_t distance, IrType type) {
         return false;
     if (has_member(layout, offset, type))
         return true;
-    if (layout->count == MOST_MEMBERS || !is_free(layout, offset, size))
+    if (layout->count == whole_parameter(PARAM_COPY_MEMBERS) || !is_free(layout, offset, size))
         return false;
     layout->members[offset] = (unsigned char)type;
     layout->count++;
@@ -126,18 +127,18 @@ static uint32_t find_pieces(Place place, uint32_t size, IrType *types) {
     if (!can_leave_memory(place) || !place.layout->count)
         return 0;
     for (uint32_t at = 0; at < size; at += ir_type_size(types[count++]))
-        if (count == MOST_MEMBERS || !(types[count] = piece_at(place, at, size)))
+        if (count == whole_parameter(PARAM_COPY_MEMBERS) || !(types[count] = piece_at(place, at, size)))
             return 0;
     return count;
 }
 
 static bool split(Instruction *copy, Place place) {
-    IrType types[MOST_MEMBERS];
+    IrType types[LARGEST_STRUCT];
     uint32_t count = find_pieces(place, (uint32_t)copy->memory.size, types);
     if (!count)
         return false;
     Builder builder = ir_builder_before(copy);
-    Instruction *values[MOST_MEMBERS];
+    Instruction *values[LARGEST_STRUCT];
     for (uint32_t i = 0, at = 0; i < count; at += ir_type_size(types[i++])) {
         values[i] = ir_load(&builder, types[i], ir_offset(&builder, copy->operands[1], at));
         values[i]->memory.is_unaligned = true;
@@ -191,7 +192,7 @@ static void clear_at_entry(Layout *layout) {
 
 // A word that is loaded just after narrower stores must wait for them to reach the cache.
 static bool pack(Instruction *user, uint32_t position, Place place) {
-    IrType types[MOST_MEMBERS];
+    IrType types[LARGEST_STRUCT];
     uint32_t size = size_in_registers(user, position), count = find_pieces(place, size, types);
     for (uint32_t i = 0, at = 0; i < count; at += ir_type_size(types[i++]))
         if (at % ir_type_size(types[i]))

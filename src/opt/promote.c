@@ -2,9 +2,8 @@
 // pieces that do not overlap; each piece becomes a variable. Phis go on the iterated dominance frontier, where live.
 #include "hunch/analysis.h"
 #include "hunch/opt.h"
+#include "hunch/parameters.h"
 #include "hunch/remarks.h"
-
-enum { MOST_PIECES = 16 };
 
 typedef struct Variable {
     int64_t offset;
@@ -56,7 +55,8 @@ static Variable *find_piece(Promotion *state, Place place, IrType type) {
         if (piece->offset < place.offset + size && place.offset < piece->offset + piece_size)
             return piece->offset == place.offset && converts ? piece : NULL;
     }
-    if (candidate->pieces.count == MOST_PIECES || (type == IR_V128 && place.slot->slot.alignment < 16))
+    if (candidate->pieces.count == whole_parameter(PARAM_PROMOTE_PIECES) ||
+        (type == IR_V128 && place.slot->slot.alignment < 16))
         return NULL;
     Variable *piece = NEW(&state->arena, Variable);
     *piece = (Variable){.offset = place.offset, .type = type};

@@ -1,15 +1,14 @@
 // Tests a switch's dominant case with a branch before the switch, which then need not jump through its table.
 // It takes a measured profile: predictions of switches are wrong too often.
 #include "hunch/opt.h"
+#include "hunch/parameters.h"
 #include "hunch/remarks.h"
-
-#define DOMINANT_SHARE 0.6
 
 // The one range that leads to the likeliest edge, if that is likely enough.
 static const SwitchCase *find_dominant(const Instruction *ending) {
     const SwitchCase *found = NULL;
     for (uint32_t i = 0; i < ending->exit.case_count; i++) {
-        if (ending->exit.edges[ending->exit.cases[i].edge].probability < DOMINANT_SHARE)
+        if (ending->exit.edges[ending->exit.cases[i].edge].probability < real_parameter(PARAM_SWITCH_DOMINANT))
             continue;
         if (found)
             return NULL;

@@ -1,11 +1,12 @@
 // A switch on an entry of a constant table becomes a switch on the entry's index. A computed goto through a table of
 // labels is such a switch, and would otherwise look up two tables in a row.
 #include "hunch/opt.h"
+#include "hunch/parameters.h"
 #include "hunch/remarks.h"
 
 #include <string.h>
 
-enum { LARGEST_TABLE = 1024, ENTRY_SIZE = 8 };
+enum { ENTRY_SIZE = 8 };
 
 // The `element` that addresses the entry, if `value` is an entry of a constant table of numbers.
 static const Instruction *find_entry(const Instruction *value) {
@@ -19,7 +20,7 @@ static const Instruction *find_entry(const Instruction *value) {
         return NULL;
     const Symbol *table = element->operands[0]->symbol;
     return (table->flags & SYMBOL_READ_ONLY) && ir_definition_is_final(table) && !table->relocations.count &&
-                   table->size <= (uint64_t)LARGEST_TABLE * ENTRY_SIZE
+                   table->size <= (uint64_t)whole_parameter(PARAM_TABLE_ENTRIES) * ENTRY_SIZE
                ? element
                : NULL;
 }

@@ -15,14 +15,14 @@ static void describe_code(const Survey *survey, const Block *block, Rows *rows) 
     FOR_EACH_INSTRUCTION (instruction, block) {
         if (instruction->opcode == OP_PROBE || instruction->opcode == OP_FACT)
             continue;
-        const OpcodeInfo *info = &OPCODES[instruction->opcode];
-        counts[VERTEX_CYCLES] += info->cycles;
-        counts[VERTEX_BYTES] += info->bytes;
-        counts[VERTEX_CHEAP] += info->cycles <= CHEAP_CYCLES;
-        counts[VERTEX_EXPENSIVE] += info->cycles >= EXPENSIVE_CYCLES;
-        histogram[instruction->opcode]++;
+        OperationCost cost = operation_cost(operation_of(instruction));
+        counts[VERTEX_CYCLES] += cost.cycles;
+        counts[VERTEX_BYTES] += cost.bytes;
+        counts[VERTEX_CHEAP] += cost.cycles <= CHEAP_CYCLES;
+        counts[VERTEX_EXPENSIVE] += cost.cycles >= EXPENSIVE_CYCLES;
+        histogram[operation_of(instruction)]++;
         for (uint32_t i = 0; i < instruction->operand_count; i++)
-            histogram[instruction->operands[i]->opcode] += !instruction->operands[i]->block;
+            histogram[operation_of(instruction->operands[i])] += !instruction->operands[i]->block;
         floats += ir_is_float(instruction->type);
         constants_stored += instruction->opcode == OP_STORE && instruction->operands[1]->opcode == OP_CONSTANT;
     }

@@ -9,7 +9,7 @@ typedef struct Family {
 #define SPELL(name, ...) FIRST_OF(__VA_ARGS__, 0),
 #define FIRST_OF(first, ...) first
 static const char *const ONE_NAMES[] = {""}, *const SIDE_NAMES[] = {"own", "other"};
-static const char *const OPCODE_NAMES[] = {IR_OPCODES(SPELL)};
+static const char *const OPERATION_NAMES[] = {OPERATIONS(SPELL)};
 static const char *const CALLEE_KIND_NAMES[] = {CALLEE_KINDS(SPELL)};
 static const char *const HEURISTIC_NAMES[] = {HEURISTICS(SPELL)};
 static const char *const RELATION_NAMES[] = {RELATIONS(SPELL)};

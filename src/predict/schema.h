@@ -5,6 +5,7 @@
 
 #include "hunch/samples.h"
 #include "survey.h"
+#include "vocabulary.h"
 
 // clang-format off
 #define RELATIONS(X) X(EQUAL, "eq") X(NOT_EQUAL, "ne") X(LESS, "lt") X(LESS_EQUAL, "le") X(GREATER, "gt") \
@@ -43,7 +44,7 @@ enum { ONE_COUNT = 1, SIDE_COUNT = 2 };
     X(CYCLES, "block.cycles", ONE, ONE) X(BYTES, "block.bytes", ONE, ONE) X(CHEAP, "block.cheap", ONE, ONE) \
     X(EXPENSIVE, "block.expensive", ONE, ONE) X(SPLIT_DEPTH, "block.split_depth", ONE, ONE) \
     X(LOOP_DEPTH, "block.loop_depth", ONE, ONE) X(DOMINATOR_DEPTH, "block.dominator_depth", ONE, ONE) \
-    X(OPCODES, "block.opcode", OPCODE, ONE) \
+    X(OPCODES, "block.opcode", OPERATION, ONE) \
     X(WAYS_IN, "edge.ways_in", ONE, ONE) X(HEADER, "edge.heads_loop", ONE, ONE) X(LATCH, "edge.closes_loop", ONE, ONE) \
     X(EXITING, "edge.exits_loop", ONE, ONE) X(INNERMOST, "edge.in_innermost_loop", ONE, ONE) \
     X(CALLEE, "callee.calls", CALLEE_KIND, ONE) X(RETURNED, "return.gives", RETURN_KIND, ONE) \

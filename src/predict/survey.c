@@ -1,5 +1,6 @@
 // The analyses behind the features. Each takes time in proportion to the function's size, or nearly so.
 #include "survey.h"
+#include "vocabulary.h"
 
 #include "hunch/samples.h"
 
@@ -97,7 +98,7 @@ static Contents block_contents(const Survey *survey, const Block *block) {
     Contents contents = {.blocks = 1, .loops = is_loop_header(survey, block)};
     FOR_EACH_INSTRUCTION (instruction, block) {
         Opcode opcode = instruction->opcode;
-        contents.bytes += OPCODES[opcode].bytes;
+        contents.bytes += operation_cost(operation_of(instruction)).bytes;
         contents.stores += opcode == OP_STORE || opcode == OP_COPY || opcode == OP_CLEAR;
         contents.returns += opcode == OP_RETURN;
         if (opcode == OP_CALL) {

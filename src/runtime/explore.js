@@ -150,7 +150,7 @@ function drawIr() {
     const SIGNS = {added: "+", removed: "−", changed: "~"};
     const live = (word, names) => state.on.has("live") && html("div", {class: "live"}, `live ${word}: ${valueNames(names)}`);
     const nameAt = position => `b${version.blocks[position].name}`;
-    byId("ir-title").textContent = `IR after ${data.stages[state.stage]}${version?.treatment ? ` (${version.treatment})` : ""}`;
+    byId("ir-title").textContent = `IR after ${data.stages[state.stage]}${version?.tier ? ` (${version.tier})` : ""}`;
     for (const {block, rows: code, isGone, oldText} of compare(state.stage)) {
         if (isGone && !marks)
             continue;

@@ -210,7 +210,7 @@ static void lower_function(Lowering *lowering, Function *function) {
                 continue;
             if (fact->fact.kind == FACT_LOOP_ENTRY || fact->fact.kind == FACT_LOOP_BODY)
                 mark_insert(fact, loop_mark(lowering, &stated, fact));
-            else if (fact->fact.kind != FACT_RESTRAINT)
+            else if (fact->fact.kind != FACT_NO_UNROLL)
                 mark_insert(fact, (Mark){.kind = fact->fact.kind == FACT_MARKER ? MARK_NAMED : MARK_RESTRICTION,
                                          .text = fact->fact.text,
                                          .location = fact->location});

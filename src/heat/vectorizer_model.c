@@ -1,16 +1,10 @@
 // What vectorizing and unswitching are likely to do to each innermost loop. These are rough models of GCC with SSE2.
+#include "hunch/parameters.h"
 #include "internal.h"
 
 #include <math.h>
 
-enum {
-    VECTOR_BYTES = 16,
-    LARGEST_UNSWITCHED = 60,
-    MOST_UNSWITCHED_TESTS = 3,
-    SETTING_UP = 25,
-    LONGEST_REDUCTION = 8,
-    LONGEST_STEP = 40
-};
+enum { VECTOR_BYTES = 16, LONGEST_REDUCTION = 8, LONGEST_STEP = 40 };
 
 // How a value changes from one trip to the next.
 typedef enum Motion { MOTION_NONE, MOTION_STEADY, MOTION_ANY } Motion;
@@ -159,7 +153,7 @@ static void scan_instruction(Scan *scan, const Instruction *value, bool is_condi
     }
 }
 
-static Outlook look_at(Scan *scan, const Dominators *dominators) {
+static LoopEstimate look_at(Scan *scan, const Dominators *dominators) {
     const Block *latch = LAST(scan->loop->header->predecessors);
     for (size_t i = 0; i < scan->loop->blocks.count; i++) {
         const Block *block = scan->loop->blocks.items[i];
@@ -167,24 +161,28 @@ static Outlook look_at(Scan *scan, const Dominators *dominators) {
         FOR_EACH_INSTRUCTION (value, block)
             scan_instruction(scan, value, !scan->fixed_tests && !dominates(dominators, block, latch));
     }
-    double tests = scan->size <= LARGEST_UNSWITCHED ? MINIMUM(scan->fixed_tests, MOST_UNSWITCHED_TESTS) : 0,
+    double tests = scan->size <= whole_parameter(PARAM_UNSWITCH_SIZE)
+                       ? MINIMUM(scan->fixed_tests, whole_parameter(PARAM_UNSWITCH_TESTS))
+                       : 0,
            size = MAXIMUM(scan->size, 1);
-    Outlook outlook = {MINIMUM(2 * tests / size, 0.5), 0.7 * tests, 0};
+    LoopEstimate estimate = {MINIMUM(2 * tests / size, 0.5), 0.7 * tests, 0};
     if (scan->resists || scan->exits != 1 || scan->accesses == 0)
-        return outlook;
+        return estimate;
     double scattered = scan->scattered_accesses / scan->accesses, parts = (double)scan->widest / scan->narrowest;
     double cost = scan->widest * (1.25 + 2.5 * scattered) / VECTOR_BYTES;
-    outlook.gain = MAXIMUM(outlook.gain, scan->gathers ? 0.02 : MAXIMUM(1 - cost, 0.1));
-    outlook.growth = (1 + outlook.growth) * (1 + 1.5 * parts * (1 + 2 * scattered) + SETTING_UP / size) - 1;
-    outlook.lanes = scan->scattered_accesses > 0 ? 0 : VECTOR_BYTES / scan->narrowest;
-    return outlook;
+    estimate.gain = MAXIMUM(estimate.gain, scan->gathers ? 0.02 : MAXIMUM(1 - cost, 0.1));
+    estimate.growth = (1 + estimate.growth) *
+                          (1 + 1.5 * parts * (1 + 2 * scattered) + whole_parameter(PARAM_VECTORIZE_SETUP) / size) -
+                      1;
+    estimate.lanes = scan->scattered_accesses > 0 ? 0 : VECTOR_BYTES / scan->narrowest;
+    return estimate;
 }
 
-Outlook *loop_outlooks(Arena *arena, const Function *function, const Loops *loops, const Dominators *dominators) {
-    Outlook *outlooks = NEW_ARRAY(arena, Outlook, loops->all.count);
+LoopEstimate *estimate_loops(Arena *arena, const Function *function, const Loops *loops, const Dominators *dominators) {
+    LoopEstimate *estimates = NEW_ARRAY(arena, LoopEstimate, loops->all.count);
     Course *courses = NEW_ARRAY(arena, Course, function->value_count);
     for (size_t id = 0; id < loops->all.count; id++)
         if (loops->all.items[id]->is_innermost)
-            outlooks[id] = look_at(&(Scan){loops, loops->all.items[id], courses, .narrowest = 8}, dominators);
-    return outlooks;
+            estimates[id] = look_at(&(Scan){loops, loops->all.items[id], courses, .narrowest = 8}, dominators);
+    return estimates;
 }

@@ -3,25 +3,25 @@
 
 enum { LONGEST_UNROLLED = 16 };
 
-static Chance chance_at(const Instruction *user, const ParameterSet *sources, const Loops *loops) {
+static Saving saving_at(const Instruction *user, const ParameterSet *sources, const Loops *loops) {
     ParameterSet first = user->operand_count ? sources[user->operands[0]->id] : 0;
     ParameterSet second = user->operand_count > 1 ? sources[user->operands[1]->id] : 0;
     const Loop *loop = loops->of_block[user->block->id];
     const Instruction *ending = user->block->last;
     if (user->opcode == OP_BRANCH || user->opcode == OP_SWITCH || user->opcode == OP_CALL)
-        return (Chance){CHANCE_TEST, first, user->opcode == OP_BRANCH ? 2 : 8, user->opcode != OP_CALL};
+        return (Saving){SAVING_TEST, first, user->opcode == OP_BRANCH ? 2 : 8, user->opcode != OP_CALL};
     if (user->opcode == OP_DIVIDE || user->opcode == OP_REMAINDER)
-        return (Chance){CHANCE_TEST, second, 16, 0};
+        return (Saving){SAVING_TEST, second, 16, 0};
     if (sources[user->id] && user->opcode != OP_PARAMETER) // it is folded away
-        return (Chance){CHANCE_VALUE, sources[user->id], OPCODES[user->opcode].cycles, instruction_size(user)};
+        return (Saving){SAVING_VALUE, sources[user->id], OPCODES[user->opcode].cycles, instruction_size(user)};
     if ((user->opcode == OP_LOAD || user->opcode == OP_STORE) && !user->memory.is_volatile)
-        return (Chance){CHANCE_ACCESS, first, 1, 0};
+        return (Saving){SAVING_ACCESS, first, 1, 0};
     if (user->opcode == OP_MULTIPLY || user->opcode == OP_SHIFT_LEFT || user->opcode == OP_SHIFT_RIGHT)
-        return (Chance){CHANCE_VALUE, second ? second : first, 1, 0};
+        return (Saving){SAVING_VALUE, second ? second : first, 1, 0};
     bool ends_loop = loop && ending->opcode == OP_BRANCH && ending->operands[0] == user && user->operand_count == 2 &&
                      loop_contains(loops, loop, ending->exit.edges[0].target) !=
                          loop_contains(loops, loop, ending->exit.edges[1].target);
-    return (Chance){CHANCE_BOUND, ends_loop ? first | second : 0, 4, 0};
+    return (Saving){SAVING_BOUND, ends_loop ? first | second : 0, 4, 0};
 }
 
 // When a test is decided, what only its other ways lead to goes. The largest way is taken to stay.
@@ -36,9 +36,9 @@ static double size_behind(const Instruction *ending, const uint32_t *dominated) 
 }
 
 // `sources` holds, for each value that parameters and constants alone decide, those parameters.
-Chances find_chances(Arena *arena, const CallerView *view) {
+Savings find_savings(Arena *arena, const CallerView *view) {
     Arena scratch = {0};
-    Chances chances = {0};
+    Savings savings = {0};
     ParameterSet *sources = NEW_ARRAY(&scratch, ParameterSet, view->function->value_count);
     const uint32_t *dominated = dominated_sizes(&scratch, view->function, &view->dominators);
     FOR_EACH_BLOCK (block, view->function) {
@@ -53,16 +53,16 @@ Chances find_chances(Arena *arena, const CallerView *view) {
                 sources[value->id] = (ParameterSet)1 << value->index;
             else if (is_decided)
                 sources[value->id] = all;
-            Chance chance = chance_at(value, sources, &view->loops);
-            if (!chance.needs)
+            Saving saving = saving_at(value, sources, &view->loops);
+            if (!saving.needs)
                 continue;
-            chance.cycles *= view->frequencies[block->id];
-            chance.size += value == block->last ? size_behind(value, dominated) : 0;
-            PUSH(arena, chances, chance);
+            saving.cycles *= view->frequencies[block->id];
+            saving.size += value == block->last ? size_behind(value, dominated) : 0;
+            PUSH(arena, savings, saving);
         }
     }
     arena_free(&scratch);
-    return chances;
+    return savings;
 }
 
 Benefit find_benefit(const Summary *callee, const Instruction *call, ParameterSet constant, ParameterSet local) {
@@ -74,15 +74,15 @@ Benefit find_benefit(const Summary *callee, const Instruction *call, ParameterSe
             << i;
     }
     Benefit benefit = {0};
-    for (size_t i = 0; (constant | local) && i < callee->chances.count; i++) {
-        Chance chance = callee->chances.items[i];
-        if (!(chance.needs & ~(chance.kind == CHANCE_BOUND ? small & constant : constant))) {
-            benefit.useful |= chance.needs;
-            benefit.cycles += chance.cycles;
-            benefit.size += chance.size;
-            benefit.tests += chance.kind == CHANCE_TEST;
-        } else if (chance.kind == CHANCE_ACCESS && !(chance.needs & ~(constant | local))) {
-            benefit.local_cycles += chance.cycles;
+    for (size_t i = 0; (constant | local) && i < callee->savings.count; i++) {
+        Saving saving = callee->savings.items[i];
+        if (!(saving.needs & ~(saving.kind == SAVING_BOUND ? small & constant : constant))) {
+            benefit.useful |= saving.needs;
+            benefit.cycles += saving.cycles;
+            benefit.size += saving.size;
+            benefit.tests += saving.kind == SAVING_TEST;
+        } else if (saving.kind == SAVING_ACCESS && !(saving.needs & ~(constant | local))) {
+            benefit.local_cycles += saving.cycles;
             benefit.local_accesses++;
         }
     }

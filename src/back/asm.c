@@ -1,0 +1,47 @@
+// Inline assembly: the program's own, and what stands in for things that libgccjit cannot say.
+#include "emitter.h"
+
+#include <string.h>
+
+gcc_jit_extended_asm *add_volatile_asm(Emitter *emitter, const char *text, bool touches_memory) {
+    gcc_jit_extended_asm *statement = gcc_jit_block_add_extended_asm(emitter->block, emitter->location, text);
+    gcc_jit_extended_asm_set_volatile_flag(statement, true);
+    if (touches_memory)
+        gcc_jit_extended_asm_add_clobber(statement, "memory");
+    return statement;
+}
+
+const char *register_constraint(IrType type) {
+    return type == IR_F80 ? "m" : ir_is_float(type) || type == IR_V128 ? "x" : "r";
+}
+
+// An asm that only adds to another section cannot touch the program's memory.
+gcc_jit_rvalue *emit_asm(Emitter *emitter, const char *text, IrType type, gcc_jit_rvalue *operand) {
+    gcc_jit_lvalue *value = operand ? new_local(emitter, emitter->types[type], NULL) : NULL;
+    if (operand)
+        assign(emitter, value, operand);
+    gcc_jit_extended_asm *statement =
+        add_volatile_asm(emitter, text, !operand && !starts_with(text, BACK_MARKER_PREFIX));
+    if (operand)
+        gcc_jit_extended_asm_add_output_operand(statement, NULL,
+                                                arena_format(&emitter->arena, "+%s", register_constraint(type)), value);
+    return operand ? gcc_jit_lvalue_as_rvalue(value) : NULL;
+}
+
+gcc_jit_rvalue *emit_simd(Emitter *emitter, const Instruction *instruction) {
+    gcc_jit_rvalue **operands = NEW_ARRAY(&emitter->arena, gcc_jit_rvalue *, instruction->operand_count);
+    for (uint32_t i = 0; i < instruction->operand_count; i++)
+        operands[i] = value_for(emitter, instruction->operands[i]);
+    gcc_jit_lvalue *result = new_local(emitter, emitter->types[instruction->type], NULL);
+    gcc_jit_extended_asm *statement =
+        gcc_jit_block_add_extended_asm(emitter->block, emitter->location, instruction->text);
+    gcc_jit_extended_asm_add_output_operand(statement, NULL, instruction->type == IR_V128 ? "=x" : "=r", result);
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        IrType type = instruction->operands[i]->type;
+        const char *constraint = !i && !strstr(instruction->text, "%1") ? "0"
+                                 : type == IR_U8                        ? "i"
+                                                                        : register_constraint(type);
+        gcc_jit_extended_asm_add_input_operand(statement, NULL, constraint, operands[i]);
+    }
+    return gcc_jit_lvalue_as_rvalue(result);
+}

@@ -1,0 +1,157 @@
+// Joins the partitions' assembly into one file, with the symbols' real names.
+#include "plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Joiner {
+    Plan *plan;
+    int partition;
+    Assembly assembly;
+    SectionState sections;
+    Text *output;
+    Map *files;                     // over all partitions: a file's name to its number
+    VECTOR(uintptr_t) file_numbers; // this partition's to those
+    bool keeps_debug_sections;
+} Joiner;
+
+// Sets `end` to what follows the stand-in.
+static const Symbol *stand_in_symbol(const Module *module, const char *stand_in, char **end) {
+    unsigned long id = strtoul(stand_in + strlen(STAND_IN_PREFIX), end, 10);
+    return id < module->symbols.count ? module->symbols.items[id] : NULL;
+}
+
+static const Symbol *first_operand_symbol(const Joiner *joiner, const AssemblyLine *line) {
+    const char *name = assembly_operand(joiner->assembly.arena, line, 0);
+    if (!starts_with(name, STAND_IN_PREFIX))
+        return ir_find_symbol(joiner->plan->module, name);
+    char *end;
+    const Symbol *symbol = stand_in_symbol(joiner->plan->module, name, &end);
+    return *end ? NULL : symbol;
+}
+
+// GCC adds suffixes such as ".cold" to a stand-in. The real name can take them too, unless it needs quotes.
+static const char *add_real_name(const Joiner *joiner, const char *stand_in) {
+    char *end;
+    const Symbol *symbol = stand_in_symbol(joiner->plan->module, stand_in, &end);
+    if (!symbol || (*end == '.' && !has_plain_name(symbol)))
+        return stand_in;
+    add_symbol_name(joiner->output, symbol);
+    return end;
+}
+
+// Whether GCC made the name up, so that another partition may have it too.
+static bool is_private_name(const char *name) { return starts_with(name, ".L") || starts_with(name, "CSWTCH."); }
+
+// Puts real names back, and keeps each partition's private labels apart.
+static void add_with_names(const Joiner *joiner, const char *text) {
+    const char *copied = text;
+    size_t length;
+    for (const char *name = text; (name = assembly_next_symbol(name, &length)); name += length) {
+        if (starts_with(name, STAND_IN_PREFIX)) {
+            text_append(joiner->output, copied, (size_t)(name - copied));
+            copied = add_real_name(joiner, name);
+        } else if (joiner->partition && is_private_name(name)) {
+            text_append(joiner->output, copied, (size_t)(name + length - copied));
+            text_format(joiner->output, ".%d", joiner->partition);
+            copied = name + length;
+        }
+    }
+    text_add(joiner->output, copied);
+    text_add(joiner->output, "\n");
+}
+
+// GCC's own DWARF describes one partition and our temporaries. Without it, the assembler makes line tables and function
+// entries from the .file and .loc directives, which are renumbered here.
+static void add_renumbered(Joiner *joiner, const AssemblyLine *line) {
+    Arena *arena = &joiner->plan->arena;
+    char *rest;
+    size_t number = strtoul(line->operands, &rest, 10);
+    while (joiner->file_numbers.count <= number)
+        PUSH(arena, joiner->file_numbers, 0);
+    if (number && is_directive(line, ".file")) {
+        void **known = map_place(arena, joiner->files, rest, strlen(rest));
+        *known = *known ? *known : (void *)(uintptr_t)joiner->files->count;
+        joiner->file_numbers.items[number] = (uintptr_t)*known;
+    }
+    if (number)
+        text_format(joiner->output, "\t%s %zu%s\n", line->name, (size_t)joiner->file_numbers.items[number], rest);
+}
+
+// In debug information libgccjit calls the unit by a temporary name. Returns the quote that opens that, or NULL.
+static const char *find_temporary_source(const AssemblyLine *line) {
+    const char *directory = ends_with(line->text, "/fake.c\"") ? strstr(line->text, "/libgccjit-") : NULL;
+    return directory ? memrchr(line->text, '"', (size_t)(directory - line->text)) : NULL;
+}
+
+// What the joined file says once, and what is only there for GCC to see.
+static bool is_left_out(const Joiner *joiner, const AssemblyLine *line) {
+    const char *section = joiner->sections.current.name;
+    if (line->is_inline)
+        return starts_with(line->operands, NO_UNROLL_PREFIX);
+    return (is_directive(line, ".file") && *line->operands == '"') || is_directive(line, ".ident") ||
+           !strcmp(section, ".note.GNU-stack") ||
+           (!joiner->keeps_debug_sections && starts_with(section, ".debug_") && !is_directive(line, ".file"));
+}
+
+static void add_line(Joiner *joiner, const AssemblyLine *line) {
+    Text *output = joiner->output;
+    const char *section = joiner->plan->partitions.items[joiner->partition].section;
+    const char *source = joiner->plan->module->source, *temporary = find_temporary_source(line);
+    const Symbol *symbol =
+        !line->is_inline && is_directive(line, ".globl .type") ? first_operand_symbol(joiner, line) : NULL;
+    if (symbol && is_directive(line, ".globl") && symbol->linkage != LINKAGE_EXTERNAL)
+        return; // it was exported only to keep GCC from changing or dropping it
+    if (symbol && symbol->function && symbol->alignment > 1)
+        text_format(output, "\t.balign %u\n", symbol->alignment);
+    if (!joiner->keeps_debug_sections && !line->is_inline && is_directive(line, ".file .loc")) {
+        add_renumbered(joiner, line);
+    } else if (temporary) {
+        text_append(output, line->text, (size_t)(temporary - line->text));
+        text_add_quoted(output, source, strlen(source));
+        text_add(output, "\n");
+    } else if (section && !line->is_inline && is_directive(line, ".text")) {
+        text_add(output, "\t.section\t");
+        text_add_quoted(output, section, strlen(section));
+        text_add(output, ",\"ax\",@progbits\n");
+    } else {
+        add_with_names(joiner, line->text);
+    }
+}
+
+static int compare_labels(const void *left, const void *right) {
+    return strcmp(((const AssemblyLine *)left)->text, ((const AssemblyLine *)right)->text);
+}
+
+// GCC orders these by their hashes, and one of them is a temporary name. Each is a label and a string.
+static void sort_line_strings(AssemblyLine *first, const AssemblyLine *end) {
+    size_t count = 0;
+    while (first + 2 * count + 1 < end && starts_with(first[2 * count].name, ".LASF"))
+        count++;
+    qsort(first, count, 2 * sizeof *first, compare_labels);
+}
+
+void add_partition_assembly(Plan *plan, int partition, const char *text, Map *files, Text *output) {
+    Arena scratch = {0};
+    Joiner joiner = {plan,
+                     partition,
+                     assembly_parse(&scratch, text),
+                     sections_start(&scratch),
+                     output,
+                     files,
+                     .keeps_debug_sections = !plan->options->level && plan->partitions.count == 1};
+    OptimizationTier tier = plan->partitions.items[partition].tier;
+    if (plan->options->follows_heat && tier == TIER_HOT)
+        align_loops(&joiner.assembly);
+    if (plan->options->copies_dispatch && tier != TIER_COLD)
+        duplicate_dispatch(&joiner.assembly);
+    AssemblyLines lines = joiner.assembly.lines;
+    for (size_t i = 0; i < lines.count; i++) {
+        if (sections_follow(&joiner.sections, &lines.items[i]) &&
+            !strcmp(joiner.sections.current.name, ".debug_line_str"))
+            sort_line_strings(lines.items + i + 1, lines.items + lines.count);
+        if (!is_left_out(&joiner, &lines.items[i]))
+            add_line(&joiner, &lines.items[i]);
+    }
+    arena_free(&scratch);
+}

@@ -1,0 +1,56 @@
+// The part of the back end that needs no libgccjit: the plan of partitions, and the work on GCC's assembly text.
+// Each file here and in emitter.h calls only those that are listed before it.
+#ifndef HUNCH_BACK_PLAN_H
+#define HUNCH_BACK_PLAN_H
+
+#include "hunch/analysis.h"
+#include "hunch/assembly.h"
+#include "hunch/back.h"
+
+// libgccjit takes only C identifiers, so other names go in as this prefix and the symbol's id, and are put back after.
+#define STAND_IN_PREFIX "__hunch_symbol_"
+
+// The start of an `asm` that is only there for GCC to see, and is left out of the assembly.
+#define NO_UNROLL_PREFIX BACK_MARKER_PREFIX "no-unroll"
+
+// A group of functions that one run of GCC compiles, since options hold for a whole run.
+typedef struct Partition {
+    OptimizationTier tier;
+    const char *section;
+} Partition;
+
+enum { NOWHERE = -1, EVERYWHERE = -2 };
+
+// Arrays go by symbol id.
+typedef struct Plan {
+    Arena arena;
+    Module *module;
+    const BackOptions *options;
+    VECTOR(Partition) partitions;
+    int *home;       // the partition that defines it; NOWHERE if it is imported, or is data that we write ourselves
+    bool *is_shared; // named outside its home
+} Plan;
+
+// ---- plan.c
+
+void make_plan(Plan *plan);
+// Whether even its own partition must call it by name alone, so that GCC assumes nothing of its body.
+bool is_opaque(const Plan *plan, const Symbol *symbol);
+
+// ---- alignment.c and dispatch.c
+
+void align_loops(Assembly *assembly);
+void duplicate_dispatch(Assembly *assembly);
+
+// ---- data.c
+
+bool has_plain_name(const Symbol *symbol); // which needs no quotes
+void add_symbol_name(Text *output, const Symbol *symbol);
+void add_data_and_directives(const Plan *plan, Text *output);
+
+// ---- join.c
+
+// `files` numbers the source files over all partitions.
+void add_partition_assembly(Plan *plan, int partition, const char *text, Map *files, Text *output);
+
+#endif

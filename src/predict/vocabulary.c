@@ -1,0 +1,23 @@
+// Maps the IR's opcodes onto the models' vocabulary.
+#include "vocabulary.h"
+
+// There is no default case, so the compiler names any opcode that has been given no meaning here.
+Operation operation_of(const Instruction *instruction) {
+    switch (instruction->opcode) {
+#define X(name, ...)                                                                                                   \
+    case OP_##name:                                                                                                    \
+        return OPERATION_##name;
+        OPERATIONS(X)
+#undef X
+    case OPCODE_COUNT:
+        break;
+    }
+    fail_internal("an instruction has no opcode");
+}
+
+OperationCost operation_cost(Operation operation) {
+#define X(name, spelling, cycles, bytes) {cycles, bytes},
+    static const OperationCost COSTS[] = {OPERATIONS(X)};
+#undef X
+    return COSTS[operation];
+}
