@@ -49,6 +49,11 @@ static inline uint32_t loop_depth(const Loops *loops, const Block *block) {
 bool loop_exit_count(const Loops *loops, const Dominators *dominators, const Loop *loop, const Block *exiting,
                      uint64_t *count);
 
+// ---- Signs (signs.c)
+
+// By value id: false for the integers that are never negative when converted to an i64.
+bool *find_negatives(Arena *arena, const Function *function);
+
 // ---- Liveness (liveness.c)
 
 typedef VECTOR(Instruction *) Instructions;

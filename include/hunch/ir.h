@@ -191,7 +191,10 @@ struct Instruction {
         Number number;
         Symbol *symbol;
         uint32_t index;
-        int64_t scale;
+        struct {
+            int64_t scale;
+            bool is_forward; // the index is not negative, as in a subscript of an array
+        };
         Block **incoming; // a phi's: beside its operands, and in the order of block->predecessors
         const Signature *signature;
         const char *text;
@@ -199,6 +202,8 @@ struct Instruction {
             uint64_t size;
             uint32_t alignment;
             const char *name; // of the variable, or NULL
+            // Within one inlining context, slots whose scopes do not overlap are never alive together.
+            uint32_t scope_start, scope_end; // both 0 for the whole function
         } slot;
         struct {
             uint64_t size;
@@ -406,6 +411,8 @@ Int128 ir_wrap(IrType type, Int128 value);
 // False where there is no constant answer: division by zero, an overlong shift, a float outside the integer's range.
 bool ir_fold(Opcode opcode, IrType operand_type, Number left, Number right, Number *result);
 bool ir_fold_convert(IrType to, IrType from, Number value, Number *result);
+// Whether the folded `result` hides a floating-point exception, other than "inexact", that the program could test.
+bool ir_fold_raises(Opcode opcode, IrType type, Number left, Number right, Number result);
 bool ir_number_is_zero(IrType type, Number number);
 void ir_number_to_bytes(IrType type, Number number, unsigned char *bytes);
 Number ir_number_from_bytes(IrType type, const unsigned char *bytes);
@@ -422,6 +429,7 @@ typedef struct LibraryFunction {
     const char *shape;
     uint32_t flags;  // of its symbol
     bool is_builtin; // libgccjit can give it as a builtin
+    bool sets_errno; // a mathematical function, when its result is out of range
 } LibraryFunction;
 
 extern const LibraryFunction LIBRARY_FUNCTIONS[]; // ends with a NULL name

@@ -57,6 +57,7 @@ static Place dereferenced_place(Lowering *lowering, Expression *object) {
         Instruction *index = lower_value(lowering, pointer->right);
         locate(lowering, pointer->position);
         place.address = ir_element(&lowering->at, array.address, index, pointer->scale);
+        place.address->is_forward = pointer->scale > 0;
     }
     place.is_unaligned |= array.is_unaligned;
     place.alias = place.alias == ALIAS_ANY || size_of(object->type) == 1 ? ALIAS_ANY : array.alias;

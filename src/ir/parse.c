@@ -323,10 +323,15 @@ static void read_details(Reader *reader, Instruction *instruction) {
         expect(reader, "align");
         instruction->slot.alignment = read_alignment(reader);
         instruction->slot.name = accept(reader, "name") ? read_string(reader) : NULL;
+        if (accept(reader, "scope")) {
+            instruction->slot.scope_start = read_count(reader);
+            instruction->slot.scope_end = (uint32_t)read_integer(reader, instruction->slot.scope_start, UINT32_MAX);
+        }
         break;
     case OP_ELEMENT:
         expect(reader, "scale");
         instruction->scale = read_signed(reader);
+        instruction->is_forward = accept(reader, "forward");
         break;
     case OP_CALL:
         expect(reader, "as");

@@ -318,9 +318,13 @@ static void read_details(const Reader *reader, const cJSON *object, Instruction 
         instruction->slot.size = read_size(reader, required(reader, object, "size"));
         instruction->slot.alignment = read_alignment(reader, object);
         instruction->slot.name = read_string(reader, optional(object, "name"));
+        instruction->slot.scope_start = read_count(reader, optional(object, "scope_start"));
+        instruction->slot.scope_end =
+            (uint32_t)read_integer(reader, optional(object, "scope_end"), instruction->slot.scope_start, UINT32_MAX);
         break;
     case OP_ELEMENT:
         instruction->scale = read_signed(reader, required(reader, object, "scale"));
+        instruction->is_forward = read_flag(reader, object, "forward");
         break;
     case OP_CALL: {
         Signature signature = read_signature(reader, object);
@@ -357,7 +361,8 @@ static void read_details(const Reader *reader, const cJSON *object, Instruction 
 static Instruction *declare_instruction(Reader *reader, const cJSON *object) {
     check_members(reader, object, "an instruction",
                   "op dest type args location labels probabilities evidence cases inverted index size alignment name "
-                  "scale signature text kind loop minimum maximum alias volatile unaligned site context");
+                  "scope_start scope_end forward scale signature text kind loop minimum maximum alias volatile "
+                  "unaligned site context");
     const char *name = read_string(reader, required(reader, object, "op"));
     Opcode opcode = OP_PARAMETER;
     while (opcode < OPCODE_COUNT && strcmp(name, OPCODES[opcode].name) != 0)

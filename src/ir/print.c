@@ -98,9 +98,11 @@ static void print_details(const Instruction *instruction, Text *output) {
     case OP_SLOT:
         text_format(output, " size %" PRIu64 " align %u", instruction->slot.size, instruction->slot.alignment);
         print_string(" name ", instruction->slot.name, output);
+        if (instruction->slot.scope_end)
+            text_format(output, " scope %u %u", instruction->slot.scope_start, instruction->slot.scope_end);
         break;
     case OP_ELEMENT:
-        text_format(output, " scale %" PRId64, instruction->scale);
+        text_format(output, " scale %" PRId64 "%s", instruction->scale, instruction->is_forward ? " forward" : "");
         break;
     case OP_CALL:
         text_add(output, " as");

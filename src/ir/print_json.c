@@ -152,9 +152,14 @@ static void add_details(Arena *scratch, cJSON *object, const Instruction *instru
         add_integer(object, "size", instruction->slot.size);
         add_integer(object, "alignment", instruction->slot.alignment);
         add_string(scratch, object, "name", instruction->slot.name);
+        if (instruction->slot.scope_end) {
+            add_integer(object, "scope_start", instruction->slot.scope_start);
+            add_integer(object, "scope_end", instruction->slot.scope_end);
+        }
         break;
     case OP_ELEMENT:
         add_integer(object, "scale", instruction->scale);
+        add_flag(object, "forward", instruction->is_forward);
         break;
     case OP_CALL:
         add_signature(object, instruction->signature);

@@ -100,6 +100,7 @@ static Instruction *fold_element(Instruction *element) {
     element->operands[0] = base;
     element->operands[1] = ir_integer(element->block->function, IR_I64, offset);
     element->scale = 1;
+    element->is_forward = false;
     return offset ? NULL : base;
 }
 
