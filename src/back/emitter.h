@@ -51,7 +51,12 @@ void set_options(Emitter *emitter); // options.c
 
 // ---- types.c
 
-static inline IrType stored_type(IrType type) { return type == IR_BOOL ? IR_U8 : ir_is_signed(type) ? type + 1 : type; }
+// Signed and unsigned share one type. For 32 bits it is the signed one, since GCC takes only that for errno.
+static inline IrType stored_type(IrType type) {
+    return type == IR_BOOL       ? IR_U8
+           : ir_is_integer(type) ? ir_integer_type(ir_type_size(type), ir_type_size(type) == 4)
+                                 : type;
+}
 static inline IrType accessed_type(const Instruction *access) {
     return access->opcode == OP_LOAD ? access->type : access->operands[1]->type;
 }
