@@ -343,6 +343,7 @@ const Context *ir_context(Module *module, Context value);
 bool ir_definition_is_final(const Symbol *symbol);
 // Whether the last of "-fNAME" and "-fno-NAME" among the symbol's own options is the first; `otherwise` with neither.
 bool ir_symbol_option(const Symbol *symbol, const char *name, bool otherwise);
+bool ir_is_unoptimized(const Symbol *symbol); // its own options end up at -O0
 bool ir_signatures_match(const Signature *call, const Signature *definition);
 // Joins modules as the linker would (link.c). They stay untouched.
 Module *ir_link_modules(Module *const *modules, size_t count);

@@ -18,7 +18,7 @@ void declare_builtins(Emitter *emitter) {
                                          "__builtin_prefetch"};
     for (size_t i = 0; i < COUNT_OF(IDIOMS); i++)
         find_builtin(emitter, IDIOMS[i]);
-    for (const LibraryFunction *known = LIBRARY_FUNCTIONS; known->name && !emitter->options->no_builtins; known++)
+    for (const LibraryFunction *known = LIBRARY_FUNCTIONS; known->name && emitter->has_builtins; known++)
         if (known->is_builtin)
             find_builtin(emitter, arena_format(&emitter->arena, "__builtin_%s", known->name));
 }

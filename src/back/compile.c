@@ -22,8 +22,6 @@ static _Noreturn void compile_partition(const Plan *plan, int partition, const R
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setenv("TMPDIR", path_directory(&emitter.arena, run->log_path), true); // so that GCC's files go with ours
     dup2(open(run->log_path, O_WRONLY | O_CREAT, 0600), STDERR_FILENO);
-    emitter.is_optimizing = options->level && plan->partitions.items[partition].tier != TIER_HUGE;
-    emitter.uses_alias_types = emitter.is_optimizing && options->strict_aliasing;
     emitter.symbols = NEW_ARRAY(&emitter.arena, Emitted, plan->module->symbols.count);
     emitter.jit = gcc_jit_context_acquire();
     set_options(&emitter);

@@ -23,6 +23,7 @@ typedef struct Emitter {
     const BackOptions *options;
     int partition;
     bool is_optimizing, uses_alias_types, wants_locations;
+    bool has_builtins, keeps_errno, keeps_rounding; // what GCC may assume of the library's functions
     gcc_jit_context *jit;
     gcc_jit_type *types[IR_TYPE_COUNT], *anything;
     Map made; // types and builtins, by a key that describes them
@@ -47,7 +48,9 @@ typedef struct RegisterUse {
     uint64_t stack_bytes;
 } RegisterUse;
 
-void set_options(Emitter *emitter); // options.c
+// ---- options.c
+
+void set_options(Emitter *emitter); // tells GCC, and fills in the emitter's own switches
 
 // ---- types.c
 

@@ -19,9 +19,36 @@ static void add_heat_options(Emitter *emitter, OptimizationTier tier) {
                                                      : "--param=max-completely-peeled-insns=100");
 }
 
+static bool is_on(const Emitter *emitter, const Partition *partition, const char *on, const char *off, bool usual) {
+    const char *flag =
+        last_flag(emitter->plan, partition->options, arena_format(&emitter->plan->module->arena, "%s %s", on, off));
+    return *flag ? is_among(flag, on) : usual;
+}
+
+static void read_switches(Emitter *emitter, const Partition *partition) {
+    const BackOptions *options = emitter->options;
+    emitter->is_optimizing = options->level && partition->tier != TIER_HUGE;
+    emitter->uses_alias_types = emitter->is_optimizing && options->strict_aliasing &&
+                                is_on(emitter, partition, "-fstrict-aliasing", "-fno-strict-aliasing", true);
+    emitter->has_builtins =
+        is_on(emitter, partition, "-fbuiltin", "-fno-builtin -ffreestanding", !options->no_builtins);
+    emitter->keeps_errno =
+        is_on(emitter, partition, "-fmath-errno -fno-fast-math", "-fno-math-errno -ffast-math -Ofast", true);
+    emitter->keeps_rounding = is_on(emitter, partition, "-frounding-math", "-fno-rounding-math", false);
+}
+
+static void add_given_options(Emitter *emitter, const Strings *flags) {
+    for (size_t i = 0; i < flags->count; i++) {
+        bool is_ours = is_among(flags->items[i], "-fbuiltin -fno-builtin -ffreestanding -fstack-usage");
+        if (!is_ours && (emitter->is_optimizing || !emitter->options->level || !starts_with(flags->items[i], "-O")))
+            gcc_jit_context_add_command_line_option(emitter->jit, flags->items[i]);
+    }
+}
+
 void set_options(Emitter *emitter) {
     const BackOptions *options = emitter->options;
     const Partition *partition = &emitter->plan->partitions.items[emitter->partition];
+    read_switches(emitter, partition);
     gcc_jit_context_set_int_option(emitter->jit, GCC_JIT_INT_OPTION_OPTIMIZATION_LEVEL,
                                    emitter->is_optimizing ? options->level : 0);
     gcc_jit_context_set_bool_option(emitter->jit, GCC_JIT_BOOL_OPTION_DEBUGINFO, options->debug);
@@ -33,17 +60,21 @@ void set_options(Emitter *emitter) {
     add_options(emitter, options->code_model == CODE_PIE     ? "-fPIE"
                          : options->code_model == CODE_FIXED ? "-fno-pic"
                                                              : "");
-    add_options(emitter, emitter->uses_alias_types ? "-fstrict-aliasing" : "-fno-strict-aliasing");
     add_options(emitter, options->backend_inlines ? "" : "-fno-inline -fno-partial-inlining");
     // A shared library may count on lazy binding; an executable's imports must all be there anyway.
     add_options(emitter, options->follows_heat && options->code_model != CODE_PIC ? "-fno-plt" : "");
     add_options(emitter, options->wraps ? "-fwrapv -fwrapv-pointer" : "");
-    add_options(emitter, options->no_builtins ? "-fno-tree-loop-distribute-patterns" : "");
-    add_options(emitter, partition->section ? "-fno-reorder-functions -fno-reorder-blocks-and-partition" : "");
+    add_options(emitter, emitter->has_builtins ? "" : "-fno-tree-loop-distribute-patterns");
     if (emitter->is_optimizing && (options->for_size || partition->tier == TIER_COLD))
         add_options(emitter, "-Os");
     else if (emitter->is_optimizing && options->follows_heat)
         add_heat_options(emitter, partition->tier);
-    for (size_t i = 0; i < options->flags.count; i++)
-        gcc_jit_context_add_command_line_option(emitter->jit, options->flags.items[i]);
+    Strings own = split_string(&emitter->arena, partition->options ? partition->options : "", " ");
+    add_given_options(emitter, &options->flags);
+    add_given_options(emitter, &own);
+    // The code is right only with these, so they come last.
+    add_options(emitter, emitter->uses_alias_types ? "-fstrict-aliasing" : "-fno-strict-aliasing");
+    add_options(emitter, partition->section
+                             ? "-fno-function-sections -fno-reorder-functions -fno-reorder-blocks-and-partition"
+                             : "");
 }

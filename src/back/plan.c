@@ -13,17 +13,41 @@ bool is_opaque(const Plan *plan, const Symbol *symbol) {
                         (symbol->flags & SYMBOL_RETURNS_TWICE));
 }
 
-static bool same_section(const char *left, const char *right) {
+const char *last_flag(const Plan *plan, const char *own, const char *choices) {
+    Strings words = own ? split_string(&plan->module->arena, own, " ") : (Strings){0};
+    const char *flag = last_among(&words, choices);
+    return *flag ? flag : last_among(&plan->options->flags, choices);
+}
+
+static bool same_text(const char *left, const char *right) {
     return left && right ? !strcmp(left, right) : left == right;
 }
 
+// GCC knows such functions only by their names, and without optimization it need not know.
+static bool calls_unknown_setjmp(const Function *function) {
+    FOR_EACH_BLOCK (block, function) {
+        FOR_EACH_INSTRUCTION (call, block) {
+            const Symbol *callee = ir_direct_callee(call);
+            if (callee && (callee->flags & SYMBOL_RETURNS_TWICE) &&
+                (callee->function ||
+                 !is_among(callee->name,
+                           "setjmp _setjmp __setjmp sigsetjmp _sigsetjmp __sigsetjmp savectx vfork getcontext")))
+                return true;
+        }
+    }
+    return false;
+}
+
 static int partition_for(Plan *plan, const Function *function) {
-    Partition wanted = {.tier = function->optimization_tier, .section = function->symbol->section};
+    Partition wanted = {function->optimization_tier, function->symbol->section, function->symbol->options};
     if (!plan->options->level || (!plan->options->follows_heat && wanted.tier != TIER_HUGE))
         wanted.tier = TIER_NORMAL;
+    if (plan->options->level && (ir_is_unoptimized(function->symbol) || calls_unknown_setjmp(function)))
+        wanted.tier = TIER_HUGE;
     for (size_t i = 0; i < plan->partitions.count; i++)
         if (plan->partitions.items[i].tier == wanted.tier &&
-            same_section(plan->partitions.items[i].section, wanted.section))
+            same_text(plan->partitions.items[i].section, wanted.section) &&
+            same_text(plan->partitions.items[i].options, wanted.options))
             return (int)i;
     PUSH(&plan->arena, plan->partitions, wanted);
     return (int)plan->partitions.count - 1;
@@ -61,8 +85,8 @@ static int *find_users(Plan *plan) {
 static bool is_worth_showing(const Symbol *variable) {
     bool is_read_only = variable->flags & SYMBOL_READ_ONLY;
     return ir_definition_is_final(variable) && (is_read_only || variable->linkage == LINKAGE_INTERNAL) &&
-           !variable->relocations.count && !variable->section && !(variable->flags & SYMBOL_THREAD_LOCAL) &&
-           variable->size &&
+           !variable->relocations.count && !variable->section && !(variable->flags & SYMBOL_RETAIN) &&
+           !(variable->flags & SYMBOL_THREAD_LOCAL) && variable->size &&
            variable->size <=
                (variable->data_size || is_read_only ? whole_parameter(PARAM_SHOWN_DATA) : LARGEST_SHOWN_ZEROS);
 }

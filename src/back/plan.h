@@ -16,7 +16,7 @@
 // A group of functions that one run of GCC compiles, since options hold for a whole run.
 typedef struct Partition {
     OptimizationTier tier;
-    const char *section;
+    const char *section, *options; // as in Symbol
 } Partition;
 
 enum { NOWHERE = -1, EVERYWHERE = -2 };
@@ -33,6 +33,8 @@ typedef struct Plan {
 
 // ---- plan.c
 
+// The last of the command line's flags and then `own`, which may be NULL, that is among `choices`; or "".
+const char *last_flag(const Plan *plan, const char *own, const char *choices);
 void make_plan(Plan *plan);
 // Whether even its own partition must call it by name alone, so that GCC assumes nothing of its body.
 bool is_opaque(const Plan *plan, const Symbol *symbol);

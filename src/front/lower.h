@@ -13,6 +13,7 @@ typedef struct Lowering {
     Builder prologue;          // runs once, before the body
     Block *dispatch;           // where computed gotos go, with their target in `goto_target`
     Instruction *goto_target;
+    bool wraps, has_strict_aliasing; // for this function
 } Lowering;
 
 // An object, and what is known about reaching it.

@@ -124,7 +124,7 @@ static Instruction *lower_operation(Lowering *lowering, Expression *operation) {
     locate(lowering, operation->position);
     IrType type = operation->type->machine;
     bool may_overflow = opcode == OP_ADD || opcode == OP_SUBTRACT || opcode == OP_MULTIPLY || opcode == OP_NEGATE;
-    if (ir_is_signed(type) && may_overflow && lowering->unit->front->options->wraps) {
+    if (ir_is_signed(type) && may_overflow && lowering->wraps) {
         left = ir_convert(&lowering->at, ++type, left);
         right = right ? ir_convert(&lowering->at, type, right) : NULL;
     }

@@ -19,8 +19,7 @@ Instruction *variable_address(Lowering *lowering, Entity *entity) {
 }
 
 static bool escapes_alias_rules(const Lowering *lowering, const Type *type) {
-    return !lowering->unit->front->options->strict_aliasing || type->may_alias ||
-           (is_record(type) && type->record->may_alias);
+    return !lowering->has_strict_aliasing || type->may_alias || (is_record(type) && type->record->may_alias);
 }
 
 static bool is_underaligned(const Type *type) {

@@ -280,6 +280,10 @@ void lower_function(Unit *unit, const FunctionBody *body) {
         error_at(unit->front, entity->position, "the symbol '%s' is already defined", symbol->name);
         return;
     }
+    const FrontOptions *options = unit->front->options;
+    lowering.wraps =
+        ir_symbol_option(symbol, "wrapv", options->wraps) || !ir_symbol_option(symbol, "strict-overflow", true);
+    lowering.has_strict_aliasing = options->strict_aliasing && ir_symbol_option(symbol, "strict-aliasing", true);
     start_function(&lowering, symbol);
     lower_statement(&lowering, body->body);
     locate(&lowering, body->end);

@@ -14,6 +14,25 @@ const char *inline_body_obstacle(const Function *callee) {
     return NULL;
 }
 
+// Whether `other` has each of the symbol's own options that starts with the prefix.
+static bool shares_options(const Symbol *symbol, const Symbol *other, const char *prefix) {
+    Arena scratch = {0};
+    Strings words = split_string(&scratch, symbol->options ? symbol->options : "", " ");
+    bool shares = true;
+    for (size_t i = 0; i < words.count; i++)
+        shares &= !starts_with(words.items[i], prefix) || (other->options && is_among(words.items[i], other->options));
+    arena_free(&scratch);
+    return shares;
+}
+
+// Inlined code is compiled with its caller's options. Only more instruction sets leave its meaning as it is.
+static bool options_allow_inlining(const Symbol *callee, const Symbol *caller) {
+    if ((!callee->options && !caller->options) || (callee->flags & SYMBOL_ALWAYS_INLINE))
+        return true;
+    return shares_options(callee, caller, "-") && shares_options(caller, callee, "-f") &&
+           shares_options(caller, callee, "-O") && shares_options(caller, callee, "-mno-");
+}
+
 const char *inline_call_obstacle(const Instruction *call) {
     const Symbol *callee = ir_direct_callee(call);
     if (!callee)
@@ -28,6 +47,8 @@ const char *inline_call_obstacle(const Instruction *call) {
         return "library function";
     if (callee->function == call->block->function)
         return "recursive call";
+    if (!options_allow_inlining(callee, call->block->function->symbol))
+        return "compiled with other options";
     if (callee->function->signature.is_variadic)
         return "variadic callee";
     return ir_signatures_match(call->signature, &callee->function->signature) ? NULL : "argument types differ";

@@ -4,7 +4,7 @@
 bool can_have_variants(const Function *function) {
     const Symbol *symbol = function->symbol;
     return ir_definition_is_final(symbol) && symbol->linkage != LINKAGE_INLINE_ONLY && !symbol->section &&
-           !(symbol->flags & (SYMBOL_NOINLINE | SYMBOL_RETURNS_TWICE | SYMBOL_COLD)) &&
+           !ir_is_unoptimized(symbol) && !(symbol->flags & (SYMBOL_NOINLINE | SYMBOL_RETURNS_TWICE | SYMBOL_COLD)) &&
            !(symbol->linkage == LINKAGE_EXTERNAL && ir_builtin_function(symbol)) && !function->signature.is_variadic &&
            !inline_body_obstacle(function);
 }
@@ -14,6 +14,7 @@ Function *new_variant(const Function *original, const char *suffix, Signature si
     Symbol *symbol = ir_fresh_symbol(module, arena_format(&module->arena, "%s.%s", original->symbol->name, suffix));
     symbol->source_name = original->symbol->source_name;
     symbol->location = original->symbol->location;
+    symbol->options = original->symbol->options;
     symbol->flags = original->symbol->flags & (SYMBOL_NORETURN | SYMBOL_HOT);
     Function *variant = ir_define_function(module, symbol, signature);
     variant->has_entry_count = original->has_entry_count;

@@ -79,6 +79,13 @@ bool ir_symbol_option(const Symbol *symbol, const char *name, bool otherwise) {
     return otherwise;
 }
 
+bool ir_is_unoptimized(const Symbol *symbol) {
+    const char *level = NULL;
+    for (const char *word = symbol->options; word && (word = strstr(word, "-O")); word++)
+        level = word == symbol->options || word[-1] == ' ' ? word : level;
+    return level && starts_with(level, "-O0");
+}
+
 static bool same_passing(Passing left, Passing right) {
     return left.type == right.type && left.size == right.size && left.alignment == right.alignment &&
            left.classes[0] == right.classes[0] && left.classes[1] == right.classes[1];

@@ -271,7 +271,7 @@ void promote_slots(Function *function) {
     state.places = NEW_ARRAY(&state.arena, Place, function->value_count);
     state.candidates = NEW_ARRAY(&state.arena, Candidate, function->value_count);
     state.accessed = NEW_ARRAY(&state.arena, Variable *, function->value_count);
-    if (find_candidates(&state)) {
+    if (!ir_is_unoptimized(function->symbol) && find_candidates(&state)) {
         state.dominators = find_dominators(&state.arena, function);
         state.phis = NEW_ARRAY(&state.arena, PlacedPhis, function->blocks.count);
         collect_accesses(&state);
