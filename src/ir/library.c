@@ -3,37 +3,40 @@
 
 #include <string.h>
 
-#define MATH(name, shape_f, shape_d, shape_l)                                                                          \
-    {name, shape_d, 0, true}, {name "f", shape_f, 0, true}, { name "l", shape_l, 0, true }
-#define UNARY(name) MATH(name, "ff", "dd", "ee")
-#define BINARY(name) MATH(name, "fff", "ddd", "eee")
-
 // clang-format off
+#define MATH(name, shape_f, shape_d, shape_l, sets_errno) \
+    {name, shape_d, 0, true, sets_errno}, {name "f", shape_f, 0, true, sets_errno}, {name "l", shape_l, 0, true, sets_errno}
+#define UNARY(name, sets_errno) MATH(name, "ff", "dd", "ee", sets_errno)
+#define BINARY(name, sets_errno) MATH(name, "fff", "ddd", "eee", sets_errno)
+#define BUILTIN(name, shape, flags) {name, shape, flags, true, false}
+#define PLAIN(name, shape, flags) {name, shape, flags, false, false}
+
 const LibraryFunction LIBRARY_FUNCTIONS[] = {
-    {"abort", "v", SYMBOL_NORETURN | SYMBOL_COLD, true}, {"exit", "vi", SYMBOL_NORETURN, true},
-    {"_exit", "vi", SYMBOL_NORETURN, true}, {"_Exit", "vi", SYMBOL_NORETURN, true},
-    {"malloc", "pz", 0, true}, {"calloc", "pzz", 0, true}, {"realloc", "ppz", 0, true}, {"free", "vp", 0, true},
-    {"aligned_alloc", "pzz", 0, true},
-    {"memcpy", "ppPz", 0, true}, {"memmove", "ppPz", 0, true}, {"mempcpy", "ppPz", 0, true}, {"memset", "ppiz", 0, true},
-    {"memcmp", "iPPz", SYMBOL_PURE, true}, {"memchr", "pPiz", SYMBOL_PURE, true}, {"bcmp", "iPPz", SYMBOL_PURE, true},
-    {"bzero", "vpz", 0, true}, {"bcopy", "vPpz", 0, true},
-    {"strlen", "zS", SYMBOL_PURE, true}, {"strnlen", "zSz", SYMBOL_PURE, true}, {"strcmp", "iSS", SYMBOL_PURE, true},
-    {"strncmp", "iSSz", SYMBOL_PURE, true}, {"strcasecmp", "iSS", SYMBOL_PURE, true},
-    {"strncasecmp", "iSSz", SYMBOL_PURE, true}, {"strspn", "zSS", SYMBOL_PURE, true}, {"strcspn", "zSS", SYMBOL_PURE, true},
-    {"strchr", "sSi", SYMBOL_PURE, false}, {"strrchr", "sSi", SYMBOL_PURE, false}, {"strstr", "sSS", SYMBOL_PURE, false},
-    {"strpbrk", "sSS", SYMBOL_PURE, false}, {"strcpy", "ssS", 0, false}, {"stpcpy", "ssS", 0, false},
-    {"strncpy", "ssSz", 0, false}, {"strcat", "ssS", 0, false}, {"strncat", "ssSz", 0, false}, {"strdup", "sS", 0, false},
-    {"printf", "iS.", 0, false}, {"sprintf", "isS.", 0, false}, {"snprintf", "iszS.", 0, false}, {"puts", "iS", 0, false},
-    {"putchar", "ii", 0, false},
-    {"abs", "ii", SYMBOL_CONST, true}, {"labs", "ll", SYMBOL_CONST, true}, {"llabs", "LL", SYMBOL_CONST, true},
-    {"ffs", "ii", SYMBOL_CONST, true}, {"ffsl", "il", SYMBOL_CONST, true}, {"ffsll", "iL", SYMBOL_CONST, true},
-    UNARY("fabs"), UNARY("sqrt"), UNARY("cbrt"), UNARY("floor"), UNARY("ceil"), UNARY("trunc"), UNARY("round"),
-    UNARY("rint"), UNARY("nearbyint"), UNARY("sin"), UNARY("cos"), UNARY("tan"), UNARY("asin"), UNARY("acos"),
-    UNARY("atan"), UNARY("sinh"), UNARY("cosh"), UNARY("tanh"), UNARY("exp"), UNARY("exp2"), UNARY("expm1"),
-    UNARY("log"), UNARY("log2"), UNARY("log10"), UNARY("log1p"),
-    BINARY("pow"), BINARY("fmod"), BINARY("atan2"), BINARY("hypot"), BINARY("fmin"), BINARY("fmax"), BINARY("copysign"),
-    MATH("ldexp", "ffi", "ddi", "eei"), MATH("lrint", "lf", "ld", "le"), MATH("lround", "lf", "ld", "le"),
-    MATH("fma", "ffff", "dddd", "eeee"),
+    BUILTIN("abort", "v", SYMBOL_NORETURN | SYMBOL_COLD), BUILTIN("exit", "vi", SYMBOL_NORETURN),
+    BUILTIN("_exit", "vi", SYMBOL_NORETURN), BUILTIN("_Exit", "vi", SYMBOL_NORETURN), BUILTIN("malloc", "pz", 0),
+    BUILTIN("calloc", "pzz", 0), BUILTIN("realloc", "ppz", 0), BUILTIN("free", "vp", 0),
+    BUILTIN("aligned_alloc", "pzz", 0), BUILTIN("memcpy", "ppPz", 0), BUILTIN("memmove", "ppPz", 0),
+    BUILTIN("mempcpy", "ppPz", 0), BUILTIN("memset", "ppiz", 0), BUILTIN("memcmp", "iPPz", SYMBOL_PURE),
+    BUILTIN("memchr", "pPiz", SYMBOL_PURE), BUILTIN("bcmp", "iPPz", SYMBOL_PURE), BUILTIN("bzero", "vpz", 0),
+    BUILTIN("bcopy", "vPpz", 0), BUILTIN("strlen", "zS", SYMBOL_PURE), BUILTIN("strnlen", "zSz", SYMBOL_PURE),
+    BUILTIN("strcmp", "iSS", SYMBOL_PURE), BUILTIN("strncmp", "iSSz", SYMBOL_PURE),
+    BUILTIN("strcasecmp", "iSS", SYMBOL_PURE), BUILTIN("strncasecmp", "iSSz", SYMBOL_PURE),
+    BUILTIN("strspn", "zSS", SYMBOL_PURE), BUILTIN("strcspn", "zSS", SYMBOL_PURE), PLAIN("strchr", "sSi", SYMBOL_PURE),
+    PLAIN("strrchr", "sSi", SYMBOL_PURE), PLAIN("strstr", "sSS", SYMBOL_PURE), PLAIN("strpbrk", "sSS", SYMBOL_PURE),
+    PLAIN("strcpy", "ssS", 0), PLAIN("stpcpy", "ssS", 0), PLAIN("strncpy", "ssSz", 0), PLAIN("strcat", "ssS", 0),
+    PLAIN("strncat", "ssSz", 0), PLAIN("strdup", "sS", 0), PLAIN("printf", "iS.", 0), PLAIN("sprintf", "isS.", 0),
+    PLAIN("snprintf", "iszS.", 0), PLAIN("puts", "iS", 0), PLAIN("putchar", "ii", 0),
+    BUILTIN("abs", "ii", SYMBOL_CONST), BUILTIN("labs", "ll", SYMBOL_CONST), BUILTIN("llabs", "LL", SYMBOL_CONST),
+    BUILTIN("ffs", "ii", SYMBOL_CONST), BUILTIN("ffsl", "il", SYMBOL_CONST), BUILTIN("ffsll", "iL", SYMBOL_CONST),
+    UNARY("fabs", false), UNARY("sqrt", true), UNARY("cbrt", false), UNARY("floor", false), UNARY("ceil", false),
+    UNARY("trunc", false), UNARY("round", false), UNARY("rint", false), UNARY("nearbyint", false), UNARY("sin", false),
+    UNARY("cos", false), UNARY("tan", false), UNARY("asin", true), UNARY("acos", true), UNARY("atan", false),
+    UNARY("sinh", true), UNARY("cosh", true), UNARY("tanh", false), UNARY("exp", true), UNARY("exp2", true),
+    UNARY("expm1", true), UNARY("log", true), UNARY("log2", true), UNARY("log10", true), UNARY("log1p", true),
+    BINARY("pow", true), BINARY("fmod", true), BINARY("atan2", true), BINARY("hypot", true), BINARY("fmin", false),
+    BINARY("fmax", false), BINARY("copysign", false), MATH("ldexp", "ffi", "ddi", "eei", true),
+    MATH("lrint", "lf", "ld", "le", true), MATH("lround", "lf", "ld", "le", true),
+    MATH("fma", "ffff", "dddd", "eeee", false),
     {0}};
 // clang-format on
 
