@@ -1,19 +1,34 @@
 // Calls.
 #include "emitter.h"
 
+#include <math.h>
 #include <string.h>
 
+// libgccjit's builtins leave errno alone. So one stands for a function that may set it only where GCC would otherwise
+// not make the call: for a square root, a square, or constants.
+static bool is_worth_checking(const LibraryFunction *known, const Instruction *call) {
+    const Instruction *last = call->operands[call->operand_count - 1];
+    bool is_constant = call->operands[1]->opcode == OP_CONSTANT && last->opcode == OP_CONSTANT;
+    return ir_is_float(call->type) &&
+           (is_constant || starts_with(known->name, "sqrt") ||
+            (starts_with(known->name, "pow") && last->opcode == OP_CONSTANT && last->number.real == 2));
+}
+
 // Only a function that is asked for as a builtin is one to GCC; an import named memcpy is an ordinary call.
-static const char *builtin_name(Emitter *emitter, const Symbol *callee, const Signature *signature) {
-    if (!callee || callee->linkage == LINKAGE_INTERNAL)
+static const LibraryFunction *find_known(const Emitter *emitter, const Instruction *call) {
+    const Symbol *callee = ir_direct_callee(call);
+    const LibraryFunction *known = callee && emitter->has_builtins ? ir_builtin_function(callee) : NULL;
+    if (!known || !fits_shape(known->shape, call->signature))
         return NULL;
-    if (!callee->location.file && !callee->function &&
-        (starts_with(callee->name, "__builtin_") || starts_with(callee->name, "__atomic_") ||
-         starts_with(callee->name, "__sync_")))
-        return callee->name;
-    const LibraryFunction *known = ir_builtin_function(callee);
-    return known && fits_shape(known->shape, signature) ? arena_format(&emitter->arena, "__builtin_%s", known->name)
-                                                        : NULL;
+    bool may_round = strpbrk(known->shape, "fde") && !is_among(known->name, "fabs* copysign*");
+    if (emitter->keeps_rounding && may_round)
+        return NULL;
+    return !known->sets_errno || !emitter->keeps_errno || is_worth_checking(known, call) ? known : NULL;
+}
+
+static bool is_intrinsic(const Symbol *callee) {
+    return callee && callee->linkage != LINKAGE_INTERNAL && !callee->location.file && !callee->function &&
+           is_among(callee->name, "__builtin_* __atomic_* __sync_*");
 }
 
 gcc_jit_rvalue *aggregate_value(Emitter *emitter, Passing passing, gcc_jit_rvalue *address) {
@@ -54,6 +69,51 @@ static gcc_jit_rvalue *call_unseen(Emitter *emitter, const Instruction *call, gc
                                                 (int)signature->count, arguments);
 }
 
+// If the builtin's result is out of range, the library's function is called too, to set errno.
+static gcc_jit_rvalue *check_range(Emitter *emitter, const Instruction *call, const char *name, gcc_jit_rvalue *value,
+                                   gcc_jit_rvalue **arguments) {
+    gcc_jit_context *jit = emitter->jit;
+    gcc_jit_type *type = emitter->types[call->type];
+    gcc_jit_lvalue *local = new_local(emitter, type, NULL);
+    assign(emitter, local, value);
+    gcc_jit_rvalue *result = gcc_jit_lvalue_as_rvalue(local);
+    gcc_jit_rvalue *fails = gcc_jit_context_new_comparison(jit, NULL, GCC_JIT_COMPARISON_NE, result, result);
+    bool may_underflow = is_among(name, "exp exp2* expf expl pow* ldexp*") &&
+                         call->operands[1]->opcode == OP_CONSTANT && call->operands[1]->number.real != 0;
+    const long double limits[] = {INFINITY, -INFINITY, 0};
+    for (int i = 0; !starts_with(name, "sqrt") && i < 2 + may_underflow; i++)
+        fails = gcc_jit_context_new_binary_op(
+            jit, NULL, GCC_JIT_BINARY_OP_BITWISE_OR, emitter->types[IR_BOOL], fails,
+            gcc_jit_context_new_comparison(jit, NULL, GCC_JIT_COMPARISON_EQ, result,
+                                           constant_value(emitter, call->type, (Number){.real = limits[i]})));
+    if (emitter->is_optimizing)
+        fails = gcc_jit_context_new_comparison(jit, NULL, GCC_JIT_COMPARISON_NE, call_hint(emitter, fails, 0),
+                                               integer_value(emitter, IR_I64, 0));
+    gcc_jit_block *failing = gcc_jit_function_new_block(emitter->target, NULL),
+                  *onward = gcc_jit_function_new_block(emitter->target, NULL);
+    gcc_jit_block_end_with_conditional(emitter->block, emitter->location, fails, failing, onward);
+    emitter->block = failing;
+    assign(emitter, local, call_unseen(emitter, call, arguments));
+    gcc_jit_block_end_with_jump(emitter->block, NULL, onward);
+    emitter->block = onward;
+    return result;
+}
+
+static gcc_jit_rvalue *call_known(Emitter *emitter, const Instruction *call, const LibraryFunction *known,
+                                  gcc_jit_rvalue **arguments) {
+    bool checks = known->sets_errno && emitter->keeps_errno;
+    for (uint32_t i = 0; checks && i < call->signature->count; i++) { // they are read again after a call
+        if (call->operands[i + 1]->opcode == OP_CONSTANT)
+            continue;
+        gcc_jit_lvalue *copy = new_local(emitter, gcc_jit_rvalue_get_type(arguments[i]), NULL);
+        assign(emitter, copy, arguments[i]);
+        arguments[i] = gcc_jit_lvalue_as_rvalue(copy);
+    }
+    gcc_jit_rvalue *result = call_builtin(emitter, arena_format(&emitter->arena, "__builtin_%s", known->name),
+                                          arguments, (int)call->signature->count);
+    return checks ? check_range(emitter, call, known->name, result, arguments) : result;
+}
+
 gcc_jit_rvalue *emit_call(Emitter *emitter, const Instruction *call) {
     const Signature *signature = call->signature;
     const Symbol *callee = ir_direct_callee(call);
@@ -63,11 +123,13 @@ gcc_jit_rvalue *emit_call(Emitter *emitter, const Instruction *call) {
         if (signature->parameters[i].size)
             arguments[i] = aggregate_value(emitter, signature->parameters[i], arguments[i]);
     }
-    const char *builtin = builtin_name(emitter, callee, signature);
+    const LibraryFunction *known = find_known(emitter, call);
     gcc_jit_function *definition =
         callee && !is_opaque(emitter->plan, callee) ? emitter->symbols[callee->id].definition : NULL;
-    if (builtin)
-        result = call_builtin(emitter, builtin, arguments, (int)signature->count);
+    if (is_intrinsic(callee))
+        result = call_builtin(emitter, callee->name, arguments, (int)signature->count);
+    else if (known)
+        result = call_known(emitter, call, known, arguments);
     else if (definition && ir_signatures_match(signature, &callee->function->signature))
         result =
             gcc_jit_context_new_call(emitter->jit, emitter->location, definition, (int)signature->count, arguments);
