@@ -115,9 +115,10 @@ static bool evaluate_operation(Image *image, const Expression *operation, Value 
     if (operation->type->precision ||
         !ir_fold(opcode, operation->left->type->machine, left.number, right.number, &value->number))
         return false;
-    if (!is_floating(operation->type) || !isnan(value->number.real) || opcode == OP_NEGATE)
+    if (!is_floating(operation->type) || opcode == OP_NEGATE)
         return true;
-    value->number.real = NAN; // GCC's has no sign; the processor's has
+    if (isnan(value->number.real))
+        value->number.real = NAN; // GCC's has no sign; the processor's has
     return image->is_static;
 }
 

@@ -71,7 +71,9 @@ static Initializer *parse_variable_initializer(Parser *parser, Entity *entity) {
         return NULL;
     if (has_variable_size(entity->type))
         reject(parser->front, entity->position, "a variable-length array cannot have an initializer");
+    parser->at.constant_depth += entity->is_static;
     Initializer *initializer = parse_initializer(parser, &entity->type, entity->is_static);
+    parser->at.constant_depth -= entity->is_static;
     // GCC lets the value of a const variable into later initializers, and real code relies on it.
     if (is_scalar(entity->type) && (entity->type->qualifiers & ~QUALIFIER_RESTRICT) == QUALIFIER_CONST &&
         initializer->items.count && is_constant(LAST(initializer->items).value))

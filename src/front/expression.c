@@ -394,7 +394,9 @@ Expression *parse_expression(Parser *parser) {
 
 Int128 parse_integer_constant(Parser *parser) {
     Position position = parser->token.position;
+    parser->at.constant_depth++;
     const Expression *value = parse_conditional(parser);
+    parser->at.constant_depth--;
     if (!is_constant(value) || !is_integer(value->type))
         reject(parser->front, position, "expected an integer constant expression");
     return value->number.integer;

@@ -2,8 +2,17 @@
 #include "parser.h"
 
 #include <math.h>
+#include <string.h>
 
 static const Type *int_type(void) { return basic_type(TYPE_INT); }
+
+static bool may_change_rounding(const Parser *parser) {
+    if (!parser->function || parser->at.constant_depth)
+        return false;
+    const Symbol own = {.options = parser->float_options};
+    const char *given = last_among(&parser->front->options->code_flags, "-frounding-math -fno-rounding-math");
+    return ir_symbol_option(&own, "rounding-math", !strcmp(given, "-frounding-math"));
+}
 
 Expression *make_operation(Parser *parser, Opcode opcode, const Type *type, Expression *left, Expression *right,
                            Position position) {
@@ -13,9 +22,10 @@ Expression *make_operation(Parser *parser, Opcode opcode, const Type *type, Expr
         ir_fold(opcode, left->type->machine, left->number, second->number, &number)) {
         if (!is_floating(type))
             return make_integer(parser, type, number.integer, position);
-        // As in GCC, 0.0 / 0.0 is left to the processor unless a static initializer needs it.
-        bool is_new_nan = isnan(number.real) && !isnan(left->number.real) && !isnan(second->number.real);
-        if (!is_new_nan)
+        // As in GCC, 1.0 / 0.0 is left to the processor, which raises an exception, unless an initializer needs it.
+        bool is_needed = (parser->at.constant_depth || !parser->function) && !isnan(number.real);
+        if ((is_needed || !ir_fold_raises(opcode, type->machine, left->number, second->number, number)) &&
+            (opcode == OP_NEGATE || !may_change_rounding(parser)))
             return make_real(parser, type, number.real, position);
     }
     Expression *operation = new_expression(parser, EXPRESSION_OPERATION, type, position, left, right);

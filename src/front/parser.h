@@ -37,6 +37,7 @@ typedef struct SavedLabel {
 // What changes with nesting, and is put back after an error.
 typedef struct Surroundings {
     uint32_t scope_depth, nesting, chain, prototype_depth, unevaluated_depth;
+    uint32_t constant_depth; // within an expression that must be a constant
     Statement *loop, *breakable, *in_switch;
     const Barrier *barrier, *switch_barrier;
 } Surroundings;

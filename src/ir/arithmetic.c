@@ -1,6 +1,7 @@
 // C's arithmetic on constants. The preprocessor, constant expressions, folding and the interpreter all come here.
 #include "hunch/ir.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { LONG_DOUBLE_BYTES = 10 };
@@ -124,6 +125,16 @@ bool ir_fold(Opcode opcode, IrType type, Number left, Number right, Number *resu
     }
     result->integer = ir_wrap(type, (Int128)value);
     return true;
+}
+
+bool ir_fold_raises(Opcode opcode, IrType type, Number left, Number right, Number result) {
+    if (!ir_is_float(type) || opcode == OP_NEGATE || opcode == OP_EQUAL || opcode == OP_NOT_EQUAL)
+        return false;
+    if (isnan(left.real) || isnan(right.real))
+        return OPCODES[opcode].flags & OPCODE_COMPARES;
+    if (OPCODES[opcode].flags & OPCODE_COMPARES)
+        return false;
+    return isnan(result.real) || (isinf(result.real) && isfinite(left.real) && isfinite(right.real));
 }
 
 #define TO_REAL(type, value)                                                                                           \

@@ -36,7 +36,14 @@ static Instruction *fold_constants(const Instruction *instruction) {
     bool folds = instruction->opcode == OP_CONVERT
                      ? ir_fold_convert(instruction->type, left->type, left->number, &number)
                      : ir_fold(instruction->opcode, left->type, left->number, right->number, &number);
-    return folds ? make_constant(instruction, number) : NULL;
+    // The program may test the floating-point flags, and with -frounding-math it may have chosen another rounding.
+    bool may_round = ir_is_float(instruction->type) && instruction->opcode != OP_NEGATE;
+    if (!folds || (may_round && ir_symbol_option(instruction->block->function->symbol, "rounding-math", false)) ||
+        ir_fold_raises(instruction->opcode,
+                       may_round && instruction->opcode == OP_CONVERT ? instruction->type : left->type, left->number,
+                       right->number, number))
+        return NULL;
+    return make_constant(instruction, number);
 }
 
 static Instruction *fold_load(const Instruction *load) {
