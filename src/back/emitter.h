@@ -37,7 +37,7 @@ typedef struct Emitter {
     gcc_jit_rvalue **values;
     IrType *slot_types; // for a debugger; otherwise NULL
     gcc_jit_lvalue *scratch[IR_TYPE_COUNT];
-    gcc_jit_rvalue *save_area;
+    gcc_jit_rvalue *save_area, *overflow_area;
     unsigned local_count;
 } Emitter;
 
@@ -97,6 +97,7 @@ gcc_jit_rvalue *call_hint(Emitter *emitter, gcc_jit_rvalue *value, double probab
 
 const char *backend_name(Emitter *emitter, const Symbol *symbol);
 gcc_jit_location *backend_location(Emitter *emitter, Location location);
+bool calls_va_start(const Function *function);
 void declare_definitions(Emitter *emitter);
 gcc_jit_rvalue *symbol_address(Emitter *emitter, const Symbol *symbol);
 gcc_jit_function *import_function(Emitter *emitter, const Symbol *symbol, const Signature *signature);

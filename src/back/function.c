@@ -296,7 +296,7 @@ void emit_function(Emitter *emitter, const Function *function) {
     FOR_EACH_BLOCK (block, function) {
         emitter->block = body.blocks[block->id];
         emitter->location = backend_location(emitter, function->symbol->location);
-        if (!block->id && function->signature.is_variadic)
+        if (!block->id && calls_va_start(function))
             save_variadic_registers(emitter);
         emit_block(&body, block);
     }

@@ -28,6 +28,14 @@ static gcc_jit_param *new_parameter(Emitter *emitter, gcc_jit_type *type, size_t
     return gcc_jit_context_new_param(emitter->jit, NULL, type, arena_format(&emitter->arena, "argument%zu", index + 1));
 }
 
+bool calls_va_start(const Function *function) {
+    FOR_EACH_BLOCK (block, function)
+        FOR_EACH_INSTRUCTION (instruction, block)
+            if (instruction->opcode == OP_VA_START)
+                return true;
+    return false;
+}
+
 // libgccjit has no va_start. A variadic function is defined with every argument register as a parameter instead.
 static void declare_definition(Emitter *emitter, const Function *function) {
     const Signature *signature = &function->signature;
@@ -40,6 +48,9 @@ static void declare_definition(Emitter *emitter, const Function *function) {
         PUSH(&emitter->arena, parameters, new_parameter(emitter, emitter->types[IR_U64], parameters.count));
     for (; signature->is_variadic && used.floating < FLOAT_REGISTERS; used.floating++)
         PUSH(&emitter->arena, parameters, new_parameter(emitter, emitter->types[IR_V128], parameters.count));
+    if (calls_va_start(function)) // a struct that travels on the stack, and so marks where the rest begins
+        PUSH(&emitter->arena, parameters,
+             new_parameter(emitter, passing_type(emitter, (Passing){IR_PTR, 24, 8, {CLASS_MEMORY}}), parameters.count));
     bool is_private = symbol->linkage == LINKAGE_INTERNAL && !emitter->plan->is_shared[symbol->id] &&
                       !is_opaque(emitter->plan, symbol);
     emitter->symbols[symbol->id].definition = gcc_jit_context_new_function(

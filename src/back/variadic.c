@@ -19,16 +19,17 @@ void save_variadic_registers(Emitter *emitter) {
     for (uint64_t i = used.floating; i < FLOAT_REGISTERS; i++)
         store_anywhere(emitter, plus(emitter, emitter->save_area, 8 * GENERAL_REGISTERS + 16 * i), IR_V128,
                        gcc_jit_param_as_rvalue(gcc_jit_function_get_param(emitter->target, next++)));
+    // GCC must not learn where this points, nor lose it: it would then take the parameter's memory for its own.
+    emitter->overflow_area =
+        emit_asm(emitter, "", IR_PTR,
+                 address_of(emitter, gcc_jit_param_as_lvalue(gcc_jit_function_get_param(emitter->target, next))));
 }
 
 void emit_va_start(Emitter *emitter, gcc_jit_rvalue *list) {
     RegisterUse used = count_registers(&emitter->function->signature);
-    gcc_jit_rvalue *frame =
-        cast(emitter, call_builtin(emitter, "__builtin_dwarf_cfa", NULL, 0), emitter->types[IR_PTR]);
     store_anywhere(emitter, list, IR_U32, integer_value(emitter, IR_U32, 8 * used.general));
     store_anywhere(emitter, plus(emitter, list, 4), IR_U32,
                    integer_value(emitter, IR_U32, 8 * GENERAL_REGISTERS + 16 * used.floating));
-    store_anywhere(emitter, plus(emitter, list, 8), IR_PTR,
-                   plus(emitter, emit_asm(emitter, "", IR_PTR, frame), used.stack_bytes));
+    store_anywhere(emitter, plus(emitter, list, 8), IR_PTR, emitter->overflow_area);
     store_anywhere(emitter, plus(emitter, list, 16), IR_PTR, emitter->save_area);
 }
