@@ -17,6 +17,13 @@ typedef struct Emitted {
     Callee import;
 } Emitted;
 
+// Memory that several stack slots take turns in.
+typedef struct SharedSlot {
+    uint64_t size;
+    uint32_t alignment;
+    gcc_jit_rvalue *address;
+} SharedSlot;
+
 typedef struct Emitter {
     Arena arena;
     const Plan *plan;
@@ -35,6 +42,7 @@ typedef struct Emitter {
     gcc_jit_block *block;
     gcc_jit_location *location;
     gcc_jit_rvalue **values;
+    SharedSlot **shared_slots;
     IrType *slot_types; // for a debugger; otherwise NULL
     gcc_jit_lvalue *scratch[IR_TYPE_COUNT];
     gcc_jit_rvalue *save_area, *overflow_area;
@@ -110,11 +118,15 @@ const char *register_constraint(IrType type);
 gcc_jit_rvalue *emit_asm(Emitter *emitter, const char *text, IrType type, gcc_jit_rvalue *operand);
 gcc_jit_rvalue *emit_simd(Emitter *emitter, const Instruction *instruction);
 
+// ---- frame.c
+
+SharedSlot **share_slots(Arena *arena, const Emitter *emitter); // by value id; NULL for a slot with its own memory
+gcc_jit_rvalue *emit_slot(Emitter *emitter, const Instruction *slot);
+
 // ---- memory.c
 
 void store_anywhere(Emitter *emitter, gcc_jit_rvalue *address, IrType type, gcc_jit_rvalue *value);
 bool load_is_expression(const Emitter *emitter, const Instruction *load);
-gcc_jit_rvalue *emit_slot(Emitter *emitter, const Instruction *slot);
 gcc_jit_rvalue *emit_memory_access(Emitter *emitter, const Instruction *access);
 
 // ---- variadic.c

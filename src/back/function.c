@@ -286,6 +286,7 @@ void emit_function(Emitter *emitter, const Function *function) {
     body.loops = find_loops(arena, function, &body.dominators);
     choose_deferred(&body, function);
     body.barriers = choose_barriers(arena, emitter, &body.loops);
+    emitter->shared_slots = share_slots(arena, emitter);
     if (!emitter->is_optimizing)
         find_slot_types(&body, function);
     FOR_EACH_BLOCK (block, function) {

@@ -82,15 +82,6 @@ static gcc_jit_rvalue *emit_scalar_access(Emitter *emitter, const Instruction *a
     return value;
 }
 
-// Without optimization, a slot that holds one scalar is a variable of that type, which a debugger can show.
-gcc_jit_rvalue *emit_slot(Emitter *emitter, const Instruction *slot) {
-    IrType scalar = emitter->slot_types ? emitter->slot_types[slot->id] : IR_VOID;
-    gcc_jit_lvalue *local =
-        new_local(emitter, scalar ? emitter->types[scalar] : storage_type(emitter, slot->slot.size), slot->slot.name);
-    gcc_jit_lvalue_set_alignment(local, MAXIMUM(slot->slot.alignment, MAXIMUM(ir_type_size(scalar), 1)));
-    return address_of(emitter, local);
-}
-
 gcc_jit_rvalue *emit_memory_access(Emitter *emitter, const Instruction *access) {
     bool is_scalar = access->opcode == OP_LOAD || access->opcode == OP_STORE;
     bool is_one_move = access->memory.is_volatile && is_scalar && ir_type_size(accessed_type(access)) <= 8;

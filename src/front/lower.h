@@ -4,6 +4,18 @@
 
 #include "syntax.h"
 
+// A block's place in the order in which blocks open and close.
+typedef struct Scope {
+    struct Scope *outer;
+    uint32_t start;
+    VECTOR(Instruction *) slots;
+} Scope;
+
+// A variable-length array: the slots that hold its address, and the size of the memory there.
+typedef struct VariableArray {
+    Instruction *address, *capacity;
+} VariableArray;
+
 typedef struct Lowering {
     Unit *unit;
     const FunctionBody *body;
@@ -14,6 +26,10 @@ typedef struct Lowering {
     Block *dispatch;           // where computed gotos go, with their target in `goto_target`
     Instruction *goto_target;
     bool wraps, has_strict_aliasing; // for this function
+    Scope *scope;                    // NULL outside the function's inner blocks
+    uint32_t scope_count;
+    VECTOR(VariableArray) arrays;
+    VECTOR(Instruction *) setjmp_calls;
 } Lowering;
 
 // An object, and what is known about reaching it.
@@ -25,10 +41,17 @@ typedef struct Place {
     bool is_unaligned;
 } Place;
 
-// ---- lower_place.c. The value of a struct or union is its address.
+// ---- lower_storage.c
 
+void open_scope(Lowering *lowering);
+void close_scope(Lowering *lowering);
 Instruction *new_temporary(Lowering *lowering, const Type *type);
 Instruction *variable_address(Lowering *lowering, Entity *entity);
+void lower_declaration(Lowering *lowering, const Statement *declaration);
+void guard_arrays_against_longjmp(Lowering *lowering); // once the whole body is lowered
+
+// ---- lower_place.c. The value of a struct or union is its address.
+
 Place whole_place(Lowering *lowering, Instruction *address, const Type *type);
 Place lower_place(Lowering *lowering, Expression *object);
 Instruction *load_place(Lowering *lowering, Place place);
@@ -60,6 +83,7 @@ Instruction *lower_va_arg(Lowering *lowering, Expression *reading);
 // ---- lower_statement.c
 
 void lower_statement(Lowering *lowering, Statement *statement);
+void lower_statements(Lowering *lowering, Statement *first);
 void continue_in(Lowering *lowering, Block *block); // falls through into it
 void end_path(Lowering *lowering);                  // what follows the block's ending goes in an unreachable block
 

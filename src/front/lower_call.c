@@ -20,9 +20,9 @@ Signature lower_signature(Lowering *lowering, const Type *result, const Type *co
     return signature;
 }
 
-static bool never_returns(const Expression *callee) {
-    return callee->kind == EXPRESSION_ADDRESS && callee->left->kind == EXPRESSION_ENTITY &&
-           (callee->left->entity->attributes.symbol_flags & SYMBOL_NORETURN);
+static uint32_t flags_of_callee(const Expression *callee) {
+    bool is_named = callee->kind == EXPRESSION_ADDRESS && callee->left->kind == EXPRESSION_ENTITY;
+    return is_named ? callee->left->entity->attributes.symbol_flags : 0;
 }
 
 Instruction *lower_call(Lowering *lowering, Expression *call) {
@@ -55,7 +55,9 @@ Instruction *lower_call(Lowering *lowering, Expression *call) {
     Instruction *result =
         ir_emit_many(&lowering->at, OP_CALL, signature.result.size ? IR_VOID : signature.result.type, operands, used);
     result->signature = arena_copy(&lowering->unit->module->arena, &signature, sizeof signature);
-    if (never_returns(call->left)) {
+    if (flags_of_callee(call->left) & SYMBOL_RETURNS_TWICE)
+        PUSH(arena, lowering->setjmp_calls, result);
+    if (flags_of_callee(call->left) & SYMBOL_NORETURN) {
         ir_emit(&lowering->at, OP_UNREACHABLE, IR_VOID, NULL, NULL);
         end_path(lowering);
     }

@@ -169,6 +169,18 @@ static Instruction *lower_object(Lowering *lowering, Expression *object) {
     return object->type->kind == TYPE_VOID ? NULL : load_place(lowering, place);
 }
 
+// A struct's value is its address, so one that the block's end or a later operand could change is copied.
+static Instruction *lower_statement_expression(Lowering *lowering, Expression *expression) {
+    Instruction *copy = is_record(expression->type) ? new_temporary(lowering, expression->type) : NULL;
+    open_scope(lowering);
+    lower_statements(lowering, expression->block->body);
+    Instruction *value = expression->left ? lower_value(lowering, expression->left) : NULL;
+    if (copy)
+        value = store_place(lowering, whole_place(lowering, copy, expression->type), value);
+    close_scope(lowering);
+    return value;
+}
+
 Instruction *lower_value(Lowering *lowering, Expression *expression) {
     Instruction *first;
     switch (expression->kind) {
@@ -205,8 +217,7 @@ Instruction *lower_value(Lowering *lowering, Expression *expression) {
     case EXPRESSION_CALL:
         return lower_call(lowering, expression);
     case EXPRESSION_BLOCK:
-        lower_statement(lowering, expression->block);
-        return expression->left ? lower_value(lowering, expression->left) : NULL;
+        return lower_statement_expression(lowering, expression);
     case EXPRESSION_EXPECT:
         return lower_value(lowering, expression->left);
     case EXPRESSION_VA_ARG:

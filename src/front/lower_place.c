@@ -3,21 +3,6 @@
 
 enum { MOST_SEPARATE_STORES = 16 }; // a constant initializer with more is copied from an image
 
-Instruction *new_temporary(Lowering *lowering, const Type *type) {
-    return ir_slot(lowering->function, size_of(type), alignment_of(type), NULL);
-}
-
-Instruction *variable_address(Lowering *lowering, Entity *entity) {
-    if (entity->is_static)
-        return ir_address(lowering->function, symbol_for(lowering->unit, entity));
-    bool is_indirect = has_variable_size(entity->type); // its slot holds its address
-    if (!entity->address)
-        entity->address = ir_slot(lowering->function, is_indirect ? sizeof(void *) : size_of(entity->type),
-                                  is_indirect ? sizeof(void *) : storage_alignment(entity),
-                                  module_string(lowering->unit, entity->name ? entity->name->text : NULL));
-    return is_indirect ? ir_load(&lowering->at, IR_PTR, entity->address) : entity->address;
-}
-
 static bool escapes_alias_rules(const Lowering *lowering, const Type *type) {
     return !lowering->has_strict_aliasing || type->may_alias || (is_record(type) && type->record->may_alias);
 }
@@ -77,6 +62,7 @@ Place lower_place(Lowering *lowering, Expression *object) {
     case EXPRESSION_LITERAL:
         if (object->left)
             lower_value(lowering, object->left);
+        object->entity->scope = lowering->scope;
         object->entity->is_static = false; // one in a parameter's array length was read before the body
         lower_initializer(lowering, variable_address(lowering, object->entity), object->type, object->initializer);
         return whole_place(lowering, object->entity->address, object->type);

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { STACK_ALIGNMENT = 16 };
-
 void continue_in(Lowering *lowering, Block *block) {
     ir_jump(&lowering->at, block);
     lowering->at.block = block;
@@ -15,35 +13,6 @@ void end_path(Lowering *lowering) { lowering->at.block = ir_new_block(lowering->
 
 static Block *block_of(Lowering *lowering, Label *label) {
     return label->block ? label->block : (label->block = ir_new_block(lowering->function));
-}
-
-// The back end cannot give stack back before the function returns. So each declaration keeps its memory, and takes
-// more (at least double) only when that is too small: in a loop the stack stays within four times the largest array.
-static void allocate_array(Lowering *lowering, Entity *entity) {
-    Builder *at = &lowering->at;
-    uint32_t alignment = storage_alignment(entity);
-    variable_address(lowering, entity);
-    Instruction *capacity_slot = ir_slot(lowering->function, sizeof(uint64_t), sizeof(uint64_t), NULL);
-    ir_store(&lowering->prologue, capacity_slot, integer(lowering, IR_U64, 0));
-    Instruction *size = ir_load(at, IR_U64, variable_address(lowering, entity->type->size_holder));
-    Instruction *capacity = ir_load(at, IR_U64, capacity_slot);
-    Block *grow = ir_new_block(lowering->function), *done = ir_new_block(lowering->function);
-    ir_branch(at, operate(lowering, OP_GREATER_EQUAL, size, capacity), grow, done);
-    at->block = grow;
-    capacity = operate(lowering, OP_ADD, operate(lowering, OP_ADD, size, capacity), integer(lowering, IR_U64, 1));
-    ir_store(at, capacity_slot, capacity);
-    bool realigns = alignment > STACK_ALIGNMENT;
-    Instruction *memory =
-        ir_emit(at, OP_ALLOCATE, IR_PTR,
-                operate(lowering, OP_ADD, capacity, integer(lowering, IR_U64, realigns ? alignment : 0)), NULL);
-    if (realigns)
-        memory =
-            ir_element(at, memory,
-                       operate(lowering, OP_AND, operate(lowering, OP_NEGATE, ir_convert(at, IR_U64, memory), NULL),
-                               integer(lowering, IR_U64, alignment - 1)),
-                       1);
-    ir_store(at, entity->address, memory);
-    continue_in(lowering, done);
 }
 
 static void lower_if(Lowering *lowering, Statement *statement) {
@@ -182,13 +151,21 @@ static void emit_return(Lowering *lowering, Instruction *value) {
     ir_emit(&lowering->at, OP_RETURN, IR_VOID, value, NULL);
 }
 
+void lower_statements(Lowering *lowering, Statement *first) {
+    for (; first; first = first->next)
+        lower_statement(lowering, first);
+}
+
 void lower_statement(Lowering *lowering, Statement *statement) {
     locate(lowering, statement->position);
     Instruction *value;
     switch (statement->kind) {
     case STATEMENT_BLOCK:
-        for (Statement *inner = statement->body; inner; inner = inner->next)
-            lower_statement(lowering, inner);
+        if (statement->is_scope)
+            open_scope(lowering);
+        lower_statements(lowering, statement->body);
+        if (statement->is_scope)
+            close_scope(lowering);
         break;
     case STATEMENT_EXPRESSION:
     case STATEMENT_ASM:
@@ -198,11 +175,7 @@ void lower_statement(Lowering *lowering, Statement *statement) {
             ir_emit(&lowering->at, OP_ASM, IR_VOID, NULL, NULL)->text = module_string(lowering->unit, statement->text);
         break;
     case STATEMENT_DECLARATION:
-        if (has_variable_size(statement->entity->type))
-            allocate_array(lowering, statement->entity);
-        else if (statement->initializer)
-            lower_initializer(lowering, variable_address(lowering, statement->entity), statement->entity->type,
-                              statement->initializer);
+        lower_declaration(lowering, statement);
         break;
     case STATEMENT_IF:
         lower_if(lowering, statement);
@@ -292,6 +265,7 @@ void lower_function(Unit *unit, const FunctionBody *body) {
     emit_return(&lowering, is_main ? integer(&lowering, IR_I32, 0) : NULL);
     if (lowering.dispatch)
         lower_dispatch(&lowering);
+    guard_arrays_against_longjmp(&lowering);
     Function *function = lowering.function;
     ir_tidy(function);
     if (last->id < function->blocks.count && !is_main && entity->type->target->kind != TYPE_VOID)

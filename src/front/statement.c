@@ -128,7 +128,7 @@ Statement *parse_block(Parser *parser, bool opens_scope) {
     Expression *outer_sizes = parser->pending_sizes;
     parser->pending_sizes = NULL;
     expect(parser, '{');
-    if (opens_scope)
+    if ((block->is_scope = opens_scope))
         enter_scope(parser);
     size_t first_local = parser->labels.count;
     while (accept(parser, KEYWORD_LABEL)) {

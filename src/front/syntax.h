@@ -128,6 +128,8 @@ struct Entity {
     Expression *constant;                             // an enumerator's value, or a const variable's
     Symbol *symbol;
     Instruction *address; // of an automatic variable, in the function being lowered
+    struct Scope *scope;  // likewise
+    Entity *inline_body;  // what a call of this function by name calls instead
 };
 
 typedef struct Label {
@@ -216,6 +218,7 @@ struct Statement {
     Initializer *initializer;
     VECTOR(Case) cases;
     bool tests_last; // a do loop
+    bool is_scope;   // a block in braces
     const char *text;
     FactKind fact;
     uint32_t loop_number; // from 1, if the loop has a stated bound

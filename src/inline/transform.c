@@ -96,6 +96,7 @@ static Instruction *argument_for(Splice *splice, const Instruction *parameter) {
         return argument;
     Builder builder = ir_builder_before(splice->call);
     Instruction *slot = ir_slot(splice->caller, passing.size, passing.alignment, NULL);
+    slot->context = splice->root;
     ir_copy(&builder, slot, argument, passing.size);
     return slot;
 }
@@ -108,6 +109,8 @@ static void copy_block(Splice *splice, const Block *original) {
             copy = argument_for(splice, instruction);
         } else if (instruction->opcode == OP_SLOT) {
             copy = ir_slot(splice->caller, instruction->slot.size, instruction->slot.alignment, instruction->slot.name);
+            copy->slot = instruction->slot;
+            copy->context = deepen(splice, instruction->context);
         } else {
             copy = ir_copy_instruction(splice->caller, instruction);
             copy->context = deepen(splice, copy->context);
