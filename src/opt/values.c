@@ -36,7 +36,15 @@ static void describe(const Instruction *instruction, Text *key) {
 }
 
 // glibc reaches errno and the ctype tables through const functions without arguments. GCC would lift such calls out of
-// loops, but libgccjit has no way to tell it that they are const.
+// loops, but libgccjit has no way to tell it that they are const. Any other such function may be absent, or may not
+// return, where the program would not have called it.
+static bool is_safe_anywhere(const Instruction *call) {
+    const Symbol *callee = ir_direct_callee(call);
+    return is_const_call(call) && !call->signature->count && !callee->function && callee->linkage == LINKAGE_EXTERNAL &&
+           is_among(callee->name,
+                    "__errno_location __h_errno_location __ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc");
+}
+
 static void lift_const_calls(Arena *scratch, Function *function, const Dominators *dominators) {
     Loops loops = find_loops(scratch, function, dominators);
     FOR_EACH_BLOCK (block, function) {
@@ -44,7 +52,7 @@ static void lift_const_calls(Arena *scratch, Function *function, const Dominator
         while (loop && loop->parent)
             loop = loop->parent;
         FOR_EACH_INSTRUCTION (call, block) {
-            if (!loop || !is_const_call(call) || call->signature->count || ir_direct_callee(call)->function)
+            if (!loop || !is_safe_anywhere(call))
                 continue;
             Block *before_loop = dominators->parent[loop->header->id];
             ir_remove(call);
