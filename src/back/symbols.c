@@ -14,7 +14,8 @@ const char *backend_name(Emitter *emitter, const Symbol *symbol) {
     const char *name = symbol->name;
     bool is_identifier =
         !name[strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789")] && *name > '9';
-    return is_identifier ? name : stand_in(emitter, symbol);
+    // Stand-ins also show which calls of a function that must not be called are left in the assembly.
+    return is_identifier && !symbol->call_error && !symbol->call_warning ? name : stand_in(emitter, symbol);
 }
 
 gcc_jit_location *backend_location(Emitter *emitter, Location location) {
@@ -90,6 +91,18 @@ static gcc_jit_rvalue *contents_of(Emitter *emitter, const Symbol *symbol) {
     return gcc_jit_context_new_union_constructor(emitter->jit, NULL, wrapper, field, elements);
 }
 
+// As in GCC, the faster of the model that is asked for and the one that is always safe.
+static enum gcc_jit_tls_model tls_model(const Emitter *emitter, const Symbol *symbol) {
+    bool is_local =
+        symbol->linkage == LINKAGE_INTERNAL || ((symbol->flags & SYMBOL_DEFINED) && symbol->linkage != LINKAGE_WEAK);
+    const char *asked = last_flag(emitter->plan, symbol->options, "-ftls-model=*");
+    if (ends_with(asked, "local-exec") || (emitter->options->code_model != CODE_PIC && is_local))
+        return GCC_JIT_TLS_MODEL_LOCAL_EXEC;
+    if (ends_with(asked, "initial-exec") || emitter->options->code_model != CODE_PIC)
+        return GCC_JIT_TLS_MODEL_INITIAL_EXEC;
+    return ends_with(asked, "local-dynamic") ? GCC_JIT_TLS_MODEL_LOCAL_DYNAMIC : GCC_JIT_TLS_MODEL_GLOBAL_DYNAMIC;
+}
+
 static gcc_jit_rvalue *variable_address(Emitter *emitter, const Symbol *symbol) {
     bool is_here = emitter->plan->home[symbol->id] == emitter->partition;
     if (is_here && (symbol->flags & SYMBOL_STRING) && symbol->alignment == 1 && symbol->data_size == symbol->size &&
@@ -109,14 +122,20 @@ static gcc_jit_rvalue *variable_address(Emitter *emitter, const Symbol *symbol) 
     if (contents)
         gcc_jit_global_set_initializer_rvalue(global, contents);
     if (symbol->flags & SYMBOL_THREAD_LOCAL)
-        gcc_jit_lvalue_set_tls_model(global, emitter->options->code_model == CODE_PIC ? GCC_JIT_TLS_MODEL_GLOBAL_DYNAMIC
-                                             : symbol->flags & SYMBOL_DEFINED         ? GCC_JIT_TLS_MODEL_LOCAL_EXEC
-                                                                                      : GCC_JIT_TLS_MODEL_INITIAL_EXEC);
+        gcc_jit_lvalue_set_tls_model(global, tls_model(emitter, symbol));
     return gcc_jit_lvalue_get_address(global, NULL);
 }
 
-// GCC takes every address for non-null and different from all others, which a weak symbol's need not be.
-static gcc_jit_rvalue *weak_address(Emitter *emitter, const Symbol *symbol) {
+// GCC takes every address for non-null and different from all others. A weak symbol's need not be, and an alias has its
+// target's only as long as neither is replaced.
+static bool has_uncertain_address(const Symbol *symbol) {
+    if (symbol->alias_of)
+        return symbol->linkage == LINKAGE_WEAK || (symbol->flags & (SYMBOL_INTERPOSABLE | SYMBOL_INDIRECT)) ||
+               !ir_definition_is_final(symbol->alias_of);
+    return symbol->linkage == LINKAGE_WEAK && !(symbol->flags & SYMBOL_DEFINED);
+}
+
+static gcc_jit_rvalue *hidden_address(Emitter *emitter, const Symbol *symbol) {
     gcc_jit_lvalue *address = new_local(emitter, emitter->types[IR_PTR], NULL);
     const char *text = arena_format(&emitter->arena, "movq %s@GOTPCREL(%%%%rip), %%0", stand_in(emitter, symbol));
     gcc_jit_extended_asm_add_output_operand(gcc_jit_block_add_extended_asm(emitter->block, emitter->location, text),
@@ -125,10 +144,9 @@ static gcc_jit_rvalue *weak_address(Emitter *emitter, const Symbol *symbol) {
 }
 
 gcc_jit_rvalue *symbol_address(Emitter *emitter, const Symbol *symbol) {
-    if (symbol->linkage == LINKAGE_WEAK && emitter->block && !(symbol->flags & SYMBOL_THREAD_LOCAL) &&
-        (symbol->alias_of || !(symbol->flags & SYMBOL_DEFINED)))
-        return weak_address(emitter, symbol);
-    if (symbol->alias_of)
+    if (has_uncertain_address(symbol) && !(symbol->flags & SYMBOL_THREAD_LOCAL))
+        return hidden_address(emitter, symbol);
+    if (symbol->alias_of && !has_uncertain_address(symbol))
         return symbol_address(emitter, symbol->alias_of);
     Emitted *emitted = &emitter->symbols[symbol->id];
     if (emitted->address)

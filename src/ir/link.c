@@ -132,6 +132,27 @@ static Map resolve_names(Arena *scratch, Module *const *modules, size_t count) {
     return winners;
 }
 
+static bool prevails(const Symbol *symbol, const Map *winners) {
+    return symbol->linkage == LINKAGE_INTERNAL || map_get(winners, symbol->name) == symbol;
+}
+
+// An alias stays with its own module's definition, even where another module's prevails under that name.
+static void keep_alias_targets(Copier *copier, const Module *original, const Map *winners) {
+    Symbol **kept = NEW_ARRAY(&copier->scratch, Symbol *, original->symbols.count);
+    for (size_t i = 0; i < original->symbols.count; i++) {
+        const Symbol *alias = original->symbols.items[i], *target = alias->alias_of;
+        if (!target || !prevails(alias, winners) || prevails(target, winners))
+            continue;
+        if (!kept[target->id]) {
+            Symbol *copy = kept[target->id] = ir_fresh_symbol(copier->module, target->name);
+            copy_symbol(copier, copy, target);
+            copy->linkage = LINKAGE_INTERNAL;
+            copy->flags &= ~(uint32_t)SYMBOL_INTERPOSABLE;
+        }
+        copier->symbols[i]->alias_of = kept[target->id];
+    }
+}
+
 static void add_module(Copier *copier, const Module *original, const Map *winners) {
     Module *module = copier->module;
     copier->symbols = NEW_ARRAY(&copier->scratch, Symbol *, original->symbols.count);
@@ -154,9 +175,10 @@ static void add_module(Copier *copier, const Module *original, const Map *winner
     }
     for (size_t i = 0; i < original->symbols.count; i++) {
         const Symbol *symbol = original->symbols.items[i];
-        if (symbol->linkage == LINKAGE_INTERNAL || map_get(winners, symbol->name) == symbol)
+        if (prevails(symbol, winners))
             copy_symbol(copier, copier->symbols[i], symbol);
     }
+    keep_alias_targets(copier, original, winners);
     for (size_t i = 0; i < original->assembly.count; i++)
         PUSH(&module->arena, module->assembly, copy_string(copier, original->assembly.items[i]));
 }
