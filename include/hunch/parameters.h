@@ -9,7 +9,7 @@
 // clang-format off
 #define TUNING_PARAMETERS(X) \
     X(INLINE_ROUNDS, "inline-rounds", 3, 100, "rounds", "calls that inlining brings in, or makes direct, wait for the next round") \
-    X(INLINE_DEPTH, "inline-depth", 1000, 1000, "calls", "how deep inlined calls may nest; a longer chain would take quadratic time") \
+    X(INLINE_DEPTH, "inline-depth", 24, 1000, "calls", "how deep inlined calls may nest; a longer chain would take quadratic time") \
     X(INLINE_CALLER_SIZE, "inline-caller-size", 6000, 1e6, "instructions", "GCC's passes slow down badly on larger functions") \
     X(INLINE_MODULE_GROWTH, "inline-module-growth", 4.0, 100, "times", "how much a module may grow, beside one largest caller") \
     X(INLINE_FRAME, "inline-frame", 16384, 1e9, "bytes", "the stack that inlining may add to a caller") \

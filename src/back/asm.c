@@ -3,8 +3,17 @@
 
 #include <string.h>
 
+// "%=" is a number that GCC keeps unique within one run, so over several runs each adds its own digits.
+static const char *with_unique_numbers(Emitter *emitter, const char *text) {
+    for (size_t at = 0; emitter->plan->partitions.count > 1 && text[at]; at++)
+        if (text[at] == '%' && text[at + 1] && text[++at] == '=')
+            text = arena_format(&emitter->arena, "%.*s%04d%s", (int)at + 1, text, emitter->partition, text + at + 1);
+    return text;
+}
+
 gcc_jit_extended_asm *add_volatile_asm(Emitter *emitter, const char *text, bool touches_memory) {
-    gcc_jit_extended_asm *statement = gcc_jit_block_add_extended_asm(emitter->block, emitter->location, text);
+    gcc_jit_extended_asm *statement =
+        gcc_jit_block_add_extended_asm(emitter->block, emitter->location, with_unique_numbers(emitter, text));
     gcc_jit_extended_asm_set_volatile_flag(statement, true);
     if (touches_memory)
         gcc_jit_extended_asm_add_clobber(statement, "memory");

@@ -11,9 +11,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+enum { MOST_RUNNING = 8 };
+
 typedef struct Run {
     pid_t child;
-    const char *assembly_path, *log_path, *remarks_path;
+    const char *assembly_path, *log_path, *remarks_path, *usage_path;
 } Run;
 
 static _Noreturn void compile_partition(const Plan *plan, int partition, const Run *run) {
@@ -27,6 +29,12 @@ static _Noreturn void compile_partition(const Plan *plan, int partition, const R
     set_options(&emitter);
     if (plan->module->remarks)
         request_backend_remarks(&emitter, run->remarks_path);
+    if (options->stack_usage) {
+        emitter.wants_locations = true;
+        const char *flags[] = {"-fstack-usage", "-dumpbase", path_with_extension(&emitter.arena, run->usage_path, "")};
+        for (size_t i = 0; i < COUNT_OF(flags); i++)
+            gcc_jit_context_add_command_line_option(emitter.jit, flags[i]);
+    }
     make_types(&emitter);
     declare_definitions(&emitter);
     FOR_EACH_FUNCTION (function, plan->module)
@@ -36,7 +44,12 @@ static _Noreturn void compile_partition(const Plan *plan, int partition, const R
     _exit(gcc_jit_context_get_first_error(emitter.jit) != NULL);
 }
 
-static _Noreturn void report_failure(Plan *plan, const Run *run, int status) {
+static bool is_blamed(const char *log, const char *flag) {
+    const char *value = strchr(flag, '=');
+    return strstr(log, flag) || (value && strstr(log, "bad value") && strstr(log, value + 1));
+}
+
+static _Noreturn void report_failure(Plan *plan, int partition, const Run *run, int status) {
     const char *log = file_try_read(&plan->arena, run->log_path, NULL), *source = plan->module->source;
     // On a full disk the log itself cannot be written.
     if ((WIFSIGNALED(status) && WTERMSIG(status) == SIGXFSZ) || !log || strstr(log, strerror(ENOSPC)) ||
@@ -46,49 +59,89 @@ static _Noreturn void report_failure(Plan *plan, const Run *run, int status) {
     if (strstr(log, "out of memory") || strstr(log, "memory exhausted") ||
         (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL))
         fail("out of memory while generating code for '%s'", source);
-    for (size_t i = 0; i < plan->options->flags.count; i++) {
-        const char *flag = plan->options->flags.items[i], *value = strchr(flag, '=');
-        if (strstr(log, flag) || (value && strstr(log, "bad value") && strstr(log, value + 1)))
-            fail_usage("the code generator does not accept '%s'", flag);
+    for (size_t i = 0; i < plan->options->flags.count; i++)
+        if (is_blamed(log, plan->options->flags.items[i]))
+            fail_usage("the code generator does not accept '%s'", plan->options->flags.items[i]);
+    FOR_EACH_FUNCTION (function, plan->module) {
+        const Symbol *symbol = function->symbol;
+        Strings own = split_string(&plan->arena, symbol->options ? symbol->options : "", " ");
+        for (size_t i = 0; plan->home[symbol->id] == partition && i < own.count; i++)
+            if (is_blamed(log, own.items[i]))
+                fail_at(symbol->location, "the code generator does not accept '%s' for '%s'", own.items[i],
+                        symbol->source_name);
     }
     if (getenv("HUNCH_SHOW_BACKEND_LOG"))
         fputs(log, stderr);
     fail_internal("code generation failed for '%s'; HUNCH_SHOW_BACKEND_LOG=1 shows the details", source);
 }
 
+static Run start_run(Plan *plan, size_t partition) {
+    Arena *arena = &plan->arena;
+    Run run = {0, temporary_path(arena, ".s"), temporary_path(arena, ".log"), temporary_path(arena, ".txt"),
+               temporary_path(arena, ".su")};
+    fflush(NULL);
+    if ((run.child = fork()) < 0)
+        fail("cannot start the code generator: %s", strerror(errno));
+    if (!run.child)
+        compile_partition(plan, (int)partition, &run);
+    return run;
+}
+
+static void finish_run(Plan *plan, int partition, const Run *run, Map *files, Text *assembly) {
+    int status = 0;
+    while (waitpid(run->child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    // Some misuses of libgccjit are only printed, and leave the context without an error.
+    if (status || strstr(file_read(&plan->arena, run->log_path, NULL), "libgccjit.so: error"))
+        report_failure(plan, partition, run, status);
+    add_partition_assembly(plan, partition, file_read(&plan->arena, run->assembly_path, NULL), files, assembly);
+    if (plan->module->remarks)
+        read_backend_remarks(plan, partition, run->remarks_path);
+    if (plan->options->stack_usage)
+        add_stack_usage(plan, file_read(&plan->arena, run->usage_path, NULL), plan->options->stack_usage);
+    const char *paths[] = {run->assembly_path, run->log_path, run->remarks_path, run->usage_path};
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        unlink(paths[i]);
+}
+
+// The `error` and `warning` attributes speak of the calls that GCC has not removed either.
+static void report_forbidden_calls(const Plan *plan) {
+    bool fails = false;
+    FOR_EACH_FUNCTION (function, plan->module) {
+        FOR_EACH_BLOCK (block, function) {
+            FOR_EACH_INSTRUCTION (call, block) {
+                const Symbol *callee = ir_direct_callee(call);
+                if (!callee || !(callee->call_error || callee->call_warning) || !plan->is_named[callee->id] ||
+                    plan->home[function->symbol->id] == NOWHERE)
+                    continue;
+                diagnose(callee->call_error ? SEVERITY_ERROR : SEVERITY_WARNING, call->location, "call to '%s': %s",
+                         callee->source_name, callee->call_error ? callee->call_error : callee->call_warning);
+                for (const Context *context = call->context; context; context = context->parent)
+                    diagnose(SEVERITY_NOTE, context->location, "in '%s', inlined here", context->callee);
+                fails |= callee->call_error != NULL;
+            }
+        }
+    }
+    if (fails)
+        fail_with_status(EXIT_BAD_INPUT);
+}
+
 void back_emit_assembly(Module *module, const BackOptions *options, Text *assembly) {
     Plan plan = {.module = module, .options = options};
     make_plan(&plan);
     Run *runs = NEW_ARRAY(&plan.arena, Run, plan.partitions.count);
-    fflush(NULL);
-    for (size_t i = 0; i < plan.partitions.count; i++) {
-        runs[i] = (Run){0, temporary_path(&plan.arena, ".s"), temporary_path(&plan.arena, ".log"),
-                        temporary_path(&plan.arena, ".txt")};
-        if ((runs[i].child = fork()) < 0)
-            fail("cannot start the code generator: %s", strerror(errno));
-        if (!runs[i].child)
-            compile_partition(&plan, (int)i, &runs[i]);
-    }
     text_add(assembly, "\t.file\t");
     text_add_quoted(assembly, path_base_name(module->source), strlen(path_base_name(module->source)));
     text_add(assembly, "\n");
     for (size_t i = 0; i < module->assembly.count; i++)
         text_format(assembly, "\t.text\n\t%s\n", module->assembly.items[i]);
     Map files = {0};
-    for (size_t i = 0; i < plan.partitions.count; i++) {
-        int status = 0;
-        while (waitpid(runs[i].child, &status, 0) < 0 && errno == EINTR)
-            continue;
-        // Some misuses of libgccjit are only printed, and leave the context without an error.
-        if (status || strstr(file_read(&plan.arena, runs[i].log_path, NULL), "libgccjit.so: error"))
-            report_failure(&plan, &runs[i], status);
-        add_partition_assembly(&plan, (int)i, file_read(&plan.arena, runs[i].assembly_path, NULL), &files, assembly);
-        if (module->remarks)
-            read_backend_remarks(&plan, (int)i, runs[i].remarks_path);
-        unlink(runs[i].remarks_path);
-        unlink(runs[i].assembly_path);
-        unlink(runs[i].log_path);
+    for (size_t i = 0, started = 0; i < plan.partitions.count; i++) {
+        for (; started < MINIMUM(i + MOST_RUNNING, plan.partitions.count); started++)
+            runs[started] = start_run(&plan, started);
+        finish_run(&plan, (int)i, &runs[i], &files, assembly);
     }
+    report_forbidden_calls(&plan);
     add_data_and_directives(&plan, assembly);
     arena_free(&plan.arena);
 }

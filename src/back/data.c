@@ -27,21 +27,26 @@ static void add_directive(Text *output, const char *directive, const Symbol *sym
     add_symbol_name(output, symbol);
 }
 
-static void add_section(Text *output, const Symbol *symbol) {
+static void add_section(const Plan *plan, Text *output, const Symbol *symbol) {
     bool is_read_only = symbol->flags & SYMBOL_READ_ONLY, is_thread_local = symbol->flags & SYMBOL_THREAD_LOCAL;
+    bool is_retained = symbol->flags & SYMBOL_RETAIN;
+    const char *name = is_thread_local     ? (symbol->data_size ? ".tdata" : ".tbss")
+                       : is_read_only      ? (symbol->relocations.count ? ".data.rel.ro" : ".rodata")
+                       : symbol->data_size ? ".data"
+                                           : ".bss";
+    const char *wanted = last_flag(plan, symbol->options, "-fdata-sections -fno-data-sections");
+    if (symbol->section)
+        name = symbol->section;
+    else if (is_retained || !strcmp(wanted, "-fdata-sections"))
+        name = arena_format(&plan->module->arena, "%s.%s", name, symbol->name);
     text_add(output, "\t.section\t");
-    if (symbol->section) {
-        text_add_quoted(output, symbol->section, strlen(symbol->section));
-        text_add(output, is_thread_local                              ? ",\"awT\"\n"
-                         : is_read_only && !symbol->relocations.count ? ",\"a\"\n"
-                                                                      : ",\"aw\"\n");
-    } else if (is_thread_local) {
-        text_add(output, symbol->data_size ? ".tdata,\"awT\",@progbits\n" : ".tbss,\"awT\",@nobits\n");
-    } else {
-        text_add(output, is_read_only        ? (symbol->relocations.count ? ".data.rel.ro,\"aw\"\n" : ".rodata\n")
-                         : symbol->data_size ? ".data\n"
-                                             : ".bss\n");
-    }
+    if (name[assembly_symbol_length(name)])
+        text_add_quoted(output, name, strlen(name));
+    else
+        text_add(output, name);
+    // The assembler knows from its name which section holds no bytes.
+    bool is_writable = is_thread_local || !is_read_only || symbol->relocations.count;
+    text_format(output, ",\"a%s%s%s\"\n", is_writable ? "w" : "", is_thread_local ? "T" : "", is_retained ? "R" : "");
 }
 
 static void add_bytes(Text *output, const unsigned char *bytes, uint64_t start, uint64_t end) {
@@ -60,13 +65,13 @@ static void add_bytes(Text *output, const unsigned char *bytes, uint64_t start, 
     }
 }
 
-static void add_variable(Text *output, const Symbol *symbol) {
+static void add_variable(const Plan *plan, Text *output, const Symbol *symbol) {
     if (symbol->linkage == LINKAGE_COMMON) {
         add_directive(output, "comm", symbol);
         text_format(output, ",%" PRIu64 ",%u\n", symbol->size, symbol->alignment);
         return;
     }
-    add_section(output, symbol);
+    add_section(plan, output, symbol);
     text_format(output, "\t.balign\t%u\n", symbol->alignment);
     add_directive(output, "type", symbol);
     text_add(output, ", @object\n");
@@ -89,8 +94,8 @@ static void add_variable(Text *output, const Symbol *symbol) {
         text_format(output, "\t.zero\t%" PRIu64 "\n", size - symbol->data_size);
 }
 
-static void add_startup_entry(Text *output, const char *array, const Symbol *symbol) {
-    text_format(output, symbol->priority ? "\t.section\t.%s.%05u" : "\t.section\t.%s", array, symbol->priority);
+static void add_startup_entry(Text *output, const char *array, const Symbol *symbol, uint32_t priority) {
+    text_format(output, priority ? "\t.section\t.%s.%05u" : "\t.section\t.%s", array, priority);
     text_add(output, ",\"aw\"\n\t.balign\t8\n");
     add_directive(output, "quad", symbol);
     text_add(output, "\n");
@@ -99,18 +104,25 @@ static void add_startup_entry(Text *output, const char *array, const Symbol *sym
 static void add_attributes(const Plan *plan, Text *output, const Symbol *symbol) {
     bool is_defined = (symbol->flags & SYMBOL_DEFINED) && symbol->linkage != LINKAGE_INLINE_ONLY;
     bool is_written_here = is_defined && plan->home[symbol->id] == NOWHERE;
+    // The linker wants a definition of a hidden name even if nothing uses it.
+    bool is_used = plan->is_named[symbol->id];
     const char *directives[] = {symbol->linkage == LINKAGE_WEAK                          ? "weak"
                                 : symbol->linkage == LINKAGE_EXTERNAL && is_written_here ? "globl"
                                                                                          : NULL,
-                                symbol->linkage == LINKAGE_INTERNAL || !is_defined ? NULL
-                                : symbol->flags & SYMBOL_HIDDEN                    ? "hidden"
-                                : symbol->flags & SYMBOL_PROTECTED                 ? "protected"
-                                                                                   : NULL};
+                                symbol->linkage == LINKAGE_INTERNAL || (!is_defined && !is_used) ? NULL
+                                : symbol->flags & SYMBOL_INTERNAL_VISIBILITY                     ? "internal"
+                                : symbol->flags & SYMBOL_HIDDEN                                  ? "hidden"
+                                : symbol->flags & SYMBOL_PROTECTED                               ? "protected"
+                                                                                                 : NULL};
     for (size_t i = 0; i < COUNT_OF(directives); i++) {
         if (directives[i]) {
             add_directive(output, directives[i], symbol);
             text_add(output, "\n");
         }
+    }
+    if (symbol->flags & SYMBOL_INDIRECT) {
+        add_directive(output, "type", symbol);
+        text_add(output, ", @gnu_indirect_function\n");
     }
     if (symbol->alias_of) {
         add_directive(output, "set", symbol);
@@ -118,16 +130,40 @@ static void add_attributes(const Plan *plan, Text *output, const Symbol *symbol)
         add_symbol_name(output, symbol->alias_of);
         text_add(output, "\n");
     } else if (is_written_here) {
-        add_variable(output, symbol);
+        add_variable(plan, output, symbol);
     }
     if (is_defined && (symbol->flags & SYMBOL_CONSTRUCTOR))
-        add_startup_entry(output, "init_array", symbol);
+        add_startup_entry(output, "init_array", symbol, symbol->priority);
     if (is_defined && (symbol->flags & SYMBOL_DESTRUCTOR))
-        add_startup_entry(output, "fini_array", symbol);
+        add_startup_entry(output, "fini_array", symbol, symbol->destructor_priority);
+}
+
+enum { FEATURE_IBT = 1, FEATURE_SHSTK = 2 };
+
+static unsigned protection_of(const Plan *plan, const char *own) {
+    const char *flag = last_flag(plan, own, "-fcf-protection*");
+    return (is_among(flag, "-fcf-protection -fcf-protection=full -fcf-protection=branch") ? FEATURE_IBT : 0) |
+           (is_among(flag, "-fcf-protection -fcf-protection=full -fcf-protection=return") ? FEATURE_SHSTK : 0);
+}
+
+// GNU_PROPERTY_X86_FEATURE_1_AND: the control-flow protection that all of the file's code has.
+static void add_property_note(const Plan *plan, Text *output) {
+    unsigned features = plan->partitions.count ? ~0U : protection_of(plan, NULL);
+    for (size_t i = 0; i < plan->partitions.count; i++)
+        features &= protection_of(plan, plan->partitions.items[i].options);
+    if (features)
+        text_format(output,
+                    "\t.section\t.note.gnu.property,\"a\"\n\t.balign\t8\n\t.long\t4, 16, 5\n\t.string\t\"GNU\"\n"
+                    "\t.long\t0xc0000002, 4, %u, 0\n",
+                    features);
 }
 
 void add_data_and_directives(const Plan *plan, Text *output) {
     for (size_t id = 0; id < plan->module->symbols.count; id++)
+        for (size_t i = 0; i < plan->module->symbols.items[id]->relocations.count; i++)
+            plan->is_named[plan->module->symbols.items[id]->relocations.items[i].target->id] = true;
+    for (size_t id = 0; id < plan->module->symbols.count; id++)
         add_attributes(plan, output, plan->module->symbols.items[id]);
+    add_property_note(plan, output);
     text_add(output, "\t.ident\t\"hunch " HUNCH_VERSION "\"\n\t.section\t.note.GNU-stack,\"\",@progbits\n");
 }

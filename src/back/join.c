@@ -13,6 +13,7 @@ typedef struct Joiner {
     Map *files;                     // over all partitions: a file's name to its number
     VECTOR(uintptr_t) file_numbers; // this partition's to those
     bool keeps_debug_sections;
+    Map set_names; // that GCC defines with .set or .comm, as it does with equal constants
 } Joiner;
 
 // Sets `end` to what follows the stand-in.
@@ -36,12 +37,20 @@ static const char *add_real_name(const Joiner *joiner, const char *stand_in) {
     const Symbol *symbol = stand_in_symbol(joiner->plan->module, stand_in, &end);
     if (!symbol || (*end == '.' && !has_plain_name(symbol)))
         return stand_in;
+    joiner->plan->is_named[symbol->id] = true;
     add_symbol_name(joiner->output, symbol);
     return end;
 }
 
 // Whether GCC made the name up, so that another partition may have it too.
-static bool is_private_name(const char *name) { return starts_with(name, ".L") || starts_with(name, "CSWTCH."); }
+static bool is_private_name(const Joiner *joiner, const char *name, size_t length) {
+    if (!starts_with(name, ".L") && !starts_with(name, "CSWTCH."))
+        return false;
+    const AssemblyLabel *label = assembly_find_label(&joiner->assembly, name, length);
+    if (label && label->line != SIZE_MAX)
+        return !joiner->assembly.lines.items[label->line].is_inline;
+    return map_find(&joiner->set_names, name, length);
+}
 
 // Puts real names back, and keeps each partition's private labels apart.
 static void add_with_names(const Joiner *joiner, const char *text) {
@@ -51,7 +60,7 @@ static void add_with_names(const Joiner *joiner, const char *text) {
         if (starts_with(name, STAND_IN_PREFIX)) {
             text_append(joiner->output, copied, (size_t)(name - copied));
             copied = add_real_name(joiner, name);
-        } else if (joiner->partition && is_private_name(name)) {
+        } else if (joiner->partition && is_private_name(joiner, name, length)) {
             text_append(joiner->output, copied, (size_t)(name + length - copied));
             text_format(joiner->output, ".%d", joiner->partition);
             copied = name + length;
@@ -84,20 +93,30 @@ static const char *find_temporary_source(const AssemblyLine *line) {
     return directory ? memrchr(line->text, '"', (size_t)(directory - line->text)) : NULL;
 }
 
+// -fdebug-prefix-map=OLD=NEW, of which the last that fits counts.
+static const char *debug_name(Plan *plan, const char *path) {
+    for (size_t i = plan->options->flags.count; i-- > 0;) {
+        const char *flag = plan->options->flags.items[i], *old = strchr(flag, '='), *new = strrchr(flag, '=');
+        if (starts_with(flag, "-fdebug-prefix-map=") && new > old++ && !strncmp(path, old, (size_t)(new - old)))
+            return arena_format(&plan->arena, "%s%s", new + 1, path + (new - old));
+    }
+    return path;
+}
+
 // What the joined file says once, and what is only there for GCC to see.
 static bool is_left_out(const Joiner *joiner, const AssemblyLine *line) {
     const char *section = joiner->sections.current.name;
     if (line->is_inline)
         return starts_with(line->operands, NO_UNROLL_PREFIX);
     return (is_directive(line, ".file") && *line->operands == '"') || is_directive(line, ".ident") ||
-           !strcmp(section, ".note.GNU-stack") ||
+           is_among(section, ".note.GNU-stack .note.gnu.property") ||
            (!joiner->keeps_debug_sections && starts_with(section, ".debug_") && !is_directive(line, ".file"));
 }
 
 static void add_line(Joiner *joiner, const AssemblyLine *line) {
     Text *output = joiner->output;
     const char *section = joiner->plan->partitions.items[joiner->partition].section;
-    const char *source = joiner->plan->module->source, *temporary = find_temporary_source(line);
+    const char *temporary = find_temporary_source(line);
     const Symbol *symbol =
         !line->is_inline && is_directive(line, ".globl .type") ? first_operand_symbol(joiner, line) : NULL;
     if (symbol && is_directive(line, ".globl") && symbol->linkage != LINKAGE_EXTERNAL)
@@ -108,12 +127,14 @@ static void add_line(Joiner *joiner, const AssemblyLine *line) {
         add_renumbered(joiner, line);
     } else if (temporary) {
         text_append(output, line->text, (size_t)(temporary - line->text));
+        const char *source = debug_name(joiner->plan, joiner->plan->module->source);
         text_add_quoted(output, source, strlen(source));
         text_add(output, "\n");
     } else if (section && !line->is_inline && is_directive(line, ".text")) {
         text_add(output, "\t.section\t");
         text_add_quoted(output, section, strlen(section));
-        text_add(output, ",\"ax\",@progbits\n");
+        text_add(output, joiner->plan->partitions.items[joiner->partition].is_retained ? ",\"axR\",@progbits\n"
+                                                                                       : ",\"ax\",@progbits\n");
     } else {
         add_with_names(joiner, line->text);
     }
@@ -131,6 +152,13 @@ static void sort_line_strings(AssemblyLine *first, const AssemblyLine *end) {
     qsort(first, count, 2 * sizeof *first, compare_labels);
 }
 
+void add_stack_usage(Plan *plan, const char *text, Text *output) {
+    Joiner joiner = {plan, .output = output};
+    Strings lines = split_string(&plan->arena, text, "\n");
+    for (size_t i = 0; i < lines.count; i++)
+        add_with_names(&joiner, lines.items[i]);
+}
+
 void add_partition_assembly(Plan *plan, int partition, const char *text, Map *files, Text *output) {
     Arena scratch = {0};
     Joiner joiner = {plan,
@@ -146,6 +174,9 @@ void add_partition_assembly(Plan *plan, int partition, const char *text, Map *fi
     if (plan->options->copies_dispatch && tier != TIER_COLD)
         duplicate_dispatch(&joiner.assembly);
     AssemblyLines lines = joiner.assembly.lines;
+    for (size_t i = 0; partition && i < lines.count; i++)
+        if (!lines.items[i].is_inline && is_directive(&lines.items[i], ".set .comm"))
+            map_put(&scratch, &joiner.set_names, assembly_operand(&scratch, &lines.items[i], 0), &joiner);
     for (size_t i = 0; i < lines.count; i++) {
         if (sections_follow(&joiner.sections, &lines.items[i]) &&
             !strcmp(joiner.sections.current.name, ".debug_line_str"))

@@ -39,13 +39,17 @@ static bool calls_unknown_setjmp(const Function *function) {
 }
 
 static int partition_for(Plan *plan, const Function *function) {
-    Partition wanted = {function->optimization_tier, function->symbol->section, function->symbol->options};
+    const Symbol *symbol = function->symbol;
+    Partition wanted = {function->optimization_tier, symbol->section, symbol->options, symbol->flags & SYMBOL_RETAIN};
+    if (wanted.is_retained && !wanted.section)
+        wanted.section = ".text.retained";
     if (!plan->options->level || (!plan->options->follows_heat && wanted.tier != TIER_HUGE))
         wanted.tier = TIER_NORMAL;
     if (plan->options->level && (ir_is_unoptimized(function->symbol) || calls_unknown_setjmp(function)))
         wanted.tier = TIER_HUGE;
     for (size_t i = 0; i < plan->partitions.count; i++)
         if (plan->partitions.items[i].tier == wanted.tier &&
+            plan->partitions.items[i].is_retained == wanted.is_retained &&
             same_text(plan->partitions.items[i].section, wanted.section) &&
             same_text(plan->partitions.items[i].options, wanted.options))
             return (int)i;
@@ -94,6 +98,7 @@ static bool is_worth_showing(const Symbol *variable) {
 void make_plan(Plan *plan) {
     const Module *module = plan->module;
     plan->home = NEW_ARRAY(&plan->arena, int, module->symbols.count);
+    plan->is_named = NEW_ARRAY(&plan->arena, bool, module->symbols.count);
     plan->is_shared = NEW_ARRAY(&plan->arena, bool, module->symbols.count);
     for (size_t id = 0; id < module->symbols.count; id++) {
         const Symbol *symbol = module->symbols.items[id];

@@ -17,6 +17,7 @@
 typedef struct Partition {
     OptimizationTier tier;
     const char *section, *options; // as in Symbol
+    bool is_retained;              // the linker must keep the section
 } Partition;
 
 enum { NOWHERE = -1, EVERYWHERE = -2 };
@@ -29,6 +30,7 @@ typedef struct Plan {
     VECTOR(Partition) partitions;
     int *home;       // the partition that defines it; NOWHERE if it is imported, or is data that we write ourselves
     bool *is_shared; // named outside its home
+    bool *is_named;  // by a stand-in, in the assembly so far
 } Plan;
 
 // ---- plan.c
@@ -54,5 +56,6 @@ void add_data_and_directives(const Plan *plan, Text *output);
 
 // `files` numbers the source files over all partitions.
 void add_partition_assembly(Plan *plan, int partition, const char *text, Map *files, Text *output);
+void add_stack_usage(Plan *plan, const char *text, Text *output); // from GCC's .su file
 
 #endif

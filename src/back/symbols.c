@@ -14,8 +14,10 @@ const char *backend_name(Emitter *emitter, const Symbol *symbol) {
     const char *name = symbol->name;
     bool is_identifier =
         !name[strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789")] && *name > '9';
-    // Stand-ins also show which calls of a function that must not be called are left in the assembly.
-    return is_identifier && !symbol->call_error && !symbol->call_warning ? name : stand_in(emitter, symbol);
+    // A stand-in also shows whether GCC has left any use of the symbol.
+    bool is_watched = symbol->call_error || symbol->call_warning ||
+                      ((symbol->flags & (SYMBOL_HIDDEN | SYMBOL_PROTECTED)) && !(symbol->flags & SYMBOL_DEFINED));
+    return is_identifier && !is_watched ? name : stand_in(emitter, symbol);
 }
 
 gcc_jit_location *backend_location(Emitter *emitter, Location location) {

@@ -43,6 +43,7 @@ static void summarize_instruction(Summary *summary, const Instruction *instructi
     Opcode opcode = instruction->opcode;
     summary->cycles += frequency * (opcode == OP_CALL ? 8 : OPCODES[opcode].cycles); // the callee's own are its own
     summary->call_count += opcode == OP_CALL;
+    summary->depth = MAXIMUM(summary->depth, instruction->context ? instruction->context->depth : 0);
     summary->stack_bytes += opcode == OP_SLOT ? instruction->slot.size : 0;
     // A result that is only built to be returned seldom stays in memory.
     if (opcode == OP_RETURN && instruction->operand_count && instruction->operands[0]->opcode == OP_SLOT)

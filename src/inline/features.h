@@ -33,6 +33,7 @@ typedef struct Summary {
     uint64_t stack_bytes;
     double cycles; // expected for one call
     Savings savings;
+    uint32_t depth; // of the calls that have been inlined into it
 } Summary;
 
 // Arrays go by symbol id.

@@ -101,6 +101,8 @@ static const char *find_limit(const Inliner *inliner, const CallerView *caller, 
     bool is_tiny = summary->size <= callee->function->signature.count + 2;
     if (!is_tiny && caller->size + summary->size > whole_parameter(PARAM_INLINE_CALLER_SIZE))
         return "caller too large";
+    if (summary->depth >= whole_parameter(PARAM_INLINE_DEPTH))
+        return "calls nested too deeply";
     if (!is_tiny && inliner->growth + summary->size > real_parameter(PARAM_INLINE_MODULE_GROWTH) * survey->total_size +
                                                           whole_parameter(PARAM_INLINE_CALLER_SIZE))
         return "module grown too much";
