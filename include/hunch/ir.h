@@ -433,6 +433,25 @@ typedef struct LibraryFunction {
     bool sets_errno; // a mathematical function, when its result is out of range
 } LibraryFunction;
 
+// Calls of these ask the compiler a question, which is answered once the always_inline functions are in their callers.
+#define QUERY_CONSTANT "__builtin_constant_p"
+#define QUERY_OBJECT_SIZE "__builtin_object_size"
+#define QUERY_DYNAMIC_SIZE "__builtin_dynamic_object_size"
+#define QUERY_SUBOBJECT "__builtin_hunch_subobject" // gives its pointer, and says how large the member there is
+#define QUERY_ARGUMENTS "__builtin_va_arg_pack"
+#define QUERY_ARGUMENT_COUNT "__builtin_va_arg_pack_len"
+bool ir_calls(const Instruction *instruction, const char *name); // whether it is a direct call of that function
+
+// The checked form of a function, as _FORTIFY_SOURCE calls it: `name` with more arguments.
+typedef struct CheckedFunction {
+    const char *checked_name, *shape;
+    const char *name; // NULL if it checks more than the room, and so is always called
+    uint32_t room;    // the position of the argument that says how many bytes there are; 0 if none does
+    int length;       // the position of the argument that bounds what is written, or -1
+} CheckedFunction;
+
+const CheckedFunction *find_checked_function(const char *checked_name);
+
 extern const LibraryFunction LIBRARY_FUNCTIONS[]; // ends with a NULL name
 IrType shape_type(char letter);
 bool fits_shape(const char *shape, const Signature *signature);

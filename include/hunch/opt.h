@@ -27,6 +27,8 @@ void pack_passed_structs(Function *function);
 // `trips` goes by loop id, and is 0 for all but some innermost loops. Values that outlive those are left in stack
 // slots.
 void peel_loops(Function *function, const Loops *loops, const uint32_t *trips);
+// Answers __builtin_constant_p and __builtin_object_size, and drops the checks of _FORTIFY_SOURCE that cannot fail.
+void answer_queries(Function *function);
 void simplify_library_calls(Module *module);
 void remove_dead_symbols(Module *module);
 // For a module that is the whole program. What `main` cannot reach stays, since a library may yet look it up.

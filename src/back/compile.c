@@ -104,6 +104,21 @@ static void finish_run(Plan *plan, int partition, const Run *run, Map *files, Te
         unlink(paths[i]);
 }
 
+// Only a pipeline that leaves out required-inline gets this far with a question for the compiler.
+static void refuse_queries(const Plan *plan) {
+    static const char *const NAMES[] = {QUERY_CONSTANT,  QUERY_OBJECT_SIZE, QUERY_DYNAMIC_SIZE,
+                                        QUERY_SUBOBJECT, QUERY_ARGUMENTS,   QUERY_ARGUMENT_COUNT};
+    bool has_any = false;
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        has_any |= ir_find_symbol(plan->module, NAMES[i]) != NULL;
+    FOR_EACH_FUNCTION (function, plan->module)
+        FOR_EACH_BLOCK (block, function)
+            FOR_EACH_INSTRUCTION (call, block)
+                for (size_t i = 0; has_any && plan->home[function->symbol->id] != NOWHERE && i < COUNT_OF(NAMES); i++)
+                    if (ir_calls(call, NAMES[i]))
+                        fail_at(call->location, "'%s' needs the pass required-inline", NAMES[i]);
+}
+
 // The `error` and `warning` attributes speak of the calls that GCC has not removed either.
 static void report_forbidden_calls(const Plan *plan) {
     bool fails = false;
@@ -129,6 +144,7 @@ static void report_forbidden_calls(const Plan *plan) {
 void back_emit_assembly(Module *module, const BackOptions *options, Text *assembly) {
     Plan plan = {.module = module, .options = options};
     make_plan(&plan);
+    refuse_queries(&plan);
     Run *runs = NEW_ARRAY(&plan.arena, Run, plan.partitions.count);
     text_add(assembly, "\t.file\t");
     text_add_quoted(assembly, path_base_name(module->source), strlen(path_base_name(module->source)));

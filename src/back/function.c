@@ -2,7 +2,9 @@
 #include "emitter.h"
 #include "hunch/parameters.h"
 
-enum { DEEPEST_EXPRESSION = 24 };
+// Without optimization, GCC's register allocator takes time in the square of a block's length. An empty
+// `asm goto` ends a block in a way that GCC cannot undo.
+enum { DEEPEST_EXPRESSION = 24, LONGEST_BLOCK = 256 };
 
 typedef struct Body {
     Arena arena;
@@ -239,7 +241,13 @@ static void emit_ending(Body *body, const Instruction *ending) {
 
 static void emit_block(Body *body, const Block *block) {
     Emitter *emitter = body->emitter;
+    uint32_t length = 0;
     FOR_EACH_INSTRUCTION (instruction, block) {
+        if (++length % LONGEST_BLOCK == 0 && !emitter->is_optimizing) {
+            gcc_jit_block *rest = gcc_jit_function_new_block(emitter->target, NULL);
+            gcc_jit_block_end_with_extended_asm_goto(emitter->block, emitter->location, "", 1, &rest, rest);
+            emitter->block = rest;
+        }
         emitter->location = backend_location(emitter, instruction->location);
         if (instruction == block->last) {
             emit_ending(body, instruction);

@@ -97,13 +97,6 @@ BUILTIN(parse_choose) {
     return takes_first ? first : second;
 }
 
-BUILTIN(build_constant_test) {
-    const Expression *value = arguments[0];
-    return make_int(parser,
-                    is_constant(value) || (value->kind == EXPRESSION_ADDRESS && value->left->kind == EXPRESSION_STRING),
-                    position);
-}
-
 BUILTIN(build_classify_type) {
     const Type *type = arguments[0]->type;
     return make_int(parser,
@@ -157,22 +150,12 @@ BUILTIN(parse_pointer_hint) {
                                       : convert(parser, pointer, pointer_to(parser->front, void_type())));
 }
 
-BUILTIN(build_object_size) {
-    bool wants_least = is_constant(arguments[1]) && (arguments[1]->number.integer & 2);
-    return make_integer(parser, basic_type(TYPE_UNSIGNED_LONG), wants_least ? 0 : -1, position); // "unknown"
-}
-
 BUILTIN(build_frame_query) {
     if (!is_null_pointer(arguments[0]) || !parser->function)
         reject(parser->front, position, "'%s' is supported only with the argument 0, in a function", builtin->name);
     parser->function->entity->attributes.symbol_flags |= SYMBOL_NOINLINE;
     Expression *level = make_integer(parser, basic_type(TYPE_UNSIGNED), 0, position);
     return call_intrinsic(parser, builtin->name, pointer_to(parser->front, void_type()), &level, 1, position);
-}
-
-BUILTIN(build_argument_pack) {
-    require_unsupported(parser, position, builtin->name);
-    return make_int(parser, 0, position);
 }
 
 BUILTIN(build_identity) { return arguments[0]; }
@@ -245,8 +228,6 @@ BUILTIN(parse_sse) {
     return primitive;
 }
 
-enum { PARSES_ITSELF = -1 };
-
 static const Builtin GENERAL_BUILTINS[] = {
     {"__builtin_va_start", build_va_start, .count = 2},
     {"__builtin_va_end", build_va_end, .count = 1},
@@ -255,7 +236,6 @@ static const Builtin GENERAL_BUILTINS[] = {
     {"__builtin_offsetof", parse_offsetof, .count = PARSES_ITSELF},
     {"__builtin_types_compatible_p", parse_types_compatible, .count = PARSES_ITSELF},
     {"__builtin_choose_expr", parse_choose, .count = PARSES_ITSELF},
-    {"__builtin_constant_p", build_constant_test, .count = 1},
     {"__builtin_classify_type", build_classify_type, .count = 1},
     {"__builtin_expect", build_expect, .count = 2},
     {"__builtin_expect_with_probability", build_expect, .count = 3},
@@ -265,13 +245,9 @@ static const Builtin GENERAL_BUILTINS[] = {
     {"alloca", build_alloca, .count = 1},
     {"__builtin_prefetch", parse_pointer_hint, PARSES_ITSELF, .detail = true},
     {"__builtin_assume_aligned", parse_pointer_hint, .count = PARSES_ITSELF},
-    {"__builtin_object_size", build_object_size, .count = 2},
-    {"__builtin_dynamic_object_size", build_object_size, .count = 2},
     {"__builtin_frame_address", build_frame_query, .count = 1},
     {"__builtin_return_address", build_frame_query, .count = 1},
     {"__builtin_extract_return_addr", build_identity, .count = 1},
-    {"__builtin_va_arg_pack", build_argument_pack, .count = 0},
-    {"__builtin_va_arg_pack_len", build_argument_pack, .count = 0},
     {"__builtin_LINE", build_line, .count = 0},
     {"__builtin_FILE", build_place_name, .count = 0},
     {"__builtin_FUNCTION", build_place_name, .detail = true},
@@ -281,7 +257,7 @@ static const Builtin GENERAL_BUILTINS[] = {
     {"__builtin_hunch_sse", parse_sse, .count = PARSES_ITSELF},
     {0}};
 
-static const Builtin *const TABLES[] = {GENERAL_BUILTINS, NUMERIC_BUILTINS, ATOMIC_BUILTINS};
+static const Builtin *const TABLES[] = {GENERAL_BUILTINS, NUMERIC_BUILTINS, ATOMIC_BUILTINS, QUERY_BUILTINS};
 
 void register_builtins(Front *front) {
     for (size_t i = 0; i < COUNT_OF(TABLES); i++)
@@ -294,7 +270,12 @@ bool is_known_builtin(const char *name) {
         for (const Builtin *builtin = TABLES[i]; builtin->name; builtin++)
             if (!strcmp(builtin->name, name))
                 return true;
-    return starts_with(name, "__builtin_") && find_library_function(name + strlen("__builtin_"));
+    return is_library_builtin(name);
+}
+
+bool is_library_builtin(const char *name) {
+    const char *plain = starts_with(name, "__builtin_") ? name + strlen("__builtin_") : "";
+    return find_library_function(plain) || find_checked_function(plain);
 }
 
 Expression *parse_builtin(Parser *parser, const Token *name) {

@@ -27,7 +27,8 @@ static void require_passable(Parser *parser, const Type *type, Position position
 Expression *make_call(Parser *parser, Expression *callee, Expressions arguments, Position position) {
     const Entity *named = callee->kind == EXPRESSION_ENTITY ? callee->entity : NULL;
     const char *name = named ? named->name->text : "the function";
-    callee = value_of(parser, callee);
+    bool is_wrapper = named && named->inline_body && named->type == callee->type;
+    callee = value_of(parser, is_wrapper ? make_reference(parser, named->inline_body, callee->position) : callee);
     const Type *type = callee->type->target;
     if (!is_pointer(callee->type) || type->kind != TYPE_FUNCTION)
         reject(parser->front, position, "'%s' is not a function, and cannot be called",
@@ -52,6 +53,9 @@ Expression *make_call(Parser *parser, Expression *callee, Expressions arguments,
     }
     if (call->type->kind != TYPE_VOID)
         require_passable(parser, call->type, position);
+    check_format(parser, callee, &arguments);
+    for (size_t i = 0; is_wrapper && i < MINIMUM(wanted, arguments.count); i++)
+        arguments.items[i] = mark_subobject(parser, arguments.items[i]);
     call->arguments = arena_copy(parser->arena, &arguments, sizeof arguments);
     return call;
 }

@@ -202,6 +202,8 @@ static void define_function(Parser *parser, const Specifiers *specifiers, const 
     FunctionBody *function = NEW(parser->arena, FunctionBody);
     *function = (FunctionBody){declare_with_linkage(parser, specifiers, declarator, true), step->parameters,
                                .is_old_style = !step->has_prototype};
+    if (!function->entity->unsupported)
+        function->entity = separate_inline_body(parser, function->entity);
     Attributes *attributes = &function->entity->attributes;
     attributes->options = join_words(
         parser->arena, join_words(parser->arena, parser->optimize_options, attributes->options), parser->float_options);

@@ -69,7 +69,7 @@ static Expression *parse_name(Parser *parser) {
         return parse_builtin(parser, &token);
     if (entity)
         return make_reference(parser, entity, token.position);
-    if (starts_with(name->text, "__builtin_") && find_library_function(name->text + strlen("__builtin_")))
+    if (is_library_builtin(name->text))
         return refer_to_library_function(parser, name->text + strlen("__builtin_"), token.position);
     if (is_called || (name->linked && name->linked->is_implicit))
         return make_reference(parser, declare_implicitly(parser, &token), token.position);

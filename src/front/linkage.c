@@ -100,6 +100,7 @@ Entity *declare_with_linkage(Parser *parser, const Specifiers *specifiers, const
     if (defines || !entity->position.source)
         entity->position = declarator->position;
     entity->is_defined |= defines;
+    entity->inline_body = defines ? NULL : entity->inline_body;
     entity->is_internal |= specifiers->storage == KEYWORD_STATIC;
     merge_attributes(parser->arena, &entity->attributes, &declarator->attributes);
     if (entity->attributes.is_weak_reference && (!entity->is_internal || defines || !entity->attributes.alias))
@@ -120,14 +121,32 @@ Entity *declare_with_linkage(Parser *parser, const Specifiers *specifiers, const
     return entity;
 }
 
+// The C library wraps a function in an inline one of the same name, which calls the real one through an asm label.
+// Such a body is never emitted under that name, so it gets a name of its own.
+Entity *separate_inline_body(Parser *parser, Entity *entity) {
+    if (entity->is_internal || entity->needs_external_definition ||
+        !(entity->attributes.symbol_flags & SYMBOL_ALWAYS_INLINE) ||
+        !(entity->position.source->is_system || entity->type->is_variadic))
+        return entity;
+    Entity *body = arena_copy(parser->arena, entity, sizeof *entity);
+    body->has_linkage = entity->is_defined = false;
+    body->is_internal = true;
+    body->symbol = NULL;
+    return entity->inline_body = body;
+}
+
 const Type *library_function_type(Parser *parser, const char *name) {
     static const char LETTERS[] = "vilLzfdepPsS";
     static const TypeKind KINDS[] = {TYPE_VOID,          TYPE_INT,   TYPE_LONG,   TYPE_LONG_LONG,
                                      TYPE_UNSIGNED_LONG, TYPE_FLOAT, TYPE_DOUBLE, TYPE_LONG_DOUBLE,
                                      TYPE_VOID,          TYPE_VOID,  TYPE_CHAR,   TYPE_CHAR};
     const LibraryFunction *known = find_library_function(name);
+    const CheckedFunction *checked = find_checked_function(name);
     Type *function = NULL;
-    for (const char *letter = known ? known->shape : ""; *letter && *letter != '.'; letter++) {
+    for (const char *letter = known     ? known->shape
+                              : checked ? checked->shape
+                                        : "";
+         *letter && *letter != '.'; letter++) {
         const Type *type = basic_type(KINDS[strchr(LETTERS, *letter) - LETTERS]);
         if (shape_type(*letter) == IR_PTR)
             type = pointer_to(parser->front, qualified(parser->front, type, *letter < 'a' ? QUALIFIER_CONST : 0));

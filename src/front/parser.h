@@ -163,6 +163,7 @@ Statement *parse_declaration(Parser *parser);
 void require_unsupported(Parser *parser, Position position, const char *feature);
 void parse_static_assert(Parser *parser);
 Entity *declare_with_linkage(Parser *parser, const Specifiers *specifiers, const Declarator *declarator, bool defines);
+Entity *separate_inline_body(Parser *parser, Entity *entity); // the entity that the function's body defines
 Entity *declare_implicitly(Parser *parser, const Token *token);
 void finish_file_entities(Parser *parser);
 // Completes `*type` if it is an array of unknown length.
@@ -248,11 +249,16 @@ typedef struct Builtin {
     static Expression *name(__attribute__((unused)) Parser *parser, __attribute__((unused)) const Builtin *builtin,    \
                             __attribute__((unused)) Expression **arguments, __attribute__((unused)) Position position)
 
-extern const Builtin NUMERIC_BUILTINS[], ATOMIC_BUILTINS[]; // each ends with a NULL name
+enum { PARSES_ITSELF = -1 };
+
+extern const Builtin NUMERIC_BUILTINS[], ATOMIC_BUILTINS[], QUERY_BUILTINS[]; // each ends with a NULL name
 void register_builtins(Front *front);
 Expression *parse_builtin(Parser *parser, const Token *name);
 const Type *library_function_type(Parser *parser, const char *name); // NULL if it is not known
 Expression *refer_to_library_function(Parser *parser, const char *name, Position position);
+// Marks a pointer into an array member with that member's size, for __builtin_object_size.
+Expression *mark_subobject(Parser *parser, Expression *pointer);
+bool is_library_builtin(const char *name); // __builtin_ before the name of a known function
 Expression *make_primitive(Parser *parser, Opcode opcode, const Type *type, Expression **arguments, size_t count,
                            Position position);
 // Calls a function that the back end provides.

@@ -129,8 +129,6 @@ static void add_command_line(Front *front, Text *text) {
         else
             text_format(text, "#undef %s\n", definition + 1);
     }
-    // glibc's checked functions need __builtin_va_arg_pack, which only GCC's own inliner can carry out.
-    text_add(text, "#undef _FORTIFY_SOURCE\n");
 }
 
 static void add_includes(const Strings *paths, Text *text) {

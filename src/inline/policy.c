@@ -247,7 +247,8 @@ void inline_required(Module *module) {
             if (!callee || !(callee->flags & SYMBOL_ALWAYS_INLINE) || !callee->function)
                 continue;
             const char *obstacle = inline_call_obstacle(calls->items[c]);
-            if (obstacle || (callee->linkage != LINKAGE_INLINE_ONLY && inline_body_obstacle(callee->function)))
+            bool has_no_other_body = callee->linkage == LINKAGE_INLINE_ONLY && !callee->function->signature.is_variadic;
+            if (obstacle || (!has_no_other_body && inline_body_obstacle(callee->function)))
                 continue;
             if ((growth += callee->function->value_count) > LARGEST_REQUIRED_GROWTH)
                 fail_at(calls->items[c]->location, "always_inline functions expand to more than %d instructions",
@@ -260,4 +261,8 @@ void inline_required(Module *module) {
             clean_function(function);
     }
     arena_free(&scratch);
+    if (growth)
+        remove_dead_symbols(module);
+    FOR_EACH_FUNCTION (function, module)
+        answer_queries(function);
 }

@@ -7,6 +7,8 @@ const char *inline_body_obstacle(const Function *callee) {
             const Symbol *called = ir_direct_callee(instruction);
             if (instruction->opcode == OP_ALLOCATE)
                 return "callee allocates on the stack";
+            if (instruction->opcode == OP_VA_START)
+                return "variadic callee";
             if (called && (called->flags & SYMBOL_RETURNS_TWICE))
                 return "callee calls setjmp";
         }
@@ -49,9 +51,12 @@ const char *inline_call_obstacle(const Instruction *call) {
         return "recursive call";
     if (!options_allow_inlining(callee, call->block->function->symbol))
         return "compiled with other options";
-    if (callee->function->signature.is_variadic)
+    Signature given = *call->signature, wanted = callee->function->signature;
+    if (wanted.is_variadic && !(callee->flags & SYMBOL_ALWAYS_INLINE))
         return "variadic callee";
-    return ir_signatures_match(call->signature, &callee->function->signature) ? NULL : "argument types differ";
+    given.count = wanted.is_variadic ? MINIMUM(given.count, wanted.count) : given.count;
+    wanted.is_variadic = false;
+    return ir_signatures_match(&given, &wanted) ? NULL : "argument types differ";
 }
 
 const char *inline_obstacle(const Instruction *call) {
@@ -134,6 +139,56 @@ static void redirect(Splice *splice, Instruction *copy) {
         PUSH(&splice->arena, splice->returns, copy);
 }
 
+// Puts the variadic arguments of the inlined call in place of __builtin_va_arg_pack(), which is the last argument.
+static void pass_arguments_on(Splice *splice, Instruction *inner, uint32_t named) {
+    Arena *arena = &splice->caller->module->arena;
+    const Instruction *outer = splice->call;
+    Signature signature = *inner->signature;
+    uint32_t kept = signature.count - 1, added = outer->signature->count - named;
+    Instruction **operands = NEW_ARRAY(arena, Instruction *, inner->operand_count + added);
+    signature.count = kept + added;
+    signature.parameters = NEW_ARRAY(arena, Passing, signature.count);
+    operands[0] = inner->operands[0];
+    for (uint32_t i = 0; i < signature.count; i++) {
+        const Instruction *source = i < kept ? inner : outer;
+        uint32_t position = i < kept ? i : named + i - kept;
+        signature.parameters[i] = source->signature->parameters[position];
+        operands[1 + i] = source->operands[1 + position];
+    }
+    if (signature.result.size)
+        operands[1 + signature.count] = inner->operands[inner->operand_count - 1];
+    inner->operand_count += added - 1;
+    inner->operands = operands;
+    inner->signature = arena_copy(arena, &signature, sizeof signature);
+}
+
+static bool passes_on_arguments(const Instruction *call) {
+    return call->opcode == OP_CALL && call->signature->count > call->signature->named_count &&
+           ir_calls(call->operands[call->signature->count], QUERY_ARGUMENTS);
+}
+
+static void count_arguments(Splice *splice, Instruction *query, uint32_t named) {
+    Builder builder = ir_builder_before(query);
+    bool has_more = passes_on_arguments(splice->call); // those that the caller was given in its turn
+    Instruction *count = ir_integer(splice->caller, IR_I32, splice->call->signature->count - named - has_more);
+    if (has_more)
+        count = ir_emit(&builder, OP_ADD, IR_I32, count, ir_call(&builder, ir_direct_callee(query), IR_I32, NULL, 0));
+    ir_replace(query, count);
+}
+
+static void expand_variadic_arguments(Splice *splice, uint32_t named) {
+    for (size_t i = 0; i < splice->copies.count; i++)
+        if (passes_on_arguments(splice->copies.items[i]))
+            pass_arguments_on(splice, splice->copies.items[i], named);
+    for (size_t i = 0; i < splice->copies.count; i++) {
+        Instruction *copy = splice->copies.items[i];
+        if (ir_calls(copy, QUERY_ARGUMENT_COUNT))
+            count_arguments(splice, copy, named);
+        else if (ir_calls(copy, QUERY_ARGUMENTS))
+            ir_replace(copy, ir_undefined(splice->caller, copy->type));
+    }
+}
+
 static void join_returns(Splice *splice, Block *rest) {
     Instruction *call = splice->call;
     uint32_t count = (uint32_t)splice->returns.count, size = call->signature->result.size;
@@ -161,6 +216,8 @@ void inline_call(Instruction *call) {
         copy_block(&splice, block);
     for (size_t i = 0; i < splice.copies.count; i++)
         redirect(&splice, splice.copies.items[i]);
+    if (callee->function->signature.is_variadic)
+        expand_variadic_arguments(&splice, callee->function->signature.count);
     Builder builder = ir_builder_before(call);
     builder.before = NULL;
     Block *rest = ir_split_block(call);

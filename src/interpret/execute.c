@@ -114,9 +114,12 @@ static Value perform(Machine *machine, const Frame *frame, const Instruction *in
     case OP_ALLOCATE:
         return new_local(machine, (uint64_t)defined(machine, first, "as a size").bits, _Alignof(max_align_t), NULL);
     case OP_LOAD:
-        return load_value(machine, instruction->type, first);
+        second = load_value(machine, instruction->type, first);
+        check_alias_class(machine, instruction, first);
+        return second;
     case OP_STORE:
         store_value(machine, instruction->operands[1]->type, first, second);
+        check_alias_class(machine, instruction, first);
         break;
     case OP_COPY:
         copy_memory(machine, first, second, instruction->memory.size);

@@ -22,6 +22,7 @@ Object *heap_find(const Machine *machine, uintptr_t address) {
 static void forget(Memory *memory, Object *block) {
     tdelete(block, &memory->heap, compare_blocks);
     free(block->undefined);
+    free(block->classes);
     block->serial = 0;
     block->next = memory->spare;
     memory->spare = block;
@@ -84,5 +85,6 @@ void heap_free(Machine *machine, Object *block) {
 void heap_disown(Machine *machine, Object *block) {
     tdelete(block, &machine->memory.heap, compare_blocks);
     free(block->undefined);
+    free(block->classes);
     block->is_disowned = true;
 }

@@ -168,16 +168,17 @@ Replacement *find_replacement(const char *name) {
         const char *name;
         Replacement *replacement;
     } REPLACEMENTS[] = {
-        {"malloc", replace_malloc},       {"calloc", replace_calloc},        {"aligned_alloc", replace_aligned_alloc},
-        {"free", replace_free},           {"realloc", replace_realloc},      {"reallocarray", replace_realloc},
-        {"strdup", replace_strdup},       {"getline", replace_getline},      {"getdelim", replace_getline},
-        {"__getdelim", replace_getline},  {"memcpy", replace_memmove},       {"memmove", replace_memmove},
-        {"memset", replace_memset},       {"memcmp", replace_memcmp},        {"strcpy", replace_strcpy},
-        {"strcat", replace_strcat},       {"setjmp", replace_setjmp},        {"_setjmp", replace_setjmp},
-        {"__sigsetjmp", replace_setjmp},  {"longjmp", replace_longjmp},      {"_longjmp", replace_longjmp},
-        {"siglongjmp", replace_longjmp},  {"atexit", replace_atexit},        {"__builtin_prefetch", ignore},
-        {"__builtin_trap", replace_trap}, {"pthread_create", refuse_stacks}, {"thrd_create", refuse_stacks},
-        {"vfork", refuse_stacks},         {"getcontext", refuse_stacks},     {"swapcontext", refuse_stacks}};
+        {"malloc", replace_malloc},      {"calloc", replace_calloc},         {"aligned_alloc", replace_aligned_alloc},
+        {"free", replace_free},          {"realloc", replace_realloc},       {"reallocarray", replace_realloc},
+        {"strdup", replace_strdup},      {"getline", replace_getline},       {"getdelim", replace_getline},
+        {"__getdelim", replace_getline}, {"memcpy", replace_memmove},        {"memmove", replace_memmove},
+        {"memset", replace_memset},      {"memcmp", replace_memcmp},         {"strcpy", replace_strcpy},
+        {"strcat", replace_strcat},      {"setjmp", replace_setjmp},         {"_setjmp", replace_setjmp},
+        {"__sigsetjmp", replace_setjmp}, {"longjmp", replace_longjmp},       {"_longjmp", replace_longjmp},
+        {"siglongjmp", replace_longjmp}, {"__longjmp_chk", replace_longjmp}, {"atexit", replace_atexit},
+        {"__builtin_prefetch", ignore},  {"__builtin_trap", replace_trap},   {"pthread_create", refuse_stacks},
+        {"thrd_create", refuse_stacks},  {"vfork", refuse_stacks},           {"getcontext", refuse_stacks},
+        {"swapcontext", refuse_stacks}};
     for (size_t i = 0; i < COUNT_OF(REPLACEMENTS); i++)
         if (!strcmp(REPLACEMENTS[i].name, name))
             return REPLACEMENTS[i].replacement;

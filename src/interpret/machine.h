@@ -24,6 +24,7 @@ typedef struct Object {
     bool is_all_defined, is_read_only, has_end_mark;
     bool is_disowned;    // it has passed to native code, and pointers to it are no longer checked
     struct Object *next; // among freed blocks
+    uint32_t *classes;   // for each byte, the alias class of the store that wrote it, or 0; NULL if all are 0
 } Object;
 
 // The object that a pointer was derived from. Records are reused, so the serial tells whether it is still that one.
@@ -140,6 +141,12 @@ void expose_to_native_code(Machine *machine, Value pointer);
 void check_end_mark(Machine *machine, Value pointer); // after the native call
 Value move_pointer(const Machine *machine, Value pointer, uint64_t bytes);
 void make_undefined(Object *object);
+
+// ---- The rules that optimization relies on (rules.c)
+
+void check_overflow(Machine *machine, Opcode opcode, IrType type, Value left, Value right);
+void check_step(Machine *machine, const Instruction *element, Value base, Value index, Value result);
+void check_alias_class(Machine *machine, const Instruction *access, Value pointer); // after a load or store
 
 // ---- The heap (heap.c)
 

@@ -2,6 +2,7 @@
 #include "machine.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -61,8 +62,11 @@ Object *push_object(Machine *machine, ObjectKind kind, uint64_t size, uint64_t a
 
 void pop_objects(Machine *machine, size_t count) {
     Memory *memory = &machine->memory;
-    while (memory->object_count > count)
-        memory->objects[--memory->object_count].serial = 0;
+    while (memory->object_count > count) {
+        Object *object = &memory->objects[--memory->object_count];
+        object->serial = 0;
+        free(object->classes);
+    }
     memory->top = count ? memory->objects[count - 1].bytes + memory->objects[count - 1].size : memory->start;
 }
 
@@ -126,6 +130,8 @@ Object *check_access(Machine *machine, Value pointer, uint64_t size, bool writes
     if (offset > object->size || size > object->size - offset)
         stop_program(machine, "out-of-bounds %s of %" PRIu64 " byte%s at offset %" PRId64 " of %s", verb, size,
                      size == 1 ? "" : "s", (int64_t)offset, describe_object(machine, object));
+    if (writes && object->classes) // a store that has a class puts it there afterwards
+        memset(object->classes + offset, 0, size * sizeof *object->classes);
     if (writes && object->is_read_only)
         stop_program(machine, "write to %s, which is read-only", describe_object(machine, object));
     return object;
@@ -258,6 +264,8 @@ void expose_to_native_code(Machine *machine, Value pointer) {
     object->is_all_defined = object->has_end_mark = true;
     object->version = ++machine->serial;
     object->bytes[object->size] = FILLER;
+    free(object->classes);
+    object->classes = NULL;
 }
 
 void check_end_mark(Machine *machine, Value pointer) {

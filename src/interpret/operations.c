@@ -69,12 +69,18 @@ Value compute_pure(Machine *machine, const Instruction *instruction, Value left,
         return convert(machine, type, operand_type, left);
     if (opcode == OP_BITCAST)
         return (Value){ir_wrap(type, left.bits), ir_wrap(type, left.undefined), left.origin};
-    if (opcode == OP_ELEMENT)
-        return move_pointer(machine, defined(machine, left, "as an address"),
-                            (uint64_t)defined(machine, right, "as an index").bits * (uint64_t)instruction->scale);
+    if (opcode == OP_ELEMENT) {
+        Value result =
+            move_pointer(machine, defined(machine, left, "as an address"),
+                         (uint64_t)defined(machine, right, "as an index").bits * (uint64_t)instruction->scale);
+        check_step(machine, instruction, left, right, result);
+        return result;
+    }
     Int128 undefined = left.undefined || right.undefined ? undefined_bits(machine, opcode, type, left, right) : 0;
     if ((opcode == OP_DIVIDE || opcode == OP_REMAINDER) && !ir_is_float(type))
         check_division(machine, type, left, right);
+    if (ir_is_signed(type))
+        check_overflow(machine, opcode, type, left, right);
     Number number;
     if (!ir_fold(opcode, operand_type, as_number(operand_type, left), as_number(operand_type, right), &number))
         return (Value){.undefined = ir_wrap(type, -1)};

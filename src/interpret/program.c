@@ -10,22 +10,29 @@ enum { DEFAULT_PRIORITY = 65535 };
 
 static Machine running; // exit and signals reach it with no argument
 
+typedef struct Ranked {
+    uint32_t priority;
+    const Function *function;
+} Ranked;
+
 static int compare_priorities(const void *left_place, const void *right_place) {
-    const Symbol *left = *(const Symbol *const *)left_place, *right = *(const Symbol *const *)right_place;
-    int difference = (left->priority ? (int)left->priority : DEFAULT_PRIORITY) -
-                     (right->priority ? (int)right->priority : DEFAULT_PRIORITY);
-    return difference ? difference : (int)left->id - (int)right->id;
+    const Ranked *left = left_place, *right = right_place;
+    int difference = (int)left->priority - (int)right->priority;
+    return difference ? difference : (int)left->function->symbol->id - (int)right->function->symbol->id;
 }
 
 static void run_all(Machine *machine, uint32_t flag, Registers registers) {
-    VECTOR(const Symbol *) symbols = {0};
-    FOR_EACH_FUNCTION (function, machine->module)
-        if (function->symbol->flags & flag)
-            PUSH(&machine->arena, symbols, function->symbol);
+    VECTOR(Ranked) symbols = {0};
+    FOR_EACH_FUNCTION (function, machine->module) {
+        const Symbol *symbol = function->symbol;
+        uint32_t priority = flag == SYMBOL_DESTRUCTOR ? symbol->destructor_priority : symbol->priority;
+        if (symbol->flags & flag)
+            PUSH(&machine->arena, symbols, ((Ranked){priority ? priority : DEFAULT_PRIORITY, function}));
+    }
     if (symbols.count)
         qsort(symbols.items, symbols.count, sizeof *symbols.items, compare_priorities);
     for (size_t i = 0; i < symbols.count; i++)
-        run_from_registers(machine, symbols.items[flag == SYMBOL_DESTRUCTOR ? symbols.count - 1 - i : i]->function,
+        run_from_registers(machine, symbols.items[flag == SYMBOL_DESTRUCTOR ? symbols.count - 1 - i : i].function,
                            registers);
 }
 

@@ -41,14 +41,15 @@ void load_libraries(Machine *machine) {
     }
 }
 
-// The program's libraries come before hunch's own. Not so for data, of which hunch may hold the live copy.
+// The program's libraries come before hunch's own, and a function of hunch itself, such as its `accept`, never counts.
+// Not so for data, of which hunch may hold the live copy.
 static void *find_native(const Machine *machine, const Symbol *symbol) {
     for (size_t i = 0; (symbol->flags & SYMBOL_FUNCTION) && i < machine->libraries.count; i++) {
         void *address = dlsym(machine->libraries.items[i], symbol->name);
         if (address)
             return address;
     }
-    return dlsym(RTLD_DEFAULT, symbol->name);
+    return dlsym(symbol->flags & SYMBOL_FUNCTION ? RTLD_NEXT : RTLD_DEFAULT, symbol->name);
 }
 
 static bool is_made_by_the_toolchain(const char *name) {
@@ -77,6 +78,8 @@ static void *resolve(Machine *machine, const Symbol *symbol) {
 }
 
 Value address_of_symbol(Machine *machine, const Symbol *symbol) {
+    if (symbol->flags & SYMBOL_INDIRECT)
+        stop_program(machine, "the interpreter does not support the ifunc '%s'", symbol->source_name);
     symbol = symbol->alias_of ? symbol->alias_of : symbol;
     Value *address = &machine->addresses[symbol->id];
     if (!address->bits) {

@@ -40,6 +40,30 @@ const LibraryFunction LIBRARY_FUNCTIONS[] = {
     {0}};
 // clang-format on
 
+// clang-format off
+static const CheckedFunction CHECKED_FUNCTIONS[] = {
+    {"__memcpy_chk", "ppPzz", "memcpy", 3, 2}, {"__memmove_chk", "ppPzz", "memmove", 3, 2},
+    {"__mempcpy_chk", "ppPzz", "mempcpy", 3, 2}, {"__memset_chk", "ppizz", "memset", 3, 2},
+    {"__strcpy_chk", "ssSz", "strcpy", 2, -1}, {"__stpcpy_chk", "ssSz", "stpcpy", 2, -1},
+    {"__strcat_chk", "ssSz", "strcat", 2, -1}, {"__strncpy_chk", "ssSzz", "strncpy", 3, 2},
+    {"__stpncpy_chk", "ssSzz", "stpncpy", 3, 2}, {"__strncat_chk", "ssSzz", "strncat", 3, -1},
+    {"__sprintf_chk", .shape = "isizS."}, {"__snprintf_chk", .shape = "iszizS."}, {"__vsprintf_chk", .shape = "isizSp"},
+    {"__vsnprintf_chk", .shape = "iszizSp"}, {"__printf_chk", .shape = "iiS."}, {"__vprintf_chk", .shape = "iiSp"},
+    {"__fprintf_chk", .shape = "ipiS."}, {"__vfprintf_chk", .shape = "ipiSp"}};
+// clang-format on
+
+const CheckedFunction *find_checked_function(const char *checked_name) {
+    for (size_t i = 0; *checked_name == '_' && i < COUNT_OF(CHECKED_FUNCTIONS); i++)
+        if (!strcmp(CHECKED_FUNCTIONS[i].checked_name, checked_name))
+            return &CHECKED_FUNCTIONS[i];
+    return NULL;
+}
+
+bool ir_calls(const Instruction *instruction, const char *name) {
+    const Symbol *callee = ir_direct_callee(instruction);
+    return callee && !strcmp(callee->name, name);
+}
+
 IrType shape_type(char letter) {
     static const char LETTERS[] = "vilLzfde";
     static const IrType TYPES[] = {IR_VOID, IR_I32, IR_I64, IR_I64, IR_U64, IR_F32, IR_F64, IR_F80};

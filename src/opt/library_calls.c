@@ -146,12 +146,30 @@ static Instruction *print_to_file(Call *call) {
     return plain_text(call, 1) ? write_literal(call, call->arguments[1], file) : NULL;
 }
 
+// The checks of _FORTIFY_SOURCE concern formats that the rules above do not take, so its flag is simply left out.
+static void drop_argument(Call *call, uint32_t position) {
+    call->arguments =
+        arena_copy(&call->builder.function->module->arena, call->arguments, call->count * sizeof *call->arguments);
+    memmove(call->arguments + position, call->arguments + position + 1,
+            (--call->count - position) * sizeof *call->arguments);
+}
+
+static Instruction *print_checked(Call *call) { return drop_argument(call, 0), print(call); }
+static Instruction *print_to_file_checked(Call *call) { return drop_argument(call, 1), print_to_file(call); }
+
 static const struct {
     const char *name, *shape; // as in LibraryFunction
     Rule *rule;
-} RULES[] = {{"strcpy", "ssS", copy_literal},   {"strcat", "ssS", append_literal},    {"strncpy", "ssSz", copy_and_pad},
-             {"strchr", "sSi", find_character}, {"sprintf", "isS.", print_to_string}, {"printf", "iS.", print},
-             {"fputs", "iSp", put_string},      {"fprintf", "ipS.", print_to_file}};
+} RULES[] = {{"strcpy", "ssS", copy_literal},
+             {"strcat", "ssS", append_literal},
+             {"strncpy", "ssSz", copy_and_pad},
+             {"strchr", "sSi", find_character},
+             {"sprintf", "isS.", print_to_string},
+             {"printf", "iS.", print},
+             {"fputs", "iSp", put_string},
+             {"fprintf", "ipS.", print_to_file},
+             {"__printf_chk", "iiS.", print_checked},
+             {"__fprintf_chk", "ipiS.", print_to_file_checked}};
 
 static bool simplify(Instruction *instruction, const uint32_t *uses) {
     const Symbol *callee = ir_direct_callee(instruction);
