@@ -7,6 +7,9 @@
 
 #include <cjson/cJSON.h>
 
+struct Options;
+void explore_file(const struct Options *given); // their one input, into the page that is their output
+
 typedef struct Explorer Explorer;
 
 // `job` is the front end's finished run, whose module is to be watched. From here on that module collects remarks.

@@ -3,24 +3,8 @@
 #define HUNCH_MEASURE_H
 
 #include "hunch/document.h"
+#include "hunch/elf_file.h"
 #include "hunch/table.h"
-
-#include <elf.h>
-
-// ---- Executables (elf.c)
-
-typedef struct ElfFile {
-    const uint8_t *bytes;
-    size_t size;
-    const Elf64_Shdr *sections; // each lies inside the file, and has a valid name
-    size_t section_count;
-    const char *section_names;
-} ElfFile;
-
-// False unless the file is a well-formed 64-bit ELF file.
-bool elf_read(Arena *arena, const char *path, ElfFile *file);
-const Elf64_Shdr *elf_section(const ElfFile *file, const char *name);
-uint64_t elf_code_size(const ElfFile *file);
 
 // ---- One run (run.c, counters.c)
 
@@ -193,5 +177,21 @@ void benchmark_render(const Benchmark *benchmark, TableStyle style, Text *out);
 void benchmark_write_json(const Benchmark *benchmark, const char *path);
 void benchmark_write_csv(const Benchmark *benchmark, const char *path);
 void benchmark_write_google_json(const Benchmark *benchmark, const char *path);
+
+// ---- A benchmark from start to end (request.c)
+
+typedef struct BenchRequest {
+    Benchmark benchmark; // its settings
+    const char *suite;   // a file, or NULL for `workload`
+    Workload workload;
+    Strings selection;                                              // of the suite's programs; empty for all
+    Strings configurations;                                         // NAME=FLAGS for hunch
+    Strings hunch_flags;                                            // for each of those
+    Strings rivals;                                                 // other compilers, with their flags
+    const char *json, *csv, *markdown, *google_json, *new_baseline; // outputs, or NULL
+} BenchRequest;
+
+// Returns false if a build failed, misbehaved or has regressed.
+bool benchmark_carry_out(BenchRequest *request);
 
 #endif

@@ -134,4 +134,20 @@ void report_print_summary(const Report *report);
 cJSON *report_document(Report *report);
 void report_write_caliper(Report *report, const Variant *level, const char *path);
 
+// ---- A whole report (study.c)
+
+struct Options;
+typedef struct ReportRequest {
+    Command command; // how to run the program, without its name
+    Protocol protocol;
+    const char *levels;         // such as "0,2,s"
+    size_t decisions;           // how many call sites to score
+    uint32_t samples;           // how many to collect from each executable
+    const char *json, *caliper; // further outputs, or NULL
+    bool skips_scores;
+} ReportRequest;
+
+// Builds and measures the program, prints the summary, and writes the page if the options name an output.
+void report_program(const ReportRequest *request, const struct Options *options);
+
 #endif

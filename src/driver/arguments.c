@@ -1,53 +1,90 @@
 // The option reader of the subcommands.
 #include "arguments.h"
+#include "hunch/measure.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-bool take_flag(Arguments *arguments, const char *name) {
-    bool matches = !strcmp(*arguments->next, name);
-    arguments->next += matches;
-    return matches;
+CommandLine command_line(Arena *arena, int count, char **arguments) {
+    CommandLine line = {.arena = arena};
+    Strings *list = &line.words;
+    for (int i = 0; i < count; i++)
+        if (list == &line.words && !strcmp(arguments[i], "--"))
+            list = &line.program_arguments;
+        else
+            PUSH(arena, *list, arguments[i]);
+    return line;
 }
 
-bool take_value(Arguments *arguments, const char *name) {
-    const char *word = *arguments->next;
-    size_t length = strlen(name);
-    if (!starts_with(word, name) || (word[length] && word[length] != '='))
-        return false;
-    if (++arguments->next == arguments->end && !word[length])
-        fail_usage("%s needs a value", name);
-    arguments->name = name;
-    arguments->value = word[length] ? word + length + 1 : *arguments->next++;
-    return true;
+bool line_take_flag(CommandLine *line, const char *name) {
+    Strings all = line->words;
+    line->words.count = 0;
+    for (size_t i = 0; i < all.count; i++)
+        if (strcmp(all.items[i], name) != 0)
+            line->words.items[line->words.count++] = all.items[i];
+    return line->words.count < all.count;
 }
 
-double number_between(const Arguments *arguments, double lowest, double highest) {
-    char *end;
-    double number = strtod(arguments->value, &end);
-    if (end == arguments->value || *end || !(number >= lowest && number <= highest))
-        fail_usage("%s needs a number from %g to %g, not '%s'", arguments->name, lowest, highest, arguments->value);
+bool line_wants_help(CommandLine *line) { return line_take_flag(line, "--help") || line_take_flag(line, "-h"); }
+
+Strings line_take_values(CommandLine *line, const char *name) {
+    Strings all = line->words, values = {0};
+    line->words.count = 0;
+    for (size_t i = 0, length = strlen(name); i < all.count; i++) {
+        const char *word = all.items[i];
+        if (!starts_with(word, name) || (word[length] && word[length] != '='))
+            line->words.items[line->words.count++] = word;
+        else if (!word[length] && ++i == all.count)
+            fail_usage("%s needs a value", name);
+        else
+            PUSH(line->arena, values, word[length] ? word + length + 1 : all.items[i]);
+    }
+    return values;
+}
+
+const char *line_take_value(CommandLine *line, const char *name, const char *fallback) {
+    Strings values = line_take_values(line, name);
+    return values.count ? LAST(values) : fallback;
+}
+
+double line_take_number(CommandLine *line, const char *name, double fallback, double least, double most) {
+    const char *text = line_take_value(line, name, NULL);
+    char *end = NULL;
+    double number = text ? strtod(text, &end) : fallback;
+    if (text && (end == text || *end || !(number >= least && number <= most)))
+        fail_usage("%s needs a number from %g to %g, not '%s'", name, least, most, text);
     return number;
 }
 
-bool take_protocol_option(Arguments *arguments, Protocol *protocol) {
-    if (take_value(arguments, "--precision"))
-        protocol->precision = number_between(arguments, 0.01, 100) / 100;
-    else if (take_value(arguments, "--budget"))
-        protocol->budget = number_between(arguments, 0.001, 1e6);
-    else if (take_value(arguments, "--rounds"))
-        protocol->fewest_rounds = protocol->most_rounds = (size_t)number_between(arguments, FEWEST_PAIRS, 2000);
-    else if (take_value(arguments, "--warm-up"))
-        protocol->warm_up = (size_t)number_between(arguments, 1, 1e6);
-    else if (take_value(arguments, "--seed"))
-        protocol->seed = (uint64_t)number_between(arguments, 0, 1e15);
-    else if (take_flag(arguments, "--cpu-time"))
-        protocol->uses_cpu_time = true;
-    else if (take_flag(arguments, "--time-sliced"))
-        protocol->is_time_sliced = protocol->uses_cpu_time = true;
-    else if (take_flag(arguments, "--ignore-output"))
-        protocol->ignores_output = true;
-    else
-        return false;
-    return true;
+size_t line_take_choice(CommandLine *line, const char *name, const char *choices) {
+    Strings names = split_string(line->arena, choices, "|");
+    const char *value = line_take_value(line, name, names.items[0]);
+    for (size_t i = 0; i < names.count; i++)
+        if (!strcmp(value, names.items[i]))
+            return i;
+    fail_usage("%s takes %s, not '%s'", name, choices, value);
+}
+
+void line_take_protocol(CommandLine *line, Protocol *protocol) {
+    *protocol = DEFAULT_PROTOCOL;
+    protocol->precision = line_take_number(line, "--precision", 100 * protocol->precision, 0.01, 100) / 100;
+    protocol->budget = line_take_number(line, "--budget", protocol->budget, 0.001, 1e6);
+    size_t rounds = (size_t)line_take_number(line, "--rounds", 0, FEWEST_PAIRS, 2000);
+    if (rounds)
+        protocol->fewest_rounds = protocol->most_rounds = rounds;
+    protocol->warm_up = (size_t)line_take_number(line, "--warm-up", (double)protocol->warm_up, 1, 1e6);
+    protocol->seed = (uint64_t)line_take_number(line, "--seed", (double)protocol->seed, 0, 1e15);
+    protocol->is_time_sliced = line_take_flag(line, "--time-sliced");
+    protocol->uses_cpu_time = line_take_flag(line, "--cpu-time") || protocol->is_time_sliced;
+    protocol->ignores_output = line_take_flag(line, "--ignore-output");
+}
+
+Options line_options(const CommandLine *line, const char *first) {
+    Strings words = split_string(line->arena, first ? first : "", " ");
+    for (size_t i = 0; i < line->words.count; i++)
+        PUSH(line->arena, words, line->words.items[i]);
+    Options options = options_parse(line->arena, &words);
+    for (size_t i = 0; i < line->program_arguments.count; i++)
+        PUSH(line->arena, options.program_arguments, line->program_arguments.items[i]);
+    return options;
 }

@@ -1,19 +1,27 @@
-// Reads a subcommand's own options, which come mixed with the compiler's.
+// Takes a subcommand's own options out of its command line, where they come mixed with the compiler's.
 #ifndef HUNCH_DRIVER_ARGUMENTS_H
 #define HUNCH_DRIVER_ARGUMENTS_H
 
-#include "hunch/measure.h"
+#include "hunch/driver.h"
 
-typedef struct Arguments {
-    char **next, **end;
-    const char *name, *value; // the option that was last matched
-} Arguments;
+typedef struct CommandLine {
+    Arena *arena;
+    Strings words;             // what has not been taken yet
+    Strings program_arguments; // what follows "--"
+} CommandLine;
 
-// Each of these consumes the next word only if it matches.
-bool take_flag(Arguments *arguments, const char *name);
-bool take_value(Arguments *arguments, const char *name); // "--name value" or "--name=value"
-bool take_protocol_option(Arguments *arguments, Protocol *protocol);
-// The value that was last matched. Fails unless it is a number in this range.
-double number_between(const Arguments *arguments, double lowest, double highest);
+CommandLine command_line(Arena *arena, int count, char **arguments);
+bool line_take_flag(CommandLine *line, const char *name);
+bool line_wants_help(CommandLine *line);
+// These take every "NAME=VALUE" and "NAME VALUE". The last value wins.
+Strings line_take_values(CommandLine *line, const char *name);
+const char *line_take_value(CommandLine *line, const char *name, const char *fallback);
+double line_take_number(CommandLine *line, const char *name, double fallback, double least, double most);
+// The position of the value among `choices`, which are separated by '|'. The first is the default.
+size_t line_take_choice(CommandLine *line, const char *name, const char *choices);
+struct Protocol;
+void line_take_protocol(CommandLine *line, struct Protocol *protocol);
+// What is left, as the compiler's options. `first`, unless it is NULL, comes before them.
+Options line_options(const CommandLine *line, const char *first);
 
 #endif

@@ -1,7 +1,6 @@
 // hunch explore: compiles one file while the explorer watches, and writes its page.
 #include "hunch/explore.h"
-#include "hunch/document.h"
-#include "hunch/driver.h"
+#include "arguments.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -28,49 +27,13 @@ static void check_request(const Options *options) {
     refuse_to_overwrite_input(options, options->output);
 }
 
-static FrontJob read_input(const Options *options, FrontOutput output) {
-    FrontJob job = {options->inputs.items[0].text, .output = output, .arena = options->arena};
-    FrontOptions settings = options->front;
-    settings.no_warnings |= output == FRONT_TOKENS; // the other run has printed them
-    if (!front_run(&settings, &job))
-        fail_with_status(EXIT_BAD_INPUT);
-    return job;
-}
-
 int command_explore(int count, char **arguments) {
     static Arena arena;
-    Strings words = {0};
-    PUSH(&arena, words, "-O2");
-    for (int i = 0; i < count; i++) {
-        if (!strcmp(arguments[i], "--help"))
-            return fputs(HELP, stdout) < 0;
-        PUSH(&arena, words, arguments[i]);
-    }
-    Options options = options_parse(&arena, &words);
+    CommandLine line = command_line(&arena, count, arguments);
+    if (line_wants_help(&line))
+        return fputs(HELP, stdout) < 0;
+    Options options = line_options(&line, "-O2");
     check_request(&options);
-    options.goal = GOAL_ASSEMBLY; // the file may be one of many, even if it has `main`
-
-    FrontJob tree = read_input(&options, FRONT_AST), tokens = read_input(&options, FRONT_TOKENS);
-    Explorer *explorer = explorer_create(&arena, &tree, &options.predict);
-    explorer_add_tokens(explorer, &tokens);
-    explorer_add_tree(explorer, &tree);
-    explorer_add_stage(tree.module, "front end", explorer);
-    options.after_pass = explorer_add_stage;
-    options.after_pass_data = explorer;
-    pipeline_run(tree.module, &options);
-
-    Text assembly = {0};
-    options.back.debug = true; // for the line directives; it does not change the code
-    back_emit_assembly(tree.module, &options.back, &assembly);
-    explorer_add_assembly(explorer, assembly.data);
-    cJSON *document = explorer_finish(explorer);
-    pipeline_describe_passes(cJSON_AddObjectToObject(document, "purposes"));
-    page_write("explore", document, options.output);
-
-    cJSON_Delete(document);
-    text_free(&assembly);
-    text_free(&tokens.text);
-    text_free(&tree.text);
-    ir_free_module(tree.module);
+    explore_file(&options);
     return 0;
 }

@@ -12,13 +12,13 @@ static const struct {
                 {"wcet", command_wcet},     {"train", command_train},    {"eval", command_eval},
                 {"forest", command_forest}, {"explore", command_explore}};
 
-typedef struct CommandLine {
+typedef struct Invocation {
     int count;
     char **arguments;
-} CommandLine;
+} Invocation;
 
 static int dispatch(void *data) {
-    CommandLine line = *(CommandLine *)data;
+    Invocation line = *(Invocation *)data;
     for (size_t i = 0; line.count && i < COUNT_OF(COMMANDS); i++)
         if (!strcmp(line.arguments[0], COMMANDS[i].name))
             return COMMANDS[i].run(line.count - 1, line.arguments + 1);
@@ -27,7 +27,7 @@ static int dispatch(void *data) {
 
 int main(int count, char **arguments) {
     signal(SIGCHLD, SIG_DFL); // if it were ignored, we could not wait for our children
-    int status = run_on_deep_stack(dispatch, &(CommandLine){count - 1, arguments + 1});
+    int status = run_on_deep_stack(dispatch, &(Invocation){count - 1, arguments + 1});
     if (fflush(stdout) != 0)
         fail("cannot write to standard output: %s", strerror(errno));
     return status;

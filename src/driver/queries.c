@@ -1,4 +1,4 @@
-// What people and build systems ask a compiler about itself, and what hunch asks GCC about the machine.
+// What people and build systems ask a compiler about itself.
 #include "hunch/driver.h"
 
 #include <string.h>
@@ -38,12 +38,12 @@ bool answer_query(const char *argument, const char *next) {
     if (!strcmp(argument, "--help") || !strcmp(argument, "-h")) {
         fputs(HELP, stdout);
     } else if (!strcmp(argument, "--version")) {
-        puts("hunch " HUNCH_VERSION);
+        // Meson knows a compiler with GCC's options by the last three words.
+        puts("hunch " HUNCH_VERSION
+             "\nIt takes GCC's options, and generates code with libgccjit from the Free Software Foundation.");
     } else if (!strcmp(argument, "--list-passes")) {
         pipeline_print_passes();
-    } else if (starts_with(argument, "-print-") || starts_with(argument, "--print-") ||
-               !strcmp(argument, "-dumpmachine") || !strcmp(argument, "-dumpversion") ||
-               !strcmp(argument, "-dumpfullversion")) {
+    } else if (is_among(argument, "-print-* --print-* -dumpmachine -dumpversion -dumpfullversion -dumpspecs")) {
         // These are about the toolchain, which is GCC's.
         size_t count = next && is_among(argument, "--print-prog-name --print-file-name") ? 3 : 2;
         if (process_run(&(Process){.arguments = {(const char *[]){BACK_LINK_DRIVER, argument, next}, count, count}}) !=
@@ -53,21 +53,4 @@ bool answer_query(const char *argument, const char *next) {
         return false;
     }
     return true;
-}
-
-void add_native_flags(Arena *arena, const char *flag, Strings *flags) {
-    const char *words[] = {BACK_LINK_DRIVER, flag, "-###", "-E", "-x", "c", "/dev/null"};
-    Process process = {{words, COUNT_OF(words), COUNT_OF(words)}, .error_path = temporary_path(arena, ".txt")};
-    const char *command =
-        process_run(&process) == 0 ? strstr(file_read(arena, process.error_path, NULL), "/cc1 ") : NULL;
-    if (!command)
-        fail("cannot find out what '%s' means on this machine", flag);
-    Strings expanded = split_words(arena, arena_string(arena, command, strcspn(command, "\n")));
-    for (size_t i = 1; i < expanded.count; i++) {
-        const char *word = expanded.items[i];
-        if (!strcmp(expanded.items[i - 1], "--param"))
-            PUSH(arena, *flags, arena_format(arena, "--param=%s", word));
-        else if (starts_with(word, "-m") && (starts_with(flag, "-march") || starts_with(word, "-mtune")))
-            PUSH(arena, *flags, word);
-    }
 }

@@ -1,8 +1,6 @@
 // hunch run: compiles a program and runs it, or interprets its IR.
-#include "hunch/driver.h"
+#include "arguments.h"
 #include "hunch/interpret.h"
-
-#include <string.h>
 
 static const char HELP[] =
     "Usage: hunch run [--interpret] [compiler options] FILE... [-- ARGUMENTS]\n\n"
@@ -33,26 +31,16 @@ static _Noreturn void interpret(const Options *options, InterpretOptions *settin
 
 int command_run(int count, char **arguments) {
     static Arena arena;
+    CommandLine line = command_line(&arena, count, arguments);
+    if (line_wants_help(&line))
+        return fputs(HELP, stdout) < 0;
+    bool interprets = line_take_flag(&line, "--interpret");
     InterpretOptions settings = {0};
-    Strings words = {0};
-    bool interprets = false, is_for_program = false;
-    for (int i = 0; i < count; i++) {
-        is_for_program |= !strcmp(arguments[i], "--");
-        const char *word = is_for_program ? "" : arguments[i];
-        if (!strcmp(word, "--help"))
-            return fputs(HELP, stdout) < 0;
-        if (!strcmp(word, "--interpret"))
-            interprets = true;
-        else if (!strcmp(word, "--count"))
-            settings.counts = true;
-        else if (!strcmp(word, "--trace"))
-            settings.traces = true;
-        else
-            PUSH(&arena, words, arguments[i]);
-    }
+    settings.counts = line_take_flag(&line, "--count");
+    settings.traces = line_take_flag(&line, "--trace");
     if (!interprets && (settings.counts || settings.traces))
         fail_usage("--count and --trace need --interpret");
-    Options options = options_parse(&arena, &words);
+    Options options = line_options(&line, NULL);
     if (!options.inputs.count)
         fail_usage("no input files; see 'hunch run --help'");
     if (interprets)

@@ -1,5 +1,5 @@
 // The front end, the passes and the back end, each as a job.
-#include "hunch/driver.h"
+#include "hunch/options.h"
 #include "job.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 // Make rules that list a source's headers: -M, -MD and their kin.
-#include "hunch/driver.h"
+#include "hunch/pipeline.h"
 
 #include <string.h>
 

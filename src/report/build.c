@@ -1,5 +1,6 @@
 // The executables of a report. Marks are calls while hunch's passes decide, and are taken out for the plain executable.
-#include "report.h"
+#include "hunch/options.h"
+#include "study.h"
 
 #include <string.h>
 

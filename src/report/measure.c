@@ -1,5 +1,5 @@
 // The runs of a report: exact counts once, the levels against each other, and then one change at a time.
-#include "report.h"
+#include "study.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -32,11 +32,11 @@ static const struct {
 };
 
 static Command command_for(const Study *study, const char *executable) {
-    Command command = study->command;
+    Command command = study->request.command;
     command.arguments = (Strings){0};
     PUSH(study->report.arena, command.arguments, executable);
-    for (size_t i = 0; i < study->command.arguments.count; i++)
-        PUSH(study->report.arena, command.arguments, study->command.arguments.items[i]);
+    for (size_t i = 0; i < study->request.command.arguments.count; i++)
+        PUSH(study->report.arena, command.arguments, study->request.command.arguments.items[i]);
     return command;
 }
 
@@ -69,9 +69,10 @@ static double median_processor_seconds(Arena *arena, const Contender *contender)
 // The faster a build is, the fewer samples its timed runs leave. A program that blocks the signal leaves none.
 static void collect_samples(Study *study, const Variant *variant) {
     Command command = command_for(study, variant->annotated);
-    double spent = 0, allowed = study->samples * LONGEST_TICK;
-    for (uint32_t count; (count = report_count_samples(&study->report, variant)) < study->samples && spent < allowed;) {
-        progress_show("sampling", (double)count / study->samples);
+    double spent = 0, allowed = study->request.samples * LONGEST_TICK;
+    for (uint32_t count;
+         (count = report_count_samples(&study->report, variant)) < study->request.samples && spent < allowed;) {
+        progress_show("sampling", (double)count / study->request.samples);
         Run run = command_measure(&command, false);
         const char *failure = run_failure(study->report.arena, &command, &run);
         if (failure)
@@ -95,7 +96,7 @@ void study_measure_levels(Study *study) {
         contenders[2 * i].command = command_for(study, level->plain);
         contenders[2 * i + 1].command = command_for(study, level->annotated);
     }
-    compare_paired(report->arena, contenders, 2 * count, reference, &study->protocol, "timing the levels");
+    compare_paired(report->arena, contenders, 2 * count, reference, &study->request.protocol, "timing the levels");
     for (size_t i = 0; i < 2 * count; i++) {
         size_t index = (reference + i) % (2 * count);
         const char *failure = contenders[index].failure;
@@ -134,7 +135,7 @@ static void add_experiment(Study *study, const char *name, const char *shown_fla
     Report *report = &study->report;
     Variant *experiment = NEW(report->arena, Variant);
     *experiment = (Variant){.name = name, .flags = shown_flags, .id = report->levels.count + report->experiments.count};
-    size_t expected = COUNT_OF(PASS_EXPERIMENTS) + study->decisions;
+    size_t expected = COUNT_OF(PASS_EXPERIMENTS) + study->request.decisions;
     progress_show("building the experiments", (double)report->experiments.count / (double)expected);
     study_build_experiment(study, experiment, &flags);
     experiment->has_same_code = hash_code(experiment->annotated) == hash_code(report->focus->annotated);
@@ -161,7 +162,7 @@ static void add_decision_experiments(Study *study) {
     }
     if (report->calls.count)
         qsort(report->calls.items, report->calls.count, sizeof(CallRecord *), most_called_first);
-    for (size_t i = 0, added = 0; i < report->calls.count && added < study->decisions; i++) {
+    for (size_t i = 0, added = 0; i < report->calls.count && added < study->request.decisions; i++) {
         const CallRecord *call = report->calls.items[i];
         const char *site = report_site_name(report, call->location);
         if (!map_get(&inlined, site))
@@ -193,7 +194,8 @@ void study_measure_scores(Study *study) {
         any_differs |= !experiment->has_same_code;
     }
     if (any_differs)
-        compare_paired(report->arena, contenders, report->experiments.count + 1, 0, &study->protocol, "scoring");
+        compare_paired(report->arena, contenders, report->experiments.count + 1, 0, &study->request.protocol,
+                       "scoring");
     progress_show(NULL, 0);
     bool has_marks = false; // only the gaps between marks need these samples
     for (size_t i = 0; i < report->regions.count; i++)

@@ -1,5 +1,5 @@
 // Compiling under --objective=wcet. hunch wcet goes the same way, so the code that it analyses is the code that ships.
-#include "wcet_build.h"
+#include "build.h"
 
 #include "hunch/opt.h"
 
@@ -10,6 +10,7 @@ void configure_for_wcet(Options *options) {
         fail_usage("a profile says nothing of the worst case; leave it out with --objective=wcet");
     options->front.keeps_flow_facts = true;
     options->whole_program = true;
+    options->inliner = inline_for_wcet;
     // What is likely says nothing of the worst path.
     options->predict.predictor = "backend";
     // GCC's other ways to copy memory are loops that carry no marks, or string instructions of unknown length.

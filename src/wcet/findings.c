@@ -1,5 +1,5 @@
 // The findings of hunch wcet: the bound, each function's share, and the worst path on the source lines.
-#include "wcet_build.h"
+#include "build.h"
 
 #include <math.h>
 #include <stdlib.h>

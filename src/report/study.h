@@ -1,19 +1,15 @@
-// The parts of `hunch report`: its command line (report.c), its builds (report_build.c) and its runs
-// (report_measure.c).
-#ifndef HUNCH_DRIVER_REPORT_H
-#define HUNCH_DRIVER_REPORT_H
+// The making of a report: its course (study.c), its builds (build.c) and its runs (measure.c).
+#ifndef HUNCH_REPORT_STUDY_H
+#define HUNCH_REPORT_STUDY_H
 
-#include "hunch/driver.h"
+#include "hunch/link.h"
 #include "hunch/report.h"
 
 typedef struct Study {
     Report report;
+    ReportRequest request;
     Strings words;   // the compiler's options and files
-    Command command; // how to run the program, without its name
-    Protocol protocol;
-    size_t decisions; // how many call sites to score
-    uint32_t samples; // how many to collect from each executable
-    Strings runtime;  // the linker's arguments for an annotated executable
+    Strings runtime; // the linker's arguments for an annotated executable
     Profile profile;
 } Study;
 

@@ -1,17 +1,19 @@
 // Compiles what must be compiled, and links the program.
-#include "hunch/driver.h"
+#include "hunch/link.h"
 
 #include <string.h>
 
-const char *assemble_to_temporary(const Options *options, const Text *assembly) {
-    const char *path = temporary_path(options->arena, ".o");
-    back_assemble(assembly, &options->assembler_flags, path);
-    return path;
-}
-
 void link_runtime(const Options *options, const char *name, Strings *arguments) {
-    Strings words = split_string(options->arena, "-O1 -fPIC -w", " ");
-    Options plain = options_parse(options->arena, &words);
+    Options plain = options_create(options->arena);
+    plain.back.level = 1;
+    plain.back.code_model = CODE_PIC;
+    plain.front.no_warnings = true;
+    plain.front.system_root = options->front.system_root;
+    // One unmarked object would switch the protection off for the whole program.
+    const char *protection = last_among(&options->back.flags, "-fcf-protection*");
+    if (*protection)
+        PUSH(options->arena, plain.back.flags, protection);
+    options_settle(&plain);
     Text assembly = {0};
     translate_input(
         &plain, (Input){resource_path(options->arena, arena_format(options->arena, "src/runtime/%s", name)), INPUT_C},
@@ -26,10 +28,15 @@ static void add_implied_arguments(const Options *options, Strings *arguments) {
         chooses_kind |= !strcmp(arguments->items[i], "-pie") || !strcmp(arguments->items[i], "-static-pie");
     if (options->back.code_model == CODE_FIXED && !chooses_kind)
         PUSH(options->arena, *arguments, "-no-pie");
-    for (size_t i = 0; i < options->back.flags.count; i++)
-        if (!strcmp(options->back.flags.items[i], "-ffast-math") &&
-            !options->is_shared) // flushes denormals at start-up
-            PUSH(options->arena, *arguments, "-ffast-math");
+    // These choose start files: for the profiler, the x87's precision, and the flushing of denormals.
+    for (size_t i = 0; i < options->back.flags.count; i++) {
+        const char *flag = options->back.flags.items[i];
+        if (is_among(flag, "-pg -p -mpc32 -mpc64 -mpc80") ||
+            (!options->is_shared && is_among(flag, "-ffast-math -fno-fast-math -funsafe-math-optimizations")))
+            PUSH(options->arena, *arguments, flag);
+    }
+    if (options->front.system_root)
+        PUSH(options->arena, *arguments, arena_format(options->arena, "--sysroot=%s", options->front.system_root));
     if (options->is_verbose)
         PUSH(options->arena, *arguments, "-v"); // build systems read the library path from this
     if (options->profile_output)
@@ -68,6 +75,10 @@ void build_program(const Options *options, const char *output_path) {
         text_free(&assembly);
     }
     add_implied_arguments(options, &arguments);
+    if (*last_among(&arguments, "-Wl,--version -Wl,--help --for-linker=--version --for-linker=--help")) {
+        back_link(&arguments, "/dev/null"); // the linker only prints
+        return;
+    }
     optimize_at_link(options, &arguments, output_path);
     back_link(&arguments, output_path);
 }

@@ -1,5 +1,5 @@
-// hunch train collect: joins a program's sources with its profile, to make labelled samples.
-#include "train.h"
+// Joins a program's sources with its profile, to make labelled samples.
+#include "hunch/train.h"
 
 // The pipeline runs as it did in the instrumented build, so the inlining contexts are those that were counted.
 static void collect_module(Collector *collector, Module *module, const Options *options) {
@@ -11,17 +11,14 @@ static void collect_module(Collector *collector, Module *module, const Options *
     ir_free_module(module);
 }
 
-int train_collect(CommandLine *line) {
-    Collector collector = {.arena = line->arena, .skipped_prefixes = line_take_values(line, "--skip")};
-    Strings dumps = line_take_values(line, "--gcc-dump");
-    Options options = options_parse(line->arena, &line->words);
-    if (!options.predict.profile || !options.output || !options.inputs.count)
-        fail_usage("hunch train collect needs source files, -fprofile-use=FILE and -o FILE.samples");
-    Profile profile = profile_read(line->arena, options.predict.profile);
+void train_collect(const Options *given, Strings skipped_prefixes, Strings gcc_dumps) {
+    Options options = *given;
+    Collector collector = {.arena = options.arena, .skipped_prefixes = skipped_prefixes};
+    Profile profile = profile_read(options.arena, options.predict.profile);
     collector.profile = &profile;
     options.predict.profile = NULL;
-    for (size_t i = 0; i < dumps.count; i++)
-        collector_read_gcc_dump(&collector, dumps.items[i]);
+    for (size_t i = 0; i < gcc_dumps.count; i++)
+        collector_read_gcc_dump(&collector, gcc_dumps.items[i]);
 
     if (options.whole_program)
         collect_module(&collector, load_program(&options), &options);
@@ -33,5 +30,4 @@ int train_collect(CommandLine *line) {
     if (!collector.program.stages[STAGE_PARSE].graphs.count)
         fail("the profile %s counts no branch of these files", profile.path);
     samples_write(&collector.program, options.output);
-    return 0;
 }

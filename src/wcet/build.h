@@ -1,9 +1,9 @@
 // What the files of hunch wcet share.
-#ifndef HUNCH_DRIVER_WCET_H
-#define HUNCH_DRIVER_WCET_H
+#ifndef HUNCH_WCET_BUILD_H
+#define HUNCH_WCET_BUILD_H
 
-#include "hunch/driver.h"
 #include "hunch/wcet_inline.h"
+#include "hunch/wcet_task.h"
 
 typedef struct Target {
     const Options *options;

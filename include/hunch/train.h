@@ -1,0 +1,58 @@
+// Training and scoring the models: labelled samples in, model files and tables out.
+#ifndef HUNCH_TRAIN_H
+#define HUNCH_TRAIN_H
+
+#include "hunch/pipeline.h"
+#include "hunch/samples.h"
+#include "hunch/table.h"
+
+// ---- Samples (corpus.c, collect.c)
+
+// A directory stands for the *.samples files in it. A word that starts with '-' is an unknown option.
+Corpus read_corpus(Arena *arena, const Strings *paths);
+// Joins the inputs with the profile of -fprofile-use, and writes the samples to the options' output.
+void train_collect(const Options *given, Strings skipped_prefixes, Strings gcc_dumps);
+
+// ---- The branch models (networks.c)
+
+typedef struct TrainingJob {
+    Arena *arena;
+    const char *output, *start, *parse_network;
+    Corpus training, validation, held_out;
+    Strings left_out; // groups of features
+    bool follows_paper, calibrates;
+    double weight_power;
+    NetworkShape shape; // of each member
+    uint32_t member_count;
+    TrainingOptions options;
+    BoostOptions boosting;
+} TrainingJob;
+
+bool is_feature_group(const char *group);
+void train_parse_network(const TrainingJob *job);
+void train_context_network(const TrainingJob *job);
+void train_trees(const TrainingJob *job);
+void train_tune(const TrainingJob *job); // `start` and `output` are directories of models
+
+// ---- Their scores (evaluate.c)
+
+typedef enum EvaluationView { VIEW_SUMMARY, VIEW_PROGRAMS, VIEW_CONFIDENCE, VIEW_CORPUS, VIEW_TIME } EvaluationView;
+
+typedef struct Evaluation {
+    Corpus corpus;
+    BranchSet set;
+    EvaluationView view;
+    const char *models; // a directory
+    Strings others;     // further models, as NAME=FILE
+    Guards guards;
+} Evaluation;
+
+Table evaluate_predictors(Arena *arena, const Evaluation *evaluation);
+
+// ---- The inlining forests (forest.c)
+
+// Writes the forest, and its C form unless `source_path` is NULL. Prints its error and each feature's importance.
+void train_inlining_forest(const char *labels_path, ForestOptions options, const char *output_path,
+                           const char *source_path);
+
+#endif

@@ -1,0 +1,166 @@
+// The flags that hunch has no setting for: which go to GCC's code generator, and what becomes of the others.
+// docs/options.md gives the same lists with their reasons.
+#include "settings.h"
+
+#include <string.h>
+
+typedef enum Fate { FATE_DROPPED, FATE_WARNED_OF, FATE_REFUSED } Fate;
+
+// The first row that lists a flag decides. A -f or -m flag in no row goes to the code generator, which checks it.
+static const struct {
+    Fate fate;
+    const char *flags;
+} FATES[] = {
+    // What hunch does anyway.
+    {FATE_DROPPED, "-m64 -mabi=sysv -masm=att -mlong-double-80 -m128bit-long-double -fsso-struct=native "
+                   "-fsso-struct=little-endian -fexec-charset=UTF-8 -fexec-charset=utf-8 -finput-charset=UTF-8 "
+                   "-finput-charset=utf-8 -fwide-exec-charset=UTF-32LE -fextended-identifiers -fexcess-precision* "
+                   "-fpermitted-flt-eval-methods* -fno-openmp* -fno-openacc -fno-sanitize* -fno-trapv -fno-analyzer "
+                   "-fno-profile-arcs -fno-test-coverage -fno-plan9-extensions"},
+    // The form of messages, and reports on GCC itself.
+    {FATE_DROPPED, "-fdiagnostics-* -fno-diagnostics-* -fmessage-length* -fmax-errors* -fshow-column -fno-show-column "
+                   "-ftrack-macro-expansion* -ftabstop* -flarge-source-files -fmax-include-depth* -fverbose-asm "
+                   "-fident -fno-ident -frecord-gcc-switches -freport-bug -frandom-seed* -fanalyzer-*"},
+    // For GCC's own link-time optimizer, precompiled headers and languages with exceptions.
+    {FATE_DROPPED,
+     "-flto-* -fuse-linker-plugin -fno-use-linker-plugin -fwhole-program -fpch-preprocess -fpch-deps "
+     "-fworking-directory -fno-working-directory -fcanonical-system-headers -fno-canonical-system-headers "
+     "-fexceptions -fno-exceptions -fprofile-correction -fprofile-partial-training"},
+    // They let through programs that hunch then refuses, or ask for what is only an optimization.
+    {FATE_DROPPED, "-fcond-mismatch -fallow-parameterless-variadic-functions -flax-vector-conversions -fopenmp-simd "
+                   "-fprintf-return-value -fno-printf-return-value -fbuiltin-*"},
+    // The details of debug information.
+    {FATE_DROPPED,
+     "-gno-* -grecord-gcc-switches -gstrict-dwarf -gcolumn-info -gdescribe-dies -gpubnames -ggnu-pubnames "
+     "-gdwarf32 -ginline-points -gstatement-frontiers -gvariable-location-views* -gas-loc* "
+     "-ginternal-reset-location-views -femit-struct-debug-* -fvar-tracking* -fdebug-types-section"},
+    {FATE_WARNED_OF,
+     "-fanalyzer -fcallgraph-info* -ftime-report* -fmem-report* -fopt-info -fno-toplevel-reorder "
+     "-fno-unit-at-a-time -fkeep-static-consts -fno-zero-initialized-in-bss -fstrict-volatile-bitfields "
+     "-fprofile-update=atomic -fprofile-update=prefer-atomic -fprofile-dir=* -fdebug-cpp -fdump-ada-spec* "
+     "-gsplit-dwarf -gdwarf64"},
+    // They change the language, the ABI or the character set.
+    {FATE_REFUSED,
+     "-fopenmp -fopenacc* -fgnu-tm -fgimple -fplan9-extensions -fdirectives-only -fpcc-struct-return "
+     "-fno-reg-struct-return -fleading-underscore -fsso-struct* -fexec-charset* -fwide-exec-charset* "
+     "-finput-charset* -fno-extended-identifiers -fnon-call-exceptions -m32 -m16 -mx32 -miamcu -mabi* "
+     "-masm* -mintel-syntax -mlong-double* -m96bit-long-double -mfpmath=387* -mfpmath=both -mfpmath=sse+* "
+     "-mfpmath=sse,* -mno-sse -mno-sse2 -mgeneral-regs-only -msoft-float -mno-80387 -mno-fp-ret-in-387 "
+     "-mms-bitfields -mcmodel=large -mcmodel=medium -mregparm* -mrtd -msseregparm -mandroid -mbionic "
+     "-mmusl -muclibc -mno-direct-extern-access"},
+    // They instrument the code, or need GCC's view of the whole source.
+    {FATE_REFUSED, "-fsanitize* -ftrapv -fprofile-arcs -ftest-coverage -fprofile-values -fbranch-probabilities "
+                   "-fauto-profile* -finstrument-functions -fsplit-stack -fstack-limit-* -flive-patching* -fplugin* "
+                   "-fcompare-debug* -gtoggle -gstabs* -gctf* -gbtf -gxcoff* -gcoff* -gvms*"}};
+
+// Those that GCC does not have, and those that need no asking.
+static const char OWN_WARNINGS[] = "other constraint permissive return-mismatch macro-redefined";
+static const char FAMILIAR_WARNINGS[] =
+    "all extra error pedantic attributes bad-function-cast cast-align cast-qual conversion date-time "
+    "declaration-after-statement double-promotion float-equal format format=2 format-nonliteral format-security "
+    "implicit implicit-fallthrough implicit-function-declaration implicit-int incompatible-pointer-types init-self "
+    "inline int-conversion logical-op missing-declarations missing-field-initializers missing-prototypes "
+    "nested-externs "
+    "old-style-definition parentheses pointer-arith redundant-decls return-type shadow sign-compare sign-conversion "
+    "strict-aliasing strict-prototypes switch switch-default switch-enum undef uninitialized unused unused-function "
+    "unused-parameter unused-variable vla write-strings";
+
+static bool warnings_are_errors(const Options *options) {
+    return !strcmp(last_among(&options->front.warnings, "error no-error"), "error");
+}
+
+// Build systems try a flag under -Werror to see whether it does anything.
+static void warn_of_option(const Options *options, const char *message) {
+    if (options->front.no_warnings)
+        return;
+    if (warnings_are_errors(options))
+        fail_usage("%s", message);
+    diagnose(SEVERITY_WARNING, (Location){0}, "%s", message);
+}
+
+void add_gcc_flag(Options *options, const char *flag) {
+    for (size_t i = 0; i < COUNT_OF(FATES); i++) {
+        if (!is_among(flag, FATES[i].flags))
+            continue;
+        if (FATES[i].fate == FATE_REFUSED)
+            fail_usage("'%s' is not supported", flag);
+        if (FATES[i].fate == FATE_WARNED_OF)
+            warn_of_option(options, arena_format(options->arena, "'%s' is not supported, and is ignored", flag));
+        return;
+    }
+    if (starts_with(flag, "-g"))
+        fail_usage("unknown option '%s'; see 'hunch --help'", flag);
+    if (is_among(flag, "-march=native -mtune=native"))
+        add_native_flags(options->arena, flag, &options->back.flags);
+    else
+        PUSH(options->arena, options->back.flags, flag);
+}
+
+// Returns whether any is unfamiliar. GCC accepts every -Wno-NAME, so those never are.
+static bool add_warnings(const Options *options, Strings *words) {
+    bool is_unfamiliar = false;
+    for (size_t i = 0; i < options->front.warnings.count; i++) {
+        const char *warning = options->front.warnings.items[i];
+        const char *name = warning + (starts_with(warning, "error=") ? strlen("error=") : 0);
+        if (starts_with(warning, "no-") || is_among(name, OWN_WARNINGS) || !strcmp(warning, "error"))
+            continue;
+        is_unfamiliar |= *name && !is_among(name, FAMILIAR_WARNINGS);
+        PUSH(options->arena, *words, arena_format(options->arena, "-W%s", warning));
+    }
+    return is_unfamiliar;
+}
+
+static void repeat_messages(const Options *options, const char *log, bool has_failed) {
+    Strings lines = split_string(options->arena, log, "\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *error = strstr(lines.items[i], "error: "), *warning = strstr(lines.items[i], "warning: ");
+        if (error)
+            fail_usage("%s", error + strlen("error: "));
+        if (warning)
+            warn_of_option(options, warning + strlen("warning: "));
+    }
+    if (has_failed)
+        fail("'%s' could not check the options", BACK_LINK_DRIVER);
+}
+
+const char *consult_gcc(const Options *options) {
+    Arena *arena = options->arena;
+    Process process = {
+        split_string(arena, BACK_LINK_DRIVER " -dM -E -nostdinc -fdiagnostics-plain-output -xc /dev/null", " "),
+        .environment = split_string(arena, "LC_ALL=C", " ")};
+    bool names_machine = false, has_unfamiliar_warning = add_warnings(options, &process.arguments);
+    for (size_t i = 0; i < options->back.flags.count; i++) {
+        if (starts_with(options->back.flags.items[i], "-m") &&
+            !starts_with(options->back.flags.items[i], "-mstringop")) {
+            PUSH(arena, process.arguments, options->back.flags.items[i]);
+            names_machine = true;
+        } else if (is_among(options->back.flags.items[i], "-fcf-protection* -pg")) { // some -m flags depend on these
+            PUSH(arena, process.arguments, options->back.flags.items[i]);
+        }
+    }
+    if (!names_machine && !has_unfamiliar_warning)
+        return NULL;
+    PUSH(arena, process.arguments, options->back.code_model == CODE_FIXED ? "-fno-pic" : "-fPIE");
+    process.output_path = temporary_path(arena, ".h");
+    process.error_path = temporary_path(arena, ".txt");
+    bool has_failed = process_run(&process) != 0;
+    repeat_messages(options, file_read(arena, process.error_path, NULL), has_failed);
+    return names_machine ? file_read(arena, process.output_path, NULL) : NULL;
+}
+
+void add_native_flags(Arena *arena, const char *flag, Strings *flags) {
+    const char *words[] = {BACK_LINK_DRIVER, flag, "-###", "-E", "-x", "c", "/dev/null"};
+    Process process = {{words, COUNT_OF(words), COUNT_OF(words)}, .error_path = temporary_path(arena, ".txt")};
+    const char *command =
+        process_run(&process) == 0 ? strstr(file_read(arena, process.error_path, NULL), "/cc1 ") : NULL;
+    if (!command)
+        fail("cannot find out what '%s' means on this machine", flag);
+    Strings expanded = split_words(arena, arena_string(arena, command, strcspn(command, "\n")));
+    for (size_t i = 1; i < expanded.count; i++) {
+        const char *word = expanded.items[i];
+        if (!strcmp(expanded.items[i - 1], "--param"))
+            PUSH(arena, *flags, arena_format(arena, "--param=%s", word));
+        else if (starts_with(word, "-m") && (starts_with(flag, "-march") || starts_with(word, "-mtune")))
+            PUSH(arena, *flags, word);
+    }
+}

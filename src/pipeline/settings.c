@@ -1,0 +1,77 @@
+// What follows from the options that were given: the defaults of each -O level, and the settings of each module.
+#include "settings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void inline_by_policy(Module *module, const Options *options) { inline_module(module, &options->inlining); }
+
+Options options_create(Arena *arena) {
+    return (Options){arena, .front.standard = 2017, .memory = "scratchpad", .inliner = inline_by_policy};
+}
+
+static void set_policy(InlineOptions *inlining, const char *policy) {
+    static const char *const NAMES[] = {"forest", "size:", "none", "backend", "random:"};
+    for (InlinePolicy choice = 0; choice < COUNT_OF(NAMES); choice++) {
+        const char *number = starts_with(policy, NAMES[choice]) ? policy + strlen(NAMES[choice]) : NULL;
+        if (number && ends_with(NAMES[choice], ":") == (*number != '\0') && !number[strspn(number, "0123456789")]) {
+            inlining->policy = choice;
+            inlining->seed = strtoull(number, NULL, 10);
+            inlining->size_limit = (uint32_t)MINIMUM(inlining->seed, UINT32_MAX);
+            return;
+        }
+    }
+    fail_usage("'--inline=%s' is not valid; the choices are: forest size:N none backend random:SEED", policy);
+}
+
+static void settle_flags(Options *options) {
+    Strings *flags = &options->back.flags;
+    flags->capacity = flags->count; // the unsettled options share the items
+    // As in GCC, ISO C does not let a * b + c round once.
+    if (options->front.is_strict && !*last_among(flags, "-ffp-contract=* -ffast-math"))
+        PUSH(options->arena, *flags, "-ffp-contract=off");
+    if (options->back.debug && options->debug_version)
+        PUSH(options->arena, *flags, options->debug_version);
+    options->front.code_flags = *flags;
+}
+
+void options_settle(Options *options) {
+    options->unsettled = arena_copy(options->arena, options, sizeof *options);
+    BackOptions *back = &options->back;
+    if (!options->models)
+        options->models = resource_path(options->arena, "models");
+    options->predict.models = options->inlining.models = options->models;
+    if (!options->predict.predictor)
+        options->predict.predictor = back->level >= 2 ? "gnn" : "backend";
+    set_policy(&options->inlining, options->policy                      ? options->policy
+                                   : options->no_inline || !back->level ? "none"
+                                   : back->level >= 2                   ? "forest"
+                                                      : arena_format(options->arena, "size:%d", TINY_FUNCTION));
+    options->inlining.level = back->level;
+    options->inlining.for_size = back->for_size;
+    options->front.strict_aliasing = back->strict_aliasing =
+        options->aliasing ? !starts_with(options->aliasing, "-fno-") : back->level >= 2;
+    options->front.is_interposable = back->code_model == CODE_PIC && !options->no_interposition;
+    options->front.no_builtins |= options->is_freestanding;
+    options->front.gnu89_inline |= options->front.standard < 1999;
+    options->front.lists_directories = options->is_verbose;
+    options->saves_remarks_as_yaml |= options->yaml_path != NULL;
+    options->verifies |= getenv("HUNCH_VERIFY") != NULL;
+    back->wraps = options->front.wraps;
+    back->no_builtins = options->front.no_builtins;
+    back->backend_inlines = options->inlining.policy == INLINE_BACKEND;
+    back->gives_hints = !options->for_wcet && strcmp(options->predict.predictor, "backend") != 0;
+    // Hot and cold functions go to separate runs of GCC, whose inliner could not reach across.
+    back->follows_heat = back->level >= 2 && !back->for_size && !back->backend_inlines &&
+                         (back->gives_hints || options->predict.profile);
+    // These two passes each have a part outside the pipeline.
+    back->copies_dispatch = back->follows_heat && !is_pass_disabled(options, "switches");
+    options->inlining.splits_copies = back->level >= 2 && !options->for_wcet && !is_pass_disabled(options, "copies");
+    options->inlining.heat =
+        (HeatOptions){options->propagates_heat || back->level < 2 ? NULL : options->models, back->level};
+    if (options->dependencies.instead_of_output)
+        options->goal = GOAL_PREPROCESS;
+    settle_flags(options);
+    define_implied_macros(options);
+    predict_check_options(&options->predict);
+}

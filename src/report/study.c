@@ -1,0 +1,58 @@
+// A report from start to end: which levels it compares, in what order it measures, and what it writes.
+#include "study.h"
+
+#include <string.h>
+
+static void choose_levels(const ReportRequest *request, Report *report, const Options *options) {
+    static const char LEVELS[] = "0123s";
+    char focus = LEVELS[options->back.for_size ? 4 : options->names_level ? options->back.level : 2];
+    Strings wanted = split_string(report->arena, request->levels, ",");
+    for (size_t i = 0; i < wanted.count; i++)
+        if (strlen(wanted.items[i]) != 1 || !strchr(LEVELS, *wanted.items[i]))
+            fail_usage("--levels takes 0, 1, 2, 3 and s, not '%s'", wanted.items[i]);
+    for (const char *letter = LEVELS; *letter; letter++) {
+        if (*letter != focus && !strchr(request->levels, *letter))
+            continue;
+        Variant *level = NEW(report->arena, Variant);
+        *level = (Variant){.name = arena_format(report->arena, "-O%c", *letter), .id = report->levels.count};
+        PUSH(report->arena, report->levels, level);
+        if (*letter == focus)
+            report->focus = level;
+    }
+}
+
+static void write_outputs(const ReportRequest *request, Report *report, const char *page) {
+    for (size_t i = 0; request->caliper && i < report->levels.count; i++)
+        report_write_caliper(
+            report, report->levels.items[i],
+            arena_format(report->arena, "%s/%s.json", request->caliper, report->levels.items[i]->name + 1));
+    cJSON *document = report_document(report);
+    if (page)
+        page_write("report", document, page);
+    if (request->json)
+        document_write(request->json, document);
+    else
+        cJSON_Delete(document);
+    report_print_summary(report);
+}
+
+void report_program(const ReportRequest *request, const Options *options) {
+    Study *study = NEW(options->arena, Study);
+    *study = (Study){.report.arena = options->arena, .request = *request, .words = options->words};
+    Report *report = &study->report;
+    choose_levels(request, report, options);
+    for (size_t i = 0; i < options->inputs.count && !report->title; i++)
+        if (options->inputs.items[i].kind <= INPUT_IR)
+            report->title = options->inputs.items[i].text;
+    if (!report->title)
+        fail_usage("no C files were given; see 'hunch report --help'");
+    if (request->caliper)
+        directory_create(request->caliper);
+    counters_initialize();
+    study_measure_levels(study);
+    if (!request->skips_scores)
+        study_measure_scores(study);
+    report_rank_stakes(report);
+    report_draw_findings(report);
+    write_outputs(request, report, options->output);
+}
