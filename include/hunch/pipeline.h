@@ -75,7 +75,7 @@ typedef struct Options {
 
     bool forbids_lto, wants_fat_objects, writes_stack_usage, keeps_static_functions, keeps_inline_functions;
     const char *temporaries; // -save-temps: "cwd" or "obj", or NULL
-    bool lists_passes;
+    bool lists_passes, lists_parameters;
     void (*inliner)(Module *module, const struct Options *options); // for the "inline" pass, if not the usual one
 } Options;
 

@@ -1,5 +1,6 @@
 // hunch as cc: answers a question, or takes each input as far as the options ask.
 #include "hunch/driver.h"
+#include "hunch/parameters.h"
 
 #include <string.h>
 
@@ -47,7 +48,9 @@ int command_compile(int count, char **arguments) {
               stderr);
     if (options.lists_passes)
         pipeline_print_plan(&options);
-    if (options.lists_passes || (options.is_verbose && !options.inputs.count))
+    if (options.lists_parameters)
+        parameters_print(stdout);
+    if (options.lists_passes || options.lists_parameters || (options.is_verbose && !options.inputs.count))
         return 0;
     check_files(&options);
     if (options.emit || options.goal == GOAL_PREPROCESS)

@@ -3,6 +3,7 @@
 // In the tables, an option is a list of spellings. One that ends in * has its value joined to it, as in "-std=c11", and
 // one that ends in _ has it joined or in the next word, as in "-I dir".
 #include "hunch/options.h"
+#include "hunch/parameters.h"
 #include "hunch/remarks.h"
 #include "hunch/wcet_task.h"
 
@@ -248,7 +249,8 @@ static void add_pass(Reader *reader) {
 }
 
 static void set_parameter(Reader *reader) {
-    PUSH(reader->arena, reader->backend_flags, arena_format(reader->arena, "--param=%s", reader->value));
+    if (!parameter_set(reader->value)) // GCC checks the other names
+        PUSH(reader->arena, reader->backend_flags, arena_format(reader->arena, "--param=%s", reader->value));
 }
 
 static void refuse(Reader *reader) { fail_usage("'%s' is not supported", reader->word); }
@@ -385,6 +387,7 @@ static const Option OPTIONS[] = {
     {"--large-gains-only", .flag = AT(wants_large_gains_only)},
     {"--emit=*", .text = AT(emit), .choices = "tokens ast ir ir-json dot features probabilities sites regions"},
     {"--list-passes", .flag = AT(lists_passes)},
+    {"--list-params", .flag = AT(lists_parameters)},
     {"--passes=*", .text = AT(passes)},
     {"--disable-pass=*", .list = AT(disabled_passes)},
     {"--add-pass=*", .read = add_pass},
