@@ -244,7 +244,7 @@ static void emit_block(Body *body, const Block *block) {
     uint32_t length = 0;
     FOR_EACH_INSTRUCTION (instruction, block) {
         if (++length % LONGEST_BLOCK == 0 && !emitter->is_optimizing) {
-            gcc_jit_block *rest = gcc_jit_function_new_block(emitter->target, NULL);
+            gcc_jit_block *rest = gcc_jit_function_new_block(emitter->target, "rest"); // such a target needs a name
             gcc_jit_block_end_with_extended_asm_goto(emitter->block, emitter->location, "", 1, &rest, rest);
             emitter->block = rest;
         }
