@@ -82,7 +82,7 @@ class Decisions(CommandTest):
         table = (ROOT / "src/ir/library.c").read_text()
         kinds = dict(zip("vilLzfdepPsS", ["void", "int", "long", "long long", "unsigned long", "float", "double", "long double",
                                           "void *", "const void *", "char *", "const char *"]))
-        known = re.findall(r'\{"(\w+)", "(\w+)"', table)
+        known = re.findall(r'(?:BUILTIN|PLAIN)\("(\w+)", "(\w+)"', table)
         for suffix, letter in (("f", "f"), ("", "d"), ("l", "e")):
             known += [(name + suffix, letter * (2 if form == "UNARY" else 3)) for form, name in re.findall(r'(UNARY|BINARY)\("(\w+)"', table)]
             known += [(row[0] + suffix, row[1 + "fde".index(letter)]) for row in re.findall(r'MATH\("(\w+)", "(\w+)", "(\w+)", "(\w+)"', table)]

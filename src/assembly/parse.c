@@ -116,6 +116,14 @@ static uint32_t take_note(char *text) {
     return size ? (uint32_t)strtoul(size + strlen(" l="), NULL, 10) : 0;
 }
 
+// GCC writes these between two asm statements without ending the inline part.
+static bool is_debug_line(const AssemblyLine *line) {
+    if (line->kind != LINE_LABEL)
+        return is_directive(line, ".loc .file");
+    return is_among(line->name, ".LBB* .LBE* .LBI* .LVL*") && isdigit((unsigned char)line->name[strlen(".LBB")]) &&
+           *line->text == '.';
+}
+
 void assembly_set_lines(Assembly *assembly, AssemblyLines lines) {
     assembly->lines = lines;
     for (size_t i = 0; i < lines.count; i++)
@@ -133,7 +141,7 @@ Assembly assembly_parse(Arena *arena, const char *text) {
         AssemblyLine line = assembly_parse_line(&assembly, own);
         line.size = size;
         line.offset = (size_t)(own - start);
-        line.is_inline = is_inline;
+        line.is_inline = is_inline && !is_debug_line(&line);
         PUSH(arena, assembly.lines, line);
     }
     assembly_set_lines(&assembly, assembly.lines);

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,6 +18,18 @@ typedef struct Run {
     pid_t child;
     const char *assembly_path, *log_path, *remarks_path, *usage_path;
 } Run;
+
+// GCC writes it to a fixed name in the working directory, which is also the one that debug information names.
+static void request_stack_usage(Emitter *emitter, const char *directory) {
+    const char *own = get_current_dir_name();
+    if (!own || mkdir(directory, 0700) != 0 || chdir(directory) != 0)
+        _exit(1);
+    emitter->wants_locations = true;
+    gcc_jit_context_add_command_line_option(emitter->jit, "-fstack-usage");
+    gcc_jit_context_add_command_line_option(emitter->jit,
+                                            arena_format(&emitter->arena, "-fdebug-prefix-map=%s=%s",
+                                                         get_current_dir_name(), debug_name(emitter->plan, own)));
+}
 
 static _Noreturn void compile_partition(const Plan *plan, int partition, const Run *run) {
     const BackOptions *options = plan->options;
@@ -29,12 +42,8 @@ static _Noreturn void compile_partition(const Plan *plan, int partition, const R
     set_options(&emitter);
     if (plan->module->remarks)
         request_backend_remarks(&emitter, run->remarks_path);
-    if (options->stack_usage) {
-        emitter.wants_locations = true;
-        const char *flags[] = {"-fstack-usage", "-dumpbase", path_with_extension(&emitter.arena, run->usage_path, "")};
-        for (size_t i = 0; i < COUNT_OF(flags); i++)
-            gcc_jit_context_add_command_line_option(emitter.jit, flags[i]);
-    }
+    if (options->stack_usage)
+        request_stack_usage(&emitter, path_directory(&emitter.arena, run->usage_path));
     make_types(&emitter);
     declare_definitions(&emitter);
     FOR_EACH_FUNCTION (function, plan->module)
@@ -78,7 +87,7 @@ static _Noreturn void report_failure(Plan *plan, int partition, const Run *run, 
 static Run start_run(Plan *plan, size_t partition) {
     Arena *arena = &plan->arena;
     Run run = {0, temporary_path(arena, ".s"), temporary_path(arena, ".log"), temporary_path(arena, ".txt"),
-               temporary_path(arena, ".su")};
+               arena_format(arena, "%s/gccaux.su", temporary_path(arena, ""))};
     fflush(NULL);
     if ((run.child = fork()) < 0)
         fail("cannot start the code generator: %s", strerror(errno));

@@ -93,16 +93,6 @@ static const char *find_temporary_source(const AssemblyLine *line) {
     return directory ? memrchr(line->text, '"', (size_t)(directory - line->text)) : NULL;
 }
 
-// -fdebug-prefix-map=OLD=NEW, of which the last that fits counts.
-static const char *debug_name(Plan *plan, const char *path) {
-    for (size_t i = plan->options->flags.count; i-- > 0;) {
-        const char *flag = plan->options->flags.items[i], *old = strchr(flag, '='), *new = strrchr(flag, '=');
-        if (starts_with(flag, "-fdebug-prefix-map=") && new > old++ && !strncmp(path, old, (size_t)(new - old)))
-            return arena_format(&plan->arena, "%s%s", new + 1, path + (new - old));
-    }
-    return path;
-}
-
 // What the joined file says once, and what is only there for GCC to see.
 static bool is_left_out(const Joiner *joiner, const AssemblyLine *line) {
     const char *section = joiner->sections.current.name;

@@ -11,6 +11,10 @@ void store_anywhere(Emitter *emitter, gcc_jit_rvalue *address, IrType type, gcc_
     copy_bytes(emitter, address, address_of(emitter, scratch_for(emitter, type)), ir_type_size(type));
 }
 
+static IrType type_in_memory(const Emitter *emitter, IrType type) {
+    return emitter->uses_alias_types || type == IR_BOOL ? stored_type(type) : type;
+}
+
 static bool needs_memcpy(const Emitter *emitter, const Instruction *access) {
     IrType type = accessed_type(access);
     if (access->memory.is_unaligned && ir_type_size(type) > 1)
@@ -23,7 +27,7 @@ bool load_is_expression(const Emitter *emitter, const Instruction *load) {
 }
 
 static gcc_jit_lvalue *typed_object(Emitter *emitter, const Instruction *access, gcc_jit_rvalue *address) {
-    IrType type = stored_type(accessed_type(access));
+    IrType type = type_in_memory(emitter, accessed_type(access));
     if (!emitter->uses_alias_types || access->memory.alias < ALIAS_FIRST_MEMBER_TAG)
         return dereference(emitter, address, emitter->types[type]);
     gcc_jit_type *wrapper;
@@ -33,7 +37,7 @@ static gcc_jit_lvalue *typed_object(Emitter *emitter, const Instruction *access,
 
 static void emit_volatile_move(Emitter *emitter, const Instruction *access, gcc_jit_rvalue *address,
                                gcc_jit_lvalue *value) {
-    IrType type = stored_type(accessed_type(access));
+    IrType type = type_in_memory(emitter, accessed_type(access));
     const char *text = type == IR_F32 ? "movss %1, %0" : type == IR_F64 ? "movsd %1, %0" : "mov %1, %0";
     gcc_jit_lvalue *object = dereference(emitter, address, emitter->types[type]);
     gcc_jit_extended_asm *move =
@@ -57,7 +61,7 @@ static gcc_jit_rvalue *hide_pointer(Emitter *emitter, gcc_jit_rvalue *address) {
 
 static gcc_jit_rvalue *emit_scalar_access(Emitter *emitter, const Instruction *access, gcc_jit_rvalue *address,
                                           bool is_one_move) {
-    IrType type = accessed_type(access), stored = stored_type(type);
+    IrType type = accessed_type(access), stored = type_in_memory(emitter, type);
     gcc_jit_rvalue *value = access->opcode == OP_STORE
                                 ? convert_value(emitter, value_for(emitter, access->operands[1]), type, stored)
                                 : NULL;
@@ -101,5 +105,7 @@ gcc_jit_rvalue *emit_memory_access(Emitter *emitter, const Instruction *access) 
     }
     if (is_fenced)
         emit_asm(emitter, "", IR_VOID, NULL);
-    return access->opcode == OP_LOAD ? convert_value(emitter, result, stored_type(access->type), access->type) : NULL;
+    return access->opcode == OP_LOAD
+               ? convert_value(emitter, result, type_in_memory(emitter, access->type), access->type)
+               : NULL;
 }

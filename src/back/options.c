@@ -57,6 +57,8 @@ void set_options(Emitter *emitter) {
     add_options(
         emitter,
         "-w -fcompare-debug-second  -fno-semantic-interposition -fno-var-tracking -gno-variable-location-views");
+    // This warning's pass runs in spite of -w, and takes time in the square of a function's size.
+    add_options(emitter, "-Wno-free-nonheap-object");
     add_options(emitter, options->code_model == CODE_PIE     ? "-fPIE"
                          : options->code_model == CODE_FIXED ? "-fno-pic"
                                                              : "");

@@ -114,3 +114,12 @@ void make_plan(Plan *plan) {
         plan->is_shared[id] = user[id] != NOWHERE && user[id] != plan->home[id];
     }
 }
+
+const char *debug_name(const Plan *plan, const char *path) {
+    for (size_t i = plan->options->flags.count; i-- > 0;) {
+        const char *flag = plan->options->flags.items[i], *old = strchr(flag, '='), *new = strrchr(flag, '=');
+        if (starts_with(flag, "-fdebug-prefix-map=") && new > old++ && !strncmp(path, old, (size_t)(new - old)))
+            return arena_format(&plan->module->arena, "%s%s", new + 1, path + (new - old));
+    }
+    return path;
+}
