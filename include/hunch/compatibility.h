@@ -9,6 +9,9 @@
 #define TREATMENT_COLD TIER_COLD
 #define TREATMENT_HUGE TIER_HUGE
 #define FACT_RESTRAINT FACT_NO_UNROLL
+#define Stake Opportunity
+#define stakes opportunities
+#define report_rank_stakes report_rank_opportunities
 
 // hunch's own build defines this, and BACK_LINK_DRIVER stands for it.
 #ifndef HUNCH_GCC_DRIVER

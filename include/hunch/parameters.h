@@ -23,6 +23,10 @@
     X(INLINE_VOTE_MODERATE_O3, "inline-vote-moderate-o3", 0.3, 1, "share", "the vote that a site of moderate growth needs at -O3") \
     X(INLINE_VOTE_MEASURED, "inline-vote-measured", 0.3, 1, "share", "the vote with a profile, when a call's share of the run is no guess") \
     X(INLINE_VOTE_SIZE, "inline-vote-size", 0.5, 1, "share", "the size forest's vote that a site needs") \
+    X(INLINE_TINY, "inline-tiny", 12, 1e6, "instructions", "-O1 inlines functions up to this size") \
+    X(WCET_GROWTH, "wcet-growth", 3, 100, "times", "the callees inlined for the bound may add up to this many times the program") \
+    X(WCET_TRIALS, "wcet-trials", 8, 1e4, "builds", "how often the bound is computed again to check single sites") \
+    X(WCET_LIKELY, "wcet-likely", 0.9, 1, "share", "the probability that GCC is told for the side of a branch that is laid out straight") \
     X(RECURSION_BODY, "recursion-body", 60, 1e6, "instructions", "the largest function that is inlined into itself") \
     X(RECURSION_RESULT, "recursion-result", 150, 1e6, "instructions", "what it may grow to; twice this at -O3") \
     X(RECURSION_LEVELS, "recursion-levels", 4, 100, "levels", "how often it is inlined") \

@@ -81,8 +81,6 @@ typedef struct Options {
 
 // ---- Settings (settings.c), flags for GCC (gcc_flags.c) and the macros that follow from both (macros.c)
 
-enum { TINY_FUNCTION = 12 }; // the size up to which -O1 inlines
-
 Options options_create(Arena *arena); // as with no options, and not yet settled
 // Fills in the defaults of the -O level, and defines the macros that the options imply. Call it once.
 void options_settle(Options *options);

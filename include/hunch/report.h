@@ -74,12 +74,12 @@ typedef struct CallRecord {
 } CallRecord;
 
 // A missed optimization or a wrong prediction.
-typedef struct Stake {
+typedef struct Opportunity {
     Location location;
     const char *pass, *problem, *advice;
     double seconds;
     size_t order;
-} Stake;
+} Opportunity;
 
 typedef struct Report {
     Arena *arena;
@@ -92,7 +92,7 @@ typedef struct Report {
     VECTOR(LineTime *) lines;
     VECTOR(BranchRecord) branches;
     VECTOR(CallRecord *) calls;
-    VECTOR(Stake) stakes; // the largest first
+    VECTOR(Opportunity) opportunities; // the largest first
     Strings findings, warnings;
     Map file_names, function_keys, region_keys, line_keys, call_sites;
 } Report;
@@ -120,9 +120,9 @@ void report_read_samples(Report *report, const Variant *variant);
 // The variant's time, shared out by samples.
 double report_seconds(const Report *report, const Variant *variant, uint32_t samples);
 
-// ---- Conclusions (stakes.c, findings.c)
+// ---- Conclusions (opportunities.c, findings.c)
 
-void report_rank_stakes(Report *report);
+void report_rank_opportunities(Report *report);
 void report_draw_findings(Report *report); // and sorts the experiments, the most valuable first
 const char *report_score_text(const Variant *experiment);
 const char *report_ratio_text(const Report *report, Ratio ratio);

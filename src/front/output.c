@@ -145,7 +145,7 @@ void print_macros(Front *front, Text *output) {
         continue;
     for (size_t n = 0; n < front->all_names.count; n++) {
         const Macro *macro = front->all_names.items[n]->macro;
-        if (!macro || macro->special)
+        if (!macro || macro->special || macro->reads_clock)
             continue;
         spell_definition(macro, output);
         text_add(output, "\n");

@@ -31,7 +31,7 @@ static void add_implied_arguments(const Options *options, Strings *arguments) {
     // These choose start files: for the profiler, the x87's precision, and the flushing of denormals.
     for (size_t i = 0; i < options->back.flags.count; i++) {
         const char *flag = options->back.flags.items[i];
-        if (is_among(flag, "-pg -p -mpc32 -mpc64 -mpc80") ||
+        if (is_among(flag, "-p -mpc32 -mpc64 -mpc80") ||
             (!options->is_shared && is_among(flag, "-ffast-math -fno-fast-math -funsafe-math-optimizations")))
             PUSH(options->arena, *arguments, flag);
     }

@@ -1,4 +1,5 @@
 // From one input to assembly or an object.
+#include "hunch/parameters.h"
 #include "stored.h"
 
 #include <string.h>
@@ -30,7 +31,7 @@ static Options companion_options(const Options *options) {
     cheap.predict = (PredictOptions){.predictor = "backend"};
     if (cheap.inlining.policy == INLINE_FOREST) {
         cheap.inlining.policy = INLINE_SIZE;
-        cheap.inlining.size_limit = TINY_FUNCTION;
+        cheap.inlining.size_limit = whole_parameter(PARAM_INLINE_TINY);
     }
     return cheap;
 }

@@ -5,7 +5,7 @@
 
 // These change what code means or where it runs, so the link's do not reach an object that was compiled without them.
 static const char BOUND_AT_COMPILATION[] =
-    "-m* -p -pg -ffast-math -funsafe-math-optimizations -ffinite-math-only -fassociative-math -freciprocal-math "
+    "-m* -p -ffast-math -funsafe-math-optimizations -ffinite-math-only -fassociative-math -freciprocal-math "
     "-fno-signed-zeros -fno-trapping-math -fno-math-errno -ffp-contract=* -fcf-protection* -fstack-protector*";
 // These only lay the output out, so if one object asks, all get them.
 static const char FOR_ALL[] = "-ffunction-sections -fdata-sections -gdwarf-*";

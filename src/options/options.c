@@ -358,6 +358,7 @@ static const Option OPTIONS[] = {
     {"-fpack-struct=* -ftrivial-auto-var-init=* --objective=* --heat=*", .read = set_choice},
     // The code
     {"-Ofast", .synonym = "-O3 -ffast-math"},
+    {"-pg", .synonym = "-p"}, // they are one on Linux, and the code generator knows only this
     {"-O*", .read = set_level},
     {"-g -g0 -g1 -g2 -g3 -ggdb -ggdb0 -ggdb1 -ggdb2 -ggdb3 -gdwarf -gdwarf-* --debug", .read = set_debug},
     {"-fPIC -fpic -fPIE -fpie -fno-PIC -fno-pic -fno-PIE -fno-pie", .read = set_code_model},
@@ -433,7 +434,7 @@ static void read_option(Reader *reader) {
             return;
         }
     }
-    if (!is_among(word, "-f* -m* -g* -p -pg"))
+    if (!is_among(word, "-f* -m* -g* -p"))
         fail_usage("unknown option '%s'; see 'hunch --help'", word);
     PUSH(reader->arena, reader->gcc_flags, word);
 }

@@ -134,7 +134,7 @@ const char *consult_gcc(const Options *options) {
             !starts_with(options->back.flags.items[i], "-mstringop")) {
             PUSH(arena, process.arguments, options->back.flags.items[i]);
             names_machine = true;
-        } else if (is_among(options->back.flags.items[i], "-fcf-protection* -pg")) { // some -m flags depend on these
+        } else if (is_among(options->back.flags.items[i], "-fcf-protection* -p")) { // some -m flags depend on these
             PUSH(arena, process.arguments, options->back.flags.items[i]);
         }
     }

@@ -1,5 +1,6 @@
 // What follows from the options that were given: the defaults of each -O level, and the settings of each module.
 #include "settings.h"
+#include "hunch/parameters.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,8 +46,9 @@ void options_settle(Options *options) {
         options->predict.predictor = back->level >= 2 ? "gnn" : "backend";
     set_policy(&options->inlining, options->policy                      ? options->policy
                                    : options->no_inline || !back->level ? "none"
-                                   : back->level >= 2                   ? "forest"
-                                                      : arena_format(options->arena, "size:%d", TINY_FUNCTION));
+                                   : back->level >= 2
+                                       ? "forest"
+                                       : arena_format(options->arena, "size:%u", whole_parameter(PARAM_INLINE_TINY)));
     options->inlining.level = back->level;
     options->inlining.for_size = back->for_size;
     options->front.strict_aliasing = back->strict_aliasing =

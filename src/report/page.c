@@ -168,17 +168,17 @@ static void add_branches(Writer *writer) {
     }
 }
 
-static void add_stakes(Writer *writer) {
+static void add_opportunities(Writer *writer) {
     cJSON *list = cJSON_AddArrayToObject(writer->document, "stakes");
-    for (size_t i = 0; i < writer->report->stakes.count; i++) {
-        const Stake *stake = &writer->report->stakes.items[i];
+    for (size_t i = 0; i < writer->report->opportunities.count; i++) {
+        const Opportunity *opportunity = &writer->report->opportunities.items[i];
         cJSON *item = json_append_object(list);
-        cJSON_AddNumberToObject(item, "seconds", stake->seconds);
-        cJSON_AddNumberToObject(item, "file", file_number(writer, stake->location.file));
-        cJSON_AddNumberToObject(item, "line", stake->location.line);
-        json_add_text(item, "pass", stake->pass);
-        json_add_text(item, "problem", stake->problem);
-        json_add_text(item, "advice", stake->advice);
+        cJSON_AddNumberToObject(item, "seconds", opportunity->seconds);
+        cJSON_AddNumberToObject(item, "file", file_number(writer, opportunity->location.file));
+        cJSON_AddNumberToObject(item, "line", opportunity->location.line);
+        json_add_text(item, "pass", opportunity->pass);
+        json_add_text(item, "problem", opportunity->problem);
+        json_add_text(item, "advice", opportunity->advice);
     }
 }
 
@@ -202,7 +202,7 @@ cJSON *report_document(Report *report) {
     add_texts(&writer, "warnings", &report->warnings);
     add_variants(&writer, "levels", report->levels.items, report->levels.count);
     add_variants(&writer, "scores", report->experiments.items, report->experiments.count);
-    add_stakes(&writer);
+    add_opportunities(&writer);
     add_regions(&writer);
     cJSON_AddItemToObject(writer.document, "kinds", cJSON_CreateStringArray(REMARK_KIND_NAMES, REMARK_ANALYSIS + 1));
     writer.strings = cJSON_AddArrayToObject(writer.document, "strings");

@@ -52,7 +52,7 @@ void report_program(const ReportRequest *request, const Options *options) {
     study_measure_levels(study);
     if (!request->skips_scores)
         study_measure_scores(study);
-    report_rank_stakes(report);
+    report_rank_opportunities(report);
     report_draw_findings(report);
     write_outputs(request, report, options->output);
 }

@@ -1,7 +1,7 @@
 // The report's summary for the terminal.
 #include "hunch/report.h"
 
-enum { SHOWN_STAKES = 5, SHOWN_DEPTH = 8 };
+enum { SHOWN_OPPORTUNITIES = 5, SHOWN_DEPTH = 8 };
 #define LEAST_SHOWN_SHARE 0.03
 
 static void print_line(const char *prefix, const char *line) {
@@ -76,13 +76,13 @@ void report_print_summary(const Report *report) {
     print_regions(report);
     if (report->experiments.count)
         print_scores(report);
-    if (report->stakes.count)
+    if (report->opportunities.count)
         printf("\nTime at stake at %s:\n", report->focus->name);
-    for (size_t i = 0; i < MINIMUM(report->stakes.count, SHOWN_STAKES); i++) {
-        const Stake *stake = &report->stakes.items[i];
-        print_line("", arena_format(report->arena, "%7.1f ms  %s:%u: %s", 1e3 * stake->seconds, stake->location.file,
-                                    stake->location.line, stake->problem));
-        print_line("            ", stake->advice);
+    for (size_t i = 0; i < MINIMUM(report->opportunities.count, SHOWN_OPPORTUNITIES); i++) {
+        const Opportunity *opportunity = &report->opportunities.items[i];
+        print_line("", arena_format(report->arena, "%7.1f ms  %s:%u: %s", 1e3 * opportunity->seconds,
+                                    opportunity->location.file, opportunity->location.line, opportunity->problem));
+        print_line("            ", opportunity->advice);
     }
     putchar('\n');
     for (size_t i = 0; i < report->findings.count; i++)

@@ -1,7 +1,6 @@
 // Lays code out along the worst path: GCC places a branch's likely side next, where reaching it costs no redirect.
+#include "hunch/parameters.h"
 #include "hunch/wcet_inline.h"
-
-static const double LIKELY = 0.9;
 
 // Whether the worst path prefers edge 0, edge 1 or, with -1, neither. A join's count does not tell an edge's.
 static int preferred_edge(const Block *block, const double *counts) {
@@ -27,8 +26,8 @@ bool favour_worst_path(Module *module, double *const *block_counts) {
             if (side < 0 || (loop && (!loop_contains(&loops, loop, branch->exit.edges[0].target) ||
                                       !loop_contains(&loops, loop, branch->exit.edges[1].target))))
                 continue;
-            branch->exit.edges[side].probability = LIKELY;
-            branch->exit.edges[!side].probability = 1 - LIKELY;
+            branch->exit.edges[side].probability = real_parameter(PARAM_WCET_LIKELY);
+            branch->exit.edges[!side].probability = 1 - real_parameter(PARAM_WCET_LIKELY);
             branch->exit.evidence = EVIDENCE_MEASURED;
             has_changed = true;
         }

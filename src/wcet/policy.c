@@ -1,13 +1,11 @@
 // Decides call sites by the forest's vote and, if asked, checks the decisions by analysing again.
 #include "hunch/inline.h"
+#include "hunch/parameters.h"
 #include "hunch/remarks.h"
 #include "hunch/wcet_inline.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-// The sizes of the inlined callees may add up to this many times the size of the program.
-enum { GROWTH_FACTOR = 3, MOST_TRIALS = 8 };
 
 typedef struct Candidate {
     size_t site;
@@ -70,7 +68,7 @@ static void vote(Policy *policy) {
     qsort(policy->candidates, policy->count, sizeof *policy->candidates, compare_candidates);
     double allowance = 0;
     FOR_EACH_FUNCTION (function, study->module)
-        allowance += GROWTH_FACTOR * function_size(function);
+        allowance += whole_parameter(PARAM_WCET_GROWTH) * function_size(function);
     for (size_t i = 0; i < policy->count; i++) {
         Candidate *candidate = &policy->candidates[i];
         if (settle(policy, candidate) ||
@@ -115,7 +113,7 @@ static void reanalyse(Policy *policy) {
             policy->chosen[policy->candidates[i].site] || policy->candidates[i].features[WCET_FEATURE_CALL_COUNT] > 0;
     consider(policy, other);
     bool *is_tried = NEW_ARRAY(study->arena, bool, study->module->symbols.count);
-    for (size_t i = 0; i < policy->count && policy->trials < MOST_TRIALS; i++) {
+    for (size_t i = 0; i < policy->count && policy->trials < (int)whole_parameter(PARAM_WCET_TRIALS); i++) {
         size_t site = policy->candidates[i].site;
         const Symbol *callee = ir_direct_callee(study->sites.items[site]);
         if (is_tried[callee->id])

@@ -18,6 +18,10 @@ _hunch() {
         [[ $word == *,* ]] && lead=${word%,*},
         word=${word##*,}
         ;;
+    --param=*)
+        choices=$("$1" --list-params | sed 's/ .*/=/')
+        word=${word#*=}
+        ;;
     *=*)
         choices=$(grep -oE -- "${word%%=*}=[^ ]*\|[^ ]*" <<<"$help" | cut -d= -f2 | tr '|' '\n' | grep -v '[A-Z]')
         word=${word#*=}

@@ -8,7 +8,7 @@
 #define EVENT_SECONDS 5e-9 // generous for one call or one badly laid out branch; it only caps a measured time
 #define LEAST_ERROR 0.25   // of a prediction that counts as wrong, if it also favours the wrong side
 #define LEAST_SHARE 1e-4   // of the run
-enum { MOST_STAKES = 200 };
+enum { MOST_OPPORTUNITIES = 200 };
 
 static const struct {
     const char *reason, *advice;
@@ -51,10 +51,10 @@ static const char *advise(Report *report, const Remark *missed) {
                         missed->reason);
 }
 
-static void add_stake(Report *report, Stake stake) {
-    stake.order = report->stakes.count;
-    if (stake.seconds > LEAST_SHARE * report->focus->seconds)
-        PUSH(report->arena, report->stakes, stake);
+static void add_opportunity(Report *report, Opportunity opportunity) {
+    opportunity.order = report->opportunities.count;
+    if (opportunity.seconds > LEAST_SHARE * report->focus->seconds)
+        PUSH(report->arena, report->opportunities, opportunity);
 }
 
 static double missed_seconds(Report *report, const Remark *missed) {
@@ -73,26 +73,27 @@ static void add_wrong_prediction(Report *report, const BranchRecord *branch) {
     const Scope *scope = report_scope_at(report, branch->location);
     if (!scope || !(error >= LEAST_ERROR) || (branch->predicted > 0.5) == (branch->measured > 0.5))
         return;
-    add_stake(
+    add_opportunity(
         report,
-        (Stake){.location = branch->location,
-                .pass = "predict",
-                .problem = arena_format(report->arena, "predicted true %.0f%% of the time, measured %.0f%% of %.0f%s%s",
-                                        100 * branch->predicted, 100 * branch->measured, branch->count,
-                                        *branch->context ? " in " : "", branch->context),
-                .advice = arena_format(report->arena,
-                                       "Write __builtin_expect(!!(condition), %d), or compile with -fprofile-use.",
-                                       branch->measured > 0.5),
-                .seconds = error * fmin(scope->seconds, branch->count * EVENT_SECONDS)});
+        (Opportunity){
+            .location = branch->location,
+            .pass = "predict",
+            .problem = arena_format(report->arena, "predicted true %.0f%% of the time, measured %.0f%% of %.0f%s%s",
+                                    100 * branch->predicted, 100 * branch->measured, branch->count,
+                                    *branch->context ? " in " : "", branch->context),
+            .advice =
+                arena_format(report->arena, "Write __builtin_expect(!!(condition), %d), or compile with -fprofile-use.",
+                             branch->measured > 0.5),
+            .seconds = error * fmin(scope->seconds, branch->count * EVENT_SECONDS)});
 }
 
 static int largest_first(const void *left, const void *right) {
-    const Stake *a = left, *b = right;
+    const Opportunity *a = left, *b = right;
     return a->seconds != b->seconds ? (a->seconds < b->seconds) - (a->seconds > b->seconds)
                                     : (a->order > b->order) - (a->order < b->order);
 }
 
-void report_rank_stakes(Report *report) {
+void report_rank_opportunities(Report *report) {
     const Remarks *remarks = &report->focus->remarks;
     Map seen = {0}; // inlined copies share their time, so one stands for all
     for (size_t i = 0; i < remarks->all.count; i++) {
@@ -101,13 +102,13 @@ void report_rank_stakes(Report *report) {
             continue;
         const char *key = arena_format(report->arena, "%s %s", next->pass, report_site_name(report, next->location));
         if (!map_get(&seen, key))
-            add_stake(report, (Stake){next->location, next->pass, next->message, advise(report, next),
-                                      missed_seconds(report, next), 0});
+            add_opportunity(report, (Opportunity){next->location, next->pass, next->message, advise(report, next),
+                                                  missed_seconds(report, next), 0});
         map_put(report->arena, &seen, key, report);
     }
     for (size_t i = 0; i < report->branches.count; i++)
         add_wrong_prediction(report, &report->branches.items[i]);
-    if (report->stakes.count)
-        qsort(report->stakes.items, report->stakes.count, sizeof(Stake), largest_first);
-    report->stakes.count = MINIMUM(report->stakes.count, MOST_STAKES);
+    if (report->opportunities.count)
+        qsort(report->opportunities.items, report->opportunities.count, sizeof(Opportunity), largest_first);
+    report->opportunities.count = MINIMUM(report->opportunities.count, MOST_OPPORTUNITIES);
 }
