@@ -35,7 +35,7 @@ static const struct {
      "-gdwarf32 -ginline-points -gstatement-frontiers -gvariable-location-views* -gas-loc* "
      "-ginternal-reset-location-views -femit-struct-debug-* -fvar-tracking* -fdebug-types-section"},
     {FATE_WARNED_OF,
-     "-fanalyzer -fcallgraph-info* -ftime-report* -fmem-report* -fopt-info -fno-toplevel-reorder "
+     "-fanalyzer -fcallgraph-info* -ftime-report* -fmem-report* -fno-toplevel-reorder "
      "-fno-unit-at-a-time -fkeep-static-consts -fno-zero-initialized-in-bss -fstrict-volatile-bitfields "
      "-fprofile-update=atomic -fprofile-update=prefer-atomic -fprofile-dir=* -fdebug-cpp -fdump-ada-spec* "
      "-gsplit-dwarf -gdwarf64"},
@@ -49,9 +49,10 @@ static const struct {
      "-mms-bitfields -mcmodel=large -mcmodel=medium -mregparm* -mrtd -msseregparm -mandroid -mbionic "
      "-mmusl -muclibc -mno-direct-extern-access"},
     // They instrument the code, or need GCC's view of the whole source.
-    {FATE_REFUSED, "-fsanitize* -ftrapv -fprofile-arcs -ftest-coverage -fprofile-values -fbranch-probabilities "
-                   "-fauto-profile* -finstrument-functions -fsplit-stack -fstack-limit-* -flive-patching* -fplugin* "
-                   "-fcompare-debug* -gtoggle -gstabs* -gctf* -gbtf -gxcoff* -gcoff* -gvms*"}};
+    {FATE_REFUSED,
+     "-fsanitize* -ftrapv -fprofile-arcs -ftest-coverage -fprofile-values -fbranch-probabilities "
+     "-fauto-profile* -finstrument-functions -fsplit-stack -fstack-limit-* -flive-patching* -fplugin* "
+     "-fcompare-debug* -fhelp* -ftarget-help -fversion -gtoggle -gstabs* -gctf* -gbtf -gxcoff* -gcoff* -gvms*"}};
 
 // Those that GCC does not have, and those that need no asking.
 static const char OWN_WARNINGS[] = "other constraint permissive return-mismatch macro-redefined";
@@ -79,6 +80,11 @@ static void warn_of_option(const Options *options, const char *message) {
 }
 
 void add_gcc_flag(Options *options, const char *flag) {
+    if (is_among(flag, "-fopt-info* -fdump-tree-* -fdump-ipa-* -fdump-rtl-*") && !strchr(flag, '=')) {
+        warn_of_option(options,
+                       arena_format(options->arena, "'%s' needs a file to write to, as in '%s=FILE'", flag, flag));
+        return;
+    }
     for (size_t i = 0; i < COUNT_OF(FATES); i++) {
         if (!is_among(flag, FATES[i].flags))
             continue;
