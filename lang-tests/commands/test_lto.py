@@ -57,6 +57,9 @@ class LinkTime(CommandTest):
         self.assertEqual(self.output, "hello\n")
         self.execute("objcopy", "--redefine-sym", "old=next", "renamed.o")
         self.link("main.o", "renamed.o")
+        self.compile(caller=MAIN.replace("next", "old"))
+        self.execute("objcopy", "--redefine-sym", "old=next", "caller.o")
+        self.link("caller.o", "counter.o")
         self.hunch("-r", "-flto", "main.o", "counter.o", "-o", "partial.o")
         self.link("partial.o")
 

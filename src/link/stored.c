@@ -119,6 +119,14 @@ static bool is_exported(const Symbol *symbol) {
            symbol->linkage != LINKAGE_INLINE_ONLY;
 }
 
+// Code generation adds calls of its own.
+static bool is_expected_import(const StoredModules *modules, const char *name) {
+    bool is_expected = find_library_function(name) || is_among(name, "_* mcount sincos* stpcpy");
+    for (size_t i = 0; i < modules->count && !is_expected; i++)
+        is_expected = ir_find_symbol(modules->items[i].module, name);
+    return is_expected;
+}
+
 // `ld -r` may have added code without IR, and objcopy may have renamed, hidden or weakened a symbol.
 static bool stands_for(Arena *arena, const StoredModules *modules, const ElfFile *object) {
     Map exported = {0};
@@ -134,6 +142,8 @@ static bool stands_for(Arena *arena, const StoredModules *modules, const ElfFile
     size_t files = 0, found = 0;
     for (const ElfSymbol *symbol = symbols.items; symbol < symbols.items + symbols.count; symbol++) {
         files += symbol->type == STT_FILE;
+        if (!symbol->is_defined && !is_expected_import(modules, symbol->name))
+            return false;
         if (!symbol->is_defined || symbol->binding == STB_LOCAL || starts_with(symbol->name, "__x86_"))
             continue; // the last are the thunks that GCC adds
         const Symbol *own = map_get(&exported, symbol->name);
