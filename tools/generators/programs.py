@@ -16,7 +16,7 @@ class Program(Statements):
         self.globals = Scope()
         self.is_in_helper = False
         self.compound |= {self.helper_calls: 3.5, self.variadic_call: 0.7, self.errno_check: 0.8, self.string_calls: 0.8,
-                          self.exception_flags: 0.3, self.large_scopes: 0.04}
+                          self.exception_flags: 0.3, self.large_scopes: 0.04, self.weak_call: 0.15}
 
     def define(self, result: str, stem: str, parameters: list[str], *body: str) -> str:
         name = self.global_name(stem)
@@ -138,6 +138,13 @@ class Program(Statements):
                            f"static volatile {kind} result;", "feclearexcept(FE_ALL_EXCEPT);", f"result = x {symbol} y;",
                            "return fetestexcept(FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW);")
         return f"NOTE({name}());"
+
+    def weak_call(self, scope: Scope) -> str:
+        """The call is the same on every trip, but must stay behind its test: nothing defines the function."""
+        name = self.global_name("absent")
+        parameter, argument = self.random.choice([("void", ""), ("int", self.index(scope, -9, 9).text)])
+        self.case.types.append(f"int {name}({parameter}) __attribute__((weak, {self.random.choice(['const', 'pure'])}));")
+        return f"for (int n = HIDDEN(3); n--;) {{ NOTE(n); if ({name}) NOTE({name}({argument})); }}"
 
     def large_scopes(self, scope: Scope) -> str:
         blocks = [f"{{ {self.random.choice(['u8', 'i8'])} large[LARGE]; fill(large, 8, h); NOTE(digest(large, 8)); }}"

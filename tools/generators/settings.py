@@ -9,7 +9,8 @@ from pathlib import Path
 from cases import Case, one_file, two_files
 
 GCC = [os.environ.get("GCC_DRIVER", "gcc"), "-w", "-Wno-psabi", "-Wno-packed-bitfield-compat"]
-RANDOM = "--predict=random:SEED --inline=random:SEED"
+# The parameters make even these small frames share their stack slots.
+RANDOM = "--predict=random:SEED --inline=random:SEED --param=shared-slot=1 --param=shared-frame=1"
 # Each batch gets the next row. A row's settings share one run of GCC, and most rows cost about the same.
 PROGRAM_SETTINGS = [["-O2"], [f"-O2 {RANDOM}"], ["-O3"], ["-O0", "--interpret -O2"], ["-O2 -flto"], ["-Os"],
                     [f"-O3 -flto {RANDOM}"], ["-O1", "--interpret -O0"]]

@@ -166,7 +166,7 @@ class Statements(Expressions):
         return f"NOTE({name}({first}, {second})); {record.name}{member} = h;"
 
     def counted_loop(self, scope: Scope) -> str:
-        name, kind = self.name("i"), self.random.choice([INT, self.integer_type()])
+        name, kind = self.name("j"), self.random.choice([INT, self.integer_type()])
         stride = self.random.choice([1, 1, 1, -1, -1, 2, -2, 3, -3, 5])
         trips = self.random.randint(1, max(1, min(self.array(scope).length // abs(stride), 40 >> 2 * scope.depth)))
         start = self.random.choice([0, 0, 1, -1, -5, 120, 250]) + (trips * -stride if stride < 0 else 0)

@@ -6,7 +6,7 @@ SCRIPT_DIRECTORIES = .ci docs lang-tests src tools
 # Each tool is a directory of modules that import each other by plain name, so mypy takes one at a time.
 TYPED = $(sort $(dir $(wildcard tools/*/*.py lang-tests/*.py)))
 
-lint: lint-python lint-javascript lint-shell lint-c
+lint: lint-layers lint-python lint-javascript lint-shell lint-c
 
 lint-c: $(patsubst %,$(BUILD)/lint/%.passed,$(LINTED))
 	clang-format --dry-run -Werror $(FORMATTED)
