@@ -47,7 +47,7 @@ $(BUILD)/unit/%: lang-tests/unit/%.c $(BUILD)/libhunch.a
 
 unit-tests: $(UNIT_TESTS)
 
-test: all unit-tests $(BUILD)/package/libhunch.a
+test: all unit-tests
 	$(PYTHON) lang-tests/run.py --build $(BUILD) $(TESTS)
 
 # hunch builds itself twice over. If the second stage is right, it makes a third that is the same.

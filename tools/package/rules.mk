@@ -11,6 +11,9 @@ $(BUILD)/package/libhunch.a: $(filter-out $(MAIN),$(OBJECTS)) tools/package/pref
 	@mkdir -p $(@D)
 	$(PYTHON) tools/package/prefix_library.py $@ $(filter %.o,$^)
 
+# Several tests install at once, and must find these made.
+test: $(GENERATED) $(BUILD)/package/libhunch.a
+
 install: all $(GENERATED) $(BUILD)/package/libhunch.a
 	tools/package/files install "$(BUILD)" "$(DESTDIR)$(PREFIX)"
 
