@@ -2,6 +2,7 @@
 #include "emitter.h"
 #include "remarks.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -16,34 +17,25 @@ enum { MOST_RUNNING = 8 };
 
 typedef struct Run {
     pid_t child;
-    const char *assembly_path, *log_path, *remarks_path, *usage_path;
+    const char *assembly_path, *log_path, *remarks_path, *directory;
 } Run;
-
-// GCC writes it to a fixed name in the working directory, which is also the one that debug information names.
-static void request_stack_usage(Emitter *emitter, const char *directory) {
-    const char *own = get_current_dir_name();
-    if (!own || mkdir(directory, 0700) != 0 || chdir(directory) != 0)
-        _exit(1);
-    emitter->wants_locations = true;
-    gcc_jit_context_add_command_line_option(emitter->jit, "-fstack-usage");
-    gcc_jit_context_add_command_line_option(emitter->jit,
-                                            arena_format(&emitter->arena, "-fdebug-prefix-map=%s=%s",
-                                                         get_current_dir_name(), debug_name(emitter->plan, own)));
-}
 
 static _Noreturn void compile_partition(const Plan *plan, int partition, const Run *run) {
     const BackOptions *options = plan->options;
     Emitter emitter = {.plan = plan, .options = options, .partition = partition, .wants_locations = options->debug};
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    setenv("TMPDIR", path_directory(&emitter.arena, run->log_path), true); // so that GCC's files go with ours
+    mkdir(run->directory, 0700);
+    setenv("TMPDIR", run->directory, true); // so that GCC's files go with ours
     dup2(open(run->log_path, O_WRONLY | O_CREAT, 0600), STDERR_FILENO);
     emitter.symbols = NEW_ARRAY(&emitter.arena, Emitted, plan->module->symbols.count);
     emitter.jit = gcc_jit_context_acquire();
     set_options(&emitter);
     if (plan->module->remarks)
         request_backend_remarks(&emitter, run->remarks_path);
-    if (options->stack_usage)
-        request_stack_usage(&emitter, path_directory(&emitter.arena, run->usage_path));
+    if (options->stack_usage) {
+        emitter.wants_locations = true;
+        gcc_jit_context_add_command_line_option(emitter.jit, "-fstack-usage");
+    }
     make_types(&emitter);
     declare_definitions(&emitter);
     FOR_EACH_FUNCTION (function, plan->module)
@@ -87,13 +79,26 @@ static _Noreturn void report_failure(Plan *plan, int partition, const Run *run, 
 static Run start_run(Plan *plan, size_t partition) {
     Arena *arena = &plan->arena;
     Run run = {0, temporary_path(arena, ".s"), temporary_path(arena, ".log"), temporary_path(arena, ".txt"),
-               arena_format(arena, "%s/gccaux.su", temporary_path(arena, ""))};
+               temporary_path(arena, "")};
     fflush(NULL);
     if ((run.child = fork()) < 0)
         fail("cannot start the code generator: %s", strerror(errno));
     if (!run.child)
         compile_partition(plan, (int)partition, &run);
     return run;
+}
+
+// GCC leaves it in a directory that it names itself.
+static void read_stack_usage(Plan *plan, const Run *run) {
+    DIR *directory = opendir(run->directory);
+    for (const struct dirent *entry; directory && (entry = readdir(directory));)
+        if (starts_with(entry->d_name, "libgccjit-"))
+            add_stack_usage(plan,
+                            file_read(&plan->arena,
+                                      arena_format(&plan->arena, "%s/%s/fake.su", run->directory, entry->d_name), NULL),
+                            plan->options->stack_usage);
+    if (directory)
+        closedir(directory);
 }
 
 static void finish_run(Plan *plan, int partition, const Run *run, Map *files, Text *assembly) {
@@ -107,8 +112,8 @@ static void finish_run(Plan *plan, int partition, const Run *run, Map *files, Te
     if (plan->module->remarks)
         read_backend_remarks(plan, partition, run->remarks_path);
     if (plan->options->stack_usage)
-        add_stack_usage(plan, file_read(&plan->arena, run->usage_path, NULL), plan->options->stack_usage);
-    const char *paths[] = {run->assembly_path, run->log_path, run->remarks_path, run->usage_path};
+        read_stack_usage(plan, run);
+    const char *paths[] = {run->assembly_path, run->log_path, run->remarks_path};
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         unlink(paths[i]);
 }
