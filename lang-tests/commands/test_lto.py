@@ -47,6 +47,12 @@ class LinkTime(CommandTest):
         self.execute("ar", "qc", "lib.a", "part.o")
         self.execute("ranlib", "lib.a")
         self.link("main.o", "lib.a")
+        self.compile(main="int first(void), next(void); int main(void) { return first() != next(); }", part="int first(void) { return 1; }")
+        self.execute("ar", "qc", "both.a", "part.o")
+        self.compile(part=COUNTER)
+        self.execute("ar", "qc", "both.a", "part.o")
+        self.execute("ranlib", "both.a")
+        self.assertFalse({"first", "next"} & set(self.link("main.o", "both.a")))
 
     def test_an_object_that_other_tools_have_changed(self):
         self.compile(main=MAIN, counter=COUNTER, renamed=COUNTER.replace("next", "old"))

@@ -66,15 +66,16 @@ static const Archive *open_archive(Joiner *joiner, const char *path) {
     return archive;
 }
 
-// The trace does not say which of several members of one name the linker took, so those stay as they are.
-static bool take_member(Joiner *joiner, const char *path, const char *name) {
+// The trace does not say which of several members of one name the linker took, so unless it took all they stay as they
+// are.
+static bool take_member(Joiner *joiner, const char *path, const char *name, size_t times) {
     const Archive *archive = open_archive(joiner, path);
     VECTOR(const ArchiveMember *) named = {0};
     for (size_t i = 0; archive && i < archive->members.count; i++)
         if (!strcmp(path_base_name(archive->members.items[i].name), path_base_name(name)))
             PUSH(joiner->arena, named, &archive->members.items[i]);
-    bool may_join =
-        named.count == 1 && !joiner->demands.keeps_archives && !strstr(joiner->demands.scripts, path_base_name(path));
+    bool may_join = named.count == times && !joiner->demands.keeps_archives &&
+                    !strstr(joiner->demands.scripts, path_base_name(path));
     ElfFile object;
     for (size_t i = 0; i < named.count; i++)
         if (archive_open_member(joiner->arena, named.items[i], &object))
@@ -105,7 +106,7 @@ static void take_file(Joiner *joiner, const char *path) {
 
 // A line is a file, or a member: "(archive)member" from ld, "archive(member)" from other linkers. Names may hold
 // parentheses too. Returns false if it is none of these.
-static bool follow_line(Joiner *joiner, const char *line) {
+static bool follow_line(Joiner *joiner, const char *line, size_t times) {
     Arena *arena = joiner->arena;
     if (file_exists(line)) {
         take_file(joiner, line);
@@ -113,11 +114,11 @@ static bool follow_line(Joiner *joiner, const char *line) {
     }
     for (const char *mark = line; (mark = strpbrk(mark + 1, "()"));) {
         if (*mark == ')' && *line == '(' &&
-            take_member(joiner, arena_string(arena, line + 1, (size_t)(mark - line - 1)), mark + 1))
+            take_member(joiner, arena_string(arena, line + 1, (size_t)(mark - line - 1)), mark + 1, times))
             return true;
         if (*mark == '(' && ends_with(mark, ")") &&
             take_member(joiner, arena_string(arena, line, (size_t)(mark - line)),
-                        arena_string(arena, mark + 1, strlen(mark) - 2)))
+                        arena_string(arena, mark + 1, strlen(mark) - 2), times))
             return true;
     }
     return !strchr(line, '('); // the linker's own words, under an option that makes it talk
@@ -141,8 +142,12 @@ static bool follow_trial_link(Joiner *joiner, const Strings *arguments, const ch
         return false; // the real link will say what is wrong
     note_needed_symbols(joiner, &program, ".dynsym");
     Strings lines = split_string(arena, file_read(arena, process.output_path, NULL), "\n");
+    Map times = {0};
+    for (size_t i = 0; i < lines.count; i++)
+        map_put(arena, &times, lines.items[i], (void *)((uintptr_t)map_get(&times, lines.items[i]) + 1));
     for (size_t i = 0; i < lines.count; i++) {
-        if (!map_get(&joiner->seen, lines.items[i]) && !follow_line(joiner, lines.items[i]))
+        if (!map_get(&joiner->seen, lines.items[i]) &&
+            !follow_line(joiner, lines.items[i], (uintptr_t)map_get(&times, lines.items[i])))
             return false;
         map_put(arena, &joiner->seen, lines.items[i], joiner);
     }
