@@ -24,7 +24,12 @@ typedef enum IrType {
     IR_F64,
     IR_F80,
     IR_PTR,
-    IR_V128,
+    IR_V128, // a vector type is only a size: each instruction says how it is cut into lanes
+    IR_V256,
+    IR_V512,
+    IR_V16,
+    IR_V32,
+    IR_V64,
     IR_TYPE_COUNT
 } IrType;
 
@@ -33,6 +38,8 @@ uint32_t ir_type_size(IrType type);
 IrType ir_integer_type(uint64_t size, bool is_signed);
 static inline bool ir_is_integer(IrType type) { return type >= IR_I8 && type <= IR_U128; }
 static inline bool ir_is_signed(IrType type) { return ir_is_integer(type) && (type - IR_I8) % 2 == 0; }
+IrType ir_vector_type(uint64_t size); // IR_VOID if there is none of that many bytes
+static inline bool ir_is_vector(IrType type) { return type >= IR_V128; }
 static inline bool ir_is_float(IrType type) { return type >= IR_F32 && type <= IR_F80; }
 
 enum {
@@ -79,7 +86,7 @@ enum {
     X(CONVERT,     "convert",      1, OPCODE_PURE, 0, 1)                 /* keeps the value; never to bool */ \
     X(BITCAST,     "bitcast",      1, OPCODE_PURE, 1, 2)                 /* keeps the bits */ \
     X(ELEMENT,     "element",      2, OPCODE_PURE, 0, 1)                 /* pointer + i64 * `scale` */ \
-    X(SIMD,        "simd",        -1, OPCODE_PURE, 1, 4)                 /* the SSE2 instruction in `text` */ \
+    X(SIMD,        "simd",        -1, OPCODE_PURE, 1, 4)                 /* the x86 intrinsic in `text` */ \
     X(LOAD,        "load",         1, OPCODE_READS, 4, 4) \
     X(STORE,       "store",        2, OPCODE_EFFECT, 1, 4)               /* address, value */ \
     X(COPY,        "copy",         2, OPCODE_EFFECT | OPCODE_READS, 8, 16) /* to, from; `memory.size` bytes */ \
@@ -94,7 +101,13 @@ enum {
     X(BRANCH,      "branch",       1, OPCODE_EFFECT | OPCODE_ENDS, 1, 3) /* edges: true, false */ \
     X(SWITCH,      "switch",       1, OPCODE_EFFECT | OPCODE_ENDS, 4, 16) /* i32 or i64; edge 0 is the default */ \
     X(RETURN,      "return",      -1, OPCODE_EFFECT | OPCODE_ENDS, 1, 2) \
-    X(UNREACHABLE, "unreachable",  0, OPCODE_EFFECT | OPCODE_ENDS, 0, 0)
+    X(UNREACHABLE, "unreachable",  0, OPCODE_EFFECT | OPCODE_ENDS, 0, 0) \
+    X(LANEWISE,    "lanewise",    -1, OPCODE_PURE, 1, 4)                 /* `lanes.operation` on each lane */ \
+    X(VECTOR,      "vector",      -1, OPCODE_PURE, 2, 6)                 /* of these lanes, or all of one */ \
+    X(EXTRACT,     "extract",      1, OPCODE_PURE, 1, 4)                 /* lane number `index` */ \
+    X(INSERT,      "insert",       2, OPCODE_PURE, 1, 4)                 /* vector, new lane number `index` */ \
+    X(EXTENDED_ASM, "extended_asm", -1, OPCODE_EFFECT | OPCODE_READS, 2, 6) /* gives 0, or the label taken from 1 */ \
+    X(ASM_OUTPUT,  "asm_output",   1, 0, 0, 0)                           /* operand number `index` of that asm */
 
 typedef enum Opcode {
 #define X(name, ...) OP_##name,
@@ -124,8 +137,16 @@ typedef struct Block Block;
 typedef struct Instruction Instruction;
 typedef struct Symbol Symbol;
 
-// The System V class of each eight bytes of a struct or union passed by value.
-typedef enum PassingClass { CLASS_NONE, CLASS_INTEGER, CLASS_SSE, CLASS_VECTOR, CLASS_X87, CLASS_MEMORY } PassingClass;
+// The System V class of each eight bytes of a struct or union passed by value. The last is for results alone.
+typedef enum PassingClass {
+    CLASS_NONE,
+    CLASS_INTEGER,
+    CLASS_SSE,
+    CLASS_VECTOR,
+    CLASS_X87,
+    CLASS_MEMORY,
+    CLASS_COMPLEX_X87
+} PassingClass;
 
 // How one value crosses a call. With a size, the value is a ptr to an aggregate that travels by value.
 typedef struct Passing {
@@ -172,6 +193,28 @@ typedef enum FactKind {
     FACT_NO_UNROLL,   // the loop that holds it is not worth unrolling or vectorizing
 } FactKind;
 
+// Beside each operand of an extended_asm. The operand is the input value, or undefined for an output that is not read.
+typedef struct AsmOperand {
+    const char *constraint;    // GCC's; that of an output starts with = or +
+    const char *register_name; // of a register variable, or NULL
+    bool is_in_memory;         // the operand is then its address, and it has no asm_output
+    uint64_t size;             // in memory; 0 if unknown
+} AsmOperand;
+
+enum { MOST_ASM_OPERANDS = 30 }; // GCC's limit, with the labels
+
+typedef struct ExtendedAsm {
+    const char *text; // with operands and labels by number
+    AsmOperand *operands;
+    Strings clobbers;
+    uint32_t label_count;
+    bool is_volatile;
+} ExtendedAsm;
+
+static inline bool ir_is_asm_output(const AsmOperand *operand) {
+    return *operand->constraint == '=' || *operand->constraint == '+';
+}
+
 // Accesses may overlap if either is ALIAS_ANY, or if their types agree up to sign and their member tags do not differ.
 enum { ALIAS_ANY = 0, ALIAS_BY_TYPE = 1, ALIAS_FIRST_MEMBER_TAG = 2 };
 
@@ -197,6 +240,11 @@ struct Instruction {
         };
         Block **incoming; // a phi's: beside its operands, and in the order of block->predecessors
         const Signature *signature;
+        const ExtendedAsm *assembly;
+        struct {
+            Opcode operation; // a comparison gives all ones or all zeros
+            IrType type;
+        } lanes;
         const char *text;
         struct {
             uint64_t size;
@@ -379,6 +427,8 @@ Instruction *ir_store(Builder *builder, Instruction *address, Instruction *value
 Instruction *ir_copy(Builder *builder, Instruction *to, Instruction *from, uint64_t size);
 // Calls with scalar arguments, deriving the signature from them.
 Instruction *ir_call(Builder *builder, Symbol *callee, IrType result, Instruction *const *arguments, uint32_t count);
+Instruction *ir_zero(Builder *builder, IrType type);
+Instruction *ir_extract(Builder *builder, IrType lane_type, Instruction *vector, uint32_t lane);
 Instruction *ir_phi(Block *block, IrType type, uint32_t count); // the caller fills operands and incoming
 Instruction *ir_jump(Builder *builder, Block *target);
 Instruction *ir_branch(Builder *builder, Instruction *condition, Block *if_true, Block *if_false);
@@ -458,6 +508,41 @@ bool fits_shape(const char *shape, const Signature *signature);
 const LibraryFunction *find_library_function(const char *name);
 // As in GCC, such a name means the library's function even where the program defines it.
 const LibraryFunction *ir_builtin_function(const Symbol *symbol);
+
+// ---- The instruction sets of x86 (targets.c)
+
+// Name, as in -mNAME and the `target` attribute; GCC's macro; the sets that it implies.
+// clang-format off
+#define INSTRUCTION_SETS(X) \
+    X(MMX, "mmx", "MMX", "") X(SSE, "sse", "SSE", "") X(SSE2, "sse2", "SSE2", "sse") X(SSE3, "sse3", "SSE3", "sse2") \
+    X(SSSE3, "ssse3", "SSSE3", "sse3") X(SSE4_1, "sse4.1", "SSE4_1", "ssse3") \
+    X(SSE4_2, "sse4.2", "SSE4_2", "sse4.1 popcnt crc32") X(POPCNT, "popcnt", "POPCNT", "") X(CRC32, "crc32", "CRC32", "") \
+    X(AVX, "avx", "AVX", "sse4.2 xsave") X(AVX2, "avx2", "AVX2", "avx") X(FMA, "fma", "FMA", "avx") \
+    X(F16C, "f16c", "F16C", "avx") X(BMI, "bmi", "BMI", "") X(BMI2, "bmi2", "BMI2", "") X(LZCNT, "lzcnt", "LZCNT", "") \
+    X(AES, "aes", "AES", "sse2") X(PCLMUL, "pclmul", "PCLMUL", "sse2") X(SHA, "sha", "SHA", "sse2") \
+    X(VAES, "vaes", "VAES", "") X(VPCLMULQDQ, "vpclmulqdq", "VPCLMULQDQ", "") X(ADX, "adx", "ADX", "") \
+    X(RDRND, "rdrnd", "RDRND", "") X(RDSEED, "rdseed", "RDSEED", "") X(XSAVE, "xsave", "XSAVE", "") \
+    X(AVX512, "avx512f", "AVX512F", "avx2") /* with all its extensions; its intrinsics are refused */
+enum {
+#define X(name, ...) ISA_BIT_##name,
+    INSTRUCTION_SETS(X)
+#undef X
+    ISA_COUNT,
+#define X(name, ...) ISA_##name = 1 << ISA_BIT_##name,
+    INSTRUCTION_SETS(X)
+#undef X
+    ISA_BASELINE = ISA_MMX | ISA_SSE | ISA_SSE2
+};
+// clang-format on
+
+typedef struct InstructionSet {
+    const char *name, *macro, *implied;
+} InstructionSet;
+extern const InstructionSet ISA_TABLE[ISA_COUNT];
+
+// The sets that are on after these flags, which are separated by spaces and may be NULL.
+uint32_t isa_after_flags(uint32_t sets, const char *flags);
+uint32_t isa_of_command_line(const Strings *flags, const char *own); // and then a function's own, which may be NULL
 
 // ---- Text and JSON forms (print*.c, parse*.c) and verifier (verify.c)
 

@@ -54,7 +54,7 @@ Liveness find_liveness(Arena *arena, const Function *function) {
 }
 
 static RegisterClass class_of(const Instruction *value) {
-    return ir_is_float(value->type) || value->type == IR_V128 ? REGISTER_FLOAT : REGISTER_GENERAL;
+    return ir_is_float(value->type) || ir_is_vector(value->type) ? REGISTER_FLOAT : REGISTER_GENERAL;
 }
 
 // `live_in_block` holds, for each value, one more than the id of the block in whose sweep it is live.

@@ -1,10 +1,10 @@
-// Inline assembly: the program's own, and what stands in for things that libgccjit cannot say.
+// The inline assembly that stands in for things that libgccjit cannot say, and basic asm.
 #include "emitter.h"
 
 #include <string.h>
 
 // "%=" is a number that GCC keeps unique within one run, so over several runs each adds its own digits.
-static const char *with_unique_numbers(Emitter *emitter, const char *text) {
+const char *with_unique_numbers(Emitter *emitter, const char *text) {
     for (size_t at = 0; emitter->plan->partitions.count > 1 && text[at]; at++)
         if (text[at] == '%' && text[at + 1] && text[++at] == '=')
             text = arena_format(&emitter->arena, "%.*s%04d%s", (int)at + 1, text, emitter->partition, text + at + 1);
@@ -21,7 +21,7 @@ gcc_jit_extended_asm *add_volatile_asm(Emitter *emitter, const char *text, bool 
 }
 
 const char *register_constraint(IrType type) {
-    return type == IR_F80 ? "m" : ir_is_float(type) || type == IR_V128 ? "x" : "r";
+    return type == IR_F80 ? "m" : ir_is_float(type) || ir_is_vector(type) ? "x" : "r";
 }
 
 // An asm that only adds to another section cannot touch the program's memory.
@@ -37,6 +37,22 @@ gcc_jit_rvalue *emit_asm(Emitter *emitter, const char *text, IrType type, gcc_ji
     return operand ? gcc_jit_lvalue_as_rvalue(value) : NULL;
 }
 
+// Without AVX the instruction overwrites its first operand, and takes only aligned memory, which "m" does not promise.
+gcc_jit_rvalue *emit_binary_instruction(Emitter *emitter, const char *mnemonic, gcc_jit_type *type,
+                                        gcc_jit_rvalue *left, gcc_jit_rvalue *right, bool commutes) {
+    bool has_avx = emitter->instruction_sets & ISA_AVX;
+    gcc_jit_lvalue *result = new_local(emitter, type, NULL);
+    gcc_jit_extended_asm *statement = gcc_jit_block_add_extended_asm(
+        emitter->block, emitter->location,
+        arena_format(&emitter->arena, has_avx ? "v%s %%2, %%1, %%0" : "%s %%2, %%0", mnemonic));
+    gcc_jit_extended_asm_add_output_operand(statement, NULL, "=x", result);
+    const char *first = has_avx ? "%x" : "%0";
+    gcc_jit_extended_asm_add_input_operand(statement, NULL, first + !commutes, left);
+    gcc_jit_extended_asm_add_input_operand(statement, NULL, has_avx ? "xm" : "x", right);
+    return gcc_jit_lvalue_as_rvalue(result);
+}
+
+// As format 1 of the IR has it: `text` is a template whose %0 starts as the first operand, unless it names %1.
 gcc_jit_rvalue *emit_simd(Emitter *emitter, const Instruction *instruction) {
     gcc_jit_rvalue **operands = NEW_ARRAY(&emitter->arena, gcc_jit_rvalue *, instruction->operand_count);
     for (uint32_t i = 0; i < instruction->operand_count; i++)

@@ -2,7 +2,6 @@
 #include "emitter.h"
 #include "remarks.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -20,6 +19,18 @@ typedef struct Run {
     const char *assembly_path, *log_path, *remarks_path, *directory;
 } Run;
 
+// GCC writes it to "gccaux.su" in the working directory, which is also the one that debug information names.
+static void request_stack_usage(Emitter *emitter, const char *directory) {
+    const char *own = get_current_dir_name();
+    if (!own || chdir(directory) != 0)
+        _exit(1);
+    emitter->wants_locations = true;
+    gcc_jit_context_add_command_line_option(emitter->jit, "-fstack-usage");
+    gcc_jit_context_add_command_line_option(emitter->jit,
+                                            arena_format(&emitter->arena, "-fdebug-prefix-map=%s=%s",
+                                                         get_current_dir_name(), debug_name(emitter->plan, own)));
+}
+
 static _Noreturn void compile_partition(const Plan *plan, int partition, const Run *run) {
     const BackOptions *options = plan->options;
     Emitter emitter = {.plan = plan, .options = options, .partition = partition, .wants_locations = options->debug};
@@ -32,10 +43,8 @@ static _Noreturn void compile_partition(const Plan *plan, int partition, const R
     set_options(&emitter);
     if (plan->module->remarks)
         request_backend_remarks(&emitter, run->remarks_path);
-    if (options->stack_usage) {
-        emitter.wants_locations = true;
-        gcc_jit_context_add_command_line_option(emitter.jit, "-fstack-usage");
-    }
+    if (options->stack_usage)
+        request_stack_usage(&emitter, run->directory);
     make_types(&emitter);
     declare_definitions(&emitter);
     FOR_EACH_FUNCTION (function, plan->module)
@@ -43,6 +52,24 @@ static _Noreturn void compile_partition(const Plan *plan, int partition, const R
             emit_function(&emitter, function);
     gcc_jit_context_compile_to_file(emitter.jit, GCC_JIT_OUTPUT_KIND_ASSEMBLER, run->assembly_path);
     _exit(gcc_jit_context_get_first_error(emitter.jit) != NULL);
+}
+
+// Only GCC can tell whether the constraints of an asm can be met. Its message starts with the place that we gave it.
+static void report_bad_asm(Plan *plan, const char *log) {
+    FOR_EACH_FUNCTION (function, plan->module) {
+        FOR_EACH_BLOCK (block, function) {
+            FOR_EACH_INSTRUCTION (statement, block) {
+                Location at = statement->location;
+                if (statement->opcode != OP_EXTENDED_ASM || !at.file)
+                    continue;
+                const char *place =
+                    arena_format(&plan->arena, "%s:%u:%u: error: ", at.file, at.line, MINIMUM(at.column, 1000));
+                const char *message = strstr(log, place);
+                if (message)
+                    fail_at(at, "%.*s", (int)strcspn(message + strlen(place), "\n"), message + strlen(place));
+            }
+        }
+    }
 }
 
 static bool is_blamed(const char *log, const char *flag) {
@@ -71,6 +98,7 @@ static _Noreturn void report_failure(Plan *plan, int partition, const Run *run, 
                 fail_at(symbol->location, "the code generator does not accept '%s' for '%s'", own.items[i],
                         symbol->source_name);
     }
+    report_bad_asm(plan, log);
     if (getenv("HUNCH_SHOW_BACKEND_LOG"))
         fputs(log, stderr);
     fail_internal("code generation failed for '%s'; HUNCH_SHOW_BACKEND_LOG=1 shows the details", source);
@@ -88,19 +116,6 @@ static Run start_run(Plan *plan, size_t partition) {
     return run;
 }
 
-// GCC leaves it in a directory that it names itself.
-static void read_stack_usage(Plan *plan, const Run *run) {
-    DIR *directory = opendir(run->directory);
-    for (const struct dirent *entry; directory && (entry = readdir(directory));)
-        if (starts_with(entry->d_name, "libgccjit-"))
-            add_stack_usage(plan,
-                            file_read(&plan->arena,
-                                      arena_format(&plan->arena, "%s/%s/fake.su", run->directory, entry->d_name), NULL),
-                            plan->options->stack_usage);
-    if (directory)
-        closedir(directory);
-}
-
 static void finish_run(Plan *plan, int partition, const Run *run, Map *files, Text *assembly) {
     int status = 0;
     while (waitpid(run->child, &status, 0) < 0 && errno == EINTR)
@@ -112,7 +127,8 @@ static void finish_run(Plan *plan, int partition, const Run *run, Map *files, Te
     if (plan->module->remarks)
         read_backend_remarks(plan, partition, run->remarks_path);
     if (plan->options->stack_usage)
-        read_stack_usage(plan, run);
+        add_stack_usage(plan, file_read(&plan->arena, arena_format(&plan->arena, "%s/gccaux.su", run->directory), NULL),
+                        plan->options->stack_usage);
     const char *paths[] = {run->assembly_path, run->log_path, run->remarks_path};
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         unlink(paths[i]);

@@ -31,6 +31,7 @@ typedef struct Emitter {
     int partition;
     bool is_optimizing, uses_alias_types, wants_locations;
     bool has_builtins, keeps_errno, keeps_rounding; // what GCC may assume of the library's functions
+    uint32_t instruction_sets;
     gcc_jit_context *jit;
     gcc_jit_type *types[IR_TYPE_COUNT], *anything;
     Map made; // types and builtins, by a key that describes them
@@ -43,7 +44,8 @@ typedef struct Emitter {
     gcc_jit_location *location;
     gcc_jit_rvalue **values;
     SharedSlot **shared_slots;
-    IrType *slot_types; // for a debugger; otherwise NULL
+    gcc_jit_lvalue ***asm_outputs; // of each extended_asm, by the operand's number
+    IrType *slot_types;            // for a debugger; otherwise NULL
     gcc_jit_lvalue *scratch[IR_TYPE_COUNT];
     gcc_jit_rvalue *save_area, *overflow_area;
     unsigned local_count;
@@ -73,6 +75,7 @@ static inline IrType accessed_type(const Instruction *access) {
 }
 
 void make_types(Emitter *emitter);
+gcc_jit_type *lanes_type(Emitter *emitter, IrType vector, IrType lane);
 gcc_jit_type *storage_type(Emitter *emitter, uint64_t size);
 gcc_jit_type *make_storage_type(Emitter *emitter, gcc_jit_type *contents, gcc_jit_field **contents_field);
 gcc_jit_type *passing_type(Emitter *emitter, Passing passing);
@@ -83,7 +86,7 @@ gcc_jit_rvalue *integer_value(Emitter *emitter, IrType type, int64_t value);
 gcc_jit_rvalue *constant_value(Emitter *emitter, IrType type, Number number);
 gcc_jit_type *argument_type_for(Emitter *emitter, Passing passing);
 uint32_t carried_size(Passing passing);
-RegisterUse count_registers(const Signature *signature);
+RegisterUse count_registers(const Emitter *emitter, const Signature *signature);
 
 // ---- locals.c
 
@@ -92,6 +95,9 @@ gcc_jit_lvalue *scratch_for(Emitter *emitter, IrType type); // one local for eac
 gcc_jit_rvalue *address_of(Emitter *emitter, gcc_jit_lvalue *object);
 gcc_jit_rvalue *offset_address(Emitter *emitter, gcc_jit_rvalue *base, gcc_jit_rvalue *bytes);
 gcc_jit_lvalue *dereference(Emitter *emitter, gcc_jit_rvalue *address, gcc_jit_type *type);
+// An arithmetic, bitwise or comparing opcode. `right` is NULL for a unary one.
+gcc_jit_rvalue *operate(Emitter *emitter, Opcode opcode, gcc_jit_type *type, gcc_jit_rvalue *left,
+                        gcc_jit_rvalue *right);
 void assign(Emitter *emitter, gcc_jit_lvalue *target, gcc_jit_rvalue *value);
 
 // ---- builtins.c
@@ -104,7 +110,8 @@ gcc_jit_rvalue *call_hint(Emitter *emitter, gcc_jit_rvalue *value, double probab
 // ---- symbols.c
 
 const char *backend_name(Emitter *emitter, const Symbol *symbol);
-gcc_jit_location *backend_location(Emitter *emitter, Location location);
+gcc_jit_location *source_location(Emitter *emitter, Location location);
+gcc_jit_location *backend_location(Emitter *emitter, Location location); // the same, but NULL unless somebody wants it
 bool calls_va_start(const Function *function);
 void declare_definitions(Emitter *emitter);
 gcc_jit_rvalue *symbol_address(Emitter *emitter, const Symbol *symbol);
@@ -116,7 +123,19 @@ gcc_jit_rvalue *value_for(Emitter *emitter, const Instruction *value);
 gcc_jit_extended_asm *add_volatile_asm(Emitter *emitter, const char *text, bool touches_memory);
 const char *register_constraint(IrType type);
 gcc_jit_rvalue *emit_asm(Emitter *emitter, const char *text, IrType type, gcc_jit_rvalue *operand);
+const char *with_unique_numbers(Emitter *emitter, const char *text);
+gcc_jit_rvalue *emit_binary_instruction(Emitter *emitter, const char *mnemonic, gcc_jit_type *type,
+                                        gcc_jit_rvalue *left, gcc_jit_rvalue *right, bool commutes);
 gcc_jit_rvalue *emit_simd(Emitter *emitter, const Instruction *instruction);
+
+// ---- extended_asm.c
+
+gcc_jit_rvalue *emit_extended_asm(Emitter *emitter, const Instruction *instruction);
+
+// ---- vectors.c
+
+enum { MOST_LANES = 64 };
+gcc_jit_rvalue *emit_vector_operation(Emitter *emitter, const Instruction *instruction);
 
 // ---- frame.c
 

@@ -30,32 +30,16 @@ static gcc_jit_rvalue *emit_bit_count(Emitter *emitter, const Instruction *instr
 }
 
 static gcc_jit_rvalue *emit_operation(Emitter *emitter, const Instruction *instruction) {
-    static const enum gcc_jit_binary_op BINARY[] = {GCC_JIT_BINARY_OP_PLUS,       GCC_JIT_BINARY_OP_MINUS,
-                                                    GCC_JIT_BINARY_OP_MULT,       GCC_JIT_BINARY_OP_DIVIDE,
-                                                    GCC_JIT_BINARY_OP_MODULO,     GCC_JIT_BINARY_OP_BITWISE_AND,
-                                                    GCC_JIT_BINARY_OP_BITWISE_OR, GCC_JIT_BINARY_OP_BITWISE_XOR,
-                                                    GCC_JIT_BINARY_OP_LSHIFT,     GCC_JIT_BINARY_OP_RSHIFT};
-    static const enum gcc_jit_comparison COMPARISONS[] = {GCC_JIT_COMPARISON_EQ, GCC_JIT_COMPARISON_NE,
-                                                          GCC_JIT_COMPARISON_LT, GCC_JIT_COMPARISON_LE,
-                                                          GCC_JIT_COMPARISON_GT, GCC_JIT_COMPARISON_GE};
     gcc_jit_context *jit = emitter->jit;
     gcc_jit_type *type = emitter->types[instruction->type], *size_type = emitter->types[IR_U64];
     gcc_jit_rvalue *left = value_for(emitter, instruction->operands[0]);
     gcc_jit_rvalue *right = instruction->operand_count > 1 ? value_for(emitter, instruction->operands[1]) : NULL;
     Opcode opcode = instruction->opcode;
     if (OPCODES[opcode].flags & OPCODE_COMPARES)
-        return gcc_jit_context_new_comparison(jit, emitter->location, COMPARISONS[opcode - OP_EQUAL], left, right);
-    if (opcode <= OP_SHIFT_RIGHT)
-        return gcc_jit_context_new_binary_op(jit, emitter->location, BINARY[opcode - OP_ADD], type, left,
-                                             cast(emitter, right, type));
+        return operate(emitter, opcode, type, left, right);
+    if (opcode <= OP_NOT)
+        return operate(emitter, opcode, type, left, right ? cast(emitter, right, type) : NULL);
     switch (opcode) {
-    case OP_NEGATE:
-        return gcc_jit_context_new_unary_op(jit, emitter->location, GCC_JIT_UNARY_OP_MINUS, type, left);
-    case OP_NOT:
-        return gcc_jit_context_new_unary_op(jit, emitter->location,
-                                            instruction->type == IR_BOOL ? GCC_JIT_UNARY_OP_LOGICAL_NEGATE
-                                                                         : GCC_JIT_UNARY_OP_BITWISE_NEGATE,
-                                            type, left);
     case OP_CONVERT:
         return convert_value(emitter, left, instruction->operands[0]->type, instruction->type);
     case OP_BITCAST:
@@ -96,6 +80,15 @@ static gcc_jit_rvalue *emit_instruction(Body *body, const Instruction *instructi
         return gcc_jit_lvalue_as_rvalue(body->phi_inputs[instruction->id]);
     case OP_SIMD:
         return emit_simd(emitter, instruction);
+    case OP_LANEWISE:
+    case OP_VECTOR:
+    case OP_EXTRACT:
+    case OP_INSERT:
+        return emit_vector_operation(emitter, instruction);
+    case OP_EXTENDED_ASM:
+        return emit_extended_asm(emitter, instruction);
+    case OP_ASM_OUTPUT:
+        return gcc_jit_lvalue_as_rvalue(emitter->asm_outputs[instruction->operands[0]->id][instruction->index]);
     case OP_LOAD:
     case OP_STORE:
     case OP_COPY:
@@ -145,7 +138,8 @@ static void choose_deferred(Body *body, const Function *function) {
             Use own = body->is_deferred[value->id] ? (Use){block, use.effects_after, use.depth + 1}
                                                    : (Use){block, effects_after, 0};
             // These use an operand twice, or after they have written to memory.
-            if (value->opcode == OP_VA_START || (value->opcode == OP_CALL && value->signature->result.size) ||
+            if (value->opcode == OP_VA_START || (value->opcode == OP_VECTOR && value->operand_count == 1) ||
+                (value->opcode == OP_CALL && value->signature->result.size) ||
                 (value->opcode >= OP_LOAD && value->opcode <= OP_CLEAR && value->memory.is_volatile))
                 own.block = NULL;
             // Within one expression GCC would fold a constant offset back into the index.
@@ -283,6 +277,7 @@ void emit_function(Emitter *emitter, const Function *function) {
     emitter->function = function;
     emitter->target = emitter->symbols[function->symbol->id].definition;
     emitter->values = NEW_ARRAY(arena, gcc_jit_rvalue *, function->value_count);
+    emitter->asm_outputs = NEW_ARRAY(arena, gcc_jit_lvalue **, function->value_count);
     emitter->local_count = 0;
     for (IrType type = 0; type < IR_TYPE_COUNT; type++)
         emitter->scratch[type] = NULL;

@@ -98,6 +98,11 @@ static bool is_left_out(const Joiner *joiner, const AssemblyLine *line) {
     const char *section = joiner->sections.current.name;
     if (line->is_inline)
         return starts_with(line->operands, NO_UNROLL_PREFIX);
+    if (starts_with(section, ".text.__x86_")) {
+        void **owner = map_place(&joiner->plan->arena, &joiner->plan->thunks, section, strlen(section));
+        *owner = *owner ? *owner : (void *)(uintptr_t)(joiner->partition + 1);
+        return (uintptr_t)*owner != (uintptr_t)joiner->partition + 1;
+    }
     return (is_directive(line, ".file") && *line->operands == '"') || is_directive(line, ".ident") ||
            is_among(section, ".note.GNU-stack .note.gnu.property") ||
            (!joiner->keeps_debug_sections && starts_with(section, ".debug_") && !is_directive(line, ".file"));

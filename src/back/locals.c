@@ -1,4 +1,4 @@
-// Locals, assignments and addresses: the statements that everything else is built from.
+// Locals, assignments, addresses and operators: the statements that everything else is built from.
 #include "emitter.h"
 
 gcc_jit_lvalue *new_local(Emitter *emitter, gcc_jit_type *type, const char *name) {
@@ -13,6 +13,29 @@ gcc_jit_rvalue *address_of(Emitter *emitter, gcc_jit_lvalue *object) {
 
 gcc_jit_rvalue *offset_address(Emitter *emitter, gcc_jit_rvalue *base, gcc_jit_rvalue *bytes) {
     return address_of(emitter, gcc_jit_context_new_array_access(emitter->jit, NULL, base, bytes));
+}
+
+gcc_jit_rvalue *operate(Emitter *emitter, Opcode opcode, gcc_jit_type *type, gcc_jit_rvalue *left,
+                        gcc_jit_rvalue *right) {
+    static const enum gcc_jit_binary_op BINARY[] = {GCC_JIT_BINARY_OP_PLUS,       GCC_JIT_BINARY_OP_MINUS,
+                                                    GCC_JIT_BINARY_OP_MULT,       GCC_JIT_BINARY_OP_DIVIDE,
+                                                    GCC_JIT_BINARY_OP_MODULO,     GCC_JIT_BINARY_OP_BITWISE_AND,
+                                                    GCC_JIT_BINARY_OP_BITWISE_OR, GCC_JIT_BINARY_OP_BITWISE_XOR,
+                                                    GCC_JIT_BINARY_OP_LSHIFT,     GCC_JIT_BINARY_OP_RSHIFT};
+    static const enum gcc_jit_comparison COMPARISONS[] = {GCC_JIT_COMPARISON_EQ, GCC_JIT_COMPARISON_NE,
+                                                          GCC_JIT_COMPARISON_LT, GCC_JIT_COMPARISON_LE,
+                                                          GCC_JIT_COMPARISON_GT, GCC_JIT_COMPARISON_GE};
+    if (OPCODES[opcode].flags & OPCODE_COMPARES)
+        return gcc_jit_context_new_comparison(emitter->jit, emitter->location, COMPARISONS[opcode - OP_EQUAL], left,
+                                              right);
+    if (right)
+        return gcc_jit_context_new_binary_op(emitter->jit, emitter->location, BINARY[opcode - OP_ADD], type, left,
+                                             right);
+    return gcc_jit_context_new_unary_op(emitter->jit, emitter->location,
+                                        opcode == OP_NEGATE               ? GCC_JIT_UNARY_OP_MINUS
+                                        : type == emitter->types[IR_BOOL] ? GCC_JIT_UNARY_OP_LOGICAL_NEGATE
+                                                                          : GCC_JIT_UNARY_OP_BITWISE_NEGATE,
+                                        type, left);
 }
 
 void assign(Emitter *emitter, gcc_jit_lvalue *target, gcc_jit_rvalue *value) {

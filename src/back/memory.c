@@ -3,7 +3,7 @@
 #include "emitter.h"
 
 void store_anywhere(Emitter *emitter, gcc_jit_rvalue *address, IrType type, gcc_jit_rvalue *value) {
-    if (!emitter->is_optimizing && type != IR_V128) {
+    if (!emitter->is_optimizing && !ir_is_vector(type)) {
         assign(emitter, dereference(emitter, address, emitter->types[type]), value);
         return;
     }
@@ -18,7 +18,7 @@ static IrType type_in_memory(const Emitter *emitter, IrType type) {
 static bool needs_memcpy(const Emitter *emitter, const Instruction *access) {
     IrType type = accessed_type(access);
     if (access->memory.is_unaligned && ir_type_size(type) > 1)
-        return emitter->is_optimizing || ir_type_size(type) > 8;
+        return emitter->is_optimizing || ir_type_size(type) > 8 || ir_is_vector(type);
     return emitter->uses_alias_types && access->memory.alias == ALIAS_ANY;
 }
 
@@ -88,7 +88,8 @@ static gcc_jit_rvalue *emit_scalar_access(Emitter *emitter, const Instruction *a
 
 gcc_jit_rvalue *emit_memory_access(Emitter *emitter, const Instruction *access) {
     bool is_scalar = access->opcode == OP_LOAD || access->opcode == OP_STORE;
-    bool is_one_move = access->memory.is_volatile && is_scalar && ir_type_size(accessed_type(access)) <= 8;
+    bool is_one_move = access->memory.is_volatile && is_scalar && ir_type_size(accessed_type(access)) <= 8 &&
+                       !ir_is_vector(accessed_type(access));
     bool is_fenced = access->memory.is_volatile && !is_one_move;
     gcc_jit_rvalue *address = value_for(emitter, access->operands[0]), *result = NULL;
     address = is_fenced ? hide_pointer(emitter, address) : address;

@@ -34,6 +34,7 @@ static void read_switches(Emitter *emitter, const Partition *partition) {
         is_on(emitter, partition, "-fbuiltin", "-fno-builtin -ffreestanding", !options->no_builtins);
     emitter->keeps_errno =
         is_on(emitter, partition, "-fmath-errno -fno-fast-math", "-fno-math-errno -ffast-math -Ofast", true);
+    emitter->instruction_sets = isa_of_command_line(&options->flags, partition->options);
     emitter->keeps_rounding = is_on(emitter, partition, "-frounding-math", "-fno-rounding-math", false);
 }
 

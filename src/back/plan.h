@@ -30,6 +30,7 @@ typedef struct Plan {
     VECTOR(Partition) partitions;
     int *home;       // the partition that defines it; NOWHERE if it is imported, or is data that we write ourselves
     bool *is_shared; // named outside its home
+    Map thunks;      // the sections of GCC's retpolines, each with the partition whose copy is kept, from 1
     bool *is_named;  // by a stand-in, in the assembly so far
 } Plan;
 

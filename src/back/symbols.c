@@ -21,7 +21,11 @@ const char *backend_name(Emitter *emitter, const Symbol *symbol) {
 }
 
 gcc_jit_location *backend_location(Emitter *emitter, Location location) {
-    if (!emitter->wants_locations || !location.file || !location.line)
+    return emitter->wants_locations ? source_location(emitter, location) : NULL;
+}
+
+gcc_jit_location *source_location(Emitter *emitter, Location location) {
+    if (!location.file || !location.line)
         return NULL;
     return gcc_jit_context_new_location(emitter->jit, location.file, (int)location.line,
                                         (int)MINIMUM(location.column, 1000));
@@ -46,7 +50,7 @@ static void declare_definition(Emitter *emitter, const Function *function) {
     VECTOR(gcc_jit_param *) parameters = {0};
     for (uint32_t i = 0; i < signature->count; i++)
         PUSH(&emitter->arena, parameters, new_parameter(emitter, passing_type(emitter, signature->parameters[i]), i));
-    RegisterUse used = count_registers(signature);
+    RegisterUse used = count_registers(emitter, signature);
     for (; signature->is_variadic && used.general < GENERAL_REGISTERS; used.general++)
         PUSH(&emitter->arena, parameters, new_parameter(emitter, emitter->types[IR_U64], parameters.count));
     for (; signature->is_variadic && used.floating < FLOAT_REGISTERS; used.floating++)

@@ -8,7 +8,7 @@ static void **remembered(Emitter *emitter, uint64_t kind, uint64_t first, uint64
     return map_place(&emitter->arena, &emitter->made, key, sizeof key);
 }
 
-enum { KEY_ARRAY, KEY_STORAGE, KEY_SHAPE, KEY_TAG, KEY_TAG_FIELD, LONGEST_ROW = 1 << 30 };
+enum { KEY_ARRAY, KEY_STORAGE, KEY_SHAPE, KEY_TAG, KEY_TAG_FIELD, KEY_LANES, LONGEST_ROW = 1 << 30 };
 
 static gcc_jit_type *byte_array_type(Emitter *emitter, uint64_t size) {
     // libgccjit's array lengths are ints.
@@ -37,12 +37,18 @@ static void add_tag_wrappers(Emitter *emitter, const Function *function, Fields 
 // Takes no room, but contains every type through which this partition reaches memory.
 static gcc_jit_type *make_anything(Emitter *emitter) {
     Fields fields = {0};
-    for (IrType type = IR_U8; type < IR_TYPE_COUNT; type++)
+    for (IrType type = IR_U8; type <= IR_V128; type++)
         PUSH(&emitter->arena, fields, gcc_jit_context_new_field(emitter->jit, NULL, emitter->types[type], "plain"));
     FOR_EACH_FUNCTION (function, emitter->plan->module)
         add_tag_wrappers(emitter, function, &fields);
     gcc_jit_type *all = gcc_jit_context_new_union_type(emitter->jit, NULL, "anything", (int)fields.count, fields.items);
     return gcc_jit_context_new_array_type(emitter->jit, NULL, gcc_jit_type_get_aligned(all, 1), 0);
+}
+
+gcc_jit_type *lanes_type(Emitter *emitter, IrType vector, IrType lane) {
+    void **type = remembered(emitter, KEY_LANES, vector, lane);
+    return *type ? *type
+                 : (*type = gcc_jit_type_get_vector(emitter->types[lane], ir_type_size(vector) / ir_type_size(lane)));
 }
 
 void make_types(Emitter *emitter) {
@@ -54,7 +60,8 @@ void make_types(Emitter *emitter) {
     for (size_t i = 0; i < COUNT_OF(KINDS); i++)
         emitter->types[i] = gcc_jit_context_get_type(emitter->jit, KINDS[i]);
     emitter->types[IR_PTR] = gcc_jit_type_get_pointer(emitter->types[IR_U8]);
-    emitter->types[IR_V128] = gcc_jit_type_get_vector(emitter->types[IR_I64], 2);
+    for (IrType type = IR_V128; type < IR_TYPE_COUNT; type++)
+        emitter->types[type] = lanes_type(emitter, type, ir_integer_type(MINIMUM(ir_type_size(type) / 2, 8), true));
     if (emitter->uses_alias_types)
         emitter->anything = make_anything(emitter);
 }
@@ -84,10 +91,14 @@ static gcc_jit_type *make_struct(Emitter *emitter, gcc_jit_type *const *members,
 
 // A struct that GCC classifies as the front end classified the real one.
 static gcc_jit_type *make_shape(Emitter *emitter, Passing passing) {
-    static const IrType CARRIERS[] = {IR_VOID, IR_U64, IR_F64, IR_V128, IR_F80};
+    static const IrType CARRIERS[] = {[CLASS_INTEGER] = IR_U64, [CLASS_SSE] = IR_F64, [CLASS_X87] = IR_F80};
     gcc_jit_type *members[3] = {0}, **types = emitter->types;
     int count = 0;
-    if (passing.classes[0] != CLASS_MEMORY) {
+    if (passing.classes[0] == CLASS_COMPLEX_X87)
+        return gcc_jit_context_get_type(emitter->jit, GCC_JIT_TYPE_COMPLEX_LONG_DOUBLE);
+    if (passing.classes[0] == CLASS_VECTOR) {
+        members[count++] = types[ir_vector_type(passing.size)];
+    } else if (passing.classes[0] != CLASS_MEMORY) {
         for (; count < 2 && passing.classes[count] != CLASS_NONE; count++)
             members[count] = types[passing.size <= 8U * (unsigned)count + 4 && passing.classes[count] == CLASS_SSE
                                        ? IR_F32
@@ -190,7 +201,9 @@ gcc_jit_rvalue *constant_value(Emitter *emitter, IrType type, Number number) {
 
 // Callers widen narrow integers to int. The ABI does not say so, but code from Clang relies on it.
 gcc_jit_type *argument_type_for(Emitter *emitter, Passing passing) {
-    return !passing.size && ir_type_size(passing.type) < 4 ? emitter->types[IR_I32] : passing_type(emitter, passing);
+    return !passing.size && ir_type_size(passing.type) < 4 && !ir_is_vector(passing.type)
+               ? emitter->types[IR_I32]
+               : passing_type(emitter, passing);
 }
 
 // A second half that is all padding does not travel.
@@ -199,7 +212,7 @@ uint32_t carried_size(Passing passing) {
                                                                                : passing.size;
 }
 
-RegisterUse count_registers(const Signature *signature) {
+RegisterUse count_registers(const Emitter *emitter, const Signature *signature) {
     RegisterUse used = {0};
     for (uint32_t i = 0; i < signature->count; i++) {
         Passing passing = signature->parameters[i].size ? signature->parameters[i]
@@ -209,7 +222,9 @@ RegisterUse count_registers(const Signature *signature) {
             general += passing.classes[word] == CLASS_INTEGER;
             floating += passing.classes[word] == CLASS_SSE || passing.classes[word] == CLASS_VECTOR;
         }
-        if (general + floating && used.general + general <= GENERAL_REGISTERS &&
+        bool has_register =
+            passing.size <= 16 || (emitter->instruction_sets & (passing.size == 32 ? ISA_AVX : ISA_AVX512));
+        if (general + floating && has_register && used.general + general <= GENERAL_REGISTERS &&
             used.floating + floating <= FLOAT_REGISTERS) {
             used.general += general;
             used.floating += floating;

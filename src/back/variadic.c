@@ -11,7 +11,7 @@ void save_variadic_registers(Emitter *emitter) {
     gcc_jit_lvalue *area = new_local(emitter, storage_type(emitter, SAVE_AREA_SIZE), NULL);
     gcc_jit_lvalue_set_alignment(area, 16);
     emitter->save_area = address_of(emitter, area);
-    RegisterUse used = count_registers(&emitter->function->signature);
+    RegisterUse used = count_registers(emitter, &emitter->function->signature);
     int next = (int)emitter->function->signature.count;
     for (uint64_t i = used.general; i < GENERAL_REGISTERS; i++)
         store_anywhere(emitter, plus(emitter, emitter->save_area, 8 * i), IR_U64,
@@ -26,7 +26,7 @@ void save_variadic_registers(Emitter *emitter) {
 }
 
 void emit_va_start(Emitter *emitter, gcc_jit_rvalue *list) {
-    RegisterUse used = count_registers(&emitter->function->signature);
+    RegisterUse used = count_registers(emitter, &emitter->function->signature);
     store_anywhere(emitter, list, IR_U32, integer_value(emitter, IR_U32, 8 * used.general));
     store_anywhere(emitter, plus(emitter, list, 4), IR_U32,
                    integer_value(emitter, IR_U32, 8 * GENERAL_REGISTERS + 16 * used.floating));

@@ -42,13 +42,20 @@ static void classify_at(const Type *type, uint64_t offset, PassingClass *classes
                 classify_at(member->type, offset + member->offset, classes);
         }
     } else {
-        PassingClass kind = type->kind == TYPE_LONG_DOUBLE ? CLASS_X87
-                            : type->kind == TYPE_SSE || type->kind == TYPE_UNSUPPORTED
-                                ? (size == 16 ? CLASS_VECTOR : CLASS_SSE)
-                            : is_floating(type) ? CLASS_SSE
-                                                : CLASS_INTEGER;
+        PassingClass kind = type->kind == TYPE_UNSUPPORTED ? (size == 16 ? CLASS_VECTOR : CLASS_SSE)
+                                                           : ir_classify_scalar(type->machine).classes[0];
         mark_bits(classes, 8 * offset, 8 * size, offset % size ? CLASS_MEMORY : kind);
     }
+}
+
+// Such a record travels as its vector does, which GCC decides by the function's instruction sets.
+static bool is_one_vector(const Type *type, uint64_t size) {
+    if (size_of(type) != size || !is_aggregate(type))
+        return size_of(type) == size && is_vector(type);
+    bool is_one = !type->target || is_one_vector(type->target, size);
+    for (size_t i = 0; is_record(type) && i < type->record->members.count; i++)
+        is_one &= is_one_vector(type->record->members.items[i].type, size);
+    return is_one;
 }
 
 Passing classify_type(const Type *type) {
@@ -57,6 +64,10 @@ Passing classify_type(const Type *type) {
     // A typedef's alignment does not count at a call.
     Passing passing = {IR_PTR, (uint32_t)size_of(type), type->record->alignment, {CLASS_NONE, CLASS_NONE}};
     PassingClass *classes = passing.classes;
+    if (size_of(type) > LARGEST_IN_REGISTERS && is_one_vector(type, size_of(type))) {
+        classes[0] = CLASS_VECTOR;
+        return passing;
+    }
     if (size_of(type) <= LARGEST_IN_REGISTERS)
         classify_at(type, 0, classes);
     if (size_of(type) > LARGEST_IN_REGISTERS || classes[0] == CLASS_MEMORY || classes[1] == CLASS_MEMORY ||

@@ -86,6 +86,11 @@ Expression *make_modification(Parser *parser, int token_kind, Expression *target
     return make_let(parser, operand, modification);
 }
 
+Expression *make_temporary(Parser *parser, Expression *value) {
+    value = value_of(parser, value);
+    return make_literal(parser, value->type, single_initializer(parser, value), value->position);
+}
+
 Expression *make_literal(Parser *parser, const Type *type, Initializer *initializer, Position position) {
     Expression *literal = new_expression(parser, EXPRESSION_LITERAL, type, position, NULL, NULL);
     literal->entity = new_entity(parser, ENTITY_VARIABLE, NULL, type, position);

@@ -118,6 +118,12 @@ static void read_optimize(const Use *use) {
     while (accept(parser, ','));
 }
 
+static void read_target(const Use *use) {
+    do
+        add_option(use, target_flags(use->parser->front, parse_string(use->parser)->bytes));
+    while (accept(use->parser, ','));
+}
+
 static void read_aligned(const Use *use) {
     uint32_t alignment = use->has_arguments ? parse_alignment(use->parser) : 16;
     use->attributes->alignment = MAXIMUM(use->attributes->alignment, alignment);
@@ -234,6 +240,7 @@ static const AttributeKind KINDS[] = {
     {"symver", read_version, .symbol_flags = SYMBOL_USED},
     {"copy", .read = read_copy},
     {"optimize", .read = read_optimize},
+    {"target", .read = read_target},
     {"patchable_function_entry", .read = read_patch_area},
     {"no_stack_protector", read_flag, .option = "-fno-stack-protector"},
     {"stack_protect", read_flag, .option = "-fstack-protector-all", .needs = "-fstack-protector* -fno-stack-protector"},
@@ -256,7 +263,7 @@ static const AttributeKind KINDS[] = {
     // These only check or tune, concern instrumentation that is refused, or mean nothing on x86-64.
     {.names = "access alloc_align alloc_size artificial assume_aligned deprecated designated_init fallthrough flatten "
               "format_arg leaf malloc no_icf noclone nonnull nonstring noplt nothrow returns_nonnull sentinel "
-              "simd tainted_args target target_clones warn_if_not_aligned warn_unused_result "
+              "simd tainted_args target_clones warn_if_not_aligned warn_unused_result "
               "no_address_safety_analysis no_profile_instrument_function no_sanitize no_sanitize_address "
               "no_sanitize_coverage no_sanitize_thread no_sanitize_undefined no_split_stack no_stack_limit "
               "callee_pop_aggregate_return cdecl fastcall gcc_struct regparm sseregparm stdcall sysv_abi thiscall"}};
@@ -271,7 +278,7 @@ static const AttributeKind *find_kind(const char *name) {
 bool is_known_attribute(const char *name) {
     char buffer[LONGEST_NAME];
     const AttributeKind *kind = find_kind(plain_name(name, buffer));
-    return kind && kind->read != refuse && kind->read != warn_of && kind->read != read_vector_size;
+    return kind && kind->read != refuse && kind->read != warn_of;
 }
 
 static bool is_idle(const Front *front, const AttributeKind *kind) {
@@ -347,14 +354,6 @@ const Type *apply_type_attributes(Parser *parser, const Type *type, const Attrib
                                                        : size == 8 ? TYPE_DOUBLE
                                                                    : TYPE_LONG_DOUBLE),
                          type->qualifiers);
-    if (attributes->vector_size) {
-        if (!parser->previous_end.source->is_system)
-            reject(front, parser->previous_end, "vector types are not supported");
-        Type *vector = copy_type(front, basic_type(TYPE_UNSUPPORTED));
-        vector->spelling = "vector";
-        vector->length = attributes->vector_size;
-        type = vector;
-    }
     if (names_type && attributes->is_transparent && type->kind == TYPE_UNION)
         type->record->is_transparent = true;
     if (!names_type || !(attributes->alignment || attributes->may_alias))

@@ -205,29 +205,6 @@ BUILTIN(build_cpu_supports) {
     return make_binary(parser, '&', word, make_int(parser, 1 << bit, position), position);
 }
 
-// __builtin_hunch_sse(type, "template", operands...), on which <emmintrin.h> is built. %0 is the result, which starts
-// as the first operand unless the template names %1. A one-byte operand is an immediate.
-BUILTIN(parse_sse) {
-    const Type *type = parse_type_name(parser);
-    expect(parser, ',');
-    const char *template = parse_string(parser)->bytes;
-    Expressions operands = {0};
-    while (accept(parser, ',')) {
-        Expression *operand = value_of(parser, parse_assignment(parser));
-        if (operand->type->kind != TYPE_SSE && !is_integer(operand->type))
-            reject(parser->front, operand->position, "expected '__m128i' or an integer, not '%s'",
-                   type_text(parser->front, operand->type));
-        if (size_of(operand->type) == 1 && !is_constant(operand))
-            reject(parser->front, operand->position, "this operand must be a constant");
-        PUSH(parser->arena, operands, operand);
-    }
-    if ((type->kind != TYPE_SSE && !is_integer(type)) || !operands.count)
-        reject(parser->front, position, "'%s' needs operands, and a vector or integer result", builtin->name);
-    Expression *primitive = make_primitive(parser, OP_SIMD, type, operands.items, operands.count, position);
-    primitive->template = template;
-    return primitive;
-}
-
 static const Builtin GENERAL_BUILTINS[] = {
     {"__builtin_va_start", build_va_start, .count = 2},
     {"__builtin_va_end", build_va_end, .count = 1},
@@ -254,10 +231,10 @@ static const Builtin GENERAL_BUILTINS[] = {
     {"__builtin_strlen", build_string_length, .count = 1},
     {"__builtin_cpu_init", build_cpu_init, .count = 0},
     {"__builtin_cpu_supports", build_cpu_supports, .count = 1},
-    {"__builtin_hunch_sse", parse_sse, .count = PARSES_ITSELF},
     {0}};
 
-static const Builtin *const TABLES[] = {GENERAL_BUILTINS, NUMERIC_BUILTINS, ATOMIC_BUILTINS, QUERY_BUILTINS};
+static const Builtin *const TABLES[] = {GENERAL_BUILTINS, NUMERIC_BUILTINS, ATOMIC_BUILTINS, QUERY_BUILTINS,
+                                        VECTOR_BUILTINS};
 
 void register_builtins(Front *front) {
     for (size_t i = 0; i < COUNT_OF(TABLES); i++)

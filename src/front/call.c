@@ -27,7 +27,13 @@ static void require_passable(Parser *parser, const Type *type, Position position
 Expression *make_call(Parser *parser, Expression *callee, Expressions arguments, Position position) {
     const Entity *named = callee->kind == EXPRESSION_ENTITY ? callee->entity : NULL;
     const char *name = named ? named->name->text : "the function";
-    bool is_wrapper = named && named->inline_body && named->type == callee->type;
+    bool is_wrapper = named && named->inline_body && named->type == callee->type &&
+                      !(parser->function && parser->function->entity == named->inline_body);
+    if (is_wrapper && !parser->at.unevaluated_depth)
+        require_body(parser, named->inline_body, position);
+    if (named && named->attributes.options && (named->attributes.symbol_flags & SYMBOL_ALWAYS_INLINE))
+        require_instruction_sets(parser, isa_after_flags(0, named->attributes.options), name, position);
+    is_wrapper &= !parser->at.unevaluated_depth;
     callee = value_of(parser, is_wrapper ? make_reference(parser, named->inline_body, callee->position) : callee);
     const Type *type = callee->type->target;
     if (!is_pointer(callee->type) || type->kind != TYPE_FUNCTION)

@@ -38,8 +38,6 @@ Expression *make_reference(Parser *parser, Entity *entity, Position position) {
     entity->is_used = true;
     if (entity->attributes.is_unavailable)
         error_at(parser->front, position, "'%s' is unavailable", entity->name->text);
-    if (entity->unsupported && entity->is_internal) // an external one is simply called
-        require_unsupported(parser, position, entity->unsupported);
     if (entity->kind == ENTITY_ENUMERATOR)
         return make_integer(parser, entity->type, entity->constant->number.integer, position);
     Expression *reference = new_expression(parser, EXPRESSION_ENTITY, entity->type, position, NULL, NULL);
@@ -85,6 +83,8 @@ Expression *value_of(Parser *parser, Expression *expression) {
         reject(front, position, "'%s' is incomplete, so its value cannot be used", type_text(front, type));
     if (type->kind == TYPE_UNSUPPORTED && !parser->at.unevaluated_depth)
         reject(front, position, "values of the type '%s' are not supported", type_text(front, type));
+    if (expression->kind == EXPRESSION_LITERAL && is_vector(type) && !expression->left) // so that its lanes show
+        return LAST(expression->initializer->items).value;
     if (!expression->is_lvalue && !type->qualifiers && !is_bit_field(expression))
         return expression;
     type = is_bit_field(expression) ? bit_field_type(parser, expression->member) : unqualified(front, type);
@@ -164,6 +164,8 @@ Expression *convert_as_if_assigned(Parser *parser, Expression *expression, const
                     type_text(front, from), type_text(front, type));
     } else if (type->kind == TYPE_UNSUPPORTED && parser->at.unevaluated_depth) { // as in <math.h>'s _Generic
         return new_expression(parser, EXPRESSION_CONVERT, type, value->position, value, NULL);
+    } else if (is_vector(type) && is_vector(from) && size_of(type) == size_of(from)) {
+        return are_compatible(type, from) ? value : convert(parser, value, type); // as with -flax-vector-conversions
     } else if (!(is_arithmetic(type) && is_arithmetic(from)) && !are_compatible(type, from)) {
         if (is_record(type) && type->record->is_transparent && starts_with(doing, "argument") &&
             (wrapped = wrap_in_union(parser, value, type, true)))
@@ -182,6 +184,10 @@ Expression *make_cast(Parser *parser, Expression *expression, const Type *type, 
     Expression *value = value_of(parser, expression), *wrapped;
     const Type *from = value->type;
     bool mixes_float_and_pointer = (is_pointer(type) && is_floating(from)) || (is_floating(type) && is_pointer(from));
+    bool keeps_bits = (is_vector(type) && (is_vector(from) || ir_is_integer(from->machine))) ||
+                      (is_vector(from) && ir_is_integer(type->machine));
+    if (keeps_bits && size_of(type) == size_of(from))
+        return convert(parser, value, type);
     if (is_complete(type) &&
         ((is_scalar(type) && is_scalar(from) && !mixes_float_and_pointer) || are_compatible(type, from)))
         return convert(parser, value, type);

@@ -59,6 +59,9 @@ static void report_stray(Front *front, const Token *token) {
 }
 
 static Token read_token(Parser *parser) {
+    if (parser->replay)
+        return parser->replay < parser->replay_end ? *parser->replay++
+                                                   : (Token){TOKEN_END, .position = parser->previous_end};
     for (;;) {
         Token token = next_token(parser->front);
         if (token.name && token.name->keyword)

@@ -86,7 +86,8 @@ static bool is_true(const Type *type, Value value) {
 static bool evaluate_conversion(Image *image, const Expression *conversion, Value *value) {
     const Expression *operand = conversion->left;
     IrType to = conversion->type->machine;
-    if (!is_scalar(conversion->type) || !(operand->is_lvalue ? evaluate_load : evaluate)(image, operand, value))
+    if (!is_scalar(conversion->type) || !is_scalar(operand->type) ||
+        !(operand->is_lvalue ? evaluate_load : evaluate)(image, operand, value))
         return false;
     if (!value->symbol)
         return ir_fold_convert(to, operand->type->machine, value->number, &value->number);
@@ -188,9 +189,25 @@ static bool write_scalar(Image *image, const InitializerItem *item, uint64_t off
 
 static const Expression *write_items(Image *image, const Initializer *initializer, uint64_t base);
 
+static bool write_vector(Image *image, const Expression *vector, uint64_t offset) {
+    const Type *lane = vector->type->target;
+    for (uint64_t i = 0; i < vector->type->length; i++)
+        if (!write_scalar(
+                image,
+                &(InitializerItem){.type = lane, .value = vector->arguments->items[i % vector->arguments->count]},
+                offset + i * size_of(lane)))
+            return false;
+    return true;
+}
+
+// A struct, a union or a vector.
 static bool write_record(Image *image, const Expression *value, uint64_t offset) {
-    while (value->kind == EXPRESSION_CONVERT)
+    while (value->kind == EXPRESSION_CONVERT && !is_scalar(value->type))
         value = value->left;
+    if (is_scalar(value->type)) // cast to a vector
+        return write_scalar(image, &(InitializerItem){.type = value->type, .value = (Expression *)value}, offset);
+    if (value->kind == EXPRESSION_PRIMITIVE && value->opcode == OP_VECTOR)
+        return write_vector(image, value, offset);
     if (value->kind == EXPRESSION_LITERAL)
         return value->initializer->end <= size_of(value->type) && !write_items(image, value->initializer, offset);
     Value place;
@@ -227,7 +244,7 @@ static const Expression *write_items(Image *image, const Initializer *initialize
         if (value && item->type->kind == TYPE_ARRAY)
             memcpy(image->bytes + offset, value->bytes, MINIMUM(size, value->size));
         else if (value &&
-                 !(is_record(item->type) ? write_record(image, value, offset) : write_scalar(image, item, offset)))
+                 !(!is_scalar(item->type) ? write_record(image, value, offset) : write_scalar(image, item, offset)))
             return value;
     }
     return NULL;

@@ -14,13 +14,6 @@ void parse_static_assert(Parser *parser) {
     expect(parser, ';');
 }
 
-void require_unsupported(Parser *parser, Position position, const char *feature) {
-    Entity *function = parser->function ? parser->function->entity : NULL;
-    if (!function || !function->position.source->is_system || !(function->attributes.symbol_flags & SYMBOL_INLINE_HINT))
-        reject(parser->front, position, "%s is not supported", feature);
-    function->unsupported = feature;
-}
-
 static void check_specifiers(Parser *parser, const Specifiers *specifiers, const Declarator *declarator) {
     int storage = specifiers->storage;
     bool is_function = declarator->type->kind == TYPE_FUNCTION && storage != KEYWORD_TYPEDEF;
@@ -197,16 +190,7 @@ static void check_parameters(Parser *parser, const FunctionBody *function) {
                type_text(parser->front, type->target));
 }
 
-static void define_function(Parser *parser, const Specifiers *specifiers, const Declarator *declarator) {
-    const Step *step = declarator->function;
-    FunctionBody *function = NEW(parser->arena, FunctionBody);
-    *function = (FunctionBody){declare_with_linkage(parser, specifiers, declarator, true), step->parameters,
-                               .is_old_style = !step->has_prototype};
-    if (!function->entity->unsupported)
-        function->entity = separate_inline_body(parser, function->entity);
-    Attributes *attributes = &function->entity->attributes;
-    attributes->options = join_words(
-        parser->arena, join_words(parser->arena, parser->optimize_options, attributes->options), parser->float_options);
+void parse_function_body(Parser *parser, FunctionBody *function, const Step *step) {
     parser->function = function;
     parser->pending_sizes = step->sizes;
     enter_scope(parser);
@@ -229,12 +213,27 @@ static void define_function(Parser *parser, const Specifiers *specifiers, const 
     leave_scope(parser);
     parser->function = NULL;
     parser->at.barrier = NULL;
-    if (parser->front->error_count || function->entity->unsupported)
+    if (parser->front->error_count)
         return;
     if (parser->front->job->output == FRONT_AST && !function->entity->position.source->is_system)
         dump_function(parser->front, function, &parser->front->job->text);
-    symbol_for(parser->unit, function->entity)->options = module_string(parser->unit, attributes->options);
+    symbol_for(parser->unit, function->entity)->options = module_string(
+        parser->unit, join_words(parser->arena, function->entity->attributes.options, parser->float_options));
     lower_function(parser->unit, function);
+}
+
+static void define_function(Parser *parser, const Specifiers *specifiers, const Declarator *declarator) {
+    const Step *step = declarator->function;
+    Entity *entity = declare_with_linkage(parser, specifiers, declarator, true);
+    FunctionBody *function = NEW(parser->arena, FunctionBody);
+    *function =
+        (FunctionBody){separate_inline_body(parser, entity), step->parameters, .is_old_style = !step->has_prototype};
+    Attributes *attributes = &function->entity->attributes;
+    attributes->options = join_words(parser->arena, parser->optimize_options, attributes->options);
+    if (function->entity != entity && at(parser, '{') && entity->position.source->is_system)
+        defer_body(parser, function, step);
+    else
+        parse_function_body(parser, function, step);
 }
 
 static bool starts_function_body(Parser *parser, const Declarator *declarator) {
@@ -295,12 +294,15 @@ static Statement *parse_external_declaration(Parser *parser) {
 void parse_translation_unit(Unit *unit) {
     Parser *parser = NEW(&unit->front->arena, Parser);
     *parser = (Parser){unit->front, &unit->front->arena, .unit = unit, .packing = unit->front->options->packing};
+    parser->instruction_sets = isa_of_command_line(&unit->front->options->code_flags, NULL);
     register_builtins(parser->front);
     declare_built_in_types(parser);
     advance(parser);
-    while (!at(parser, TOKEN_END))
+    while (!at(parser, TOKEN_END)) {
         if (!accept(parser, ';') && !accept(parser, KEYWORD_EXTENSION))
             parse_or_recover(parser, parse_external_declaration);
+        parse_due_bodies(parser);
+    }
     if (parser->flow_facts.count)
         error_at(parser->front, LAST(parser->flow_facts).position, "a flow fact must stand inside a function");
     finish_file_entities(parser);

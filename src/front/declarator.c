@@ -221,6 +221,9 @@ Declarator parse_declarator(Parser *parser, const Specifiers *specifiers, Naming
     parse_attributes(parser, &declarator.attributes);
     if (specifiers->lacks_type)
         warn_at(parser->front, WARNING_IMPLICIT_INT, declarator.position, "this declaration has no type");
+    if (declarator.attributes.vector_size)
+        declarator.type =
+            apply_vector_size(parser, declarator.type, declarator.attributes.vector_size, declarator.position);
     for (size_t i = steps.count; i-- > 0;) {
         const Step *step = steps.items[i];
         if (step->kind == TYPE_ARRAY && (step->qualifiers || step->is_static) && (i || !parser->at.prototype_depth))

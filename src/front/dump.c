@@ -104,6 +104,8 @@ static void dump_statement(Dumper *dumper, const Statement *statement, int depth
         dump_statement(dumper, statement->kind == STATEMENT_LOOP ? statement->otherwise : NULL, depth + 1);
         dump_expression(dumper, statement->value, depth + 1);
         dump_expression(dumper, statement->step, depth + 1);
+        for (size_t i = 0; statement->extended_asm && i < statement->extended_asm->operands.count; i++)
+            dump_expression(dumper, statement->extended_asm->operands.items[i], depth + 1);
         dump_statement(dumper, statement->body, depth + 1);
         dump_statement(dumper, statement->kind == STATEMENT_IF ? statement->otherwise : NULL, depth + 1);
     }

@@ -169,8 +169,10 @@ static Expression *make_step(Parser *parser, int token_kind, Expression *target,
 }
 
 static Expression *parse_subscript(Parser *parser, Expression *base, Position position) {
-    base = value_of(parser, base);
+    base = is_vector(base->type) ? base : value_of(parser, base);
     Expression *index = value_of(parser, parse_expression(parser));
+    if (is_vector(base->type) && is_integer(index->type) && accept(parser, ']'))
+        return make_vector_subscript(parser, base, index, position);
     const Type *pointer = is_pointer(base->type) ? base->type : index->type,
                *other = pointer == base->type ? index->type : base->type;
     if (!is_pointer(pointer) || pointer->target->kind == TYPE_FUNCTION)

@@ -69,6 +69,7 @@ void set_up_directories(Preprocessor *preprocessor) {
     add_directories(preprocessor->front, &system, listed_in_environment(arena, "C_INCLUDE_PATH"));
     if (!options->no_standard_includes) {
         PUSH(arena, system, resource_path(arena, "include/target"));
+        PUSH(arena, system, HUNCH_GCC_INCLUDE); // the intrinsics, <cpuid.h>, <stdatomic.h> and <unwind.h>
         add_directories(preprocessor->front, &system,
                         split_string(arena, "=/usr/local/include:=/usr/include/x86_64-linux-gnu:=/usr/include", ":"));
     }

@@ -118,6 +118,27 @@ static void store(Reader *reader, InitializerItem item, Expression *value) {
     add_item(reader, item);
 }
 
+// The lanes of a vector, of which `first` has been read. Without braces of its own it takes no more than it holds.
+static Expression *parse_lanes(Reader *reader, const Type *type, Expression *first) {
+    Parser *parser = reader->parser;
+    Expression **lanes = NEW_ARRAY(parser->arena, Expression *, type->length);
+    for (uint64_t i = 0; i < type->length; i++) {
+        int next = i && at(parser, ',') ? peek(parser)->kind : '}';
+        Expression *value = !i ? first
+                            : next != '}' && next != '.' && next != '[' && accept(parser, ',')
+                                ? parse_assignment(parser)
+                                : make_integer(parser, basic_type(TYPE_INT), 0, first->position);
+        lanes[i] = convert_as_if_assigned(parser, value, type->target, "initialization");
+    }
+    return make_vector(parser, type, lanes, type->length, first->position);
+}
+
+// The same as `store`, within braces.
+static void store_element(Reader *reader, InitializerItem item, Expression *value) {
+    store(reader, item,
+          is_vector(item.type) && !is_vector(value->type) ? parse_lanes(reader, item.type, value) : value);
+}
+
 static void designate_member(Reader *reader, const Name *name, Position position) {
     for (;; descend(reader, subobject(reader))) {
         Cursor *cursor = &LAST(reader->cursors);
@@ -230,7 +251,7 @@ static void parse_element(Reader *reader, size_t base, bool is_ranged) {
         if (!is_aggregate(item.type) || is_string_for(item.type, value) ||
             (is_record(item.type) && are_compatible_unqualified(item.type, value->type))) {
             reader->pending = NULL;
-            store(reader, item, value);
+            store_element(reader, item, value);
             break;
         }
         if (!size_of(item.type) && is_complete(item.type)) { // as in GCC, an empty aggregate swallows one value
@@ -247,9 +268,9 @@ static void parse_braced_scalar(Reader *reader, InitializerItem target) {
     if (at(parser, '{'))
         parse_braced(reader, target);
     else
-        store(reader, target,
-              at(parser, '}') ? make_integer(parser, basic_type(TYPE_INT), 0, parser->token.position)
-                              : parse_assignment(parser));
+        store_element(reader, target,
+                      at(parser, '}') ? make_integer(parser, basic_type(TYPE_INT), 0, parser->token.position)
+                                      : parse_assignment(parser));
     while (accept(parser, ',') && !at(parser, '}'))
         skip_excess(reader, parser->token.position);
 }

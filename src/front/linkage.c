@@ -103,6 +103,8 @@ Entity *declare_with_linkage(Parser *parser, const Specifiers *specifiers, const
     entity->inline_body = defines ? NULL : entity->inline_body;
     entity->is_internal |= specifiers->storage == KEYWORD_STATIC;
     merge_attributes(parser->arena, &entity->attributes, &declarator->attributes);
+    if (entity->kind == ENTITY_FUNCTION && parser->target_options && (defines || !entity->attributes.options))
+        entity->attributes.options = join_words(parser->arena, parser->target_options, entity->attributes.options);
     if (entity->attributes.is_weak_reference && (!entity->is_internal || defines || !entity->attributes.alias))
         reject(parser->front, declarator->position, "the weakref '%s' must be static, name its target and have no body",
                name->text);

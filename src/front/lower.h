@@ -80,10 +80,16 @@ Signature lower_signature(Lowering *lowering, const Type *result, const Type *co
 Instruction *lower_call(Lowering *lowering, Expression *call);
 Instruction *lower_va_arg(Lowering *lowering, Expression *reading);
 
+// ---- lower_asm.c
+
+void lower_extended_asm(Lowering *lowering, const AsmStatement *source, Position position);
+void read_register(Lowering *lowering, Entity *variable); // a register variable starts with what is there
+
 // ---- lower_statement.c
 
 void lower_statement(Lowering *lowering, Statement *statement);
 void lower_statements(Lowering *lowering, Statement *first);
+void emit_switch(Lowering *lowering, Instruction *value, const Case *cases, size_t count, Block *otherwise);
 void continue_in(Lowering *lowering, Block *block); // falls through into it
 void end_path(Lowering *lowering);                  // what follows the block's ending goes in an unreachable block
 

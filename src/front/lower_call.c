@@ -102,7 +102,7 @@ Instruction *lower_va_arg(Lowering *lowering, Expression *reading) {
         return result;
     locate(lowering, reading->position);
     Block *join = ir_new_block(lowering->function), *on_stack = ir_new_block(lowering->function);
-    if (passing.classes[0] != CLASS_MEMORY && passing.classes[0] != CLASS_X87) {
+    if (passing.classes[0] != CLASS_MEMORY && passing.classes[0] != CLASS_X87 && passing.size <= 16) {
         int general = (passing.classes[0] == CLASS_INTEGER) + (passing.classes[1] == CLASS_INTEGER);
         int floats = 1 + (passing.classes[1] != CLASS_NONE) - general;
         Instruction *fits = operate(

@@ -4,6 +4,8 @@
 #define NO_EXPECTATION (-1.0)
 
 static Instruction *to_type(Lowering *lowering, const Type *type, Instruction *value) {
+    if (type->machine != IR_VOID && type->machine != value->type && (is_vector(type) || ir_is_vector(value->type)))
+        return ir_emit(&lowering->at, OP_BITCAST, type->machine, value, NULL);
     if (!is_scalar(type))
         return type->kind == TYPE_VOID ? NULL : value;
     value = ir_convert(&lowering->at, type->machine, value);
@@ -24,7 +26,8 @@ static bool is_zero(const Expression *value) {
 }
 
 static bool compares(const Expression *value) {
-    return value->kind == EXPRESSION_OPERATION && (OPCODES[value->opcode].flags & OPCODE_COMPARES);
+    return value->kind == EXPRESSION_OPERATION && !is_vector(value->type) &&
+           (OPCODES[value->opcode].flags & OPCODE_COMPARES);
 }
 
 static bool is_truth_value(Expression *value) {
@@ -124,6 +127,13 @@ static Instruction *lower_operation(Lowering *lowering, Expression *operation) {
     locate(lowering, operation->position);
     IrType type = operation->type->machine;
     bool may_overflow = opcode == OP_ADD || opcode == OP_SUBTRACT || opcode == OP_MULTIPLY || opcode == OP_NEGATE;
+    if (is_vector(operation->type)) { // programs count on lanes to wrap
+        IrType lane = operation->left->type->target->machine;
+        Instruction *result = ir_emit(&lowering->at, OP_LANEWISE, type, left, right);
+        result->lanes.operation = opcode;
+        result->lanes.type = ir_is_signed(lane) && may_overflow ? lane + 1 : lane;
+        return result;
+    }
     if (ir_is_signed(type) && may_overflow && lowering->wraps) {
         left = ir_convert(&lowering->at, ++type, left);
         right = right ? ir_convert(&lowering->at, type, right) : NULL;
@@ -155,6 +165,8 @@ static Instruction *lower_primitive(Lowering *lowering, Expression *primitive) {
     if (primitive->opcode == OP_CALL)
         return ir_call(&lowering->at, ir_symbol(lowering->unit->module, primitive->template), primitive->type->machine,
                        operands, count);
+    if (primitive->opcode == OP_EXTRACT)
+        return ir_extract(&lowering->at, primitive->type->machine, operands[0], (uint32_t)operands[1]->number.integer);
     Instruction *result = ir_emit_many(&lowering->at, primitive->opcode, primitive->type->machine, operands, count);
     if (primitive->opcode == OP_SIMD || primitive->opcode == OP_ASM)
         result->text = primitive->template ? module_string(lowering->unit, primitive->template) : "";

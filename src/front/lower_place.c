@@ -74,7 +74,7 @@ Place lower_place(Lowering *lowering, Expression *object) {
 static Instruction *describe_access(Instruction *access, Place place) {
     bool is_byte = size_of(place.type) == 1 && place.type->kind != TYPE_BOOL && place.alias == ALIAS_BY_TYPE;
     access->memory.alias =
-        is_byte || place.bit_field || is_record(place.type) || place.type->kind == TYPE_SSE ? ALIAS_ANY : place.alias;
+        is_byte || place.bit_field || is_record(place.type) || is_vector(place.type) ? ALIAS_ANY : place.alias;
     access->memory.is_volatile = place.type->qualifiers & QUALIFIER_VOLATILE;
     access->memory.is_unaligned = place.is_unaligned || place.bit_field;
     return access;

@@ -71,7 +71,7 @@ static int compare_cases(const void *left, const void *right) {
 }
 
 // The IR switches on signed values, so an unsigned range that crosses the sign bit becomes two.
-static void emit_switch(Lowering *lowering, Instruction *value, const Case *cases, size_t count, Block *otherwise) {
+void emit_switch(Lowering *lowering, Instruction *value, const Case *cases, size_t count, Block *otherwise) {
     IrType type = ir_integer_type(ir_type_size(value->type), true);
     Instruction *ending = ir_emit(&lowering->at, OP_SWITCH, IR_VOID, ir_convert(&lowering->at, type, value), NULL);
     SwitchCase *ranges = ending->exit.cases = NEW_ARRAY(&lowering->unit->module->arena, SwitchCase, count + 1);
@@ -168,10 +168,13 @@ void lower_statement(Lowering *lowering, Statement *statement) {
             close_scope(lowering);
         break;
     case STATEMENT_EXPRESSION:
-    case STATEMENT_ASM:
         if (statement->value)
             lower_value(lowering, statement->value);
-        if (statement->kind == STATEMENT_ASM)
+        break;
+    case STATEMENT_ASM:
+        if (statement->extended_asm)
+            lower_extended_asm(lowering, statement->extended_asm, statement->position);
+        else
             ir_emit(&lowering->at, OP_ASM, IR_VOID, NULL, NULL)->text = module_string(lowering->unit, statement->text);
         break;
     case STATEMENT_DECLARATION:

@@ -113,6 +113,8 @@ void lower_declaration(Lowering *lowering, const Statement *declaration) {
         allocate_array(lowering, entity);
     if (declaration->initializer)
         lower_initializer(lowering, variable_address(lowering, entity), entity->type, declaration->initializer);
+    else if (entity->is_register && entity->attributes.assembler_name && entity->type->machine)
+        read_register(lowering, entity);
     else if (kind != AUTO_INIT_NONE)
         fill_variable(lowering, entity, kind);
 }

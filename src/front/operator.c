@@ -34,7 +34,11 @@ Expression *make_operation(Parser *parser, Opcode opcode, const Type *type, Expr
 }
 
 Expression *make_unary(Parser *parser, int token_kind, Expression *operand, Position position) {
-    Expression *value = promote(parser, operand);
+    Expression *value = promote(parser, operand), *result = value;
+    if (is_vector(value->type) && token_kind != '!' &&
+        (token_kind == '+' ||
+         (result = make_vector_operation(parser, token_kind == '-' ? OP_NEGATE : OP_NOT, value, NULL, position))))
+        return result;
     if (!(token_kind == '!' ? is_scalar : token_kind == '~' ? is_integer : is_arithmetic)(value->type))
         reject(parser->front, position, "unary '%c' cannot be applied to '%s'", token_kind,
                type_text(parser->front, value->type));
@@ -166,6 +170,10 @@ Expression *make_binary(Parser *parser, int token_kind, Expression *left, Expres
     right = promote(parser, right);
     const Type *first = left->type, *second = right->type;
     bool compares = OPCODES[opcode].flags & OPCODE_COMPARES, takes_floats = compares || opcode <= OP_DIVIDE;
+    Expression *extended =
+        is_vector(first) || is_vector(second) ? make_vector_operation(parser, opcode, left, right, position) : NULL;
+    if (extended)
+        return extended;
     if (takes_floats ? is_arithmetic(first) && is_arithmetic(second) : is_integer(first) && is_integer(second))
         return make_arithmetic(parser, opcode, left, right, position);
     if ((opcode == OP_ADD || opcode == OP_SUBTRACT) && is_pointer(first) && is_integer(second))
@@ -209,7 +217,7 @@ static const Type *conditional_type(Parser *parser, const Expression *left, cons
     }
     if ((is_pointer(first) && is_integer(second)) || (is_integer(first) && is_pointer(second)))
         warn_at(front, WARNING_INT_CONVERSION, position, "'?:' has a pointer on one side and an integer on the other");
-    else if (!are_compatible(first, second))
+    else if (!are_compatible(first, second) && !(is_vector(first) && first->machine == second->machine))
         reject(front, position, "'?:' has the incompatible types '%s' and '%s'", type_text(front, first),
                type_text(front, second));
     return is_pointer(second) ? second : first;

@@ -65,9 +65,11 @@ typedef struct Parser {
     VECTOR(SavedPacking) saved_packings;
     VECTOR(uint32_t) visibilities; // as symbol flags
     const char *optimize_options;  // of #pragma GCC optimize
-    Strings saved_options;
-    const char *float_options; // of #pragma STDC
-    Tokens flow_facts;         // the pragmas before this token
+    const char *target_options;    // of #pragma GCC target
+    Strings saved_options;         // those two, in turn
+    uint32_t instruction_sets;     // by the command line
+    const char *float_options;     // of #pragma STDC
+    Tokens flow_facts;             // the pragmas before this token
     bool saw_entry_point;
     uint32_t bounded_loops;
 
@@ -75,6 +77,8 @@ typedef struct Parser {
     VECTOR(Jump) jumps;
     VECTOR(SavedLabel) labels; // those that have been bound to their names, with what they hid
     Entities file_entities;
+    VECTOR(struct DeferredBody *) due_bodies;
+    const Token *replay, *replay_end; // if not NULL, read in place of the preprocessor's
 } Parser;
 
 // ---- cursor.c
@@ -158,9 +162,7 @@ const Type *parse_type_name(Parser *parser);
 // ---- declaration.c, linkage.c and initializer.c
 
 Statement *parse_declaration(Parser *parser);
-// System headers define inline functions that few programs call. In one of those, this puts off the error about a
-// feature until the function is used; anywhere else it rejects the feature.
-void require_unsupported(Parser *parser, Position position, const char *feature);
+void parse_function_body(Parser *parser, FunctionBody *function, const Step *step);
 void parse_static_assert(Parser *parser);
 Entity *declare_with_linkage(Parser *parser, const Specifiers *specifiers, const Declarator *declarator, bool defines);
 Entity *separate_inline_body(Parser *parser, Entity *entity); // the entity that the function's body defines
@@ -170,11 +172,25 @@ void finish_file_entities(Parser *parser);
 Initializer *parse_initializer(Parser *parser, const Type **type, bool is_static);
 Initializer *single_initializer(Parser *parser, Expression *value);
 
+// ---- deferred.c
+
+void defer_body(Parser *parser, FunctionBody *function, const Step *step);
+void require_body(Parser *parser, Entity *entity, Position position); // before each reference to the function
+void parse_due_bodies(Parser *parser);                                // between external declarations
+
+// ---- target.c
+
+const char *target_flags(Front *front, const char *argument); // GCC's, for one argument of `target`
+void set_target_options(Parser *parser, const char *options);
+// Rejects the use of `name` unless the current function has these instruction sets.
+void require_instruction_sets(Parser *parser, uint32_t wanted, const char *name, Position position);
+
 // ---- statement.c
 
 Statement *new_statement(Parser *parser, StatementKind kind, Position position);
 Statement *parse_block(Parser *parser, bool opens_scope);
 Label *use_label(Parser *parser);
+Label *use_jump_target(Parser *parser); // the same, and checks later that the jump enters nothing that it must not
 void finish_labels(Parser *parser);
 void raise_barrier(Parser *parser, const char *description);
 const char *parse_basic_asm(Parser *parser); // asm.c
@@ -235,6 +251,22 @@ Expression *make_assignment(Parser *parser, Expression *target, Expression *valu
 Expression *make_modification(Parser *parser, int token_kind, Expression *target, Expression *value, Position position);
 Expression *make_literal(Parser *parser, const Type *type, Initializer *initializer, Position position);
 
+Expression *make_temporary(Parser *parser, Expression *value); // an lvalue that holds it
+
+// ---- vector.c
+
+const Type *apply_vector_size(Parser *parser, const Type *element, uint64_t size, Position position);
+// From a value of the element type for each lane, or from one for all.
+Expression *make_vector(Parser *parser, const Type *type, Expression **lanes, size_t count, Position position);
+Expression *make_lane(Parser *parser, Expression *vector, size_t lane, Position position); // bind a vector to reuse it
+// `second` may be NULL. Its lanes are numbered on from those of `first`.
+Expression *make_shuffle(Parser *parser, Expression *first, Expression *second, const size_t *choices, size_t count,
+                         Position position);
+// NULL if the operands do not suit. One is a vector, and `right` is NULL for a unary operator.
+Expression *make_vector_operation(Parser *parser, Opcode opcode, Expression *left, Expression *right,
+                                  Position position);
+Expression *make_vector_subscript(Parser *parser, Expression *vector, Expression *index, Position position);
+
 // ---- The builtins (builtin*.c)
 
 typedef struct Builtin {
@@ -251,7 +283,8 @@ typedef struct Builtin {
 
 enum { PARSES_ITSELF = -1 };
 
-extern const Builtin NUMERIC_BUILTINS[], ATOMIC_BUILTINS[], QUERY_BUILTINS[]; // each ends with a NULL name
+extern const Builtin NUMERIC_BUILTINS[], ATOMIC_BUILTINS[], QUERY_BUILTINS[],
+    VECTOR_BUILTINS[]; // each ends with a NULL name
 void register_builtins(Front *front);
 Expression *parse_builtin(Parser *parser, const Token *name);
 const Type *library_function_type(Parser *parser, const char *name); // NULL if it is not known

@@ -69,12 +69,24 @@ static void handle_visibility(Parser *parser, const Token *pragma, const Strings
         parser->visibilities.count--;
 }
 
+static void handle_target(Parser *parser, const Token *pragma, const Strings *words) {
+    (void)words;
+    Strings arguments = split_string(parser->arena, pragma->text, " \t(),\""); // with their "="
+    const char *options = parser->target_options;
+    for (size_t i = 2; i < arguments.count; i++)
+        options = join_words(parser->arena, options, target_flags(parser->front, arguments.items[i]));
+    set_target_options(parser, options);
+}
+
 static void handle_options(Parser *parser, const Token *pragma, const Strings *words) {
     if (word_is(words, 1, "push_options")) {
         PUSH(parser->arena, parser->saved_options, parser->optimize_options);
+        PUSH(parser->arena, parser->saved_options, parser->target_options);
     } else if (word_is(words, 1, "reset_options")) {
         parser->optimize_options = NULL;
+        set_target_options(parser, NULL);
     } else if (parser->saved_options.count) {
+        set_target_options(parser, POP(parser->saved_options));
         parser->optimize_options = POP(parser->saved_options);
     } else {
         warn_at(parser->front, WARNING_PRAGMAS, pragma->position, "there is no push_options for this pop_options");
@@ -144,7 +156,8 @@ static const struct {
                {"GCC", "visibility", 3, handle_visibility},
                {"GCC", "optimize", 3, handle_optimize},
                {"GCC", "push_options pop_options reset_options", 2, handle_options},
-               {"GCC", "target ivdep unroll dependency", 2, NULL}};
+               {"GCC", "target", 3, handle_target},
+               {"GCC", "ivdep unroll dependency", 2, NULL}};
 
 void handle_pragma(Parser *parser, const Token *pragma) {
     Strings words = split_string(parser->arena, pragma->text, " \t(),\"=");

@@ -7,7 +7,7 @@
 
 // GNU C 12 is claimed because glibc otherwise defines __attribute__ away, and packed structs would change size.
 static const char TARGET_MACROS[] =
-    "__hunch__=1;__STDC_NO_ATOMICS__=1;"
+    "__hunch__=1;__STDC_NO_ATOMICS__=1;__GCC_ASM_FLAG_OUTPUTS__=1;__SIZEOF_FLOAT80__=16;"
     "__STDC_NO_COMPLEX__=1;__STDC_IEC_559__=1;__STDC_ISO_10646__=201706L;__GCC_IEC_559=2;__GCC_IEC_559_COMPLEX=0;"
     "__GNUC__=12;__GNUC_MINOR__=2;__GNUC_PATCHLEVEL__=0;__VERSION__=\"hunch " HUNCH_VERSION "\";"
     "__x86_64__=1;__x86_64=1;__amd64__=1;__amd64=1;__linux__=1;__linux=1;__gnu_linux__=1;__unix__=1;__unix=1;"

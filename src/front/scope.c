@@ -113,22 +113,20 @@ void declare_built_in_types(Parser *parser) {
     static const struct {
         const char *name;
         TypeKind kind;
-    } DISTINCT[] = {{"_Float32", TYPE_FLOAT},
-                    {"_Float64", TYPE_DOUBLE},
-                    {"_Float32x", TYPE_DOUBLE},
-                    {"_Float64x", TYPE_LONG_DOUBLE},
+    } DISTINCT[] = {{"_Float16", TYPE_UNSUPPORTED}, {"__bf16", TYPE_UNSUPPORTED}, {"_Float32", TYPE_FLOAT},
+                    {"_Float64", TYPE_DOUBLE},      {"_Float32x", TYPE_DOUBLE},   {"_Float64x", TYPE_LONG_DOUBLE},
                     {"_Float128", TYPE_UNSUPPORTED}};
     Type *type = NULL;
     for (size_t i = 0; i < COUNT_OF(DISTINCT); i++) {
         type = copy_type(parser->front, basic_type(DISTINCT[i].kind));
         type->spelling = DISTINCT[i].name;
+        type->length = ends_with(type->spelling, "16") ? 2 : 16;
         declare_type(parser, DISTINCT[i].name, type);
     }
-    type->length = 16;
+    declare_type(parser, "__float80", basic_type(TYPE_LONG_DOUBLE));
     declare_type(parser, "__float128", type);
     declare_type(parser, "__int128_t", basic_type(TYPE_INT128));
     declare_type(parser, "__uint128_t", basic_type(TYPE_UNSIGNED_INT128));
-    declare_type(parser, "__hunch_sse", basic_type(TYPE_SSE));
     declare_type(parser, "__builtin_va_list", parser->va_list = make_va_list(parser));
     parser->plain_char = type = copy_type(parser->front, basic_type(TYPE_CHAR));
     type->machine = parser->front->options->char_is_unsigned ? IR_U8 : IR_I8;

@@ -35,6 +35,13 @@ Label *use_label(Parser *parser) {
     return label;
 }
 
+Label *use_jump_target(Parser *parser) {
+    Jump jump = {parser->token.position, .barrier = parser->at.barrier};
+    jump.label = use_label(parser);
+    PUSH(parser->arena, parser->jumps, jump);
+    return jump.label;
+}
+
 void raise_barrier(Parser *parser, const char *description) {
     parser->at.barrier = arena_copy(parser->arena, &(Barrier){parser->at.barrier, description}, sizeof(Barrier));
 }
@@ -289,8 +296,7 @@ static void parse_goto(Parser *parser, Statement *statement) {
             error_at(parser->front, statement->position, "a computed goto needs a pointer");
     } else {
         statement->kind = STATEMENT_GOTO;
-        statement->label = use_label(parser);
-        PUSH(parser->arena, parser->jumps, ((Jump){statement->position, statement->label, parser->at.barrier}));
+        statement->label = use_jump_target(parser);
     }
     expect(parser, ';');
 }

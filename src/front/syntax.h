@@ -34,7 +34,7 @@ typedef enum TypeKind {
     TYPE_FLOAT,
     TYPE_DOUBLE,
     TYPE_LONG_DOUBLE,
-    TYPE_SSE,         // __m128i
+    TYPE_VECTOR,      // of `length` lanes of `target`
     TYPE_UNSUPPORTED, // may be declared, as system headers do, but has no values
     TYPE_POINTER,
     TYPE_ARRAY,
@@ -120,8 +120,8 @@ struct Entity {
     const Type *type;
     Position position;
     Attributes attributes;
-    bool is_static;          // in storage duration
-    const char *unsupported; // what a system header's inline function needs, and so why its body was dropped
+    bool is_static;                // in storage duration
+    struct DeferredBody *deferred; // of a function whose body is parsed only if it is called
     bool has_linkage, is_internal, is_register, is_parameter, is_used, is_defined, is_tentative, is_implicit;
     bool needs_external_definition, has_plain_inline; // by the rules for inline functions
     bool is_explicitly_signed;                        // of a typedef, for -funsigned-bitfields
@@ -205,6 +205,12 @@ typedef struct Case {
     Label *label;
 } Case;
 
+typedef struct AsmStatement {
+    ExtendedAsm *assembly;
+    Expressions operands; // an lvalue for an output in a register; an address for what is in memory; or a value
+    VECTOR(Label *) labels;
+} AsmStatement;
+
 // Cases, `break` and `continue` are all labels and gotos here.
 struct Statement {
     StatementKind kind;
@@ -220,6 +226,7 @@ struct Statement {
     bool tests_last; // a do loop
     bool is_scope;   // a block in braces
     const char *text;
+    AsmStatement *extended_asm; // a basic one has only `text`
     FactKind fact;
     uint32_t loop_number; // from 1, if the loop has a stated bound
     uint64_t minimum, maximum;
@@ -245,6 +252,7 @@ unsigned qualifiers_of(const Type *type); // an array's are its element's
 Type *derive_type(Front *front, TypeKind kind, const Type *target);
 const Type *pointer_to(Front *front, const Type *target);
 const Type *array_of(Front *front, const Type *element, uint64_t length);
+const Type *vector_of(Front *front, const Type *element, uint64_t length);
 bool is_complete(const Type *type);
 bool has_variable_size(const Type *type);
 uint64_t size_of(const Type *type);
@@ -264,6 +272,7 @@ static inline bool is_floating(const Type *type) { return type->kind >= TYPE_FLO
 static inline bool is_arithmetic(const Type *type) { return is_integer(type) || is_floating(type); }
 static inline bool is_pointer(const Type *type) { return type->kind == TYPE_POINTER; }
 static inline bool is_scalar(const Type *type) { return is_arithmetic(type) || is_pointer(type); }
+static inline bool is_vector(const Type *type) { return type->kind == TYPE_VECTOR; }
 static inline bool is_record(const Type *type) { return type->kind == TYPE_STRUCT || type->kind == TYPE_UNION; }
 static inline bool is_aggregate(const Type *type) { return is_record(type) || type->kind == TYPE_ARRAY; }
 

@@ -27,7 +27,6 @@ static const struct {
     BASIC_TYPE(FLOAT, F32, "float"),
     BASIC_TYPE(DOUBLE, F64, "double"),
     BASIC_TYPE(LONG_DOUBLE, F80, "long double"),
-    BASIC_TYPE(SSE, V128, "__m128i"),
     BASIC_TYPE(UNSUPPORTED, VOID, "unsupported")};
 
 const Type *basic_type(TypeKind kind) { return &BASIC[kind].type; }
@@ -87,6 +86,14 @@ const Type *array_of(Front *front, const Type *element, uint64_t length) {
     return array;
 }
 
+const Type *vector_of(Front *front, const Type *element, uint64_t length) {
+    Type *vector = derive_type(front, TYPE_VECTOR, element);
+    vector->length = length;
+    vector->has_length = true;
+    vector->machine = ir_vector_type(length * size_of(element));
+    return vector;
+}
+
 bool has_variable_size(const Type *type) { return type->size_holder; }
 
 bool is_complete(const Type *type) {
@@ -110,7 +117,7 @@ uint32_t alignment_of(const Type *type) {
         return type->alignment;
     if (type->kind == TYPE_ARRAY)
         return alignment_of(type->target);
-    return is_record(type) ? MAXIMUM(type->record->alignment, 1) : (uint32_t)MINIMUM(size_of(type), 16);
+    return is_record(type) ? MAXIMUM(type->record->alignment, 1) : (uint32_t)size_of(type);
 }
 
 const Type *promoted_type(const Type *type) {
@@ -166,7 +173,7 @@ bool are_compatible_unqualified(const Type *left, const Type *right) {
         return false;
     if (left->kind == TYPE_POINTER)
         return are_compatible(left->target, right->target);
-    if (left->kind == TYPE_ARRAY && left->has_length && right->has_length && left->length != right->length)
+    if (left->has_length && right->has_length && left->length != right->length)
         return false;
     return (!left->target || are_compatible_unqualified(left->target, right->target)) &&
            parameters_are_compatible(left, right);
@@ -177,7 +184,7 @@ bool are_compatible(const Type *left, const Type *right) {
 }
 
 const Type *composite_type(Front *front, const Type *left, const Type *right) {
-    if (left == right || !left->target)
+    if (left == right || !left->target || is_vector(left))
         return left;
     bool prefers_right = left->kind == TYPE_ARRAY ? !left->has_length && is_complete(right)
                                                   : !left->has_prototype && right->has_prototype;
@@ -209,6 +216,9 @@ static const char *spell_type(Front *front, const Type *type, const char *inside
                           type->has_length ? arena_format(arena, "%s[%" PRIu64 "]", inside, type->length)
                                            : arena_format(arena, "%s[%s]", inside, type->size_holder ? "*" : ""),
                           budget);
+    if (is_vector(type))
+        return arena_format(arena, "%s__vector(%" PRIu64 ") %s", qualifiers, type->length,
+                            spell_type(front, type->target, inside, budget));
     if (type->kind == TYPE_FUNCTION) {
         const char *list = type->has_prototype && !type->parameters.count ? "void" : "";
         for (size_t i = 0; type->has_prototype && i < type->parameters.count && *budget; i++)

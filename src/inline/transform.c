@@ -16,13 +16,15 @@ const char *inline_body_obstacle(const Function *callee) {
     return NULL;
 }
 
-// Whether `other` has each of the symbol's own options that starts with the prefix.
+// Whether `other` has each of the symbol's own options that starts with the prefix, instruction sets aside.
 static bool shares_options(const Symbol *symbol, const Symbol *other, const char *prefix) {
     Arena scratch = {0};
     Strings words = split_string(&scratch, symbol->options ? symbol->options : "", " ");
     bool shares = true;
     for (size_t i = 0; i < words.count; i++)
-        shares &= !starts_with(words.items[i], prefix) || (other->options && is_among(words.items[i], other->options));
+        shares &= !starts_with(words.items[i], prefix) ||
+                  (!starts_with(words.items[i], "-march") && isa_after_flags(0, words.items[i])) ||
+                  (other->options && is_among(words.items[i], other->options));
     arena_free(&scratch);
     return shares;
 }
@@ -31,7 +33,8 @@ static bool shares_options(const Symbol *symbol, const Symbol *other, const char
 static bool options_allow_inlining(const Symbol *callee, const Symbol *caller) {
     if ((!callee->options && !caller->options) || (callee->flags & SYMBOL_ALWAYS_INLINE))
         return true;
-    return shares_options(callee, caller, "-") && shares_options(caller, callee, "-f") &&
+    return !(isa_after_flags(ISA_BASELINE, callee->options) & ~isa_after_flags(ISA_BASELINE, caller->options)) &&
+           shares_options(callee, caller, "-") && shares_options(caller, callee, "-f") &&
            shares_options(caller, callee, "-O") && shares_options(caller, callee, "-mno-");
 }
 

@@ -1,6 +1,10 @@
 // The loop that executes a function's instructions. A call in the program is a call here too.
 #include "machine.h"
 
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
 Value *reserve_values(Machine *machine, size_t count) {
     if (count > (size_t)(machine->values + MOST_VALUES - machine->free_values))
         stop_program(machine, "stack overflow: the open calls have more than %d IR values", MOST_VALUES);
@@ -104,6 +108,16 @@ static Value make_call(Machine *machine, const Frame *frame, const Instruction *
                    result.origin};
 }
 
+// An empty asm leaves in each output the input that shares its place.
+static const Instruction *unchanged_output(const Instruction *statement, uint32_t index) {
+    for (uint32_t i = 0; i < statement->operand_count; i++) {
+        const char *constraint = statement->assembly->operands[i].constraint;
+        if (isdigit((unsigned char)*constraint) && strtoul(constraint, NULL, 10) == index)
+            return statement->operands[i];
+    }
+    return statement->operands[index];
+}
+
 // Every instruction but calls and the ends of blocks.
 static Value perform(Machine *machine, const Frame *frame, const Instruction *instruction, Value first, Value second) {
     switch (instruction->opcode) {
@@ -135,7 +149,25 @@ static Value perform(Machine *machine, const Frame *frame, const Instruction *in
             stop_program(machine, "the interpreter does not support assembly");
         return first;
     case OP_SIMD:
-        stop_program(machine, "the interpreter does not support SSE2 intrinsics");
+        stop_program(machine, "the interpreter does not support x86 intrinsics");
+    case OP_EXTENDED_ASM:
+        if (instruction->assembly->text[strspn(instruction->assembly->text, " \t\n")])
+            stop_program(machine, "the interpreter does not support assembly");
+        break;
+    case OP_ASM_OUTPUT:
+        return evaluate(machine, frame, unchanged_output(instruction->operands[0], instruction->index));
+    case OP_VECTOR:
+        for (uint32_t lane = 0; lane < ir_type_size(instruction->type) / ir_type_size(instruction->operands[0]->type);
+             lane++)
+            first = with_lane(lane ? first : (Value){0}, instruction->operands[0]->type, lane,
+                              evaluate(machine, frame, instruction->operands[lane % instruction->operand_count]));
+        return first;
+    case OP_EXTRACT:
+        return lane_of(first, instruction->type, instruction->index);
+    case OP_INSERT:
+        return with_lane(first, instruction->operands[1]->type, instruction->index, second);
+    case OP_LANEWISE:
+        return compute_lanewise(machine, instruction, first, second);
     case OP_FACT:
     case OP_PROBE:
         break;
@@ -143,6 +175,15 @@ static Value perform(Machine *machine, const Frame *frame, const Instruction *in
         return compute_pure(machine, instruction, first, second);
     }
     return (Value){0};
+}
+
+// A Value holds 16 bytes.
+static bool is_too_wide(const Instruction *instruction) {
+    const Signature *signature = instruction->opcode == OP_CALL     ? instruction->signature
+                                 : instruction->opcode == OP_RETURN ? &instruction->block->function->signature
+                                                                    : NULL;
+    IrType type = instruction->opcode == OP_STORE ? instruction->operands[1]->type : instruction->type;
+    return type == IR_V256 || type == IR_V512 || (signature && signature->result.size > sizeof(Int128));
 }
 
 // Runs until the function returns (true), or has called setjmp and has no landing yet (false).
@@ -153,6 +194,10 @@ static bool run_frame(Machine *machine, Frame *frame, Value *result) {
         if (machine->has_signals)
             deliver_signals(machine);
         account_for(machine, frame, instruction);
+        if (is_too_wide(instruction))
+            stop_program(
+                machine,
+                "the interpreter does not support vectors of more than 16 bytes, or long double _Complex results");
         if (instruction->opcode == OP_CALL) {
             define(machine, frame, instruction, make_call(machine, frame, instruction));
             if (frame->needs_landing && !frame->landing)

@@ -162,6 +162,12 @@ Number as_number(IrType type, Value value);
 Value from_number(IrType type, Number number);
 Value compute_pure(Machine *machine, const Instruction *instruction, Value left, Value right);
 
+// ---- Vectors (vectors.c)
+
+Value lane_of(Value vector, IrType type, uint32_t lane);
+Value with_lane(Value vector, IrType type, uint32_t lane, Value value);
+Value compute_lanewise(Machine *machine, const Instruction *instruction, Value left, Value right);
+
 // ---- Running functions (execute.c)
 
 Value run_function(Machine *machine, const Function *function, const Value *arguments, const Registers *variadic);

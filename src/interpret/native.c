@@ -28,8 +28,10 @@ static void prepare_interface(Interface *interface, ffi_type **types, size_t cou
 static void check_signature(Machine *machine, const Signature *signature) {
     for (uint32_t i = 0; i <= signature->count; i++) {
         Passing passing = i < signature->count ? signature->parameters[i] : signature->result;
-        if (passing.type == IR_V128 || passing.classes[0] == CLASS_VECTOR || passing.alignment > 16)
-            stop_program(machine, "the interpreter does not support vectors or over-aligned structs in native calls");
+        if (ir_type_size(passing.type) * ir_is_vector(passing.type) > 8 || passing.classes[0] == CLASS_VECTOR ||
+            passing.classes[0] == CLASS_COMPLEX_X87 || passing.alignment > 16)
+            stop_program(machine, "the interpreter does not support vectors, long double _Complex or over-aligned "
+                                  "structs in native calls");
     }
 }
 

@@ -141,6 +141,19 @@ Instruction *ir_call(Builder *builder, Symbol *callee, IrType result, Instructio
     return call;
 }
 
+Instruction *ir_zero(Builder *builder, IrType type) {
+    if (!ir_is_vector(type))
+        return ir_constant(builder->function, type, (Number){0});
+    IrType lane = ir_integer_type(MINIMUM(ir_type_size(type) / 2, 8), true);
+    return ir_emit(builder, OP_VECTOR, type, ir_integer(builder->function, lane, 0), NULL);
+}
+
+Instruction *ir_extract(Builder *builder, IrType lane_type, Instruction *vector, uint32_t lane) {
+    Instruction *extract = ir_emit(builder, OP_EXTRACT, lane_type, vector, NULL);
+    extract->index = lane;
+    return extract;
+}
+
 Instruction *ir_phi(Block *block, IrType type, uint32_t count) {
     Instruction *phi = ir_new_instruction(block->function, OP_PHI, type, count);
     phi->incoming = NEW_ARRAY(&block->function->module->arena, Block *, count);

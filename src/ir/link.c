@@ -26,6 +26,20 @@ static Signature copy_signature(Copier *copier, Signature signature) {
     return signature;
 }
 
+static const ExtendedAsm *copy_assembly(Copier *copier, const ExtendedAsm *original, uint32_t count) {
+    Arena *arena = &copier->module->arena;
+    ExtendedAsm copy = {copy_string(copier, original->text),
+                        arena_copy(arena, original->operands, count * sizeof(AsmOperand)),
+                        .label_count = original->label_count, original->is_volatile};
+    for (uint32_t i = 0; i < count; i++) {
+        copy.operands[i].constraint = copy_string(copier, copy.operands[i].constraint);
+        copy.operands[i].register_name = copy_string(copier, copy.operands[i].register_name);
+    }
+    for (size_t i = 0; i < original->clobbers.count; i++)
+        PUSH(arena, copy.clobbers, copy_string(copier, original->clobbers.items[i]));
+    return arena_copy(arena, &copy, sizeof copy);
+}
+
 static Instruction *copy_value(Copier *copier, Function *function, const Instruction *original) {
     Arena *arena = &copier->module->arena;
     Instruction *copy = ir_copy_instruction(function, original);
@@ -37,6 +51,8 @@ static Instruction *copy_value(Copier *copier, Function *function, const Instruc
         copy->slot.name = copy_string(copier, copy->slot.name);
     } else if (copy->opcode == OP_SIMD || copy->opcode == OP_ASM) {
         copy->text = copy_string(copier, copy->text);
+    } else if (copy->opcode == OP_EXTENDED_ASM) {
+        copy->assembly = copy_assembly(copier, copy->assembly, copy->operand_count);
     } else if (copy->opcode == OP_FACT) {
         copy->fact.text = copy_string(copier, copy->fact.text);
     } else if (copy->opcode == OP_SWITCH || copy->opcode == OP_PROBE) {

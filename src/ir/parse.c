@@ -251,7 +251,7 @@ static Instruction *accept_operand(Reader *reader) {
         return NULL;
     if (type != IR_VOID && accept(reader, "undefined"))
         return ir_undefined(reader->function, type);
-    if (type == IR_VOID || type == IR_V128)
+    if (type == IR_VOID || ir_is_vector(type))
         fail_at(here(reader), "there are no constants of type %s", ir_type_name(type));
     if (!ir_is_float(type))
         return ir_integer(reader->function, type, read_wide_integer(reader));
@@ -311,9 +311,45 @@ static void read_exit(Reader *reader, Instruction *ending) {
         fail_at(here(reader), "'%s' needs %zu targets after 'to'", OPCODES[ending->opcode].name, needed);
 }
 
+static Opcode read_opcode(Reader *reader) {
+    for (Opcode opcode = OP_PARAMETER; opcode < OPCODE_COUNT; opcode++)
+        if (accept(reader, OPCODES[opcode].name))
+            return opcode;
+    fail_at(here(reader), "expected an opcode");
+}
+
+static const ExtendedAsm *read_assembly(Reader *reader, uint32_t count) {
+    ExtendedAsm *assembly = NEW(reader->arena, ExtendedAsm);
+    expect(reader, "text");
+    assembly->text = read_string(reader);
+    assembly->operands = NEW_ARRAY(reader->arena, AsmOperand, count);
+    for (AsmOperand *operand = assembly->operands; operand < assembly->operands + count; operand++) {
+        expect(reader, "constraint");
+        operand->constraint = read_string(reader);
+        operand->register_name = accept(reader, "register") ? read_string(reader) : NULL;
+        if ((operand->is_in_memory = accept(reader, "memory")))
+            operand->size = read_size(reader);
+    }
+    while (accept(reader, "clobber"))
+        PUSH(reader->arena, assembly->clobbers, read_string(reader));
+    assembly->label_count = accept(reader, "labels") ? (uint32_t)read_integer(reader, 0, MOST_ASM_OPERANDS) : 0;
+    assembly->is_volatile = accept(reader, "volatile");
+    return assembly;
+}
+
 static void read_details(Reader *reader, Instruction *instruction) {
     switch (instruction->opcode) {
+    case OP_LANEWISE:
+        instruction->lanes.operation = read_opcode(reader);
+        instruction->lanes.type = read_type(reader);
+        break;
+    case OP_EXTENDED_ASM:
+        instruction->assembly = read_assembly(reader, instruction->operand_count);
+        break;
     case OP_PARAMETER:
+    case OP_EXTRACT:
+    case OP_INSERT:
+    case OP_ASM_OUTPUT:
         expect(reader, "index");
         instruction->index = read_count(reader);
         break;
@@ -376,12 +412,7 @@ static void read_instruction(Reader *reader, Block *block) {
         expect(reader, "=");
         instruction->type = read_type(reader);
     }
-    Opcode opcode = OP_PARAMETER;
-    while (opcode < OPCODE_COUNT && !accept(reader, OPCODES[opcode].name))
-        opcode++;
-    if (opcode == OPCODE_COUNT)
-        fail_at(here(reader), "expected an opcode");
-    instruction->opcode = opcode;
+    instruction->opcode = read_opcode(reader);
     read_operands(reader, instruction);
     read_details(reader, instruction);
     instruction->site = accept(reader, "site") ? read_count(reader) : 0;

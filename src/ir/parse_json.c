@@ -242,7 +242,7 @@ static Instruction *read_operand(const Reader *reader, const cJSON *item) {
     IrType type = read_type(reader, required(reader, item, "type"));
     if (type != IR_VOID && read_flag(reader, item, "undefined"))
         return ir_undefined(reader->function, type);
-    if (type == IR_VOID || type == IR_V128)
+    if (type == IR_VOID || ir_is_vector(type))
         refuse(reader, "there are no constants of type %s", ir_type_name(type));
     if (!ir_is_float(type))
         return ir_integer(reader->function, type, read_wide_integer(reader, required(reader, item, "value")));
@@ -306,12 +306,49 @@ static void read_exit(const Reader *reader, const cJSON *object, Instruction *en
     }
 }
 
+static Opcode read_opcode(const Reader *reader, const cJSON *item) {
+    const char *name = read_string(reader, item);
+    for (Opcode opcode = OP_PARAMETER; opcode < OPCODE_COUNT; opcode++)
+        if (!strcmp(name, OPCODES[opcode].name))
+            return opcode;
+    refuse(reader, "no instruction has the op \"%s\"", name);
+}
+
+static const ExtendedAsm *read_assembly(const Reader *reader, const cJSON *object, uint32_t count) {
+    if (length_of(reader, object, "operands") != count)
+        refuse(reader, "\"operands\" must describe each argument");
+    ExtendedAsm assembly = {
+        read_string(reader, required(reader, object, "text")), NEW_ARRAY(reader->arena, AsmOperand, count),
+        .label_count = (uint32_t)read_integer(reader, optional(object, "label_count"), 0, MOST_ASM_OPERANDS),
+        read_flag(reader, object, "volatile")};
+    AsmOperand *next = assembly.operands;
+    FOR_EACH_ITEM (item, reader, object, "operands") {
+        check_members(reader, item, "an operand of asm", "constraint register memory");
+        *next++ = (AsmOperand){read_string(reader, required(reader, item, "constraint")),
+                               read_string(reader, optional(item, "register")), optional(item, "memory") != NULL,
+                               read_size(reader, optional(item, "memory"))};
+    }
+    FOR_EACH_ITEM (item, reader, object, "clobbers")
+        PUSH(reader->arena, assembly.clobbers, read_string(reader, item));
+    return arena_copy(reader->arena, &assembly, sizeof assembly);
+}
+
 static void read_details(const Reader *reader, const cJSON *object, Instruction *instruction) {
     switch (instruction->opcode) {
     case OP_PHI:
         read_incoming(reader, object, instruction);
         break;
+    case OP_LANEWISE:
+        instruction->lanes.operation = read_opcode(reader, required(reader, object, "operation"));
+        instruction->lanes.type = read_type(reader, required(reader, object, "lane_type"));
+        break;
+    case OP_EXTENDED_ASM:
+        instruction->assembly = read_assembly(reader, object, instruction->operand_count);
+        break;
     case OP_PARAMETER:
+    case OP_EXTRACT:
+    case OP_INSERT:
+    case OP_ASM_OUTPUT:
         instruction->index = read_count(reader, required(reader, object, "index"));
         break;
     case OP_SLOT:
@@ -361,14 +398,10 @@ static void read_details(const Reader *reader, const cJSON *object, Instruction 
 static Instruction *declare_instruction(Reader *reader, const cJSON *object) {
     check_members(reader, object, "an instruction",
                   "op dest type args location labels probabilities evidence cases inverted index size alignment name "
-                  "scope_start scope_end forward scale signature text kind loop minimum maximum alias volatile "
+                  "operation lane_type operands clobbers label_count scope_start scope_end forward scale signature "
+                  "text kind loop minimum maximum alias volatile "
                   "unaligned site context");
-    const char *name = read_string(reader, required(reader, object, "op"));
-    Opcode opcode = OP_PARAMETER;
-    while (opcode < OPCODE_COUNT && strcmp(name, OPCODES[opcode].name) != 0)
-        opcode++;
-    if (opcode == OPCODE_COUNT)
-        refuse(reader, "no instruction has the op \"%s\"", name);
+    Opcode opcode = read_opcode(reader, required(reader, object, "op"));
     const cJSON *dest = optional(object, "dest"),
                 *type = dest ? required(reader, object, "type") : optional(object, "type");
     Instruction *instruction = ir_new_instruction(reader->function, opcode, type ? read_type(reader, type) : IR_VOID,

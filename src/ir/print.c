@@ -90,9 +90,34 @@ static void print_exit(const Instruction *ending, Text *output) {
         text_add(output, " inverted");
 }
 
+static void print_assembly(const ExtendedAsm *assembly, uint32_t count, Text *output) {
+    print_string(" text ", assembly->text, output);
+    for (const AsmOperand *operand = assembly->operands; operand < assembly->operands + count; operand++) {
+        print_string(" constraint ", operand->constraint, output);
+        print_string(" register ", operand->register_name, output);
+        if (operand->is_in_memory)
+            text_format(output, " memory %" PRIu64, operand->size);
+    }
+    for (size_t i = 0; i < assembly->clobbers.count; i++)
+        print_string(" clobber ", assembly->clobbers.items[i], output);
+    if (assembly->label_count)
+        text_format(output, " labels %u", assembly->label_count);
+    text_add(output, assembly->is_volatile ? " volatile" : "");
+}
+
 static void print_details(const Instruction *instruction, Text *output) {
     switch (instruction->opcode) {
+    case OP_LANEWISE:
+        text_format(output, " %s %s", OPCODES[instruction->lanes.operation].name,
+                    ir_type_name(instruction->lanes.type));
+        break;
+    case OP_EXTENDED_ASM:
+        print_assembly(instruction->assembly, instruction->operand_count, output);
+        break;
     case OP_PARAMETER:
+    case OP_EXTRACT:
+    case OP_INSERT:
+    case OP_ASM_OUTPUT:
         text_format(output, " index %u", instruction->index);
         break;
     case OP_SLOT:

@@ -137,6 +137,23 @@ static void add_exit(Arena *scratch, cJSON *object, const Instruction *ending) {
     add_flag(object, "inverted", ending->exit.is_inverted);
 }
 
+static void add_assembly(Arena *scratch, cJSON *object, const ExtendedAsm *assembly, uint32_t count) {
+    add_string(scratch, object, "text", assembly->text);
+    cJSON *operands = cJSON_AddArrayToObject(object, "operands"),
+          *clobbers = cJSON_AddArrayToObject(object, "clobbers");
+    for (const AsmOperand *operand = assembly->operands; operand < assembly->operands + count; operand++) {
+        cJSON *described = json_append_object(operands);
+        add_string(scratch, described, "constraint", operand->constraint);
+        add_string(scratch, described, "register", operand->register_name);
+        if (operand->is_in_memory)
+            add_integer(described, "memory", operand->size);
+    }
+    for (size_t i = 0; i < assembly->clobbers.count; i++)
+        cJSON_AddItemToArray(clobbers, string(scratch, assembly->clobbers.items[i]));
+    add_integer(object, "label_count", assembly->label_count);
+    add_flag(object, "volatile", assembly->is_volatile);
+}
+
 static void add_details(Arena *scratch, cJSON *object, const Instruction *instruction) {
     switch (instruction->opcode) {
     case OP_PHI: {
@@ -145,7 +162,17 @@ static void add_details(Arena *scratch, cJSON *object, const Instruction *instru
             cJSON_AddItemToArray(labels, label(scratch, instruction->incoming[i]));
         break;
     }
+    case OP_LANEWISE:
+        cJSON_AddStringToObject(object, "operation", OPCODES[instruction->lanes.operation].name);
+        cJSON_AddStringToObject(object, "lane_type", ir_type_name(instruction->lanes.type));
+        break;
+    case OP_EXTENDED_ASM:
+        add_assembly(scratch, object, instruction->assembly, instruction->operand_count);
+        break;
     case OP_PARAMETER:
+    case OP_EXTRACT:
+    case OP_INSERT:
+    case OP_ASM_OUTPUT:
         add_integer(object, "index", instruction->index);
         break;
     case OP_SLOT:

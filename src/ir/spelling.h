@@ -5,7 +5,7 @@
 #include "hunch/ir.h"
 
 static const char *const LINKAGE_WORDS[] = {"external", "internal", "weak", "common", "inline_only"};
-static const char *const CLASS_WORDS[] = {"none", "integer", "sse", "vector", "x87", "memory"};
+static const char *const CLASS_WORDS[] = {"none", "integer", "sse", "vector", "x87", "memory", "complex_x87"};
 static const char *const EVIDENCE_WORDS[] = {"unknown", "predicted", "programmer", "measured"};
 static const char *const FACT_WORDS[] = {"loop_entry", "loop_body", "marker", "restriction", "no_unroll"};
 static const char *const FORMAT_1_FACT_WORDS[] = {"loop_entry", "loop_body", "marker", "restriction", "restraint"};

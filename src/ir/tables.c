@@ -10,9 +10,10 @@ const OpcodeInfo OPCODES[OPCODE_COUNT] = {
 static const struct {
     const char *name;
     uint32_t size;
-} TYPES[IR_TYPE_COUNT] = {{"void", 0}, {"bool", 1}, {"i8", 1},   {"u8", 1},  {"i16", 2},   {"u16", 2},
-                          {"i32", 4},  {"u32", 4},  {"i64", 8},  {"u64", 8}, {"i128", 16}, {"u128", 16},
-                          {"f32", 4},  {"f64", 8},  {"f80", 16}, {"ptr", 8}, {"v128", 16}};
+} TYPES[IR_TYPE_COUNT] = {{"void", 0},  {"bool", 1}, {"i8", 1},   {"u8", 1},  {"i16", 2},   {"u16", 2},
+                          {"i32", 4},   {"u32", 4},  {"i64", 8},  {"u64", 8}, {"i128", 16}, {"u128", 16},
+                          {"f32", 4},   {"f64", 8},  {"f80", 16}, {"ptr", 8}, {"v128", 16}, {"v256", 32},
+                          {"v512", 64}, {"v16", 2},  {"v32", 4},  {"v64", 8}};
 
 const char *ir_type_name(IrType type) { return TYPES[type].name; }
 
@@ -22,11 +23,18 @@ IrType ir_integer_type(uint64_t size, bool is_signed) {
     return (IrType)(IR_I8 + 2 * __builtin_ctzll(size) + !is_signed);
 }
 
+IrType ir_vector_type(uint64_t size) {
+    for (IrType type = IR_V128; type < IR_TYPE_COUNT; type++)
+        if (TYPES[type].size == size)
+            return type;
+    return IR_VOID;
+}
+
 Passing ir_classify_scalar(IrType type) {
     uint32_t size = ir_type_size(type);
-    PassingClass kind = type == IR_F80      ? CLASS_X87
-                        : type == IR_V128   ? CLASS_VECTOR
-                        : ir_is_float(type) ? CLASS_SSE
-                                            : CLASS_INTEGER;
+    PassingClass kind = type == IR_F80                        ? CLASS_X87
+                        : ir_is_vector(type) && size > 8      ? CLASS_VECTOR
+                        : ir_is_float(type) || type == IR_V64 ? CLASS_SSE
+                                                              : CLASS_INTEGER;
     return (Passing){type, size, size, {kind, kind == CLASS_INTEGER && size == 16 ? kind : CLASS_NONE}};
 }

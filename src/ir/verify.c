@@ -20,7 +20,9 @@ static bool passing_is_valid(Passing passing) {
     if (!passing.size || passing.classes[0] == CLASS_MEMORY)
         return true;
     if (passing.classes[0] == CLASS_VECTOR || passing.classes[0] == CLASS_X87)
-        return passing.size == 16;
+        return passing.size == 16 || (passing.classes[0] == CLASS_VECTOR && (passing.size == 32 || passing.size == 64));
+    if (passing.classes[0] == CLASS_COMPLEX_X87)
+        return passing.size == 32;
     return passing.size <= 16 && passing.classes[0] != CLASS_NONE && passing.classes[1] <= CLASS_SSE;
 }
 
@@ -29,7 +31,8 @@ static const char *check_signature(const Signature *signature) {
         (signature->result.size && signature->result.classes[0] == CLASS_MEMORY))
         return "the result cannot be returned in registers";
     for (uint32_t i = 0; i < signature->count; i++)
-        if (signature->parameters[i].type == IR_VOID || !passing_is_valid(signature->parameters[i]))
+        if (signature->parameters[i].type == IR_VOID || !passing_is_valid(signature->parameters[i]) ||
+            signature->parameters[i].classes[0] == CLASS_COMPLEX_X87)
             return "a parameter is void, or its classes do not fit its size";
     return NULL;
 }
@@ -63,9 +66,10 @@ static const char *check_switch(const Instruction *ending) {
 
 static const char *check_conversion(Opcode opcode, IrType to, IrType from) {
     if (opcode == OP_BITCAST)
-        return is_arithmetic(to) && is_arithmetic(from) && ir_type_size(to) == ir_type_size(from)
+        return (is_arithmetic(to) || ir_is_vector(to)) && (is_arithmetic(from) || ir_is_vector(from)) &&
+                       ir_type_size(to) == ir_type_size(from)
                    ? NULL
-                   : "both types must be numbers of one size";
+                   : "both types must be numbers or vectors of one size";
     bool is_valid = to == IR_PTR     ? ir_is_integer(from) || from == IR_BOOL
                     : from == IR_PTR ? ir_is_integer(to)
                                      : is_arithmetic(to) && (is_arithmetic(from) || from == IR_BOOL);
@@ -74,12 +78,49 @@ static const char *check_conversion(Opcode opcode, IrType to, IrType from) {
 
 #define REQUIRE(condition, complaint) ((condition) ? NULL : (complaint))
 
+// How many lanes of that type the vector has; 0 if it cannot be cut into them.
+static uint32_t count_lanes(IrType vector, IrType lane) {
+    return ir_is_vector(vector) && is_arithmetic(lane) && lane != IR_F80 ? ir_type_size(vector) / ir_type_size(lane)
+                                                                         : 0;
+}
+
+static const char *check_lanewise(const Instruction *instruction) {
+    Opcode operation = instruction->lanes.operation;
+    bool takes_floats = (operation >= OP_ADD && operation <= OP_DIVIDE) || operation == OP_NEGATE ||
+                        (OPCODES[operation].flags & OPCODE_COMPARES);
+    bool exists =
+        takes_floats || (operation >= OP_ADD && operation <= OP_NOT && ir_is_integer(instruction->lanes.type));
+    return REQUIRE(exists && count_lanes(instruction->type, instruction->lanes.type) &&
+                       instruction->operand_count == (uint32_t)OPCODES[operation].operand_count &&
+                       operands_have_type(instruction, instruction->type),
+                   "this needs an operation on such lanes, and operands of the result's vector type");
+}
+
+static const char *check_assembly(const Instruction *instruction) {
+    const AsmOperand *operands = instruction->assembly->operands;
+    for (uint32_t i = 0; i < instruction->operand_count; i++)
+        if ((operands[i].is_in_memory && operand_type(instruction, i) != IR_PTR) ||
+            (i && ir_is_asm_output(&operands[i]) && !ir_is_asm_output(&operands[i - 1])))
+            return "outputs come first, and an operand in memory is a ptr";
+    return REQUIRE(instruction->type == IR_I32, "this gives an i32");
+}
+
+static const char *check_asm_output(const Instruction *output) {
+    const Instruction *source = output->operands[0];
+    const AsmOperand *operand = source->opcode == OP_EXTENDED_ASM && output->index < source->operand_count
+                                    ? &source->assembly->operands[output->index]
+                                    : NULL;
+    return REQUIRE(operand && source->block == output->block && ir_is_asm_output(operand) && !operand->is_in_memory &&
+                       operand_type(source, output->index) == output->type,
+                   "this takes an extended_asm in its block, and has the type of one of its outputs");
+}
+
 static const char *check_types(const Instruction *instruction) {
     const Signature *signature = &instruction->block->function->signature;
     IrType type = instruction->type, first = instruction->operand_count ? operand_type(instruction, 0) : IR_VOID;
     bool is_uniform = operands_have_type(instruction, type);
     if (OPCODES[instruction->opcode].flags & OPCODE_COMPARES)
-        return REQUIRE(type == IR_BOOL && first != IR_V128 && operands_have_type(instruction, first),
+        return REQUIRE(type == IR_BOOL && !ir_is_vector(first) && operands_have_type(instruction, first),
                        "a comparison takes two values of one type and gives a bool");
     switch (instruction->opcode) {
     case OP_PARAMETER:
@@ -120,6 +161,21 @@ static const char *check_types(const Instruction *instruction) {
     case OP_ELEMENT:
         return REQUIRE(type == IR_PTR && first == IR_PTR && operand_type(instruction, 1) == IR_I64,
                        "this takes a ptr and an i64, and gives a ptr");
+    case OP_LANEWISE:
+        return check_lanewise(instruction);
+    case OP_VECTOR:
+        return REQUIRE(count_lanes(type, first) && operands_have_type(instruction, first) &&
+                           (instruction->operand_count == 1 || instruction->operand_count == count_lanes(type, first)),
+                       "this takes one number, or one for each lane, and gives a vector");
+    case OP_EXTRACT:
+        return REQUIRE(instruction->index < count_lanes(first, type), "the vector has no such lane");
+    case OP_INSERT:
+        return REQUIRE(first == type && instruction->index < count_lanes(type, operand_type(instruction, 1)),
+                       "the vector has no such lane");
+    case OP_EXTENDED_ASM:
+        return check_assembly(instruction);
+    case OP_ASM_OUTPUT:
+        return check_asm_output(instruction);
     case OP_SIMD:
         return REQUIRE(type != IR_VOID, "this must give a value");
     case OP_LOAD:

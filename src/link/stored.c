@@ -26,8 +26,9 @@ void add_names_in_assembly(Arena *arena, Map *names, const Module *module) {
     FOR_EACH_FUNCTION (function, module)
         FOR_EACH_BLOCK (block, function)
             FOR_EACH_INSTRUCTION (instruction, block)
-                if (instruction->opcode == OP_ASM && *instruction->text)
-                    add_names_in(arena, names, instruction->text);
+                if (instruction->opcode == OP_ASM || instruction->opcode == OP_EXTENDED_ASM)
+                    add_names_in(arena, names,
+                                 instruction->opcode == OP_ASM ? instruction->text : instruction->assembly->text);
 }
 
 // Assembly would not follow when a static is renamed, and at file scope it defines names of which the IR knows nothing.

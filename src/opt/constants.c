@@ -53,7 +53,7 @@ static Instruction *fold_load(const Instruction *load) {
         offset = operand(base, 1)->number.integer * base->scale;
         base = operand(base, 0);
     }
-    if (base->opcode != OP_ADDRESS || load->memory.is_volatile || load->type == IR_V128)
+    if (base->opcode != OP_ADDRESS || load->memory.is_volatile || ir_is_vector(load->type))
         return NULL;
     const Symbol *symbol = base->symbol;
     if (!(symbol->flags & SYMBOL_READ_ONLY) || !ir_definition_is_final(symbol) || offset < 0 ||
@@ -160,12 +160,23 @@ static Instruction *fold_identity(Instruction *instruction) {
     }
 }
 
+static Instruction *fold_extract(const Instruction *extract) {
+    const Instruction *vector = extract->operands[0];
+    if (vector->opcode != OP_VECTOR || vector->operands[0]->type != extract->type)
+        return NULL;
+    return operand(vector, vector->operand_count > 1 ? extract->index : 0);
+}
+
 // A simpler value for the instruction, or NULL. Either way it may have been rewritten in place.
 static Instruction *fold(Instruction *instruction) {
     unsigned flags = OPCODES[instruction->opcode].flags;
     if (instruction->opcode == OP_LOAD)
         return fold_load(instruction);
     if (!(flags & OPCODE_PURE) || instruction->opcode == OP_SIMD)
+        return NULL;
+    if (instruction->opcode == OP_EXTRACT)
+        return fold_extract(instruction);
+    if (ir_is_vector(instruction->type))
         return NULL;
     Instruction *folded = fold_constants(instruction), **operands = instruction->operands;
     if (folded)

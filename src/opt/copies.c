@@ -42,7 +42,7 @@ static bool is_free(const Layout *layout, uint32_t offset, uint32_t size) {
 static bool add_member(Place place, uint32_t distance, IrType type) {
     Layout *layout = place.layout;
     uint32_t offset = place.offset + distance, size = ir_type_size(type);
-    if (distance + size > place.room || type == IR_BOOL || size > 8)
+    if (distance + size > place.room || type == IR_BOOL || (size > 8 && !ir_is_vector(type)))
         return false;
     if (has_member(layout, offset, type))
         return true;
@@ -175,8 +175,8 @@ void split_copies(Function *function) {
 
 static Instruction *bits_of(Builder *builder, Instruction *value) {
     IrType type = ir_integer_type(ir_type_size(value->type), false);
-    value =
-        ir_is_float(value->type) ? ir_emit(builder, OP_BITCAST, type, value, NULL) : ir_convert(builder, type, value);
+    value = ir_is_float(value->type) || ir_is_vector(value->type) ? ir_emit(builder, OP_BITCAST, type, value, NULL)
+                                                                  : ir_convert(builder, type, value);
     return ir_convert(builder, IR_U64, value);
 }
 
@@ -195,7 +195,7 @@ static bool pack(Instruction *user, uint32_t position, Place place) {
     IrType types[LARGEST_STRUCT];
     uint32_t size = size_in_registers(user, position), count = find_pieces(place, size, types);
     for (uint32_t i = 0, at = 0; i < count; at += ir_type_size(types[i++]))
-        if (at % ir_type_size(types[i]))
+        if (at % ir_type_size(types[i]) || ir_type_size(types[i]) > 8)
             return false;
     if (8 * count < size + 8)
         return false;

@@ -1,5 +1,6 @@
 // Turns stack slots into SSA values. A slot qualifies if it is only loaded, stored and cleared, at constant offsets, in
-// pieces that do not overlap; each piece becomes a variable. Phis go on the iterated dominance frontier, where live.
+// pieces that do not overlap; each piece becomes a variable, and a vector's lanes may be accessed too.
+// Phis go on the iterated dominance frontier, where live.
 #include "hunch/analysis.h"
 #include "hunch/opt.h"
 #include "hunch/parameters.h"
@@ -13,7 +14,7 @@ typedef struct Variable {
 } Variable;
 
 typedef struct Candidate {
-    bool escapes;
+    bool escapes, has_vector;
     VECTOR(Variable *) pieces;
 } Candidate;
 
@@ -52,14 +53,17 @@ static Variable *find_piece(Promotion *state, Place place, IrType type) {
         int64_t piece_size = ir_type_size(piece->type);
         bool converts =
             piece->type == type || (ir_is_integer(type) && ir_is_integer(piece->type) && size == piece_size);
+        int64_t distance = place.offset - piece->offset;
+        bool is_lane = ir_is_vector(piece->type) && (ir_is_integer(type) || type == IR_F32 || type == IR_F64) &&
+                       distance >= 0 && distance % size == 0 && distance + size <= piece_size;
         if (piece->offset < place.offset + size && place.offset < piece->offset + piece_size)
-            return piece->offset == place.offset && converts ? piece : NULL;
+            return (!distance && converts) || is_lane ? piece : NULL;
     }
-    if (candidate->pieces.count == whole_parameter(PARAM_PROMOTE_PIECES) ||
-        (type == IR_V128 && place.slot->slot.alignment < 16))
+    if (candidate->pieces.count == whole_parameter(PARAM_PROMOTE_PIECES))
         return NULL;
     Variable *piece = NEW(&state->arena, Variable);
     *piece = (Variable){.offset = place.offset, .type = type};
+    candidate->has_vector |= ir_is_vector(type);
     PUSH(&state->arena, candidate->pieces, piece);
     return piece;
 }
@@ -74,7 +78,8 @@ static bool is_plain_use(Promotion *state, Instruction *user, uint32_t position,
     }
     if (user->opcode == OP_CLEAR)
         return !user->memory.is_volatile && place.offset == 0 && user->memory.size == place.slot->slot.size &&
-               place.slot->slot.alignment < 16; // it may hold a v128, which has no constants
+               (place.slot->slot.alignment < 16 ||
+                state->candidates[place.slot->id].has_vector); // GCC does arrays better
     if ((user->opcode != OP_LOAD && user->opcode != OP_STORE) || user->memory.is_volatile)
         return false;
     state->accessed[user->id] =
@@ -82,13 +87,21 @@ static bool is_plain_use(Promotion *state, Instruction *user, uint32_t position,
     return state->accessed[user->id];
 }
 
+static IrType accessed_type(const Instruction *access) {
+    return access->opcode == OP_LOAD ? access->type : access->opcode == OP_STORE ? access->operands[1]->type : IR_VOID;
+}
+
+// Pointers must be known before phis use them, and vectors before their lanes are met.
+static bool goes_first(const Instruction *user) {
+    return user->opcode == OP_SLOT || user->opcode == OP_ELEMENT || ir_is_vector(accessed_type(user));
+}
+
 // Returns false if the function calls setjmp, whose second return the graph does not show.
 static bool find_candidates(Promotion *state) {
-    // A phi can use a pointer that is defined further on, so phis go in a second sweep.
-    for (int wants_phis = 0; wants_phis < 2; wants_phis++) {
+    for (int sweep = 0; sweep < 2; sweep++) {
         FOR_EACH_BLOCK (block, state->function) {
             FOR_EACH_INSTRUCTION (user, block) {
-                if (wants_phis != (user->opcode == OP_PHI))
+                if (sweep == goes_first(user))
                     continue;
                 const Symbol *callee = ir_direct_callee(user);
                 if (callee && (callee->flags & SYMBOL_RETURNS_TWICE))
@@ -126,10 +139,16 @@ static void note_access(Promotion *state, Variable *variable, Block *block, bool
         PUSH(&state->arena, *list, block);
 }
 
+static bool is_lane_access(const Promotion *state, const Instruction *access) {
+    return ir_is_vector(state->accessed[access->id]->type) && !ir_is_vector(accessed_type(access));
+}
+
 static void collect_accesses(Promotion *state) {
     FOR_EACH_BLOCK (block, state->function) {
         FOR_EACH_INSTRUCTION (access, block) {
             const Candidate *candidate = promoted_access(state, access);
+            if (candidate && access->opcode == OP_STORE && is_lane_access(state, access)) // it keeps the other lanes
+                note_access(state, state->accessed[access->id], block, false);
             if (candidate && access->opcode != OP_CLEAR)
                 note_access(state, state->accessed[access->id], block, access->opcode == OP_STORE);
             for (size_t i = 0; candidate && access->opcode == OP_CLEAR && i < candidate->pieces.count; i++)
@@ -219,6 +238,21 @@ static Instruction *current_value(const Promotion *state, const Variable *variab
     return variable->current ? variable->current : ir_undefined(state->function, variable->type);
 }
 
+static void rename_lane(Promotion *state, Instruction *access, Variable *variable) {
+    Builder builder = ir_builder_before(access);
+    uint32_t lane = (uint32_t)(state->places[access->operands[0]->id].offset - variable->offset) /
+                    ir_type_size(accessed_type(access));
+    if (access->opcode == OP_LOAD) {
+        ir_replace(access, ir_extract(&builder, access->type, current_value(state, variable), lane));
+        return;
+    }
+    assign(
+        state, variable,
+        ir_emit(&builder, OP_INSERT, variable->type, current_value(state, variable), ir_resolve(access->operands[1])));
+    variable->current->index = lane;
+    ir_remove(access);
+}
+
 static void rename_in_block(Promotion *state, Block *block) {
     for (size_t i = 0; i < state->phis[block->id].count; i++)
         assign(state, state->phis[block->id].items[i].variable, state->phis[block->id].items[i].phi);
@@ -231,6 +265,10 @@ static void rename_in_block(Promotion *state, Block *block) {
         }
         Builder builder = ir_builder_before(access);
         Variable *variable = state->accessed[access->id];
+        if (access->opcode != OP_CLEAR && is_lane_access(state, access)) {
+            rename_lane(state, access, variable);
+            continue;
+        }
         if (access->opcode == OP_LOAD) {
             ir_replace(access, ir_convert(&builder, access->type, current_value(state, variable)));
             continue;
@@ -238,8 +276,7 @@ static void rename_in_block(Promotion *state, Block *block) {
         if (access->opcode == OP_STORE)
             assign(state, variable, ir_convert(&builder, variable->type, ir_resolve(access->operands[1])));
         for (size_t i = 0; access->opcode == OP_CLEAR && i < candidate->pieces.count; i++)
-            assign(state, candidate->pieces.items[i],
-                   ir_constant(state->function, candidate->pieces.items[i]->type, (Number){0}));
+            assign(state, candidate->pieces.items[i], ir_zero(&builder, candidate->pieces.items[i]->type));
         ir_remove(access);
     }
     for (uint32_t e = 0; e < block->last->exit.edge_count; e++) {

@@ -17,8 +17,12 @@ static bool is_const_call(const Instruction *call) {
 
 static void describe(const Instruction *instruction, Text *key) {
     key->length = 0;
-    int64_t head[] = {instruction->opcode << 8 | instruction->type,
-                      instruction->opcode == OP_ELEMENT ? instruction->scale : 0};
+    Opcode opcode = instruction->opcode;
+    int64_t head[] = {opcode << 8 | instruction->type,
+                      opcode == OP_ELEMENT    ? instruction->scale
+                      : opcode == OP_LANEWISE ? instruction->lanes.operation << 8 | instruction->lanes.type
+                      : opcode == OP_EXTRACT || opcode == OP_INSERT ? instruction->index
+                                                                    : 0};
     text_append(key, head, sizeof head);
     if (instruction->opcode == OP_SIMD)
         text_append(key, instruction->text, strlen(instruction->text) + 1);

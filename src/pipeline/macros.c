@@ -14,8 +14,15 @@ static const char NOT_OF_THE_MACHINE[] =
     "__PRAGMA* __NO_INLINE__ __CET__ __ELF__ __LP64__ __x86_64* __amd64* __linux* __unix* __gnu_linux__";
 
 // Programs take the macro of an instruction set as a promise of its intrinsics. These promise nothing that is missing.
-static const char KEPT_PROMISES[] =
-    "__POPCNT__ __LAHF_SAHF__ __MOVBE__ __FP_FAST_FMA* __GCC_HAVE_SYNC_COMPARE_AND_SWAP_8";
+static const char KEPT_PROMISES[] = "__LAHF_SAHF__ __MOVBE__ __FP_FAST_FMA* __GCC_HAVE_SYNC_COMPARE_AND_SWAP_8 "
+                                    "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_16 __SSE_MATH__ __SSE2_MATH__ __MMX_WITH_SSE__";
+
+static bool has_intrinsics(const Options *options, const char *macro) {
+    for (int bit = 0; bit < ISA_COUNT; bit++)
+        if (!strcmp(ISA_TABLE[bit].macro, macro))
+            return bit != ISA_BIT_AVX512 && (isa_of_command_line(&options->back.flags, NULL) >> bit & 1);
+    return false;
+}
 
 static void undefine(Options *options, const char *name) {
     PUSH(options->arena, options->front.definitions,
@@ -34,7 +41,7 @@ static void define(Options *options, const char *definitions) {
 
 // The names of processors and code models are in lower case.
 static void define_for_machine(Options *options, const char *name) {
-    if (islower((unsigned char)name[2]) || is_among(name, KEPT_PROMISES))
+    if (islower((unsigned char)name[2]) || is_among(name, KEPT_PROMISES) || has_intrinsics(options, name))
         define(options, name);
 }
 

@@ -9,6 +9,15 @@ Operation operation_of(const Instruction *instruction) {
         return OPERATION_##name;
         OPERATIONS(X)
 #undef X
+    case OP_LANEWISE:
+    case OP_VECTOR:
+    case OP_EXTRACT:
+    case OP_INSERT:
+        return OPERATION_SIMD;
+    case OP_EXTENDED_ASM:
+        return OPERATION_ASM;
+    case OP_ASM_OUTPUT:
+        return OPERATION_CONVERT;
     case OPCODE_COUNT:
         break;
     }
