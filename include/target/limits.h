@@ -2,7 +2,9 @@
 #ifndef _GCC_LIMITS_H_
 #define _GCC_LIMITS_H_
 #if !defined _LIBC_LIMITS_H_ && __has_include_next(<limits.h>)
+#define _GCC_NEXT_LIMITS_H /* GCC's own, which comes next, then only passes on */
 #include_next <limits.h>
+#undef _GCC_NEXT_LIMITS_H
 #endif
 
 #define CHAR_BIT __CHAR_BIT__

@@ -5,21 +5,22 @@ import re
 from harness import GCC, ROOT, CommandTest
 
 LEVELS = [["-O0"], ["-O1"], ["-O2"], ["-Os", "-g"], ["-O3", "-fPIC", "--predict=random:1", "--inline=random:1"]]
+LIBRARIES = ["-lm", "-latomic"]
 
 
 class Language(CommandTest):
     def check_program(self, source):
-        self.execute(GCC, "-w", "-O2", source, "-o", "reference", "-lm")
+        self.execute(GCC, "-w", "-O2", source, "-o", "reference", *LIBRARIES)
         self.execute("./reference")
         for flags in LEVELS:
             with self.subTest(flags=flags):
-                self.hunch("run", "-w", "--verify", *flags, source, "-lm")
+                self.hunch("run", "-w", "--verify", *flags, source, *LIBRARIES)
         # The IR reads back as it was printed, and still is the program.
         self.hunch("-w", "-O2", "--emit=ir", source, "-o", "first.hir")
         self.assertEqual(self.hunch("--passes=", "--emit=ir", "first.hir").stdout, self.read("first.hir"))
-        self.hunch("run", "first.hir", "-lm")
+        self.hunch("run", "first.hir", *LIBRARIES)
         self.hunch("-w", "-E", source, "-o", "preprocessed.i")
-        self.hunch("run", "-w", "preprocessed.i", "-lm")
+        self.hunch("run", "-w", "preprocessed.i", *LIBRARIES)
 
     def check_cases(self, path):
         for case in path.read_text().split("// error: ")[1:]:

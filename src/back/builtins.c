@@ -1,6 +1,8 @@
 // GCC's builtins.
 #include "emitter.h"
 
+#include <string.h>
+
 static gcc_jit_function *find_builtin(Emitter *emitter, const char *name) {
     gcc_jit_function *builtin = map_get(&emitter->made, name);
     if (!builtin)
@@ -25,6 +27,11 @@ void declare_builtins(Emitter *emitter) {
 
 gcc_jit_rvalue *call_builtin(Emitter *emitter, const char *name, gcc_jit_rvalue **arguments, int count) {
     gcc_jit_function *builtin = find_builtin(emitter, name);
+    if (starts_with(name, "__atomic_") && ends_with(name, "_fetch_16")) { // libatomic has only the other order
+        const char *operation = name + strlen("__atomic_");
+        find_builtin(emitter,
+                     arena_format(&emitter->arena, "__atomic_fetch_%.*s_16", (int)strcspn(operation, "_"), operation));
+    }
     for (int i = 0; i < count && (size_t)i < gcc_jit_function_get_param_count(builtin); i++)
         arguments[i] = cast(emitter, arguments[i],
                             gcc_jit_rvalue_get_type(gcc_jit_param_as_rvalue(gcc_jit_function_get_param(builtin, i))));

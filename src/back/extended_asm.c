@@ -1,6 +1,8 @@
 // The program's own extended asm. libgccjit replays calls in order, so all operands are made before the statement.
 #include "emitter.h"
 
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct Operand {
@@ -70,7 +72,7 @@ static void take_outputs(Emitter *emitter, const Instruction *instruction, const
 
 // Each way out sets the number of its label, on which the IR then switches. GCC threads those jumps.
 static gcc_jit_rvalue *end_with_goto(Emitter *emitter, const Instruction *instruction, gcc_jit_location *location,
-                                     const Operand *operands, gcc_jit_lvalue **outputs) {
+                                     const Operand *operands) {
     uint32_t count = instruction->assembly->label_count;
     gcc_jit_lvalue *taken = new_local(emitter, emitter->types[IR_I32], NULL);
     gcc_jit_block *ways[MOST_ASM_OPERANDS + 1], *join = gcc_jit_function_new_block(emitter->target, NULL);
@@ -83,12 +85,42 @@ static gcc_jit_rvalue *end_with_goto(Emitter *emitter, const Instruction *instru
              instruction, operands);
     for (uint32_t i = 0; i <= count; i++) {
         emitter->block = ways[i];
-        take_outputs(emitter, instruction, operands, outputs);
         assign(emitter, taken, integer_value(emitter, IR_I32, i));
         gcc_jit_block_end_with_jump(ways[i], NULL, join);
     }
     emitter->block = join;
     return gcc_jit_lvalue_as_rvalue(taken);
+}
+
+// libgccjit allows an asm goto no outputs. So its labels become local ones, which set one more output to their number.
+static const char *with_local_labels(Emitter *emitter, const Instruction *instruction) {
+    const ExtendedAsm *assembly = instruction->assembly;
+    unsigned long output_count = 0, first_label = instruction->operand_count;
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        output_count += ir_is_asm_output(&assembly->operands[i]);
+        first_label += *assembly->operands[i].constraint == '+';
+    }
+    Text text = {0};
+    for (const char *next = assembly->text; *next;) {
+        int length = *next != '%' || !next[1] ? 1 : isdigit((unsigned char)next[1]) ? 1 : 2;
+        bool is_reference =
+            *next == '%' && isdigit((unsigned char)next[length]) && (length == 1 || isalpha((unsigned char)next[1]));
+        char *end = (char *)next + length;
+        unsigned long number = is_reference ? strtoul(end, &end, 10) : 0;
+        if (!is_reference)
+            text_append(&text, next, (size_t)length);
+        else if (number >= first_label)
+            text_format(&text, ".Lway%%=_%lu", number - first_label + 1);
+        else
+            text_format(&text, "%.*s%lu", length, next, number + (number >= output_count));
+        next = end;
+    }
+    for (uint32_t way = 0; way <= assembly->label_count; way++)
+        text_format(&text, "\n.Lway%%=_%u: mov{l $%u, %%%lu| %%%lu, %u}; jmp .Lways%%=", way, way, output_count,
+                    output_count, way);
+    const char *result = arena_format(&emitter->arena, "%s\n.Lways%%=:", text.data);
+    text_free(&text);
+    return result;
 }
 
 gcc_jit_rvalue *emit_extended_asm(Emitter *emitter, const Instruction *instruction) {
@@ -107,11 +139,14 @@ gcc_jit_rvalue *emit_extended_asm(Emitter *emitter, const Instruction *instructi
                 move_to_register(emitter, &assembly->operands[i], instruction->operands[i]->type, operands[i]);
     gcc_jit_location *location =
         source_location(emitter, instruction->location); // for GCC's and the assembler's errors
-    if (assembly->label_count)
-        return end_with_goto(emitter, instruction, location, operands, outputs);
-    describe(emitter,
-             gcc_jit_block_add_extended_asm(emitter->block, location, with_unique_numbers(emitter, assembly->text)),
-             instruction, operands);
+    if (assembly->label_count && !(instruction->operand_count && ir_is_asm_output(assembly->operands)))
+        return end_with_goto(emitter, instruction, location, operands);
+    gcc_jit_lvalue *taken = assembly->label_count ? new_local(emitter, emitter->types[IR_I32], NULL) : NULL;
+    const char *text = with_unique_numbers(emitter, taken ? with_local_labels(emitter, instruction) : assembly->text);
+    gcc_jit_extended_asm *statement = gcc_jit_block_add_extended_asm(emitter->block, location, text);
+    describe(emitter, statement, instruction, operands);
+    if (taken)
+        gcc_jit_extended_asm_add_output_operand(statement, NULL, "=r", taken);
     take_outputs(emitter, instruction, operands, outputs);
-    return integer_value(emitter, IR_I32, 0);
+    return taken ? gcc_jit_lvalue_as_rvalue(taken) : integer_value(emitter, IR_I32, 0);
 }

@@ -82,4 +82,11 @@ Passing classify_type(const Type *type) {
     return passing;
 }
 
-bool is_returned_in_memory(const Type *type) { return classify_type(type).classes[0] == CLASS_MEMORY; }
+Passing classify_result(const Type *type) {
+    Passing passing = classify_type(type);
+    if (is_complex(type) && part_type(type)->kind == TYPE_LONG_DOUBLE)
+        passing.classes[0] = CLASS_COMPLEX_X87;
+    return passing;
+}
+
+bool is_returned_in_memory(const Type *type) { return classify_result(type).classes[0] == CLASS_MEMORY; }

@@ -31,10 +31,18 @@ Expression *make_dereference(Parser *parser, Expression *pointer, Position posit
     return object;
 }
 
+Expression *select_member(Parser *parser, Expression *record, const Member *member, Position position) {
+    const Type *type = qualified(parser->front, member->type, record->type->qualifiers & ~(unsigned)QUALIFIER_ATOMIC);
+    Expression *access = new_expression(parser, EXPRESSION_MEMBER, type, position, record, NULL);
+    access->member = member;
+    access->is_lvalue = record->is_lvalue;
+    return access;
+}
+
 Expression *make_member(Parser *parser, Expression *record, const Name *name, Position position) {
     Front *front = parser->front;
     const Type *type = record->type;
-    if (!is_record(type))
+    if (!is_record(type) || is_complex(type))
         reject(front, position, "'%s' is not a struct or union%s", type_text(front, type),
                is_pointer(type) && is_record(type->target) ? "; did you mean '->'?" : "");
     if (!is_complete(type))
@@ -42,10 +50,7 @@ Expression *make_member(Parser *parser, Expression *record, const Name *name, Po
     const Member *member = find_member(type->record, name);
     if (!member)
         reject_member(parser, position, type, name);
-    Expression *access = new_expression(parser, EXPRESSION_MEMBER, qualified(front, member->type, type->qualifiers),
-                                        position, record, NULL);
-    access->member = member;
-    access->is_lvalue = record->is_lvalue;
+    Expression *access = select_member(parser, record, member, position);
     return member->name ? access : make_member(parser, access, name, position);
 }
 
@@ -71,6 +76,16 @@ Expression *make_assignment(Parser *parser, Expression *target, Expression *valu
                           is_bit_field(target) ? value_of(parser, target)->type : value->type, position, target, value);
 }
 
+// What one locked instruction would add to the object, or combine it with; NULL if it takes a loop.
+static Expression *atomic_change(Parser *parser, const Type *type, Opcode opcode, Expression *operand) {
+    bool adds = opcode == OP_ADD || opcode == OP_SUBTRACT;
+    if (!is_integer(operand->type) || !(adds || opcode == OP_AND || opcode == OP_OR || opcode == OP_XOR))
+        return NULL;
+    if (is_pointer(type))
+        return make_binary(parser, '*', operand, make_size(parser, type->target, operand->position), operand->position);
+    return ir_is_integer(type->machine) ? operand : NULL;
+}
+
 // The right side is evaluated first: a call in it may change the target, and must not fall between its load and store.
 Expression *make_modification(Parser *parser, int token_kind, Expression *target, Expression *value,
                               Position position) {
@@ -83,6 +98,9 @@ Expression *make_modification(Parser *parser, int token_kind, Expression *target
                                                 target->type, "assignment");
     Expression *modification = new_expression(parser, EXPRESSION_MODIFY, old->type, position, target, result);
     modification->third = old;
+    modification->opcode = binary_opcode(token_kind);
+    if (is_atomic(target->type))
+        modification->change = atomic_change(parser, old->type, modification->opcode, operand);
     return make_let(parser, operand, modification);
 }
 

@@ -123,6 +123,12 @@ static void parse_operand(Reader *reader, bool is_output) {
     if (!operand.is_in_memory &&
         (!fits_register(value->type) || !is_complete(value->type) || value->type->kind == TYPE_UNSUPPORTED))
         reject(parser->front, value->position, "'%s' does not fit a register", type_text(parser->front, value->type));
+    // Only inlining can make a parameter the constant that such a constraint needs.
+    Entity *function = parser->function->entity;
+    if (!is_constant(value) && function->is_internal &&
+        !operand.constraint[strspn(operand.constraint, "inIJKLMNOeZ")] && parser->function->parameters.count &&
+        !(function->attributes.symbol_flags & SYMBOL_NOINLINE))
+        function->attributes.symbol_flags |= SYMBOL_ALWAYS_INLINE;
     reader->output_count += is_output;
     reader->read_output_count += *operand.constraint == '+';
     PUSH(parser->arena, reader->names, name);

@@ -186,6 +186,13 @@ static void read_copy(const Use *use) {
                                    .options = from->options});
 }
 
+static void read_cleanup(const Use *use) {
+    const Name *name = expect_identifier(use->parser);
+    if (!name->ordinary || name->ordinary->entity->kind != ENTITY_FUNCTION)
+        reject(use->parser->front, use->position, "'cleanup' needs a function, and '%s' is not one", name->text);
+    use->attributes->cleanup = name->ordinary->entity;
+}
+
 static void refuse(const Use *use) {
     error_at(use->parser->front, use->position, "attribute '%s' is not supported%s%s", use->name,
              use->kind->needs ? " with " : "",
@@ -239,6 +246,7 @@ static const AttributeKind KINDS[] = {
     {"weakref", .read = read_weak_reference},
     {"symver", read_version, .symbol_flags = SYMBOL_USED},
     {"copy", .read = read_copy},
+    {"cleanup", .read = read_cleanup},
     {"optimize", .read = read_optimize},
     {"target", .read = read_target},
     {"patchable_function_entry", .read = read_patch_area},
@@ -257,7 +265,7 @@ static const AttributeKind KINDS[] = {
     {"nocf_check", refuse, .needs = "-fcf-protection*"},
     {"indirect_return", warn_of, .needs = "-fcf-protection*"},
     {"no_reorder", .read = warn_of},
-    {"cleanup naked interrupt ms_abi ms_struct ms_hook_prologue scalar_storage_order no_caller_saved_registers "
+    {"naked interrupt ms_abi ms_struct ms_hook_prologue scalar_storage_order no_caller_saved_registers "
      "nodirect_extern_access",
      .read = refuse},
     // These only check or tune, concern instrumentation that is refused, or mean nothing on x86-64.
@@ -281,18 +289,49 @@ bool is_known_attribute(const char *name) {
     return kind && kind->read != refuse && kind->read != warn_of;
 }
 
+// Those of C23, with the GNU attribute that does the same, and the date that __has_c_attribute gives.
+static const struct StandardAttribute {
+    const char *name, *same_as;
+    uint32_t date;
+} STANDARD[] = {{"deprecated", "deprecated", 201904},
+                {"fallthrough", "fallthrough", 201904},
+                {"maybe_unused", "unused", 201904},
+                {"nodiscard", "warn_unused_result", 202003},
+                {"noreturn", "noreturn", 202202}};
+
+static const struct StandardAttribute *find_standard(const char *name) {
+    char buffer[LONGEST_NAME];
+    for (size_t i = 0; i < COUNT_OF(STANDARD); i++)
+        if (!strcmp(plain_name(name, buffer), STANDARD[i].name))
+            return &STANDARD[i];
+    return NULL;
+}
+
+uint32_t standard_attribute_date(const char *name) { return find_standard(name) ? find_standard(name)->date : 0; }
+
 static bool is_idle(const Front *front, const AttributeKind *kind) {
     const char *flag = kind->needs ? last_among(&front->options->code_flags, kind->needs) : NULL;
     return flag && (!*flag || strstr(flag, "no-") || ends_with(flag, "=none"));
 }
 
-// attribute: name ["(" arguments ")"]
-static void parse_attribute(Parser *parser, Attributes *attributes) {
+// attribute: name ["(" arguments ")"], where in brackets a GNU attribute's name starts with "gnu" "::"
+static void parse_attribute(Parser *parser, Attributes *attributes, bool is_in_brackets) {
+    const char *vendor = is_in_brackets ? "" : "gnu";
+    if (is_in_brackets && peek(parser)->kind == ':') {
+        vendor = parser->token.name->text;
+        advance(parser);
+        advance(parser);
+        expect(parser, ':');
+        if (!parser->token.name)
+            reject_token(parser, "an attribute");
+    }
     Name *word = parser->token.name;
     char buffer[LONGEST_NAME];
     const char *name = plain_name(word->text, buffer);
     word->attribute = word->attribute ? word->attribute : find_kind(name); // system headers have thousands
     Use use = {parser, attributes, word->attribute, name, .position = parser->token.position};
+    if (is_in_brackets && !is_among(vendor, "gnu __gnu__"))
+        use.kind = !*vendor && find_standard(name) ? find_kind(find_standard(name)->same_as) : NULL;
     advance(parser);
     bool has_parentheses = accept(parser, '(');
     long depth = parser->parenthesis_depth;
@@ -306,17 +345,19 @@ static void parse_attribute(Parser *parser, Attributes *attributes) {
         advance(parser);
 }
 
-// attributes: {"__attribute__" "(" "(" [attribute] {"," [attribute]} ")" ")"}
+// attributes: {"__attribute__" "(" "(" list ")" ")" | "[[" list "]" "]"}; list: [attribute] {"," [attribute]}
 void parse_attributes(Parser *parser, Attributes *attributes) {
-    while (accept(parser, KEYWORD_ATTRIBUTE)) {
-        expect(parser, '(');
-        expect(parser, '(');
+    while (at(parser, KEYWORD_ATTRIBUTE)) {
+        bool is_in_brackets = at_standard_attributes(parser);
+        advance(parser);
+        for (int i = 0; i < 2 && !is_in_brackets; i++)
+            expect(parser, '(');
         do
             if (parser->token.name)
-                parse_attribute(parser, attributes);
+                parse_attribute(parser, attributes, is_in_brackets);
         while (accept(parser, ','));
-        expect(parser, ')');
-        expect(parser, ')');
+        for (int i = 0; i < 2; i++)
+            expect(parser, is_in_brackets ? ']' : ')');
     }
 }
 

@@ -103,6 +103,7 @@ BUILTIN(build_classify_type) {
                     is_integer(type)            ? 1
                     : is_pointer(type)          ? 5
                     : is_floating(type)         ? 8
+                    : is_complex(type)          ? 9
                     : type->kind == TYPE_STRUCT ? 12
                                                 : 13,
                     position);
@@ -137,25 +138,63 @@ BUILTIN(build_alloca) {
     return make_primitive(parser, OP_ALLOCATE, pointer_to(parser->front, void_type()), &size, 1, position);
 }
 
-// Prefetching and alignment are hints: the arguments are evaluated, and prefetch keeps only its address.
-BUILTIN(parse_pointer_hint) {
-    const Type *pointer_type =
-        pointer_to(parser->front, qualified(parser->front, void_type(), QUALIFIER_CONST | QUALIFIER_VOLATILE));
-    Expression *pointer = convert_as_if_assigned(parser, parse_assignment(parser), pointer_type, "argument 1"),
-               *rest = NULL;
-    while (accept(parser, ','))
-        rest = make_comma(parser, rest, parse_assignment(parser));
-    return make_comma(parser, rest,
-                      builtin->detail ? call_intrinsic(parser, builtin->name, void_type(), &pointer, 1, position)
-                                      : convert(parser, pointer, pointer_to(parser->front, void_type())));
+BUILTIN(build_aligned_alloca) {
+    if (!is_constant(arguments[1]) || !is_integer(arguments[1]->type) || arguments[1]->number.integer < 8 ||
+        arguments[1]->number.integer > LARGEST_ALIGNMENT ||
+        (arguments[1]->number.integer & (arguments[1]->number.integer - 1)))
+        reject(parser->front, position, "'%s' needs a constant power of two, in bits", builtin->name);
+    const Type *size_type = basic_type(TYPE_UNSIGNED_LONG);
+    Expression *slack = make_integer(parser, size_type, arguments[1]->number.integer / 8 - 1, position);
+    Expression *size = make_binary(parser, '+', arguments[0], slack, position),
+               *start = build_alloca(parser, builtin, &size, position);
+    Expression *last = make_binary(parser, '+', convert(parser, start, size_type), slack, position);
+    return convert(parser, make_binary(parser, '&', last, make_unary(parser, '~', slack, position), position),
+                   start->type);
 }
 
+static Expression *parse_any_pointer(Parser *parser) {
+    const Type *type =
+        pointer_to(parser->front, qualified(parser->front, void_type(), QUALIFIER_CONST | QUALIFIER_VOLATILE));
+    return convert_as_if_assigned(parser, parse_assignment(parser), type, "argument 1");
+}
+
+// prefetch: address ["," is-for-writing ["," locality]]
+BUILTIN(parse_prefetch) {
+    Expression *operands[3] = {parse_any_pointer(parser)};
+    size_t count = 1;
+    for (; count < 3 && accept(parser, ','); count++) {
+        Expression *hint = value_of(parser, parse_assignment(parser));
+        bool is_valid = is_constant(hint) && is_integer(hint->type) && (Uint128)hint->number.integer <= 2 * count - 1;
+        operands[count] =
+            make_int(parser, is_valid ? hint->number.integer : 3 * (count - 1), position); // or the default
+    }
+    return call_intrinsic(parser, builtin->name, void_type(), operands, count, position);
+}
+
+BUILTIN(parse_assume_aligned) {
+    Expression *pointer = parse_any_pointer(parser), *rest = NULL;
+    while (accept(parser, ','))
+        rest = make_comma(parser, rest, parse_assignment(parser));
+    return make_comma(parser, rest, convert(parser, pointer, pointer_to(parser->front, void_type())));
+}
+
+// These concern the function's own frame, which it must therefore keep.
 BUILTIN(build_frame_query) {
-    if (!is_null_pointer(arguments[0]) || !parser->function)
-        reject(parser->front, position, "'%s' is supported only with the argument 0, in a function", builtin->name);
+    if (!parser->function || (builtin->count && (!is_constant(arguments[0]) || !is_integer(arguments[0]->type))))
+        reject(parser->front, position, "'%s' must be in a function, and takes only a constant", builtin->name);
     parser->function->entity->attributes.symbol_flags |= SYMBOL_NOINLINE;
-    Expression *level = make_integer(parser, basic_type(TYPE_UNSIGNED), 0, position);
-    return call_intrinsic(parser, builtin->name, pointer_to(parser->front, void_type()), &level, 1, position);
+    Expression *level = builtin->count ? convert(parser, arguments[0], basic_type(TYPE_UNSIGNED)) : NULL;
+    return call_intrinsic(parser, builtin->name, builtin->detail ? void_type() : pointer_to(parser->front, void_type()),
+                          &level, (size_t)builtin->count, position);
+}
+
+BUILTIN(build_thread_pointer) {
+    return call_intrinsic(parser, builtin->name, pointer_to(parser->front, void_type()), NULL, 0, position);
+}
+
+// On x86, instructions see stores at once.
+BUILTIN(build_clear_cache) {
+    return make_cast(parser, make_comma(parser, arguments[0], arguments[1]), void_type(), position);
 }
 
 BUILTIN(build_identity) { return arguments[0]; }
@@ -220,8 +259,14 @@ static const Builtin GENERAL_BUILTINS[] = {
     {"__builtin_trap", build_trap, .count = 0},
     {"__builtin_alloca", build_alloca, .count = 1},
     {"alloca", build_alloca, .count = 1},
-    {"__builtin_prefetch", parse_pointer_hint, PARSES_ITSELF, .detail = true},
-    {"__builtin_assume_aligned", parse_pointer_hint, .count = PARSES_ITSELF},
+    {"__builtin_alloca_with_align", build_aligned_alloca, .count = 2},
+    {"__builtin_prefetch", parse_prefetch, .count = PARSES_ITSELF},
+    {"__builtin_assume_aligned", parse_assume_aligned, .count = PARSES_ITSELF},
+    {"__builtin_dwarf_cfa", build_frame_query, .count = 0},
+    {"__builtin_unwind_init", build_frame_query, .detail = true},
+    {"__builtin_thread_pointer", build_thread_pointer, .count = 0},
+    {"__builtin___clear_cache", build_clear_cache, .count = 2},
+    {"__builtin_frob_return_addr", build_identity, .count = 1},
     {"__builtin_frame_address", build_frame_query, .count = 1},
     {"__builtin_return_address", build_frame_query, .count = 1},
     {"__builtin_extract_return_addr", build_identity, .count = 1},
@@ -233,8 +278,8 @@ static const Builtin GENERAL_BUILTINS[] = {
     {"__builtin_cpu_supports", build_cpu_supports, .count = 1},
     {0}};
 
-static const Builtin *const TABLES[] = {GENERAL_BUILTINS, NUMERIC_BUILTINS, ATOMIC_BUILTINS, QUERY_BUILTINS,
-                                        VECTOR_BUILTINS};
+static const Builtin *const TABLES[] = {GENERAL_BUILTINS, COMPLEX_BUILTINS, NUMERIC_BUILTINS,
+                                        ATOMIC_BUILTINS,  QUERY_BUILTINS,   VECTOR_BUILTINS};
 
 void register_builtins(Front *front) {
     for (size_t i = 0; i < COUNT_OF(TABLES); i++)
@@ -248,11 +293,6 @@ bool is_known_builtin(const char *name) {
             if (!strcmp(builtin->name, name))
                 return true;
     return is_library_builtin(name);
-}
-
-bool is_library_builtin(const char *name) {
-    const char *plain = starts_with(name, "__builtin_") ? name + strlen("__builtin_") : "";
-    return find_library_function(plain) || find_checked_function(plain);
 }
 
 Expression *parse_builtin(Parser *parser, const Token *name) {

@@ -3,6 +3,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 // These keep the formulas below readable; they use the `parser` and `position` in scope.
 #define BINARY(token, left, right) make_binary(parser, token, left, right, position)
@@ -25,6 +26,23 @@ BUILTIN(build_bits) {
 BUILTIN(build_parity) {
     return BINARY('&', count_bits(parser, OP_COUNT_ONES, as_type(parser, arguments[0], builtin->type), position),
                   INT(1));
+}
+
+BUILTIN(build_wide_swap) {
+    Expression *value = make_bound(parser, as_type(parser, arguments[0], TYPE_UNSIGNED_INT128)), *halves[2];
+    for (int i = 0; i < 2; i++) {
+        Expression *half =
+            convert(parser, BINARY(TOKEN_SHIFT_RIGHT, value, INT(64 * i)), basic_type(TYPE_UNSIGNED_LONG));
+        halves[i] = convert(parser, count_bits(parser, OP_SWAP_BYTES, half, position), value->type);
+    }
+    return make_let(parser, value, BINARY('|', BINARY(TOKEN_SHIFT_LEFT, halves[0], INT(64)), halves[1]));
+}
+
+BUILTIN(build_integer_power) {
+    const char *name = arena_format(parser->arena, "__powi%cf2", "sdx"[builtin->type - TYPE_FLOAT]); // libgcc's
+    const char *like = arena_format(parser->arena, "ldexp%s", builtin->name + strlen("__builtin_powi"));
+    return make_call(parser, refer_to_function(parser, name, library_function_type(parser, like), position),
+                     (Expressions){arguments, 2, 2}, position);
 }
 
 BUILTIN(build_sign_bits) {
@@ -150,7 +168,8 @@ BUILTIN(build_quiet_comparison) {
 // clang-format off
 #define FOR_WIDTHS(name, build, detail) \
     {"__builtin_" name, build, 1, detail, TYPE_UNSIGNED}, {"__builtin_" name "l", build, 1, detail, TYPE_UNSIGNED_LONG}, \
-    {"__builtin_" name "ll", build, 1, detail, TYPE_UNSIGNED_LONG_LONG}
+    {"__builtin_" name "ll", build, 1, detail, TYPE_UNSIGNED_LONG_LONG}, \
+    {"__builtin_" name "imax", build, 1, detail, TYPE_UNSIGNED_LONG}
 #define FOR_PRECISIONS(name, build, count, detail) \
     {"__builtin_" name "f", build, count, detail, TYPE_FLOAT}, {"__builtin_" name, build, count, detail, TYPE_DOUBLE}, \
     {"__builtin_" name "l", build, count, detail, TYPE_LONG_DOUBLE}
@@ -169,6 +188,8 @@ const Builtin NUMERIC_BUILTINS[] = {
     {"__builtin_bswap16", build_bits, 1, OP_SWAP_BYTES, TYPE_UNSIGNED_SHORT},
     {"__builtin_bswap32", build_bits, 1, OP_SWAP_BYTES, TYPE_UNSIGNED},
     {"__builtin_bswap64", build_bits, 1, OP_SWAP_BYTES, TYPE_UNSIGNED_LONG},
+    {"__builtin_bswap128", build_wide_swap, .count = 1}, FOR_PRECISIONS("powi", build_integer_power, 2, 0),
+
     OVERFLOWS("add", '+'), OVERFLOWS("sub", '-'), OVERFLOWS("mul", '*'),
     FOR_PRECISIONS("inf", build_infinity, 0, 0), FOR_PRECISIONS("huge_val", build_infinity, 0, 0),
     FOR_PRECISIONS("nan", build_nan, 1, 0), FOR_PRECISIONS("isnan", build_float_test, 1, TEST_NAN),

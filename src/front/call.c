@@ -59,6 +59,9 @@ Expression *make_call(Parser *parser, Expression *callee, Expressions arguments,
     }
     if (call->type->kind != TYPE_VOID)
         require_passable(parser, call->type, position);
+    if (arguments.count == 1 && is_complex(arguments.items[0]->type) && named && named->position.source &&
+        named->position.source->is_system && is_among(name, "creal crealf creall cimag cimagf cimagl conj conjf conjl"))
+        return apply_complex_function(parser, name, arguments.items[0], position);
     check_format(parser, callee, &arguments);
     for (size_t i = 0; is_wrapper && i < MINIMUM(wanted, arguments.count); i++)
         arguments.items[i] = mark_subobject(parser, arguments.items[i]);

@@ -91,8 +91,8 @@ static Value primary(Evaluator *evaluator, bool is_live) {
     if (peek(evaluator) != TOKEN_NUMBER && peek(evaluator) != TOKEN_CHARACTER)
         return complain(evaluator, "expected an integer");
     NumberLiteral literal = (token->kind == TOKEN_NUMBER ? read_number : read_character)(evaluator->front, token);
-    if (ir_is_float(literal.type))
-        return complain(evaluator, "floating constant");
+    if (ir_is_float(literal.type) || literal.is_imaginary)
+        return complain(evaluator, literal.is_imaginary ? "imaginary constant" : "floating constant");
     evaluator->next++;
     bool is_unsigned = token->kind == TOKEN_CHARACTER && !ir_is_signed(literal.type);
     for (uint32_t i = 0; token->kind == TOKEN_NUMBER && i < token->length; i++)

@@ -96,6 +96,8 @@ Expression *convert(Parser *parser, Expression *expression, const Type *type) {
     Number number;
     if (from == type)
         return expression;
+    if ((is_complex(from) || is_complex(type)) && type->kind != TYPE_VOID)
+        return convert_complex(parser, expression, type);
     if (is_constant(expression) && is_scalar(type) &&
         ir_fold_convert(type->machine, from->machine, expression->number, &number))
         return is_floating(type) ? make_real(parser, type, number.real, expression->position)
@@ -121,7 +123,7 @@ static void check_pointer_targets(Parser *parser, const Expression *value, const
     const Type *to = type->target, *from = value->type->target;
     Warning warning = WARNING_INCOMPATIBLE_POINTER;
     if (to->kind == TYPE_VOID || from->kind == TYPE_VOID || are_compatible_unqualified(to, from)) {
-        if (!(qualifiers_of(from) & ~qualifiers_of(to) & ~(unsigned)QUALIFIER_RESTRICT))
+        if (!(qualifiers_of(from) & ~qualifiers_of(to) & ~(unsigned)(QUALIFIER_RESTRICT | QUALIFIER_ATOMIC)))
             return;
         warning = WARNING_DISCARDED_QUALIFIERS;
     } else if (ir_is_integer(to->machine) && ir_is_integer(from->machine) && size_of(to) == size_of(from) &&
@@ -166,7 +168,7 @@ Expression *convert_as_if_assigned(Parser *parser, Expression *expression, const
         return new_expression(parser, EXPRESSION_CONVERT, type, value->position, value, NULL);
     } else if (is_vector(type) && is_vector(from) && size_of(type) == size_of(from)) {
         return are_compatible(type, from) ? value : convert(parser, value, type); // as with -flax-vector-conversions
-    } else if (!(is_arithmetic(type) && is_arithmetic(from)) && !are_compatible(type, from)) {
+    } else if (!(is_number(type) && is_number(from)) && !are_compatible(type, from)) {
         if (is_record(type) && type->record->is_transparent && starts_with(doing, "argument") &&
             (wrapped = wrap_in_union(parser, value, type, true)))
             return wrapped;
@@ -186,7 +188,7 @@ Expression *make_cast(Parser *parser, Expression *expression, const Type *type, 
     bool mixes_float_and_pointer = (is_pointer(type) && is_floating(from)) || (is_floating(type) && is_pointer(from));
     bool keeps_bits = (is_vector(type) && (is_vector(from) || ir_is_integer(from->machine))) ||
                       (is_vector(from) && ir_is_integer(type->machine));
-    if (keeps_bits && size_of(type) == size_of(from))
+    if ((keeps_bits && size_of(type) == size_of(from)) || (is_number(type) && is_number(from)))
         return convert(parser, value, type);
     if (is_complete(type) &&
         ((is_scalar(type) && is_scalar(from) && !mixes_float_and_pointer) || are_compatible(type, from)))
@@ -198,6 +200,8 @@ Expression *make_cast(Parser *parser, Expression *expression, const Type *type, 
 
 Expression *make_condition(Parser *parser, Expression *expression) {
     expression = value_of(parser, expression);
+    if (is_complex(expression->type))
+        return convert(parser, expression, basic_type(TYPE_BOOL));
     if (!is_scalar(expression->type))
         reject(parser->front, expression->position, "a condition must be a number or a pointer, not '%s'",
                type_text(parser->front, expression->type));

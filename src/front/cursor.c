@@ -27,8 +27,8 @@ void register_keywords(Front *front) {
         {"__thread", KEYWORD_THREAD_LOCAL},
         {"__complex__", KEYWORD_COMPLEX},
         {"__complex", KEYWORD_COMPLEX},
-        {"__real__", KEYWORD_COMPLEX},
-        {"__imag__", KEYWORD_COMPLEX},
+        {"__real", KEYWORD_REAL},
+        {"__imag", KEYWORD_IMAGINARY},
         {"__FUNCTION__", KEYWORD_FUNCTION_NAME},
         {"__PRETTY_FUNCTION__", KEYWORD_FUNCTION_NAME},
         {"asm", KEYWORD_ASM},
@@ -58,10 +58,7 @@ static void report_stray(Front *front, const Token *token) {
         error_at(front, token->position, "stray '%s' in the program", token_text(front, token));
 }
 
-static Token read_token(Parser *parser) {
-    if (parser->replay)
-        return parser->replay < parser->replay_end ? *parser->replay++
-                                                   : (Token){TOKEN_END, .position = parser->previous_end};
+static Token read_from_preprocessor(Parser *parser) {
     for (;;) {
         Token token = next_token(parser->front);
         if (token.name && token.name->keyword)
@@ -77,6 +74,19 @@ static Token read_token(Parser *parser) {
         else
             return token;
     }
+}
+
+// Two left brackets in a row can only start attributes, so they are one token here.
+static Token read_token(Parser *parser) {
+    if (parser->replay)
+        return parser->replay < parser->replay_end ? *parser->replay++
+                                                   : (Token){TOKEN_END, .position = parser->previous_end};
+    Token token = parser->has_after_bracket ? parser->after_bracket : read_from_preprocessor(parser);
+    parser->has_after_bracket =
+        token.kind == '[' && (parser->after_bracket = read_from_preprocessor(parser)).kind != '[';
+    if (token.kind == '[' && !parser->has_after_bracket)
+        return (Token){KEYWORD_ATTRIBUTE, .length = 2, .text = "[[", .position = token.position};
+    return token;
 }
 
 void advance(Parser *parser) {
@@ -107,8 +117,7 @@ bool accept(Parser *parser, int kind) {
 void reject_token(Parser *parser, const char *wanted) {
     if (at(parser, TOKEN_END))
         fatal_at(parser->front, parser->previous_end, "expected %s at the end of the file", wanted);
-    if (at(parser, KEYWORD_COMPLEX) || at(parser, KEYWORD_ATOMIC))
-        reject(parser->front, parser->token.position, "'%s' is not supported", parser->token.name->text);
+
     reject(parser->front, parser->token.position, "expected %s before '%.*s'", wanted,
            (int)MINIMUM(parser->token.length, 40), parser->token.text);
 }

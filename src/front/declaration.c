@@ -1,6 +1,8 @@
 // Declarations and function definitions.
 #include "parser.h"
 
+#include <string.h>
+
 // static-assert: "_Static_assert" "(" constant ["," string] ")" ";"
 void parse_static_assert(Parser *parser) {
     Position position = parser->token.position;
@@ -33,6 +35,9 @@ static void check_specifiers(Parser *parser, const Specifiers *specifiers, const
     else if (specifiers->alignas_value && (is_function || storage == KEYWORD_TYPEDEF || storage == KEYWORD_REGISTER))
         complaint = "cannot have _Alignas";
 
+    if (declarator->attributes.cleanup && (!parser->function || is_function || (storage && !is_automatic)))
+        warn_at(parser->front, WARNING_ATTRIBUTES, declarator->position,
+                "'cleanup' is ignored, since '%s' is not an automatic variable", declarator->name->text);
     if (complaint)
         error_at(parser->front, declarator->position, "'%s' %s", declarator->name->text, complaint);
 }
@@ -80,6 +85,21 @@ static void finish_static(Parser *parser, Entity *entity, const Initializer *ini
     define_data(parser->unit, entity, initializer);
 }
 
+static void add_cleanup(Parser *parser, Entity *variable) {
+    Position position = variable->position;
+    if (!variable->attributes.cleanup)
+        return;
+    if (!strcmp(last_among(&parser->front->options->code_flags, "-fexceptions -fno-exceptions"), "-fexceptions") &&
+        !parser->at.cleanups)
+        warn_at(parser->front, WARNING_ATTRIBUTES, position, "despite -fexceptions, unwinding does not run cleanups");
+    Expressions arguments = {0};
+    PUSH(parser->arena, arguments, make_address_of(parser, make_reference(parser, variable, position), position));
+    Cleanup cleanup = {
+        parser->at.cleanups, parser->at.cleanups ? parser->at.cleanups->depth + 1 : 1,
+        .call = make_call(parser, make_reference(parser, variable->attributes.cleanup, position), arguments, position)};
+    parser->at.cleanups = arena_copy(parser->arena, &cleanup, sizeof cleanup);
+}
+
 static Statement *declare_local(Parser *parser, const Specifiers *specifiers, const Declarator *declarator) {
     Entity *entity = declare_without_linkage(parser, ENTITY_VARIABLE, declarator);
     entity->is_static = entity->is_internal = specifiers->storage == KEYWORD_STATIC;
@@ -93,6 +113,7 @@ static Statement *declare_local(Parser *parser, const Specifiers *specifiers, co
         finish_static(parser, entity, initializer);
         return NULL;
     }
+    add_cleanup(parser, entity);
     Statement *statement = new_statement(parser, STATEMENT_DECLARATION, entity->position);
     statement->entity = entity;
     statement->initializer = initializer;
@@ -118,6 +139,7 @@ static void declare_linked(Parser *parser, const Specifiers *specifiers, const D
 static Statement *declare_inferred(Parser *parser, const Specifiers *specifiers) {
     Declarator declarator = {.position = parser->token.position, .attributes = specifiers->attributes};
     declarator.name = expect_identifier(parser);
+    parse_attributes(parser, &declarator.attributes);
     if (!parser->function || specifiers->storage == KEYWORD_STATIC || specifiers->storage == KEYWORD_EXTERN ||
         specifiers->storage == KEYWORD_TYPEDEF)
         reject(parser->front, declarator.position, "'__auto_type' is supported for automatic variables only");
@@ -127,6 +149,7 @@ static Statement *declare_inferred(Parser *parser, const Specifiers *specifiers)
     Statement *statement = new_statement(parser, STATEMENT_DECLARATION, declarator.position);
     require_complete(parser, statement->entity = declare_without_linkage(parser, ENTITY_VARIABLE, &declarator));
     statement->initializer = single_initializer(parser, value);
+    add_cleanup(parser, statement->entity);
     expect(parser, ';');
     return statement;
 }
@@ -167,7 +190,7 @@ static void check_parameters(Parser *parser, const FunctionBody *function) {
     const Type *type = function->entity->type;
     for (size_t i = 0; i < function->parameters.count; i++) {
         Entity *parameter = function->parameters.items[i];
-        if (!parameter->name)
+        if (!parameter->name && parser->front->options->standard <= 2017)
             warn_at(parser->front, WARNING_CONSTRAINT, parameter->position, "a parameter of a definition needs a name");
         if (!is_complete(parameter->type) || parameter->type->kind == TYPE_UNSUPPORTED)
             reject(parser->front, parameter->position,

@@ -13,7 +13,7 @@ static Step *new_step(Parser *parser, TypeKind kind) {
 static void parse_qualifiers(Parser *parser, Step *step, Attributes *attributes) {
     for (;;) {
         int kind = parser->token.kind;
-        if (kind >= KEYWORD_CONST && kind <= KEYWORD_RESTRICT)
+        if (kind >= KEYWORD_CONST && kind <= KEYWORD_ATOMIC)
             step->qualifiers |= 1U << (kind - KEYWORD_CONST);
         else if (kind == KEYWORD_STATIC && step->kind == TYPE_ARRAY)
             step->is_static = true;
@@ -132,8 +132,14 @@ static void parse_steps(Parser *parser, Declarator *declarator, Steps *steps, Na
     } else if (naming == NAME_REQUIRED) {
         reject_token(parser, "a name");
     }
-    for (bool is_array; (is_array = accept(parser, '[')) || accept(parser, '(');)
+    for (;;) {
+        if (at_standard_attributes(parser))
+            parse_attributes(parser, &declarator->attributes);
+        bool is_array = accept(parser, '[');
+        if (!is_array && !accept(parser, '('))
+            break;
         PUSH(parser->arena, *steps, is_array ? parse_array(parser) : parse_parameters(parser));
+    }
     leave_nesting(parser);
 }
 

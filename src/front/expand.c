@@ -336,8 +336,13 @@ static Token expand_special(Preprocessor *preprocessor, const Token *name, Speci
     }
     Tokens operand = read_operand(preprocessor, name);
     const char *word = operand.count && LAST(operand).name ? LAST(operand).name->text : "";
-    bool answer = special == SPECIAL_HAS_ATTRIBUTE ? is_known_attribute(word)
-                  : special == SPECIAL_HAS_BUILTIN
+    if (special >= SPECIAL_HAS_ATTRIBUTE && special <= SPECIAL_HAS_CPP_ATTRIBUTE) {
+        bool is_gnu = operand.count > 1 ? operand.items[0].name && is_among(operand.items[0].name->text, "gnu __gnu__")
+                                        : special != SPECIAL_HAS_C_ATTRIBUTE;
+        uint32_t date = operand.count == 1 ? standard_attribute_date(word) : 0;
+        return number_token(preprocessor, name, date ? date : is_gnu && is_known_attribute(word));
+    }
+    bool answer = special == SPECIAL_HAS_BUILTIN
                       ? is_known_builtin(word)
                       : include_file(preprocessor, name->position, operand, special == SPECIAL_HAS_INCLUDE_NEXT, true);
     return number_token(preprocessor, name, answer);

@@ -44,16 +44,23 @@ Expression *parse_string(Parser *parser) {
     return string;
 }
 
+static Expression *make_number(Parser *parser, NumberLiteral literal, Position position) {
+    if (ir_is_float(literal.type))
+        return make_real(parser, basic_type(TYPE_FLOAT + (literal.type - IR_F32)), literal.value.real, position);
+    const Type *type = integer_type(ir_type_size(literal.type), ir_is_signed(literal.type));
+    if (literal.is_long_long && size_of(type) == 8)
+        type = basic_type(type->kind + (TYPE_LONG_LONG - TYPE_LONG));
+    return make_integer(parser, type, literal.value.integer, position);
+}
+
 static Expression *parse_number(Parser *parser) {
     Token token = parser->token;
     NumberLiteral literal = (token.kind == TOKEN_NUMBER ? read_number : read_character)(parser->front, &token);
     advance(parser);
-    if (ir_is_float(literal.type))
-        return make_real(parser, basic_type(TYPE_FLOAT + (literal.type - IR_F32)), literal.value.real, token.position);
-    const Type *type = integer_type(ir_type_size(literal.type), ir_is_signed(literal.type));
-    if (literal.is_long_long && size_of(type) == 8)
-        type = basic_type(type->kind + (TYPE_LONG_LONG - TYPE_LONG));
-    return make_integer(parser, type, literal.value.integer, token.position);
+    Expression *number = make_number(parser, literal, token.position);
+    return literal.is_imaginary
+               ? make_complex(parser, make_part(parser, number, true, token.position), number, token.position)
+               : number;
 }
 
 static Expression *parse_name(Parser *parser) {
@@ -126,7 +133,7 @@ static Expression *parse_statement_expression(Parser *parser, Position position)
         if (next->kind != STATEMENT_EXPRESSION || next->value)
             last = next;
     Expression *value = last && last->kind == STATEMENT_EXPRESSION ? last->value : NULL;
-    if (value && is_constant(value) && last == block->body)
+    if (value && is_constant(value) && last == block->body && block->cleanups == block->outer_cleanups)
         return value;
     Expression *result =
         new_expression(parser, EXPRESSION_BLOCK, value ? value->type : basic_type(TYPE_VOID), position, value, NULL);
@@ -289,6 +296,9 @@ static Expression *parse_prefixed(Parser *parser, int kind, Position position) {
     case KEYWORD_SIZEOF:
     case KEYWORD_ALIGNOF:
         return parse_size(parser, kind == KEYWORD_SIZEOF, position);
+    case KEYWORD_REAL:
+    case KEYWORD_IMAGINARY:
+        return make_part(parser, parse_cast(parser), kind == KEYWORD_IMAGINARY, position);
     case KEYWORD_EXTENSION:
         return parse_cast(parser);
     default:
@@ -309,6 +319,8 @@ static Expression *parse_unary(Parser *parser) {
                                    TOKEN_AND,
                                    KEYWORD_SIZEOF,
                                    KEYWORD_ALIGNOF,
+                                   KEYWORD_REAL,
+                                   KEYWORD_IMAGINARY,
                                    KEYWORD_EXTENSION};
     Position position = parser->token.position;
     Expression *result = NULL;

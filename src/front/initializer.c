@@ -248,7 +248,7 @@ static void parse_element(Reader *reader, size_t base, bool is_ranged) {
             break;
         }
         Expression *value = reader->pending = reader->pending ? reader->pending : parse_assignment(parser);
-        if (!is_aggregate(item.type) || is_string_for(item.type, value) ||
+        if (!is_aggregate(item.type) || is_complex(item.type) || is_string_for(item.type, value) ||
             (is_record(item.type) && are_compatible_unqualified(item.type, value->type))) {
             reader->pending = NULL;
             store_element(reader, item, value);
@@ -313,7 +313,7 @@ static uint64_t parse_braced(Reader *reader, InitializerItem target) {
     uint64_t length = 0;
     enter_nesting(reader->parser);
     expect(reader->parser, '{');
-    if (is_aggregate(target.type))
+    if (is_aggregate(target.type) && !is_complex(target.type))
         length = parse_list(reader, target);
     else
         parse_braced_scalar(reader, target);

@@ -173,10 +173,14 @@ static Name *intern_identifier(Front *front, const Token *token) {
     return name;
 }
 
-static const char *scan_number(const char *next, bool has_dollars) {
-    for (size_t length; (length = *next == '.' ? 1 : identifier_character(next, has_dollars)); next += length)
+static const char *scan_number(const char *next, bool has_dollars, bool is_c23) {
+    for (size_t length;; next += length) {
+        bool separates_digits = is_c23 && *next == '\'' && identifier_character(next + 1, false);
+        if (!(length = *next == '.' || separates_digits ? 1 : identifier_character(next, has_dollars)))
+            break;
         if (strchr("eEpP", *next) && (next[1] == '+' || next[1] == '-'))
             length = 2;
+    }
     return next;
 }
 
@@ -189,16 +193,17 @@ static const char *scan_literal(const char *next) {
     return next + 1;
 }
 
-static const char *scan_token(const char *start, bool has_dollars, uint16_t *kind) {
-    const char *next = start,
-               *quote = start + (starts_with(start, "u8\"") ? 2 : *start == 'L' || (*start | 0x20) == 'u');
+static const char *scan_token(const char *start, bool has_dollars, bool is_c23, uint16_t *kind) {
+    const char *next = start, *quote = start + (starts_with(start, "u8\"") || (is_c23 && starts_with(start, "u8'"))
+                                                    ? 2
+                                                    : *start == 'L' || (*start | 0x20) == 'u');
     if ((*quote == '"' || *quote == '\'') && scan_literal(quote)) {
         *kind = *quote == '"' ? TOKEN_STRING : TOKEN_CHARACTER;
         return scan_literal(quote);
     }
     if (is_digit(*start) || (*start == '.' && is_digit(start[1]))) {
         *kind = TOKEN_NUMBER;
-        return scan_number(start, has_dollars);
+        return scan_number(start, has_dollars, is_c23);
     }
     for (size_t length; (length = identifier_character(next, has_dollars));)
         next += length;
@@ -229,7 +234,7 @@ Token lex(Lexer *lexer) {
     lexer->at_line_start = false;
     // In assembly, the $ of an immediate operand is no part of the macro's name that follows it.
     bool has_dollars = !lexer->front->job->is_assembly && !lexer->front->options->no_dollars;
-    lexer->next = scan_token(token.text, has_dollars, &token.kind);
+    lexer->next = scan_token(token.text, has_dollars, lexer->front->options->standard > 2017, &token.kind);
     token.length = (uint32_t)(lexer->next - token.text);
     if (token.kind == TOKEN_IDENTIFIER && !lexer->is_skipping)
         token.name = intern_identifier(lexer->front, &token);

@@ -137,31 +137,6 @@ Entity *separate_inline_body(Parser *parser, Entity *entity) {
     return entity->inline_body = body;
 }
 
-const Type *library_function_type(Parser *parser, const char *name) {
-    static const char LETTERS[] = "vilLzfdepPsS";
-    static const TypeKind KINDS[] = {TYPE_VOID,          TYPE_INT,   TYPE_LONG,   TYPE_LONG_LONG,
-                                     TYPE_UNSIGNED_LONG, TYPE_FLOAT, TYPE_DOUBLE, TYPE_LONG_DOUBLE,
-                                     TYPE_VOID,          TYPE_VOID,  TYPE_CHAR,   TYPE_CHAR};
-    const LibraryFunction *known = find_library_function(name);
-    const CheckedFunction *checked = find_checked_function(name);
-    Type *function = NULL;
-    for (const char *letter = known     ? known->shape
-                              : checked ? checked->shape
-                                        : "";
-         *letter && *letter != '.'; letter++) {
-        const Type *type = basic_type(KINDS[strchr(LETTERS, *letter) - LETTERS]);
-        if (shape_type(*letter) == IR_PTR)
-            type = pointer_to(parser->front, qualified(parser->front, type, *letter < 'a' ? QUALIFIER_CONST : 0));
-        if (function)
-            PUSH(parser->arena, function->parameters, new_entity(parser, ENTITY_VARIABLE, NULL, type, (Position){0}));
-        else
-            function = derive_type(parser->front, TYPE_FUNCTION, type);
-        function->has_prototype = true;
-        function->is_variadic = letter[1] == '.';
-    }
-    return function;
-}
-
 static Entity *find_or_assume(Parser *parser, Name *name, const Type *type, Position position) {
     if (!name->linked) {
         new_linked_entity(parser, name, type, position)->is_implicit = true;
@@ -184,8 +159,7 @@ Entity *declare_implicitly(Parser *parser, const Token *token) {
                           token->position);
 }
 
-Expression *refer_to_library_function(Parser *parser, const char *name, Position position) {
-    const Type *type = library_function_type(parser, name);
+Expression *refer_to_function(Parser *parser, const char *name, const Type *type, Position position) {
     Expression *reference = make_reference(
         parser, find_or_assume(parser, intern(parser->front, name, strlen(name)), type, (Position){0}), position);
     reference->type = type;

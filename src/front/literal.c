@@ -25,10 +25,7 @@ static NumberLiteral read_real(Front *front, const Token *token, const char *tex
     while (choice < COUNT_OF(SUFFIXES) && strcasecmp(suffix, SUFFIXES[choice].suffix) != 0)
         choice++;
     if (choice == COUNT_OF(SUFFIXES))
-        error_at(front, token->position,
-                 strpbrk(suffix, "ijIJ") ? "'%s': complex numbers are not supported"
-                                         : "invalid suffix '%s' on a floating constant",
-                 suffix);
+        error_at(front, token->position, "invalid suffix '%s' on a floating constant", suffix);
     else if (is_hexadecimal && !strpbrk(text, "pP"))
         error_at(front, token->position, "a hexadecimal floating constant needs an exponent");
     else if ((literal.type = SUFFIXES[choice].type) != IR_F64)
@@ -40,10 +37,7 @@ static NumberLiteral read_real(Front *front, const Token *token, const char *tex
     return literal;
 }
 
-NumberLiteral read_number(Front *front, const Token *token) {
-    char buffer[64] = "";
-    const char *text =
-        token->length < sizeof buffer ? memcpy(buffer, token->text, token->length) : token_text(front, token);
+static NumberLiteral read_plain_number(Front *front, const Token *token, const char *text) {
     unsigned base = *text != '0' ? 10 : (text[1] | 0x20) == 'x' ? 16 : (text[1] | 0x20) == 'b' ? 2 : 8;
     if (base != 2 && strpbrk(text, base == 16 ? ".pP" : ".eE"))
         return read_real(front, token, text, base == 16);
@@ -75,6 +69,22 @@ NumberLiteral read_number(Front *front, const Token *token) {
             return literal;
     warn_at(front, WARNING_OTHER, token->position, "integer constant is too large for 'long long'");
     return literal; // __int128, as in GCC
+}
+
+NumberLiteral read_number(Front *front, const Token *token) {
+    char buffer[64], *text = token->length < sizeof buffer ? buffer : arena_allocate(&front->arena, token->length + 1);
+    size_t length = 0;
+    bool is_imaginary = false;
+    for (const char *next = token->text; next < token->text + token->length; next++) {
+        if (!is_imaginary && ((*next | 0x20) == 'i' || (*next | 0x20) == 'j'))
+            is_imaginary = true;
+        else if (*next != '\'') // C23's digit separator
+            text[length++] = *next;
+    }
+    text[length] = '\0';
+    NumberLiteral literal = read_plain_number(front, token, text);
+    literal.is_imaginary = is_imaginary;
+    return literal;
 }
 
 Encoding literal_encoding(const Token *token) {
@@ -170,12 +180,13 @@ NumberLiteral read_character(Front *front, const Token *token) {
     size_t width = encoding_width(encoding);
     NumberLiteral literal = {.type = encoding == ENCODING_UTF16   ? IR_U16
                                      : encoding == ENCODING_UTF32 ? IR_U32
+                                     : encoding == ENCODING_UTF8  ? IR_U8
                                                                   : IR_I32};
     Text units = {0};
     read_string(front, token, encoding, &units);
     size_t count = units.length / width;
     const unsigned char *bytes = (const unsigned char *)units.data;
-    if (count && width > 1)
+    if (count && encoding != ENCODING_PLAIN)
         literal.value = ir_number_from_bytes(literal.type, bytes + units.length - width);
     else if (count == 1)
         literal.value = ir_number_from_bytes(front->options->char_is_unsigned ? IR_U8 : IR_I8, bytes);

@@ -22,6 +22,7 @@ typedef struct Lowering {
     Function *function;
     Builder at;
     Instruction *result_place; // where a struct that is returned in memory goes
+    Instruction *returned;     // holds the result while cleanups run
     Builder prologue;          // runs once, before the body
     Block *dispatch;           // where computed gotos go, with their target in `goto_target`
     Instruction *goto_target;
@@ -80,6 +81,17 @@ Signature lower_signature(Lowering *lowering, const Type *result, const Type *co
 Instruction *lower_call(Lowering *lowering, Expression *call);
 Instruction *lower_va_arg(Lowering *lowering, Expression *reading);
 
+// ---- lower_atomic.c
+
+Instruction *load_atomically(Lowering *lowering, Place place);
+void store_atomically(Lowering *lowering, Place place, Instruction *value);
+Instruction *modify_atomically(Lowering *lowering, Place place, Expression *modification);
+
+// ---- lower_cleanup.c
+
+void run_cleanups(Lowering *lowering, const Cleanup *from, const Cleanup *to); // those whose scopes the way leaves
+void return_through_cleanups(Lowering *lowering, Cleanup *cleanup, Instruction *value);
+
 // ---- lower_asm.c
 
 void lower_extended_asm(Lowering *lowering, const AsmStatement *source, Position position);
@@ -89,6 +101,7 @@ void read_register(Lowering *lowering, Entity *variable); // a register variable
 
 void lower_statement(Lowering *lowering, Statement *statement);
 void lower_statements(Lowering *lowering, Statement *first);
+void emit_return(Lowering *lowering, Instruction *value);
 void emit_switch(Lowering *lowering, Instruction *value, const Case *cases, size_t count, Block *otherwise);
 void continue_in(Lowering *lowering, Block *block); // falls through into it
 void end_path(Lowering *lowering);                  // what follows the block's ending goes in an unreachable block

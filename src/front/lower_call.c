@@ -7,7 +7,7 @@ enum { GENERAL_OFFSET = 0, FLOAT_OFFSET = 4, OVERFLOW_AREA = 8, SAVE_AREA = 16, 
 // Empty structs are not passed at all. `named_count` is SIZE_MAX if the function is not variadic.
 Signature lower_signature(Lowering *lowering, const Type *result, const Type *const *parameters, size_t count,
                           size_t named_count) {
-    Signature signature = {classify_type(result), NEW_ARRAY(&lowering->unit->module->arena, Passing, count + 1),
+    Signature signature = {classify_result(result), NEW_ARRAY(&lowering->unit->module->arena, Passing, count + 1),
                            .is_variadic = named_count != SIZE_MAX};
     if (is_returned_in_memory(result))
         signature.result = signature.parameters[signature.count++] = (Passing){.type = IR_PTR};

@@ -151,7 +151,12 @@ static Instruction *lower_assignment(Lowering *lowering, Expression *assignment)
 static Instruction *lower_modification(Lowering *lowering, Expression *modification) {
     Place place = lower_place(lowering, modification->left);
     locate(lowering, modification->position);
+    if (is_atomic(place.type))
+        return modify_atomically(lowering, place, modification);
     Instruction *old = modification->third->bound = to_type(lowering, modification->type, load_place(lowering, place));
+    if (modification->is_postfix && is_complex(place.type))
+        old =
+            store_place(lowering, whole_place(lowering, new_temporary(lowering, place.type), modification->type), old);
     Instruction *stored = store_place(lowering, place, lower_value(lowering, modification->right));
     return modification->is_postfix ? old : to_type(lowering, modification->type, stored);
 }
@@ -189,6 +194,7 @@ static Instruction *lower_statement_expression(Lowering *lowering, Expression *e
     Instruction *value = expression->left ? lower_value(lowering, expression->left) : NULL;
     if (copy)
         value = store_place(lowering, whole_place(lowering, copy, expression->type), value);
+    run_cleanups(lowering, expression->block->cleanups, expression->block->outer_cleanups);
     close_scope(lowering);
     return value;
 }

@@ -121,6 +121,8 @@ static Instruction *field_value(Lowering *lowering, Place place, Instruction *lo
 }
 
 Instruction *load_place(Lowering *lowering, Place place) {
+    if (is_atomic(place.type))
+        return load_atomically(lowering, place);
     if (place.bit_field)
         return field_value(lowering, place,
                            operate(lowering, OP_SHIFT_RIGHT, load_carrier(lowering, place),
@@ -158,6 +160,10 @@ static Instruction *store_bit_field(Lowering *lowering, Place place, Instruction
 Instruction *store_place(Lowering *lowering, Place place, Instruction *value) {
     if (place.bit_field)
         return store_bit_field(lowering, place, value);
+    if (is_atomic(place.type)) {
+        store_atomically(lowering, place, value);
+        return value;
+    }
     if (!is_record(place.type))
         describe_access(ir_store(&lowering->at, place.address, value), place);
     else if (size_of(place.type))
@@ -195,7 +201,8 @@ void lower_initializer(Lowering *lowering, Instruction *address, const Type *typ
             values[i] = item->repeats                    ? values[item->repeats - 1]
                         : item->type->kind == TYPE_ARRAY ? lower_place(lowering, item->value).address
                                                          : lower_value(lowering, item->value);
-        Place place = whole_place(lowering, ir_offset(&lowering->at, address, (int64_t)item->offset), item->type);
+        Place place = whole_place(lowering, ir_offset(&lowering->at, address, (int64_t)item->offset),
+                                  without_atomic(lowering->unit->front, item->type));
         if (!item->value || item->type->kind == TYPE_ARRAY) {
             uint64_t size = size_of(item->type),
                      given = item->value

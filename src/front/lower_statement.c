@@ -63,6 +63,7 @@ static void lower_loop(Lowering *lowering, Statement *loop) {
     else
         ir_jump(&lowering->at, top);
     lowering->at.block = block_of(lowering, loop->end);
+    run_cleanups(lowering, loop->cleanups, loop->outer_cleanups);
 }
 
 static int compare_cases(const void *left, const void *right) {
@@ -136,7 +137,7 @@ static void lower_dispatch(Lowering *lowering) {
     ir_emit(&lowering->at, OP_UNREACHABLE, IR_VOID, NULL, NULL);
 }
 
-static void emit_return(Lowering *lowering, Instruction *value) {
+void emit_return(Lowering *lowering, Instruction *value) {
     const Type *type = lowering->body->entity->type->target;
     Passing result = lowering->function->signature.result;
     if (lowering->result_place) {
@@ -164,6 +165,7 @@ void lower_statement(Lowering *lowering, Statement *statement) {
         if (statement->is_scope)
             open_scope(lowering);
         lower_statements(lowering, statement->body);
+        run_cleanups(lowering, statement->cleanups, statement->outer_cleanups);
         if (statement->is_scope)
             close_scope(lowering);
         break;
@@ -199,13 +201,15 @@ void lower_statement(Lowering *lowering, Statement *statement) {
         emit_fact(lowering, statement, statement->fact);
         break;
     case STATEMENT_GOTO:
+        run_cleanups(lowering, statement->cleanups, statement->label->cleanups);
         ir_jump(&lowering->at, block_of(lowering, statement->label));
         end_path(lowering);
         break;
     case STATEMENT_RETURN:
         value = statement->value ? lower_value(lowering, statement->value) : NULL;
         locate(lowering, statement->position);
-        emit_return(lowering, value);
+        statement->cleanups ? return_through_cleanups(lowering, statement->cleanups, value)
+                            : emit_return(lowering, value);
         end_path(lowering);
         break;
     }
@@ -240,7 +244,9 @@ static void start_function(Lowering *lowering, Symbol *symbol) {
         if (is_record(passed[i]))
             parameter->address = value;
         else
-            store_place(lowering, whole_place(lowering, variable_address(lowering, parameter), parameter->type),
+            store_place(lowering,
+                        whole_place(lowering, variable_address(lowering, parameter),
+                                    without_atomic(lowering->unit->front, parameter->type)),
                         ir_convert(&lowering->at, parameter->type->machine, value));
     }
     Block *entry = lowering->at.block;

@@ -39,7 +39,11 @@ Expression *make_unary(Parser *parser, int token_kind, Expression *operand, Posi
         (token_kind == '+' ||
          (result = make_vector_operation(parser, token_kind == '-' ? OP_NEGATE : OP_NOT, value, NULL, position))))
         return result;
-    if (!(token_kind == '!' ? is_scalar : token_kind == '~' ? is_integer : is_arithmetic)(value->type))
+    if (is_complex(value->type) && token_kind != '!')
+        return token_kind == '+' ? value : negate_complex(parser, value, token_kind == '~', position);
+    if (!is_complex(value->type) && !(token_kind == '!'   ? is_scalar
+                                      : token_kind == '~' ? is_integer
+                                                          : is_arithmetic)(value->type))
         reject(parser->front, position, "unary '%c' cannot be applied to '%s'", token_kind,
                type_text(parser->front, value->type));
     if (token_kind == '!')
@@ -171,7 +175,9 @@ Expression *make_binary(Parser *parser, int token_kind, Expression *left, Expres
     const Type *first = left->type, *second = right->type;
     bool compares = OPCODES[opcode].flags & OPCODE_COMPARES, takes_floats = compares || opcode <= OP_DIVIDE;
     Expression *extended =
-        is_vector(first) || is_vector(second) ? make_vector_operation(parser, opcode, left, right, position) : NULL;
+        is_vector(first) || is_vector(second)     ? make_vector_operation(parser, opcode, left, right, position)
+        : is_complex(first) || is_complex(second) ? make_complex_operation(parser, opcode, left, right, position)
+                                                  : NULL;
     if (extended)
         return extended;
     if (takes_floats ? is_arithmetic(first) && is_arithmetic(second) : is_integer(first) && is_integer(second))
@@ -195,6 +201,8 @@ static const Type *conditional_type(Parser *parser, const Expression *left, cons
     const Type *first = left->type, *second = right->type;
     if (is_arithmetic(first) && is_arithmetic(second))
         return common_type(first, second);
+    if (is_number(first) && is_number(second))
+        return common_complex_type(parser, first, second);
     if (first->kind == TYPE_VOID || second->kind == TYPE_VOID) {
         if (first->kind != second->kind)
             warn_at(front, WARNING_PEDANTIC, position, "only one side of this '?:' is void");

@@ -40,6 +40,7 @@ typedef struct Surroundings {
     uint32_t constant_depth; // within an expression that must be a constant
     Statement *loop, *breakable, *in_switch;
     const Barrier *barrier, *switch_barrier;
+    Cleanup *cleanups;
 } Surroundings;
 
 typedef struct SavedPacking {
@@ -51,14 +52,15 @@ typedef struct Parser {
     Front *front;
     Arena *arena;
     Unit *unit;
-    Token token, ahead;
-    bool has_ahead;
+    Token token, ahead, after_bracket;
+    bool has_ahead, has_after_bracket;
     Position previous_end, block_end;
     long brace_depth, parenthesis_depth;
     size_t tokens_read;
     Surroundings at;
     VECTOR(Binding *) bindings;
     const Type *plain_char, *va_list;
+    Map complex_types;         // by spelling
     Expression *pending_sizes; // computes the sizes of the variable-length arrays just declared
 
     uint32_t packing;
@@ -151,6 +153,9 @@ const Type *parse_enum(Parser *parser, Specifiers *specifiers);
 const Member *find_member(const Record *record, const Name *name); // perhaps an anonymous one that holds it
 _Noreturn void reject_member(Parser *parser, Position position, const Type *type, const Name *name);
 void parse_attributes(Parser *parser, Attributes *attributes);
+static inline bool at_standard_attributes(const Parser *parser) { // "[[" is read as a spelling of __attribute__
+    return at(parser, KEYWORD_ATTRIBUTE) && !parser->token.name;
+}
 void merge_attributes(Arena *arena, Attributes *into, const Attributes *from);
 const Type *apply_type_attributes(Parser *parser, const Type *type, const Attributes *attributes, bool names_type);
 uint32_t parse_alignment(Parser *parser);
@@ -246,6 +251,7 @@ Expression *make_size(Parser *parser, const Type *type, Position position);
 Expression *make_address(Parser *parser, Expression *operand, const Type *type, Position position); // unchecked
 Expression *make_address_of(Parser *parser, Expression *operand, Position position);
 Expression *make_dereference(Parser *parser, Expression *pointer, Position position);
+Expression *select_member(Parser *parser, Expression *record, const Member *member, Position position); // unchecked
 Expression *make_member(Parser *parser, Expression *record, const Name *name, Position position);
 Expression *make_assignment(Parser *parser, Expression *target, Expression *value, Position position);
 Expression *make_modification(Parser *parser, int token_kind, Expression *target, Expression *value, Position position);
@@ -267,6 +273,20 @@ Expression *make_vector_operation(Parser *parser, Opcode opcode, Expression *lef
                                   Position position);
 Expression *make_vector_subscript(Parser *parser, Expression *vector, Expression *index, Position position);
 
+// ---- complex.c
+
+const Type *complex_of(Parser *parser, const Type *part);
+const Type *common_complex_type(Parser *parser, const Type *left, const Type *right);
+Expression *make_complex(Parser *parser, Expression *real, Expression *imaginary, Position position);
+Expression *make_part(Parser *parser, Expression *operand, bool is_imaginary, Position position);
+Expression *convert_complex(Parser *parser, Expression *value, const Type *type); // one of the two is complex
+Expression *negate_complex(Parser *parser, Expression *value, bool conjugates, Position position);
+// NULL if the operands do not suit.
+Expression *make_complex_operation(Parser *parser, Opcode opcode, Expression *left, Expression *right,
+                                   Position position);
+// Does the work of creal, cimag or conj.
+Expression *apply_complex_function(Parser *parser, const char *name, Expression *argument, Position position);
+
 // ---- The builtins (builtin*.c)
 
 typedef struct Builtin {
@@ -283,11 +303,12 @@ typedef struct Builtin {
 
 enum { PARSES_ITSELF = -1 };
 
-extern const Builtin NUMERIC_BUILTINS[], ATOMIC_BUILTINS[], QUERY_BUILTINS[],
+extern const Builtin COMPLEX_BUILTINS[], NUMERIC_BUILTINS[], ATOMIC_BUILTINS[], QUERY_BUILTINS[],
     VECTOR_BUILTINS[]; // each ends with a NULL name
 void register_builtins(Front *front);
 Expression *parse_builtin(Parser *parser, const Token *name);
 const Type *library_function_type(Parser *parser, const char *name); // NULL if it is not known
+Expression *refer_to_function(Parser *parser, const char *name, const Type *type, Position position);
 Expression *refer_to_library_function(Parser *parser, const char *name, Position position);
 // Marks a pointer into an array member with that member's size, for __builtin_object_size.
 Expression *mark_subobject(Parser *parser, Expression *pointer);

@@ -7,8 +7,9 @@
 
 // GNU C 12 is claimed because glibc otherwise defines __attribute__ away, and packed structs would change size.
 static const char TARGET_MACROS[] =
-    "__hunch__=1;__STDC_NO_ATOMICS__=1;__GCC_ASM_FLAG_OUTPUTS__=1;__SIZEOF_FLOAT80__=16;"
-    "__STDC_NO_COMPLEX__=1;__STDC_IEC_559__=1;__STDC_ISO_10646__=201706L;__GCC_IEC_559=2;__GCC_IEC_559_COMPLEX=0;"
+    "__hunch__=1;__GCC_ASM_FLAG_OUTPUTS__=1;__SIZEOF_FLOAT80__=16;"
+    "__STDC_IEC_559_COMPLEX__=1;__STDC_IEC_60559_COMPLEX__=201404L;__STDC_IEC_559__=1;__STDC_ISO_10646__=201706L;__GCC_"
+    "IEC_559=2;__GCC_IEC_559_COMPLEX=2;"
     "__GNUC__=12;__GNUC_MINOR__=2;__GNUC_PATCHLEVEL__=0;__VERSION__=\"hunch " HUNCH_VERSION "\";"
     "__x86_64__=1;__x86_64=1;__amd64__=1;__amd64=1;__linux__=1;__linux=1;__gnu_linux__=1;__unix__=1;__unix=1;"
     "__ELF__=1;__LP64__=1;_LP64=1;__USER_LABEL_PREFIX__=;__REGISTER_PREFIX__=;__CHAR_BIT__=8;__BIGGEST_ALIGNMENT__=16;"
@@ -148,9 +149,11 @@ static void enter_generated(Preprocessor *preprocessor, Source source, void (*ge
 }
 
 void start_preprocessor(Front *front) {
-    static const char *const SPECIAL_NAMES[] = {
-        "__FILE__", "__FILE_NAME__", "__BASE_FILE__",      "__LINE__",        "__COUNTER__",  "__INCLUDE_LEVEL__",
-        "_Pragma",  "__has_include", "__has_include_next", "__has_attribute", "__has_builtin"};
+    static const char *const SPECIAL_NAMES[] = {"__FILE__",        "__FILE_NAME__",     "__BASE_FILE__",
+                                                "__LINE__",        "__COUNTER__",       "__INCLUDE_LEVEL__",
+                                                "_Pragma",         "__has_include",     "__has_include_next",
+                                                "__has_attribute", "__has_c_attribute", "__has_cpp_attribute",
+                                                "__has_builtin"};
     static const Source BUILT_IN = {.name = BUILT_IN_NAME};
     Preprocessor *preprocessor = front->preprocessor = NEW(&front->arena, Preprocessor);
     preprocessor->front = front;

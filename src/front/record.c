@@ -65,6 +65,7 @@ static void parse_bit_width(Parser *parser, Member *member) {
     Position position = parser->token.position;
     Int128 width = parse_integer_constant(parser);
     const char *complaint = !is_integer(member->type) ? "must have an integer type"
+                            : is_atomic(member->type) ? "cannot be _Atomic"
                             : width < 0               ? "has a negative width"
                             : width > (member->type->kind == TYPE_BOOL ? 1 : 8 * size_of(member->type))
                                 ? "is wider than its type"

@@ -67,6 +67,28 @@ static const Type *parse_typeof(Parser *parser) {
     return type;
 }
 
+static const Type *make_atomic(Parser *parser, const Type *type, Position position) {
+    if (type->kind == TYPE_ARRAY || type->kind == TYPE_FUNCTION)
+        reject(parser->front, position, "'%s' cannot be _Atomic", type_text(parser->front, type));
+    return qualified(parser->front, type, QUALIFIER_ATOMIC);
+}
+
+// atomic: "_Atomic" "(" type-name ")"
+static const Type *parse_atomic(Parser *parser) {
+    Position position = parser->token.position;
+    advance(parser);
+    expect(parser, '(');
+    const Type *type = parse_type_name(parser);
+    expect(parser, ')');
+    return make_atomic(parser, type, position);
+}
+
+static const Type *make_complex_type(Parser *parser, const Type *part, Position position) {
+    if (!part || part->record || part->kind == TYPE_BOOL || !(is_arithmetic(part) || part->kind == TYPE_UNSUPPORTED))
+        reject(parser->front, position, "'_Complex' needs an integer or floating type");
+    return complex_of(parser, part);
+}
+
 static void parse_alignas(Parser *parser, Specifiers *specifiers) {
     advance(parser);
     expect(parser, '(');
@@ -114,6 +136,7 @@ Specifiers parse_specifiers(Parser *parser, bool allows_storage) {
     Specifiers specifiers = {.position = parser->token.position};
     uint64_t keywords = 0;
     unsigned qualifiers = 0, named_types = 0;
+    bool has_two_parts = false;
     enter_nesting(parser);
     for (bool is_valid = true;;) {
         int kind = parser->token.kind;
@@ -123,8 +146,12 @@ Specifiers parse_specifiers(Parser *parser, bool allows_storage) {
             specifiers.is_explicitly_signed |= kind == KEYWORD_SIGNED;
             is_valid = combine_keywords(parser, keywords);
             advance(parser);
-        } else if (kind == KEYWORD_COMPLEX || kind == KEYWORD_ATOMIC) {
-            fatal_at(parser->front, position, "'%s' is not supported", parser->token.name->text);
+        } else if (accept(parser, KEYWORD_COMPLEX)) {
+            is_valid = !has_two_parts;
+            has_two_parts = true;
+        } else if (kind == KEYWORD_ATOMIC && peek(parser)->kind == '(') {
+            specifiers.type = parse_atomic(parser);
+            named_types++;
         } else if (kind >= KEYWORD_STRUCT && kind <= KEYWORD_TYPEOF) {
             specifiers.type = kind == KEYWORD_TYPEOF
                                   ? parse_typeof(parser)
@@ -132,7 +159,7 @@ Specifiers parse_specifiers(Parser *parser, bool allows_storage) {
             named_types++;
         } else if (accept(parser, KEYWORD_AUTO_TYPE)) {
             named_types++;
-        } else if (kind >= KEYWORD_CONST && kind <= KEYWORD_RESTRICT) {
+        } else if (kind >= KEYWORD_CONST && kind <= KEYWORD_ATOMIC) {
             qualifiers |= 1U << (kind - KEYWORD_CONST);
             advance(parser);
         } else if (kind == KEYWORD_ATTRIBUTE) {
@@ -155,9 +182,15 @@ Specifiers parse_specifiers(Parser *parser, bool allows_storage) {
             reject(parser->front, position, "this type specifier cannot be combined with the one before it");
     }
     leave_nesting(parser);
+    if (has_two_parts && !keywords && !named_types)
+        keywords = ONE(DOUBLE);
     specifiers.lacks_type = !keywords && !named_types;
     if (!named_types)
         specifiers.type = combine_keywords(parser, keywords);
+    if (has_two_parts)
+        specifiers.type = make_complex_type(parser, specifiers.type, specifiers.position);
+    if (specifiers.type && (qualifiers & QUALIFIER_ATOMIC))
+        specifiers.type = make_atomic(parser, specifiers.type, specifiers.position);
     specifiers.qualifiers = qualifiers;
     if (!specifiers.type) {
         if (!allows_storage)

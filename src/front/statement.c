@@ -8,6 +8,7 @@ static Statement *parse_statement(Parser *parser);
 Statement *new_statement(Parser *parser, StatementKind kind, Position position) {
     Statement *statement = NEW(parser->arena, Statement);
     statement->kind = kind;
+    statement->cleanups = statement->outer_cleanups = parser->at.cleanups;
     statement->position = position;
     return statement;
 }
@@ -15,6 +16,7 @@ Statement *new_statement(Parser *parser, StatementKind kind, Position position) 
 static Label *new_label(Parser *parser, Name *name) {
     Label *label = NEW(parser->arena, Label);
     label->position = parser->token.position;
+    label->cleanups = parser->at.cleanups;
     if ((label->name = name)) {
         PUSH(parser->arena, parser->labels, ((SavedLabel){label, name->label}));
         name->label = label;
@@ -104,6 +106,7 @@ static Statement *accept_label(Parser *parser) {
     label->is_defined = true;
     label->position = statement->position;
     label->barrier = parser->at.barrier;
+    label->cleanups = parser->at.cleanups;
     expect(parser, ':');
     Attributes attributes = {0};
     parse_attributes(parser, &attributes);
@@ -120,6 +123,11 @@ static bool at_declaration(Parser *parser) {
     // Two words in a row are a declaration with a misspelled type.
     return peek(parser)->kind != ':' && (starts_declaration(&parser->token) ||
                                          (!parser->token.name->ordinary && peek(parser)->kind == TOKEN_IDENTIFIER));
+}
+
+static void end_cleanups(Parser *parser, Statement *statement) {
+    statement->cleanups = parser->at.cleanups;
+    parser->at.cleanups = statement->outer_cleanups;
 }
 
 // block-item: label | declaration | statement
@@ -157,6 +165,7 @@ Statement *parse_block(Parser *parser, bool opens_scope) {
     if (opens_scope)
         leave_scope(parser);
     parser->at.barrier = barrier;
+    end_cleanups(parser, block);
     parser->pending_sizes = outer_sizes;
     parser->block_end = parser->token.position;
     advance(parser);
@@ -224,6 +233,7 @@ static void parse_for(Parser *parser, Statement *loop) {
     loop->step = at(parser, ')') ? NULL : discard(parser, parse_expression(parser));
     expect(parser, ')');
     parse_loop_body(parser, loop);
+    end_cleanups(parser, loop);
 }
 
 static int compare_cases(const void *left, const void *right) {

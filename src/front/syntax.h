@@ -43,7 +43,8 @@ typedef enum TypeKind {
     TYPE_UNION
 } TypeKind;
 
-enum { QUALIFIER_CONST = 1, QUALIFIER_VOLATILE = 2, QUALIFIER_RESTRICT = 4 };
+enum { QUALIFIER_CONST = 1, QUALIFIER_VOLATILE = 2, QUALIFIER_RESTRICT = 4, QUALIFIER_ATOMIC = 8 };
+enum { SEQUENTIALLY_CONSISTENT = 5 }; // the memory order of an _Atomic object
 
 typedef struct Member {
     Name *name;
@@ -65,6 +66,7 @@ typedef struct Record {
     uint64_t size;
     uint32_t alignment, depth;
     bool is_complete, is_being_defined, has_const_member, has_flexible_member, is_transparent, may_alias;
+    bool is_complex; // the two members are a number's parts
 } Record;
 
 struct Type {
@@ -95,6 +97,7 @@ typedef struct Attributes {
     const char *section, *alias, *assembler_name, *call_error, *call_warning;
     const char *options;  // as in Symbol
     const char *versions; // the names of `symver`, separated by spaces
+    Entity *cleanup;
 } Attributes;
 
 typedef enum EntityKind { ENTITY_VARIABLE, ENTITY_FUNCTION, ENTITY_TYPEDEF, ENTITY_ENUMERATOR } EntityKind;
@@ -132,10 +135,19 @@ struct Entity {
     Entity *inline_body;  // what a call of this function by name calls instead
 };
 
+// A variable's `cleanup`, linked to those of the variables that were in scope before it.
+typedef struct Cleanup {
+    struct Cleanup *outer;
+    uint32_t depth;
+    Expression *call;
+    Block *on_return; // makes the call, then those of `outer`, and returns
+} Cleanup;
+
 typedef struct Label {
     Name *name;
     Position position;
     const struct Barrier *barrier;
+    Cleanup *cleanups; // in scope here
     bool is_defined, is_used;
     uint32_t number; // from 1, if its address is taken
     Block *block;
@@ -179,6 +191,7 @@ struct Expression {
         };
         const Member *member;
         int64_t scale;
+        Expression *change; // of an atomic modification that one instruction does: the operand of `opcode`
         double probability;
         struct {
             const Expressions *arguments;
@@ -222,6 +235,7 @@ struct Statement {
     Label *end;                  // where `break` goes
     Entity *entity;
     Initializer *initializer;
+    Cleanup *cleanups, *outer_cleanups; // in scope at a jump, or at the end of a block or loop; and after that end
     VECTOR(Case) cases;
     bool tests_last; // a do loop
     bool is_scope;   // a block in braces
@@ -248,7 +262,8 @@ const Type *integer_type(uint64_t size, bool is_signed);
 Type *copy_type(Front *front, const Type *type);
 const Type *qualified(Front *front, const Type *type, unsigned qualifiers); // adds them
 const Type *unqualified(Front *front, const Type *type);
-unsigned qualifiers_of(const Type *type); // an array's are its element's
+const Type *without_atomic(Front *front, const Type *type); // initialization is an ordinary store
+unsigned qualifiers_of(const Type *type);                   // an array's are its element's
 Type *derive_type(Front *front, TypeKind kind, const Type *target);
 const Type *pointer_to(Front *front, const Type *target);
 const Type *array_of(Front *front, const Type *element, uint64_t length);
@@ -275,12 +290,20 @@ static inline bool is_scalar(const Type *type) { return is_arithmetic(type) || i
 static inline bool is_vector(const Type *type) { return type->kind == TYPE_VECTOR; }
 static inline bool is_record(const Type *type) { return type->kind == TYPE_STRUCT || type->kind == TYPE_UNION; }
 static inline bool is_aggregate(const Type *type) { return is_record(type) || type->kind == TYPE_ARRAY; }
+static inline bool is_complex(const Type *type) { return type->record && type->record->is_complex; }
+static inline bool is_number(const Type *type) { return is_arithmetic(type) || is_complex(type); }
+static inline const Type *part_type(const Type *type) {
+    return is_complex(type) ? type->record->members.items[0].type : type;
+}
+static inline bool is_atomic(const Type *type) { return type->qualifiers & QUALIFIER_ATOMIC; }
+static inline bool has_atomic_word(uint64_t size) { return size && size <= 16 && !(size & (size - 1)); }
 
 // ---- layout.c and abi.c
 
 // `packing` is the limit set by #pragma pack, or 0. Returns false if the record is too large.
 bool lay_out_record(Record *record, bool is_union, const Attributes *attributes, uint32_t packing);
 Passing classify_type(const Type *type); // IR_VOID for void and for empty records
+Passing classify_result(const Type *type);
 bool is_returned_in_memory(const Type *type);
 
 // ---- function_options.c

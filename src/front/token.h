@@ -17,15 +17,16 @@
 #define KEYWORDS(X) \
     X(VOID, "void") X(BOOL, "_Bool") X(CHAR, "char") X(SHORT, "short") X(INT, "int") X(LONG, "long") \
     X(FLOAT, "float") X(DOUBLE, "double") X(SIGNED, "signed") X(UNSIGNED, "unsigned") X(INT128, "__int128") \
-    X(COMPLEX, "_Complex") X(ATOMIC, "_Atomic") X(STRUCT, "struct") X(UNION, "union") X(ENUM, "enum") \
+    X(COMPLEX, "_Complex") X(STRUCT, "struct") X(UNION, "union") X(ENUM, "enum") \
     X(TYPEOF, "__typeof__") X(AUTO_TYPE, "__auto_type") X(CONST, "const") X(VOLATILE, "volatile") \
-    X(RESTRICT, "__restrict") X(ATTRIBUTE, "__attribute__") X(ALIGNAS, "_Alignas") \
+    X(RESTRICT, "__restrict") X(ATOMIC, "_Atomic") X(ATTRIBUTE, "__attribute__") X(ALIGNAS, "_Alignas") \
     X(TYPEDEF, "typedef") X(EXTERN, "extern") X(STATIC, "static") X(AUTO, "auto") X(REGISTER, "register") \
     X(THREAD_LOCAL, "_Thread_local") X(INLINE, "__inline") X(NORETURN, "_Noreturn") \
     X(STATIC_ASSERT, "_Static_assert") X(EXTENSION, "__extension__") X(ASM, "__asm__") X(LABEL, "__label__") \
     X(IF, "if") X(ELSE, "else") X(SWITCH, "switch") X(CASE, "case") X(DEFAULT, "default") X(WHILE, "while") \
     X(DO, "do") X(FOR, "for") X(GOTO, "goto") X(CONTINUE, "continue") X(BREAK, "break") X(RETURN, "return") \
-    X(SIZEOF, "sizeof") X(ALIGNOF, "_Alignof") X(GENERIC, "_Generic") X(FUNCTION_NAME, "__func__")
+    X(SIZEOF, "sizeof") X(ALIGNOF, "_Alignof") X(GENERIC, "_Generic") X(FUNCTION_NAME, "__func__") \
+    X(REAL, "__real__") X(IMAGINARY, "__imag__")
 
 // A punctuator of one character is that character.
 typedef enum TokenKind {
@@ -209,7 +210,7 @@ typedef enum Encoding { ENCODING_PLAIN, ENCODING_UTF8, ENCODING_UTF16, ENCODING_
 
 typedef struct NumberLiteral {
     IrType type;
-    bool is_long_long;
+    bool is_long_long, is_imaginary;
     Number value;
 } NumberLiteral;
 
@@ -225,6 +226,7 @@ void read_string(Front *front, const Token *token, Encoding encoding, Text *unit
 int binary_precedence(int token_kind); // 0 if it is no binary operator
 Opcode binary_opcode(int token_kind);  // of a compound assignment too
 bool is_known_attribute(const char *name);
+uint32_t standard_attribute_date(const char *name); // 0 if C23 has no such attribute
 bool is_known_builtin(const char *name);
 
 #endif

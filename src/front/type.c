@@ -67,6 +67,11 @@ const Type *unqualified(Front *front, const Type *type) {
     return copy;
 }
 
+const Type *without_atomic(Front *front, const Type *type) {
+    return is_atomic(type) ? qualified(front, unqualified(front, type), type->qualifiers & ~(unsigned)QUALIFIER_ATOMIC)
+                           : type;
+}
+
 Type *derive_type(Front *front, TypeKind kind, const Type *target) {
     Type *type = NEW(&front->arena, Type);
     type->kind = kind;
@@ -113,6 +118,8 @@ uint64_t size_of(const Type *type) {
 }
 
 uint32_t alignment_of(const Type *type) {
+    if (is_atomic(type) && has_atomic_word(size_of(type)))
+        return MAXIMUM(type->alignment, (uint32_t)size_of(type));
     if (type->alignment)
         return type->alignment;
     if (type->kind == TYPE_ARRAY)
@@ -201,7 +208,8 @@ static const char *spell_type(Front *front, const Type *type, const char *inside
     if (!*budget)
         return "...";
     --*budget;
-    const char *qualifiers = arena_format(arena, "%s%s%s", type->qualifiers & QUALIFIER_CONST ? "const " : "",
+    const char *qualifiers = arena_format(arena, "%s%s%s%s", is_atomic(type) ? "_Atomic " : "",
+                                          type->qualifiers & QUALIFIER_CONST ? "const " : "",
                                           type->qualifiers & QUALIFIER_VOLATILE ? "volatile " : "",
                                           type->qualifiers & QUALIFIER_RESTRICT ? "restrict " : "");
     if (type->kind == TYPE_POINTER) {
