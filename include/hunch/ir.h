@@ -107,7 +107,8 @@ enum {
     X(EXTRACT,     "extract",      1, OPCODE_PURE, 1, 4)                 /* lane number `index` */ \
     X(INSERT,      "insert",       2, OPCODE_PURE, 1, 4)                 /* vector, new lane number `index` */ \
     X(EXTENDED_ASM, "extended_asm", -1, OPCODE_EFFECT | OPCODE_READS, 2, 6) /* gives 0, or the label taken from 1 */ \
-    X(ASM_OUTPUT,  "asm_output",   1, 0, 0, 0)                           /* operand number `index` of that asm */
+    X(ASM_OUTPUT,  "asm_output",   1, 0, 0, 0)                           /* operand number `index` of that asm */ \
+    X(SIMD_EFFECT, "simd_effect", -1, OPCODE_EFFECT | OPCODE_READS, 4, 5) /* an intrinsic that is not pure */
 
 typedef enum Opcode {
 #define X(name, ...) OP_##name,

@@ -174,6 +174,7 @@ static void report_forbidden_calls(const Plan *plan) {
 void back_emit_assembly(Module *module, const BackOptions *options, Text *assembly) {
     Plan plan = {.module = module, .options = options};
     make_plan(&plan);
+    check_intrinsics(&plan);
     refuse_queries(&plan);
     Run *runs = NEW_ARRAY(&plan.arena, Run, plan.partitions.count);
     text_add(assembly, "\t.file\t");

@@ -136,6 +136,13 @@ gcc_jit_rvalue *emit_extended_asm(Emitter *emitter, const Instruction *instructi
 
 enum { MOST_LANES = 64 };
 gcc_jit_rvalue *emit_vector_operation(Emitter *emitter, const Instruction *instruction);
+gcc_jit_rvalue *view_as(Emitter *emitter, gcc_jit_rvalue *value, gcc_jit_type *type);
+gcc_jit_rvalue *from_lanes(Emitter *emitter, IrType vector, IrType lane, gcc_jit_rvalue **lanes);
+gcc_jit_rvalue *splat(Emitter *emitter, IrType vector, IrType lane, gcc_jit_rvalue *value);
+// A lane may itself be a vector.
+gcc_jit_rvalue *extract_lane(Emitter *emitter, IrType vector, IrType lane, gcc_jit_rvalue *value, uint32_t index);
+gcc_jit_rvalue *insert_lane(Emitter *emitter, IrType vector, IrType lane, gcc_jit_rvalue *value, uint32_t index,
+                            gcc_jit_rvalue *new_lane);
 
 // ---- frame.c
 
@@ -147,6 +154,11 @@ gcc_jit_rvalue *emit_slot(Emitter *emitter, const Instruction *slot);
 void store_anywhere(Emitter *emitter, gcc_jit_rvalue *address, IrType type, gcc_jit_rvalue *value);
 bool load_is_expression(const Emitter *emitter, const Instruction *load);
 gcc_jit_rvalue *emit_memory_access(Emitter *emitter, const Instruction *access);
+
+// ---- intrinsics.c
+
+void check_intrinsics(const Plan *plan); // fails at one that cannot be emitted
+gcc_jit_rvalue *emit_intrinsic(Emitter *emitter, const Instruction *instruction);
 
 // ---- variadic.c
 

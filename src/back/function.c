@@ -79,7 +79,8 @@ static gcc_jit_rvalue *emit_instruction(Body *body, const Instruction *instructi
     case OP_PHI:
         return gcc_jit_lvalue_as_rvalue(body->phi_inputs[instruction->id]);
     case OP_SIMD:
-        return emit_simd(emitter, instruction);
+    case OP_SIMD_EFFECT:
+        return emit_intrinsic(emitter, instruction);
     case OP_LANEWISE:
     case OP_VECTOR:
     case OP_EXTRACT:
@@ -116,7 +117,8 @@ static gcc_jit_rvalue *emit_instruction(Body *body, const Instruction *instructi
     }
 }
 
-// A load can move down to its user only if nothing between them has an effect.
+// A load can move down to its user only if nothing between them has an effect. An intrinsic stays where it is,
+// since the rounding mode may change.
 static void choose_deferred(Body *body, const Function *function) {
     const uint32_t *uses = ir_count_uses(&body->arena, function);
     typedef struct {
@@ -131,7 +133,7 @@ static void choose_deferred(Body *body, const Function *function) {
             unsigned flags = OPCODES[value->opcode].flags;
             bool can_move = value->opcode == OP_LOAD
                                 ? load_is_expression(body->emitter, value) && use.effects_after == effects_after
-                                : flags & OPCODE_PURE;
+                                : (flags & OPCODE_PURE) && value->opcode != OP_SIMD;
             body->is_deferred[value->id] =
                 can_move && uses[value->id] == 1 && use.block == block && use.depth < DEEPEST_EXPRESSION;
             effects_after += (flags & OPCODE_EFFECT) || (value->opcode == OP_LOAD && value->memory.is_volatile);

@@ -1,17 +1,17 @@
 // Vectors. The IR's have only a size, so each instruction views its operands as its own lanes, which costs nothing.
 #include "emitter.h"
 
-static gcc_jit_rvalue *view(Emitter *emitter, gcc_jit_rvalue *value, gcc_jit_type *type) {
+gcc_jit_rvalue *view_as(Emitter *emitter, gcc_jit_rvalue *value, gcc_jit_type *type) {
     return gcc_jit_rvalue_get_type(value) == type ? value
                                                   : gcc_jit_context_new_bitcast(emitter->jit, NULL, value, type);
 }
 
-static gcc_jit_rvalue *from_lanes(Emitter *emitter, IrType vector, IrType lane, gcc_jit_rvalue **lanes) {
+gcc_jit_rvalue *from_lanes(Emitter *emitter, IrType vector, IrType lane, gcc_jit_rvalue **lanes) {
     return gcc_jit_context_new_rvalue_from_vector(emitter->jit, NULL, lanes_type(emitter, vector, lane),
                                                   ir_type_size(vector) / ir_type_size(lane), lanes);
 }
 
-static gcc_jit_rvalue *splat(Emitter *emitter, IrType vector, IrType lane, gcc_jit_rvalue *value) {
+gcc_jit_rvalue *splat(Emitter *emitter, IrType vector, IrType lane, gcc_jit_rvalue *value) {
     gcc_jit_rvalue *lanes[MOST_LANES];
     for (uint32_t i = 0; i < MOST_LANES; i++)
         lanes[i] = value;
@@ -20,7 +20,7 @@ static gcc_jit_rvalue *splat(Emitter *emitter, IrType vector, IrType lane, gcc_j
 
 static gcc_jit_lvalue *in_local(Emitter *emitter, IrType vector, IrType lane, gcc_jit_rvalue *value) {
     gcc_jit_lvalue *local = new_local(emitter, lanes_type(emitter, vector, lane), NULL);
-    assign(emitter, local, view(emitter, value, lanes_type(emitter, vector, lane)));
+    assign(emitter, local, view_as(emitter, value, lanes_type(emitter, vector, lane)));
     return local;
 }
 
@@ -29,6 +29,18 @@ static gcc_jit_lvalue *lane_in(Emitter *emitter, gcc_jit_lvalue *local, IrType l
     gcc_jit_rvalue *first =
         cast(emitter, gcc_jit_lvalue_get_address(local, NULL), gcc_jit_type_get_pointer(emitter->types[lane]));
     return gcc_jit_context_new_array_access(emitter->jit, NULL, first, integer_value(emitter, IR_U64, index));
+}
+
+gcc_jit_rvalue *extract_lane(Emitter *emitter, IrType vector, IrType lane, gcc_jit_rvalue *value, uint32_t index) {
+    gcc_jit_lvalue *local = in_local(emitter, vector, ir_is_vector(lane) ? IR_I64 : lane, value);
+    return gcc_jit_lvalue_as_rvalue(lane_in(emitter, local, lane, index));
+}
+
+gcc_jit_rvalue *insert_lane(Emitter *emitter, IrType vector, IrType lane, gcc_jit_rvalue *value, uint32_t index,
+                            gcc_jit_rvalue *new_lane) {
+    gcc_jit_lvalue *local = in_local(emitter, vector, lane, value);
+    assign(emitter, lane_in(emitter, local, lane, index), new_lane);
+    return view_as(emitter, gcc_jit_lvalue_as_rvalue(local), emitter->types[vector]);
 }
 
 static gcc_jit_rvalue *compare_each_lane(Emitter *emitter, IrType vector, IrType lane, Opcode operation,
@@ -85,9 +97,9 @@ static gcc_jit_rvalue *compare(Emitter *emitter, IrType vector, IrType lane, Opc
 
 static gcc_jit_rvalue *emit_lanewise(Emitter *emitter, const Instruction *instruction) {
     gcc_jit_type *type = lanes_type(emitter, instruction->type, instruction->lanes.type);
-    gcc_jit_rvalue *left = view(emitter, value_for(emitter, instruction->operands[0]), type);
+    gcc_jit_rvalue *left = view_as(emitter, value_for(emitter, instruction->operands[0]), type);
     gcc_jit_rvalue *right =
-        instruction->operand_count > 1 ? view(emitter, value_for(emitter, instruction->operands[1]), type) : NULL;
+        instruction->operand_count > 1 ? view_as(emitter, value_for(emitter, instruction->operands[1]), type) : NULL;
     return OPCODES[instruction->lanes.operation].flags & OPCODE_COMPARES
                ? compare(emitter, instruction->type, instruction->lanes.type, instruction->lanes.operation, left, right)
                : operate(emitter, instruction->lanes.operation, type, left, right);
@@ -105,12 +117,11 @@ static gcc_jit_rvalue *emit_vector(Emitter *emitter, const Instruction *instruct
 gcc_jit_rvalue *emit_vector_operation(Emitter *emitter, const Instruction *instruction) {
     const Instruction *first = instruction->operands[0];
     if (instruction->opcode == OP_LANEWISE || instruction->opcode == OP_VECTOR)
-        return view(emitter, (instruction->opcode == OP_VECTOR ? emit_vector : emit_lanewise)(emitter, instruction),
-                    emitter->types[instruction->type]);
-    IrType lane = instruction->opcode == OP_EXTRACT ? instruction->type : instruction->operands[1]->type;
-    gcc_jit_lvalue *local = in_local(emitter, first->type, lane, value_for(emitter, first));
+        return view_as(emitter, (instruction->opcode == OP_VECTOR ? emit_vector : emit_lanewise)(emitter, instruction),
+                       emitter->types[instruction->type]);
+    gcc_jit_rvalue *vector = value_for(emitter, first);
     if (instruction->opcode == OP_EXTRACT)
-        return gcc_jit_lvalue_as_rvalue(lane_in(emitter, local, lane, instruction->index));
-    assign(emitter, lane_in(emitter, local, lane, instruction->index), value_for(emitter, instruction->operands[1]));
-    return view(emitter, gcc_jit_lvalue_as_rvalue(local), emitter->types[instruction->type]);
+        return extract_lane(emitter, first->type, instruction->type, vector, instruction->index);
+    return insert_lane(emitter, first->type, instruction->operands[1]->type, vector, instruction->index,
+                       value_for(emitter, instruction->operands[1]));
 }

@@ -292,7 +292,7 @@ bool is_known_builtin(const char *name) {
         for (const Builtin *builtin = TABLES[i]; builtin->name; builtin++)
             if (!strcmp(builtin->name, name))
                 return true;
-    return is_library_builtin(name);
+    return is_library_builtin(name) || is_intrinsic(name);
 }
 
 Expression *parse_builtin(Parser *parser, const Token *name) {

@@ -1,5 +1,6 @@
 // The always_inline functions of system headers. <immintrin.h> has thousands, so a body is kept as tokens until
 // something calls it, and is then parsed after the declaration that did.
+#include "hunch/intrinsics.h"
 #include "parser.h"
 
 typedef struct DeferredBody {
@@ -24,7 +25,7 @@ static void require_supported(Parser *parser, const Entity *entity, Position pos
         reject(parser->front, position, "'%s' is part of AVX-512, which is not supported", entity->name->text);
     const Tokens *tokens = &entity->deferred->tokens;
     for (const Token *token = tokens->items; token < tokens->items + tokens->count; token++)
-        if (token->name && starts_with(token->name->text, "__builtin_ia32_") && !token->name->builtin)
+        if (token->name && starts_with(token->name->text, INTRINSIC_PREFIX) && !is_intrinsic(token->name->text))
             reject(parser->front, position, "'%s' is not supported", entity->name->text);
 }
 

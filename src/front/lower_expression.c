@@ -173,7 +173,7 @@ static Instruction *lower_primitive(Lowering *lowering, Expression *primitive) {
     if (primitive->opcode == OP_EXTRACT)
         return ir_extract(&lowering->at, primitive->type->machine, operands[0], (uint32_t)operands[1]->number.integer);
     Instruction *result = ir_emit_many(&lowering->at, primitive->opcode, primitive->type->machine, operands, count);
-    if (primitive->opcode == OP_SIMD || primitive->opcode == OP_ASM)
+    if (primitive->opcode == OP_SIMD || primitive->opcode == OP_SIMD_EFFECT || primitive->opcode == OP_ASM)
         result->text = primitive->template ? module_string(lowering->unit, primitive->template) : "";
     if (primitive->opcode == OP_UNREACHABLE)
         end_path(lowering);

@@ -306,6 +306,8 @@ enum { PARSES_ITSELF = -1 };
 extern const Builtin COMPLEX_BUILTINS[], NUMERIC_BUILTINS[], ATOMIC_BUILTINS[], QUERY_BUILTINS[],
     VECTOR_BUILTINS[]; // each ends with a NULL name
 void register_builtins(Front *front);
+bool is_intrinsic(const char *name);                  // builtin_x86.c
+void recognize_intrinsic(Parser *parser, Name *name); // gives the name its builtin, if it is one of them
 Expression *parse_builtin(Parser *parser, const Token *name);
 const Type *library_function_type(Parser *parser, const char *name); // NULL if it is not known
 Expression *refer_to_function(Parser *parser, const char *name, const Type *type, Position position);

@@ -1,5 +1,6 @@
 // Decides call sites, callees first. In each caller the likeliest calls are asked about first, while there is room.
 #include "features.h"
+#include "hunch/intrinsics.h"
 #include "hunch/opt.h"
 #include "hunch/parameters.h"
 #include "hunch/remarks.h"
@@ -259,6 +260,9 @@ void inline_required(Module *module) {
         }
         if (growth != before)
             clean_function(function);
+        // A wrapper of an intrinsic gets its immediates from its callers.
+        if (function->symbol->linkage != LINKAGE_EXTERNAL && lacks_immediates(function))
+            function->symbol->flags |= SYMBOL_ALWAYS_INLINE;
     }
     arena_free(&scratch);
     if (growth)

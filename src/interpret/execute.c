@@ -149,6 +149,7 @@ static Value perform(Machine *machine, const Frame *frame, const Instruction *in
             stop_program(machine, "the interpreter does not support assembly");
         return first;
     case OP_SIMD:
+    case OP_SIMD_EFFECT:
         stop_program(machine, "the interpreter does not support x86 intrinsics");
     case OP_EXTENDED_ASM:
         if (instruction->assembly->text[strspn(instruction->assembly->text, " \t\n")])

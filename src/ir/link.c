@@ -49,7 +49,7 @@ static Instruction *copy_value(Copier *copier, Function *function, const Instruc
         copy->symbol = copier->symbols[copy->symbol->id];
     } else if (copy->opcode == OP_SLOT) {
         copy->slot.name = copy_string(copier, copy->slot.name);
-    } else if (copy->opcode == OP_SIMD || copy->opcode == OP_ASM) {
+    } else if (copy->opcode == OP_SIMD || copy->opcode == OP_SIMD_EFFECT || copy->opcode == OP_ASM) {
         copy->text = copy_string(copier, copy->text);
     } else if (copy->opcode == OP_EXTENDED_ASM) {
         copy->assembly = copy_assembly(copier, copy->assembly, copy->operand_count);

@@ -375,6 +375,7 @@ static void read_details(Reader *reader, Instruction *instruction) {
         instruction->signature = arena_copy(reader->arena, &signature, sizeof signature);
         break;
     case OP_SIMD:
+    case OP_SIMD_EFFECT:
     case OP_ASM:
         expect(reader, "text");
         instruction->text = read_string(reader);

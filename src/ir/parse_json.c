@@ -369,6 +369,7 @@ static void read_details(const Reader *reader, const cJSON *object, Instruction 
         break;
     }
     case OP_SIMD:
+    case OP_SIMD_EFFECT:
     case OP_ASM:
         instruction->text = read_string(reader, required(reader, object, "text"));
         break;

@@ -134,6 +134,7 @@ static void print_details(const Instruction *instruction, Text *output) {
         print_signature(instruction->signature, output);
         break;
     case OP_SIMD:
+    case OP_SIMD_EFFECT:
     case OP_ASM:
         print_string(" text ", instruction->text, output);
         break;

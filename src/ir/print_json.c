@@ -192,6 +192,7 @@ static void add_details(Arena *scratch, cJSON *object, const Instruction *instru
         add_signature(object, instruction->signature);
         break;
     case OP_SIMD:
+    case OP_SIMD_EFFECT:
     case OP_ASM:
         add_string(scratch, object, "text", instruction->text);
         break;

@@ -1,5 +1,5 @@
 // Checks the structure and the types of a tidy function. Dominance is checked in analysis/dominators.c.
-#include "hunch/ir.h"
+#include "hunch/intrinsics.h"
 
 #include <math.h>
 
@@ -177,7 +177,8 @@ static const char *check_types(const Instruction *instruction) {
     case OP_ASM_OUTPUT:
         return check_asm_output(instruction);
     case OP_SIMD:
-        return REQUIRE(type != IR_VOID, "this must give a value");
+    case OP_SIMD_EFFECT:
+        return REQUIRE(fits_intrinsic(instruction), "this must name an intrinsic, and have its types");
     case OP_LOAD:
         return REQUIRE(first == IR_PTR && type != IR_VOID, "a load takes a ptr and gives a value");
     case OP_STORE:

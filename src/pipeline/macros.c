@@ -14,8 +14,9 @@ static const char NOT_OF_THE_MACHINE[] =
     "__PRAGMA* __NO_INLINE__ __CET__ __ELF__ __LP64__ __x86_64* __amd64* __linux* __unix* __gnu_linux__";
 
 // Programs take the macro of an instruction set as a promise of its intrinsics. These promise nothing that is missing.
-static const char KEPT_PROMISES[] = "__LAHF_SAHF__ __MOVBE__ __FP_FAST_FMA* __GCC_HAVE_SYNC_COMPARE_AND_SWAP_8 "
-                                    "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_16 __SSE_MATH__ __SSE2_MATH__ __MMX_WITH_SSE__";
+static const char KEPT_PROMISES[] =
+    "__FXSR__ __LAHF_SAHF__ __MOVBE__ __FP_FAST_FMA* __GCC_HAVE_SYNC_COMPARE_AND_SWAP_8 "
+    "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_16 __SSE_MATH__ __SSE2_MATH__ __MMX_WITH_SSE__";
 
 static bool has_intrinsics(const Options *options, const char *macro) {
     for (int bit = 0; bit < ISA_COUNT; bit++)

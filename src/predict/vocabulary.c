@@ -13,6 +13,7 @@ Operation operation_of(const Instruction *instruction) {
     case OP_VECTOR:
     case OP_EXTRACT:
     case OP_INSERT:
+    case OP_SIMD_EFFECT:
         return OPERATION_SIMD;
     case OP_EXTENDED_ASM:
         return OPERATION_ASM;

@@ -1,0 +1,31 @@
+// The rows that describe the x86 intrinsics.
+#ifndef HUNCH_IR_INTRINSIC_TABLE_H
+#define HUNCH_IR_INTRINSIC_TABLE_H
+
+#include "hunch/intrinsics.h"
+
+enum { WIDTH_COUNT = 3 }; // 64, 128 and 256 bits
+
+typedef struct IntrinsicWidths {
+    const char *suffixes[WIDTH_COUNT]; // of the name; NULL where there is no such width
+    uint32_t widest_sets;              // what 256 bits need, beside the row's own sets
+} IntrinsicWidths;
+
+// A signature is the result and then the parameters:
+//   b w d q s r   a vector of the row's width, of 8, 16, 32 or 64-bit integers, floats or doubles
+//   v u           the same, with the lanes that the mnemonic's last letter names, or its last but one
+//   B W D Q S R V U   the same in 128 bits; M is two ints
+//   c h i l f e   char, short, int, long long, float, double; C H I L are unsigned; p is a pointer; - is void
+//   1 to 8        an immediate of so many bits; n is a lane's number, x a scale, and y a count of bytes in bits
+//   * > &         before a letter: ROLE_LOADED, ROLE_STORED, ROLE_OUTPUT
+typedef struct IntrinsicRow {
+    uint32_t instruction_sets;
+    IntrinsicWidths widths;
+    const char *signature;
+    IntrinsicForm form;
+    const char *names; // each is NAME[=MNEMONIC][:DETAIL]
+} IntrinsicRow;
+
+extern const IntrinsicRow INTRINSIC_ROWS[]; // ends with NULL names
+
+#endif
