@@ -6,7 +6,12 @@ from harness import GCC, ROOT, CommandTest
 
 TESTS = ROOT / "lang-tests"
 # Every program in lang-tests/ that the interpreter refuses, with its reason. docs/interpreter.md lists them too.
-UNSUPPORTED = {"language/extensions.c": "does not support '__start_own_table'"}  # nor its threads, atomics and assembly
+UNSUPPORTED = {"language/extensions.c": "does not support '__start_own_table'",  # nor its threads, atomics and assembly
+               "language/assembly.c": "does not support assembly",
+               "language/atomics.c": "does not support '__atomic_",
+               "language/attributes.c": "does not support '__builtin_",
+               "language/complex.c": "long double _Complex results",
+               "language/vectors.c": "does not support vectors of more than 16 bytes"}
 ARGUMENTS = {"bench/sieve.c": ["2000"], "bench/triad.c": ["3"]}
 HEADERS = "".join(f"#include <{name}.h>\n" for name in "setjmp signal stdarg stdio stdlib string".split()) + "#line 1\n"
 
@@ -17,7 +22,7 @@ class Agreement(CommandTest):
         self.assertTrue(sources)
         for source in sources:
             name = f"{folder}/{source.name}"
-            words = ["-w", source, "-lm", "--", *ARGUMENTS.get(name, [])]
+            words = ["-w", source, "-lm", "-latomic", "--", *ARGUMENTS.get(name, [])]
             expected = self.hunch("run", *words).stdout
             for level in ("-O0", "-O2"):
                 with self.subTest(name=name, level=level):
@@ -26,6 +31,19 @@ class Agreement(CommandTest):
                         self.assertIn(name, (ROOT / "docs/interpreter.md").read_text())
                     else:
                         self.assertEqual(self.hunch("run", "--interpret", level, *words).stdout, expected)
+
+    def test_small_vectors_and_complex_numbers(self):
+        self.write("a.c", """#include <complex.h>
+            typedef short V __attribute__((vector_size(16)));
+            int printf(const char *, ...);
+            int main(int count, char **words) {
+                V v = {1, 2, 3, count}, w = __builtin_shuffle(v * 3 - (v > 1), (V){3, 2, 1, 0});
+                double complex z = (3 + 4 * I) / (count - 2 * I);
+                w[count]++;
+                printf("%d %d %d %g %g", w[0], w[1], w[2], creal(z), cimag(z * z));
+            }""")
+        for level in ("-O0", "-O2"):
+            self.assertEqual(self.hunch("run", "--interpret", level, "a.c").stdout, "3 11 7 -1 -4")
 
     def test_language(self):
         self.check_folder("language")

@@ -39,6 +39,10 @@ void load_libraries(Machine *machine) {
             fail("the interpreter needs '%s' to be a shared library: %s", word, dlerror());
         PUSH(&machine->arena, machine->libraries, library);
     }
+    void *support = dlopen("libgcc_s.so.1", RTLD_NOW); // every link has it, for complex division and the like
+    if (!support)
+        fail("the interpreter cannot load GCC's support library: %s", dlerror());
+    PUSH(&machine->arena, machine->libraries, support);
 }
 
 // The program's libraries come before hunch's own, and a function of hunch itself, such as its `accept`, never counts.

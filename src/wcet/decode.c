@@ -31,7 +31,10 @@ static Flow flow_of(csh decoder, const cs_insn *instruction) {
         return FLOW_CALL;
     if (cs_insn_group(decoder, instruction, CS_GRP_JUMP))
         return id == X86_INS_JMP ? FLOW_JUMP : FLOW_BRANCH;
-    // A repeated string instruction and a system call take a time that the model does not state.
+    // The model states no time for a repeated string instruction, a system call, or a wait for something outside.
+    if (is_among(instruction->mnemonic,
+                 "cpuid rdrand rdseed pause mwait* clflush* clwb xsave* xrstor* fxsave* fxrstor*"))
+        return FLOW_UNKNOWN;
     bool repeats = starts_with(instruction->mnemonic, "rep") && detail->opcode[0] != 0x0f;
     return repeats || starts_with(instruction->mnemonic, "loop") || cs_insn_group(decoder, instruction, CS_GRP_INT)
                ? FLOW_UNKNOWN
