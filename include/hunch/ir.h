@@ -38,6 +38,7 @@ uint32_t ir_type_size(IrType type);
 IrType ir_integer_type(uint64_t size, bool is_signed);
 static inline bool ir_is_integer(IrType type) { return type >= IR_I8 && type <= IR_U128; }
 static inline bool ir_is_signed(IrType type) { return ir_is_integer(type) && (type - IR_I8) % 2 == 0; }
+enum { MOST_LANES = 64 };
 IrType ir_vector_type(uint64_t size); // IR_VOID if there is none of that many bytes
 static inline bool ir_is_vector(IrType type) { return type >= IR_V128; }
 static inline bool ir_is_float(IrType type) { return type >= IR_F32 && type <= IR_F80; }

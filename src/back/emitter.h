@@ -33,7 +33,7 @@ typedef struct Emitter {
     bool has_builtins, keeps_errno, keeps_rounding; // what GCC may assume of the library's functions
     uint32_t instruction_sets;
     gcc_jit_context *jit;
-    gcc_jit_type *types[IR_TYPE_COUNT], *anything;
+    gcc_jit_type *types[IR_TYPE_COUNT], *anything, *every_type;
     Map made; // types and builtins, by a key that describes them
     Emitted *symbols;
 
@@ -78,6 +78,7 @@ void make_types(Emitter *emitter);
 gcc_jit_type *lanes_type(Emitter *emitter, IrType vector, IrType lane);
 gcc_jit_type *storage_type(Emitter *emitter, uint64_t size);
 gcc_jit_type *make_storage_type(Emitter *emitter, gcc_jit_type *contents, gcc_jit_field **contents_field);
+gcc_jit_field *field_of_every_type(Emitter *emitter, IrType type);
 gcc_jit_type *passing_type(Emitter *emitter, Passing passing);
 gcc_jit_field *member_tag_field(Emitter *emitter, IrType type, uint32_t tag, gcc_jit_type **wrapper);
 gcc_jit_rvalue *cast(Emitter *emitter, gcc_jit_rvalue *value, gcc_jit_type *type);
@@ -134,7 +135,6 @@ gcc_jit_rvalue *emit_extended_asm(Emitter *emitter, const Instruction *instructi
 
 // ---- vectors.c
 
-enum { MOST_LANES = 64 };
 gcc_jit_rvalue *emit_vector_operation(Emitter *emitter, const Instruction *instruction);
 gcc_jit_rvalue *view_as(Emitter *emitter, gcc_jit_rvalue *value, gcc_jit_type *type);
 gcc_jit_rvalue *from_lanes(Emitter *emitter, IrType vector, IrType lane, gcc_jit_rvalue **lanes);

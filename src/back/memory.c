@@ -15,8 +15,23 @@ static IrType type_in_memory(const Emitter *emitter, IrType type) {
     return emitter->uses_alias_types || type == IR_BOOL ? stored_type(type) : type;
 }
 
+static bool is_wide_vector(IrType type) { return ir_is_vector(type) && ir_type_size(type) > 8; }
+
+// GCC would do a memcpy of a vector in integers. An access through the union of every type aliases anything too.
+static gcc_jit_lvalue *vector_object(Emitter *emitter, const Instruction *access, gcc_jit_rvalue *address) {
+    IrType type = accessed_type(access);
+    gcc_jit_type *outer =
+        gcc_jit_type_get_aligned(emitter->uses_alias_types ? emitter->every_type : emitter->types[type],
+                                 access->memory.is_unaligned ? 1 : MINIMUM(ir_type_size(type), 16));
+    gcc_jit_lvalue *object = dereference(emitter, address, outer);
+    return emitter->uses_alias_types ? gcc_jit_lvalue_access_field(object, NULL, field_of_every_type(emitter, type))
+                                     : object;
+}
+
 static bool needs_memcpy(const Emitter *emitter, const Instruction *access) {
     IrType type = accessed_type(access);
+    if (is_wide_vector(type))
+        return false;
     if (access->memory.is_unaligned && ir_type_size(type) > 1)
         return emitter->is_optimizing || ir_type_size(type) > 8 || ir_is_vector(type);
     return emitter->uses_alias_types && access->memory.alias == ALIAS_ANY;
@@ -28,6 +43,8 @@ bool load_is_expression(const Emitter *emitter, const Instruction *load) {
 
 static gcc_jit_lvalue *typed_object(Emitter *emitter, const Instruction *access, gcc_jit_rvalue *address) {
     IrType type = type_in_memory(emitter, accessed_type(access));
+    if (is_wide_vector(type))
+        return vector_object(emitter, access, address);
     if (!emitter->uses_alias_types || access->memory.alias < ALIAS_FIRST_MEMBER_TAG)
         return dereference(emitter, address, emitter->types[type]);
     gcc_jit_type *wrapper;
@@ -76,12 +93,16 @@ static gcc_jit_rvalue *emit_scalar_access(Emitter *emitter, const Instruction *a
         assign(emitter, scratch_for(emitter, stored), value);
         copy_bytes(emitter, address, address_of(emitter, scratch_for(emitter, stored)), ir_type_size(type));
     } else if (value) {
-        assign(emitter, typed_object(emitter, access, address), value);
+        gcc_jit_lvalue *object = typed_object(emitter, access, address);
+        assign(emitter, object,
+               ir_is_vector(type) ? view_as(emitter, value, gcc_jit_rvalue_get_type(gcc_jit_lvalue_as_rvalue(object)))
+                                  : value);
     } else if (needs_memcpy(emitter, access)) {
         copy_bytes(emitter, address_of(emitter, scratch_for(emitter, stored)), address, ir_type_size(type));
         value = gcc_jit_lvalue_as_rvalue(scratch_for(emitter, stored));
     } else {
         value = gcc_jit_lvalue_as_rvalue(typed_object(emitter, access, address));
+        value = ir_is_vector(type) ? view_as(emitter, value, emitter->types[type]) : value;
     }
     return value;
 }

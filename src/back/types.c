@@ -8,7 +8,7 @@ static void **remembered(Emitter *emitter, uint64_t kind, uint64_t first, uint64
     return map_place(&emitter->arena, &emitter->made, key, sizeof key);
 }
 
-enum { KEY_ARRAY, KEY_STORAGE, KEY_SHAPE, KEY_TAG, KEY_TAG_FIELD, KEY_LANES, LONGEST_ROW = 1 << 30 };
+enum { KEY_ARRAY, KEY_STORAGE, KEY_SHAPE, KEY_TAG, KEY_TAG_FIELD, KEY_LANES, KEY_ANY_FIELD, LONGEST_ROW = 1 << 30 };
 
 static gcc_jit_type *byte_array_type(Emitter *emitter, uint64_t size) {
     // libgccjit's array lengths are ints.
@@ -37,12 +37,21 @@ static void add_tag_wrappers(Emitter *emitter, const Function *function, Fields 
 // Takes no room, but contains every type through which this partition reaches memory.
 static gcc_jit_type *make_anything(Emitter *emitter) {
     Fields fields = {0};
-    for (IrType type = IR_U8; type <= IR_V128; type++)
-        PUSH(&emitter->arena, fields, gcc_jit_context_new_field(emitter->jit, NULL, emitter->types[type], "plain"));
+    for (IrType type = IR_U8; type <= IR_V512; type++) {
+        gcc_jit_type *plain =
+            ir_is_vector(type) ? gcc_jit_type_get_aligned(emitter->types[type], 1) : emitter->types[type];
+        PUSH(&emitter->arena, fields, gcc_jit_context_new_field(emitter->jit, NULL, plain, "plain"));
+        *remembered(emitter, KEY_ANY_FIELD, type, 0) = LAST(fields);
+    }
     FOR_EACH_FUNCTION (function, emitter->plan->module)
         add_tag_wrappers(emitter, function, &fields);
-    gcc_jit_type *all = gcc_jit_context_new_union_type(emitter->jit, NULL, "anything", (int)fields.count, fields.items);
-    return gcc_jit_context_new_array_type(emitter->jit, NULL, gcc_jit_type_get_aligned(all, 1), 0);
+    emitter->every_type =
+        gcc_jit_context_new_union_type(emitter->jit, NULL, "anything", (int)fields.count, fields.items);
+    return gcc_jit_context_new_array_type(emitter->jit, NULL, gcc_jit_type_get_aligned(emitter->every_type, 1), 0);
+}
+
+gcc_jit_field *field_of_every_type(Emitter *emitter, IrType type) {
+    return *remembered(emitter, KEY_ANY_FIELD, type, 0);
 }
 
 gcc_jit_type *lanes_type(Emitter *emitter, IrType vector, IrType lane) {

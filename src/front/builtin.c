@@ -25,9 +25,6 @@ static const Type *void_type(void) { return basic_type(TYPE_VOID); }
 static Expression *make_int(Parser *parser, Int128 value, Position position) {
     return make_integer(parser, basic_type(TYPE_INT), value, position);
 }
-static Expression *make_nothing(Parser *parser, Position position) {
-    return make_cast(parser, make_int(parser, 0, position), void_type(), position);
-}
 
 static Expression *as_va_list(Parser *parser, Expression *list) {
     list = value_of(parser, list);
@@ -220,30 +217,6 @@ BUILTIN(build_string_length) {
                      position);
 }
 
-BUILTIN(build_cpu_init) { return make_nothing(parser, position); }
-
-// libgcc's constructor fills in __cpu_model, whose fourth word has these features in this order.
-BUILTIN(build_cpu_supports) {
-    Strings features = split_string(
-        parser->arena,
-        "cmov mmx popcnt sse sse2 sse3 ssse3 sse4.1 sse4.2 avx avx2 sse4a fma4 xop fma avx512f bmi bmi2 aes pclmul",
-        " ");
-    const Expression *name = string_argument(arguments[0]);
-    size_t bit = 0;
-    while (name && bit < features.count && strcmp(features.items[bit], name->bytes) != 0)
-        bit++;
-    if (!name || bit == features.count)
-        reject(parser->front, position, "this processor feature is not supported by '%s'", builtin->name);
-    Entity *model = new_entity(parser, ENTITY_VARIABLE, intern(parser->front, "__cpu_model", strlen("__cpu_model")),
-                               array_of(parser->front, basic_type(TYPE_INT), 4), position);
-    model->has_linkage = model->is_static = true;
-    Expression *word = make_dereference(
-        parser,
-        make_binary(parser, '+', make_reference(parser, model, position), make_int(parser, 3, position), position),
-        position);
-    return make_binary(parser, '&', word, make_int(parser, 1 << bit, position), position);
-}
-
 static const Builtin GENERAL_BUILTINS[] = {
     {"__builtin_va_start", build_va_start, .count = 2},
     {"__builtin_va_end", build_va_end, .count = 1},
@@ -274,12 +247,10 @@ static const Builtin GENERAL_BUILTINS[] = {
     {"__builtin_FILE", build_place_name, .count = 0},
     {"__builtin_FUNCTION", build_place_name, .detail = true},
     {"__builtin_strlen", build_string_length, .count = 1},
-    {"__builtin_cpu_init", build_cpu_init, .count = 0},
-    {"__builtin_cpu_supports", build_cpu_supports, .count = 1},
     {0}};
 
-static const Builtin *const TABLES[] = {GENERAL_BUILTINS, COMPLEX_BUILTINS, NUMERIC_BUILTINS,
-                                        ATOMIC_BUILTINS,  QUERY_BUILTINS,   VECTOR_BUILTINS};
+static const Builtin *const TABLES[] = {GENERAL_BUILTINS, COMPLEX_BUILTINS, NUMERIC_BUILTINS, ATOMIC_BUILTINS,
+                                        QUERY_BUILTINS,   VECTOR_BUILTINS,  CPU_BUILTINS};
 
 void register_builtins(Front *front) {
     for (size_t i = 0; i < COUNT_OF(TABLES); i++)

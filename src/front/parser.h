@@ -303,7 +303,7 @@ typedef struct Builtin {
 
 enum { PARSES_ITSELF = -1 };
 
-extern const Builtin COMPLEX_BUILTINS[], NUMERIC_BUILTINS[], ATOMIC_BUILTINS[], QUERY_BUILTINS[],
+extern const Builtin COMPLEX_BUILTINS[], NUMERIC_BUILTINS[], ATOMIC_BUILTINS[], QUERY_BUILTINS[], CPU_BUILTINS[],
     VECTOR_BUILTINS[]; // each ends with a NULL name
 void register_builtins(Front *front);
 bool is_intrinsic(const char *name);                  // builtin_x86.c

@@ -167,6 +167,31 @@ static Instruction *fold_extract(const Instruction *extract) {
     return operand(vector, vector->operand_count > 1 ? extract->index : 0);
 }
 
+// A vector that is filled in with constants, a lane at a time, is loaded whole.
+static Instruction *fold_insert(Instruction *insert) {
+    Instruction *vector = operand(insert, 0), *lane = operand(insert, 1), *lanes[MOST_LANES];
+    unsigned char bytes[MOST_LANES] = {0};
+    uint32_t size = ir_type_size(insert->type), lane_size = ir_type_size(lane->type);
+    if (!is_constant(lane) || (vector->opcode != OP_VECTOR && vector->opcode != OP_UNDEFINED))
+        return NULL;
+    for (uint32_t at = 0, i = 0; vector->operand_count && at < size; i++) {
+        const Instruction *old = operand(vector, i % vector->operand_count);
+        if (!is_constant(old) || (old->type != lane->type && !ir_is_integer(old->type)))
+            return NULL;
+        ir_number_to_bytes(old->type, old->number, bytes + at);
+        // Bits of another type might be a signalling NaN, which a Number cannot hold.
+        if (old->type != lane->type && ir_is_float(lane->type) && old->number.integer)
+            return NULL;
+        at += ir_type_size(old->type);
+    }
+    Builder builder = ir_builder_before(insert);
+    for (uint32_t i = 0; i < size / lane_size; i++)
+        lanes[i] = i == insert->index ? lane
+                                      : ir_constant(builder.function, lane->type,
+                                                    ir_number_from_bytes(lane->type, bytes + (size_t)i * lane_size));
+    return ir_emit_many(&builder, OP_VECTOR, insert->type, lanes, size / lane_size);
+}
+
 // A simpler value for the instruction, or NULL. Either way it may have been rewritten in place.
 static Instruction *fold(Instruction *instruction) {
     unsigned flags = OPCODES[instruction->opcode].flags;
@@ -177,7 +202,7 @@ static Instruction *fold(Instruction *instruction) {
     if (instruction->opcode == OP_EXTRACT)
         return fold_extract(instruction);
     if (ir_is_vector(instruction->type))
-        return NULL;
+        return instruction->opcode == OP_INSERT ? fold_insert(instruction) : NULL;
     Instruction *folded = fold_constants(instruction), **operands = instruction->operands;
     if (folded)
         return folded;

@@ -1,5 +1,6 @@
 .PHONY: bench example
 # BENCH='--set NAME' picks what is compared: peers, size, predictors or ablation.
+# BENCH='--split intrinsics' times the users of x86 intrinsics.
 bench: all
 	$(PYTHON) tools/bench/suite.py --hunch $(BUILD)/hunch --budget 3 $(BENCH)
 

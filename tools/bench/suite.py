@@ -14,6 +14,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "tools/corpus"))
 import corpus  # noqa: E402
+import intrinsic_projects  # noqa: E402
 
 # A command that starts with an option is hunch's. Each set is timed beside gcc -O2, and gcc -O2 beside itself.
 SAME_FLAGS = ("gcc -O3 -fno-split-paths -fno-tree-loop-distribution -fno-ipa-cp-clone -fno-align-jumps -fno-plt "
@@ -51,11 +52,11 @@ def network_milliseconds(hunch: Path, program: corpus.Program) -> tuple[float, i
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--hunch", type=Path, default=ROOT / "build/hunch")
-    parser.add_argument("--split", choices=("test", "validation"), default="test", help="tune on validation only")
+    parser.add_argument("--split", choices=("test", "validation", "intrinsics"), default="test", help="tune on validation only")
     parser.add_argument("--set", choices=SETS, action="append", help="which configurations; may be repeated")
     parser.add_argument("--in-turn", action="store_true", help="time one whole run after another, not time-sliced")
     options, rest = parser.parse_known_args()
-    programs = list(corpus.programs(options.split))
+    programs = list(intrinsic_projects.programs() if options.split == "intrinsics" else corpus.programs(options.split))
     commands = dict.fromkeys(["gcc -O2", *(command for name in options.set or ["main"] for command in SETS[name])])
     suite = {
         "format": "hunch-bench-suite", "version": 1, "reference": "gcc -O2",
