@@ -57,8 +57,8 @@ def passed_tests(options: argparse.Namespace, name: str, setting: str, compiler:
     passed: Counter[str] = Counter()
     with log.open("w") as output:
         for step in recipe.build + recipe.test:
-            if not subprocess.run(step, cwd=directory, env=environment, stdin=subprocess.DEVNULL, stdout=output,
-                                  stderr=output).returncode:
+            if not subprocess.run([word.format_map(environment) for word in step], cwd=directory, env=environment,
+                                  stdin=subprocess.DEVNULL, stdout=output, stderr=output).returncode:
                 passed[f"step: {' '.join(step)}"] += 1
             elif step in recipe.build:
                 return passed

@@ -9,7 +9,7 @@ Steps = list[list[str]]
 @dataclass
 class Recipe:
     unpack: Steps  # these need no compiler, so their tree is cached
-    build: Steps
+    build: Steps  # here and in the tests, {NAME} stands for the environment's variable
     test: Steps
     passed: str = r"^X?PASS: (.*)"  # names a test that passed, in the log or in a DejaGnu summary
     reads_cppflags: bool = True
@@ -23,6 +23,14 @@ def extract(pattern: str, *options: str) -> list[str]:
 BINUTILS = "binutils/binutils-*.tar.xz"
 LIBIBERTY_NEEDS = ["libiberty", "include", "config*", "install-sh", "mkinstalldirs", "move-if-change"]
 GNULIB_MODULES = ["crc", "base64", "base32", "crypto/des", "crypto/rijndael", "count-one-bits", "intprops"]
+SWITCH_TESTS = ["hash functions", "hash map", "hash index", "cuckoo hash", "atomic operations", "checksumming", "SHA-1",
+                "flow extractor", "rcu", "bitmap functions", "saturating arithmetic", "byte order conversion", "aes",
+                "mpsc-queue", "heap", "UUID"]
+X_LEAVES_OUT = ["glamor", "glx", "xnest", "udev", "udev_kms", "hal", "systemd_logind", "secure-rpc", "dri1", "dri2", "dri3",
+                "drm", "pciaccess", "int10", "vgahw", "dga", "xvmc", "xselinux", "xf86-input-inputtest", "docs", "devel-docs"]
+X_CLIENTS = ["request-length", "damage-primitives", "sync"]
+LINUX_NEEDS = ["Makefile", "scripts", "tools", "include", "arch/x86", "lib"]
+FOR_HOST = ["HOSTCC={CC}", "HOSTCFLAGS={CFLAGS}", "HOSTLDFLAGS={LDFLAGS}"]
 RECIPES = {
     "zlib": Recipe(
         [extract(BINUTILS, "--wildcards", "*/zlib")],
@@ -49,4 +57,30 @@ RECIPES = {
             "native-compiler", "ocamldoc", "debugger", "debug-runtime", "instrumented-runtime"))], ["make", "world"]],
         [["make", "-j1", "-C", "testsuite", "one", f"DIR=tests/{name}"] for name in ("basic", "basic-more", "lib-marshal")],
         r"\.\.\. testing (.*) => passed"),
+    "openvswitch": Recipe(
+        [extract("openvswitch/openvswitch.tar.gz")],
+        [["./configure", *(f"--disable-{part}" for part in ("ssl", "libcapng", "afxdp", "dependency-tracking"))],
+         ["make", "--eval=generated: $$(BUILT_SOURCES)", "generated"],
+         ["make", "tests/ovstest", "tests/atlocal", "tests/atconfig"]],
+        [["sh", "tests/testsuite", "-C", "tests", "AUTOTEST_PATH=tests", "-k", "json"]],
+        r"^ *\d+: (.*?) +ok$"),
+    "xorg": Recipe(
+        [extract("xorg-server.tar.xz")],
+        [["meson", "setup", "out", "--wrap-mode=nodownload", "--buildtype=plain", "-Dxorg=true", "-Dsha1=libnettle",
+          "-Ddefault_font_path=built-ins", *(f"-D{part}=false" for part in X_LEAVES_OUT)],
+         ["ninja", "-C", "out", "-j1", "hw/vfb/Xvfb", "test/tests", "test/simple-xinit",
+          *(f"test/{path}" for path in ("bigreq/request-length", "damage/damage-primitives", "sync/sync"))]],
+        [["out/test/tests"], ["meson", "test", "-C", "out", "--no-rebuild", "--num-processes=1", *X_CLIENTS]],
+        r"^(\w+)\.\.\.\n(?:(?!-----).*\n)*? Pass$"),
+    "linux": Recipe(
+        [extract("linux-source-*.tar.xz", "--exclude=lib/zstd", "--exclude=lib/lz4", "--wildcards",
+                 "--no-wildcards-match-slash", *(f"*/{part}" for part in LINUX_NEEDS))],
+        [["make", *FOR_HOST, "CONFIG_DTC=y", "build_config", "scripts_dtc"],
+         ["make", "-C", "tools/objtool", *FOR_HOST, "KBUILD_HOSTCFLAGS={CFLAGS}"],
+         ["make", "-C", "tools/lib/bpf", "EXTRA_CFLAGS={CFLAGS}"],
+         ["make", "-C", "tools/testing/radix-tree", "CFLAGS={CFLAGS} -I. -I../../include -D_LGPL_SOURCE", "LDFLAGS={LDFLAGS}",
+          "generated/map-shift.h", "generated/bit-length.h", "xarray", "idr-test", "multiorder"]],
+        [["make", *FOR_HOST, "PYTEST_ADDOPTS=-rp", "testconfig"],
+         *([f"tools/testing/radix-tree/{name}"] for name in ("xarray", "idr-test", "multiorder"))],
+        r"^(?:PASSED |(?=\w+: (?:\d+) of \d+ tests passed))(.*)", reads_cppflags=False),
 }
