@@ -19,6 +19,8 @@ size_t length_of(const char *) __asm__("strlen");
 static int in_table __attribute__((section("own_table"), used)) = 5;
 extern int __start_own_table[];
 __attribute__((section("own_code"), aligned(64))) int placed(void) { return 3; }
+static const char shared_text[] __attribute__((section("own_constants"))) = "text";
+const char *const shared_pointer __attribute__((section("own_constants"))) = shared_text;
 int größe$ = 4;
 
 static _Thread_local int own = 1;
