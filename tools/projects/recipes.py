@@ -23,9 +23,8 @@ def extract(pattern: str, *options: str) -> list[str]:
 BINUTILS = "binutils/binutils-*.tar.xz"
 LIBIBERTY_NEEDS = ["libiberty", "include", "config*", "install-sh", "mkinstalldirs", "move-if-change"]
 GNULIB_MODULES = ["crc", "base64", "base32", "crypto/des", "crypto/rijndael", "count-one-bits", "intprops"]
-SWITCH_TESTS = ["hash functions", "hash map", "hash index", "cuckoo hash", "atomic operations", "checksumming", "SHA-1",
-                "flow extractor", "rcu", "bitmap functions", "saturating arithmetic", "byte order conversion", "aes",
-                "mpsc-queue", "heap", "UUID"]
+# Its tests have only numbers: those of the library that need no daemon, the heap and the classifier.
+SWITCH_TESTS = ["55-83", "88-91", "93-95", "97-106", "125-128", "137-139"]
 X_LEAVES_OUT = ["glamor", "glx", "xnest", "udev", "udev_kms", "hal", "systemd_logind", "secure-rpc", "dri1", "dri2", "dri3",
                 "drm", "pciaccess", "int10", "vgahw", "dga", "xvmc", "xselinux", "xf86-input-inputtest", "docs", "devel-docs"]
 X_CLIENTS = ["request-length", "damage-primitives", "sync"]
@@ -60,9 +59,9 @@ RECIPES = {
     "openvswitch": Recipe(
         [extract("openvswitch/openvswitch.tar.gz")],
         [["./configure", *(f"--disable-{part}" for part in ("ssl", "libcapng", "afxdp", "dependency-tracking"))],
-         ["make", "--eval=generated: $$(BUILT_SOURCES)", "generated"],
+         ["make", "--eval=.SECONDEXPANSION:", "--eval=generated: $$(BUILT_SOURCES)", "generated"],
          ["make", "tests/ovstest", "tests/atlocal", "tests/atconfig"]],
-        [["sh", "tests/testsuite", "-C", "tests", "AUTOTEST_PATH=tests", "-k", "json"]],
+        [["sh", "tests/testsuite", "-C", "tests", "AUTOTEST_PATH=tests", *SWITCH_TESTS]],
         r"^ *\d+: (.*?) +ok$"),
     "xorg": Recipe(
         [extract("xorg-server.tar.xz")],
@@ -75,7 +74,7 @@ RECIPES = {
     "linux": Recipe(
         [extract("linux-source-*.tar.xz", "--exclude=lib/zstd", "--exclude=lib/lz4", "--wildcards",
                  "--no-wildcards-match-slash", *(f"*/{part}" for part in LINUX_NEEDS))],
-        [["make", *FOR_HOST, "CONFIG_DTC=y", "build_config", "scripts_dtc"],
+        [["make", *FOR_HOST, "need-config=", "may-sync-config=", "CONFIG_DTC=y", "build_config", "scripts_dtc"],
          ["make", "-C", "tools/objtool", *FOR_HOST, "KBUILD_HOSTCFLAGS={CFLAGS}"],
          ["make", "-C", "tools/lib/bpf", "EXTRA_CFLAGS={CFLAGS}"],
          ["make", "-C", "tools/testing/radix-tree", "CFLAGS={CFLAGS} -I. -I../../include -D_LGPL_SOURCE", "LDFLAGS={LDFLAGS}",
