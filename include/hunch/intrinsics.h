@@ -10,8 +10,9 @@
 typedef enum IntrinsicShape {
     SHAPE_ASM,
     SHAPE_VOLATILE_ASM,
-    SHAPE_FUSED, // an asm that can overwrite either a factor or the addend
-    SHAPE_SHIFT, // an asm only if the count is not a constant
+    SHAPE_FUSED,       // an asm that can overwrite either a factor or the addend
+    SHAPE_SHIFT,       // an asm only if the count is not a constant
+    SHAPE_VEX_OR_EVEX, // an asm that two instruction sets encode differently
     SHAPE_AND_NOT,
     SHAPE_EXTRACT, // a lane or a half, whose number is the last operand, the detail, or 0
     SHAPE_INSERT,  // likewise
@@ -21,7 +22,8 @@ typedef enum IntrinsicShape {
 } IntrinsicShape;
 
 // In `text` and `constraints`, # is the mnemonic, ? is the detail, {a|b} is a without AVX and b with it, and ^ is {|v}.
-// %0 is the result and %1 the first parameter; each has a word in `constraints`.
+// For AVX-512, ! is the write mask, ~ is the rounding, and [ ] are the assembler's braces.
+// %0 is the result and %1 the first parameter; each has a word in `constraints`, but for those of ! and ~.
 typedef struct IntrinsicForm {
     IntrinsicShape shape;
     const char *text, *constraints, *clobbers;
@@ -29,12 +31,16 @@ typedef struct IntrinsicForm {
 
 typedef enum IntrinsicRole {
     ROLE_VALUE,
-    ROLE_IMMEDIATE, // from `least` to `most`
-    ROLE_SCALE,     // an immediate 1, 2, 4 or 8
-    ROLE_BYTES,     // an immediate number of bytes, given in bits
-    ROLE_LOADED,    // C passes its address, and the IR its value
-    ROLE_STORED,    // a result that C has stored through one more argument, the first
-    ROLE_OUTPUT,    // a second result, whose address both C and the IR pass
+    ROLE_WRITE_MASK,  // which lanes get the result
+    ROLE_MERGED,      // what the other lanes get
+    ROLE_IMMEDIATE,   // from `least` to `most`
+    ROLE_ROUNDING,    // an immediate _MM_FROUND_ mode
+    ROLE_SUPPRESSION, // one that says only whether exceptions are raised
+    ROLE_SCALE,       // an immediate 1, 2, 4 or 8
+    ROLE_BYTES,       // an immediate number of bytes, given in bits
+    ROLE_LOADED,      // C passes its address, and the IR its value
+    ROLE_STORED,      // a result that C has stored through one more argument, the first
+    ROLE_OUTPUT,      // a second result, whose address both C and the IR pass
 } IntrinsicRole;
 
 typedef struct IntrinsicValue {
@@ -49,7 +55,9 @@ typedef struct Intrinsic {
     Opcode opcode; // OP_SIMD or OP_SIMD_EFFECT
     IntrinsicForm form;
     char mnemonic[24], detail[8];
-    uint32_t instruction_sets, count;
+    InstructionSets instruction_sets;
+    bool zeroes; // the lanes that the write mask leaves out
+    uint32_t count;
     IntrinsicValue result, parameters[MOST_INTRINSIC_PARAMETERS];
 } Intrinsic;
 

@@ -524,18 +524,23 @@ const LibraryFunction *ir_builtin_function(const Symbol *symbol);
     X(AES, "aes", "AES", "sse2") X(PCLMUL, "pclmul", "PCLMUL", "sse2") X(SHA, "sha", "SHA", "sse2") \
     X(VAES, "vaes", "VAES", "") X(VPCLMULQDQ, "vpclmulqdq", "VPCLMULQDQ", "") X(ADX, "adx", "ADX", "") \
     X(RDRND, "rdrnd", "RDRND", "") X(RDSEED, "rdseed", "RDSEED", "") X(XSAVE, "xsave", "XSAVE", "") \
-    X(AVX512, "avx512f", "AVX512F", "avx2") /* with all its extensions; its intrinsics are refused */
+    X(GFNI, "gfni", "GFNI", "") X(AVXVNNI, "avxvnni", "AVXVNNI", "avx2") X(AVX512F, "avx512f", "AVX512F", "avx2") \
+    X(VL, "avx512vl", "AVX512VL", "avx512f") X(BW, "avx512bw", "AVX512BW", "avx512f") \
+    X(DQ, "avx512dq", "AVX512DQ", "avx512f") X(CD, "avx512cd", "AVX512CD", "avx512f") \
+    X(IFMA, "avx512ifma", "AVX512IFMA", "avx512f") X(VBMI, "avx512vbmi", "AVX512VBMI", "avx512bw") \
+    X(VBMI2, "avx512vbmi2", "AVX512VBMI2", LATER_AVX512) X(VNNI, "avx512vnni", "AVX512VNNI", "avx512f") \
+    X(BITALG, "avx512bitalg", "AVX512BITALG", LATER_AVX512) X(VPOPCNTDQ, "avx512vpopcntdq", "AVX512VPOPCNTDQ", "avx512f")
 enum {
 #define X(name, ...) ISA_BIT_##name,
     INSTRUCTION_SETS(X)
 #undef X
-    ISA_COUNT,
-#define X(name, ...) ISA_##name = 1 << ISA_BIT_##name,
-    INSTRUCTION_SETS(X)
-#undef X
-    ISA_BASELINE = ISA_MMX | ISA_SSE | ISA_SSE2
+    ISA_COUNT
 };
 // clang-format on
+
+typedef uint64_t InstructionSets;
+#define ISA(name) ((InstructionSets)1 << ISA_BIT_##name)
+#define ISA_BASELINE (ISA(MMX) | ISA(SSE) | ISA(SSE2))
 
 typedef struct InstructionSet {
     const char *name, *macro, *implied;
@@ -543,8 +548,10 @@ typedef struct InstructionSet {
 extern const InstructionSet ISA_TABLE[ISA_COUNT];
 
 // The sets that are on after these flags, which are separated by spaces and may be NULL.
-uint32_t isa_after_flags(uint32_t sets, const char *flags);
-uint32_t isa_of_command_line(const Strings *flags, const char *own); // and then a function's own, which may be NULL
+InstructionSets isa_after_flags(InstructionSets sets, const char *flags);
+InstructionSets isa_of_command_line(const Strings *flags,
+                                    const char *own); // and then a function's own, which may be NULL
+InstructionSets isa_missing(InstructionSets wanted, InstructionSets present);
 
 // ---- Text and JSON forms (print*.c, parse*.c) and verifier (verify.c)
 

@@ -108,6 +108,8 @@ class Refusals(WcetTest):
             "no stated cost": "int rand(void); int main(void) {\noutput = rand(); }",
             "largest_size": "void *memset(void *, int, unsigned long); char a[99]; int main(void) {\n"
                             "memset(a, 1, input); return a[2]; }",
+            "cannot price 'cpuid": 'int main(void) { int leaf = 0;\n__asm__ volatile("cpuid" : "+a"(leaf) : : "rbx", "rcx", "rdx"); }',
+            "cannot price 'vpaddd": 'int main(void) {\n__asm__ volatile("vpaddd %zmm1, %zmm2, %zmm3"); }',
             "such as": "int main(void) {\n#pragma flowrestriction 3 <= \n}",
         }
         for advice, source in cases.items():

@@ -1,5 +1,5 @@
 // What the cases that commands/test_intrinsics.py generates share with driver.c.
-enum { OPERAND_BYTES = 32, MOST_OPERANDS = 32, MEMORY_BYTES = 1024 };
+enum { OPERAND_BYTES = 64, MOST_OPERANDS = 64, MEMORY_BYTES = 1024 };
 
 typedef struct State {
     _Alignas(64) unsigned char operands[MOST_OPERANDS][OPERAND_BYTES];

@@ -40,7 +40,7 @@ gcc_jit_rvalue *emit_asm(Emitter *emitter, const char *text, IrType type, gcc_ji
 // Without AVX the instruction overwrites its first operand, and takes only aligned memory, which "m" does not promise.
 gcc_jit_rvalue *emit_binary_instruction(Emitter *emitter, const char *mnemonic, gcc_jit_type *type,
                                         gcc_jit_rvalue *left, gcc_jit_rvalue *right, bool commutes) {
-    bool has_avx = emitter->instruction_sets & ISA_AVX;
+    bool has_avx = emitter->instruction_sets & ISA(AVX);
     gcc_jit_lvalue *result = new_local(emitter, type, NULL);
     gcc_jit_extended_asm *statement = gcc_jit_block_add_extended_asm(
         emitter->block, emitter->location,

@@ -31,7 +31,7 @@ typedef struct Emitter {
     int partition;
     bool is_optimizing, uses_alias_types, wants_locations;
     bool has_builtins, keeps_errno, keeps_rounding; // what GCC may assume of the library's functions
-    uint32_t instruction_sets;
+    InstructionSets instruction_sets;
     gcc_jit_context *jit;
     gcc_jit_type *types[IR_TYPE_COUNT], *anything, *every_type;
     Map made; // types and builtins, by a key that describes them

@@ -3,9 +3,11 @@
 #include "emitter.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 enum { MOST_OPERANDS = MOST_INTRINSIC_PARAMETERS + 1, LAST_SSE_PREDICATE = 7 };
+enum { CURRENT_ROUNDING = 4, NO_EXCEPTIONS = 8 }; // with the latter, the two low bits choose a rounding
 
 // Operand 0 is the result.
 typedef struct Use {
@@ -14,9 +16,11 @@ typedef struct Use {
     Intrinsic row;
     gcc_jit_rvalue *values[MOST_OPERANDS];
     uint32_t numbers[MOST_OPERANDS]; // in the asm, where outputs come first and immediates are part of the text
+    uint32_t mask, rounding;         // the operands, or 0 where they change nothing
 } Use;
 
-static void check_immediate(const Instruction *instruction, const Intrinsic *row, uint32_t index, uint32_t sets) {
+static void check_immediate(const Instruction *instruction, const Intrinsic *row, uint32_t index,
+                            InstructionSets sets) {
     IntrinsicValue wanted = row->parameters[index];
     const Instruction *given = instruction->operands[index];
     Location location = location_outside_headers(instruction);
@@ -27,20 +31,24 @@ static void check_immediate(const Instruction *instruction, const Intrinsic *row
     if (given->opcode != OP_CONSTANT)
         fail_at(location, "the last argument of '%s' must be a constant", name);
     int value = (int)given->number.integer, unit = wanted.role == ROLE_BYTES ? 8 : 1;
-    int most = starts_with(row->mnemonic, "cmp") && !(sets & ISA_AVX) ? LAST_SSE_PREDICATE : wanted.most;
+    int most = starts_with(row->mnemonic, "cmp") && !(sets & ISA(AVX)) ? LAST_SSE_PREDICATE : wanted.most;
     if (wanted.role == ROLE_SCALE && value != 1 && value != 2 && value != 4 && value != 8)
         fail_at(location, "the last argument of '%s' must be 1, 2, 4 or 8", name);
+    if (wanted.role == ROLE_ROUNDING && value != CURRENT_ROUNDING && (value & ~3) != NO_EXCEPTIONS)
+        fail_at(location, "'%s' takes _MM_FROUND_CUR_DIRECTION, or a direction with _MM_FROUND_NO_EXC", name);
+    if (wanted.role == ROLE_SUPPRESSION && (!value || (value & ~(CURRENT_ROUNDING | NO_EXCEPTIONS))))
+        fail_at(location, "'%s' takes _MM_FROUND_CUR_DIRECTION or _MM_FROUND_NO_EXC", name);
     if (value < wanted.least || value > most || value % unit)
         fail_at(location, "the last argument of '%s' must be from 0 to %d%s", name, most / unit,
                 unit > 1 ? " bytes" : "");
 }
 
 static void check_intrinsic(const Plan *plan, const Instruction *instruction, const Intrinsic *row) {
-    uint32_t sets = isa_of_command_line(&plan->options->flags, instruction->block->function->symbol->options);
-    uint32_t missing = (row->instruction_sets | (instruction->type == IR_V256 ? ISA_AVX : 0)) & ~sets;
+    InstructionSets sets = isa_of_command_line(&plan->options->flags, instruction->block->function->symbol->options);
+    InstructionSets missing = isa_missing(row->instruction_sets | (instruction->type == IR_V256 ? ISA(AVX) : 0), sets);
     if (missing)
         fail_at(location_outside_headers(instruction), "'%s' needs -m%s", instruction->text,
-                ISA_TABLE[__builtin_ctz(missing)].name);
+                ISA_TABLE[__builtin_ctzll(missing)].name);
     for (uint32_t i = 0; i < row->count; i++)
         if (is_immediate(row->parameters[i]))
             check_immediate(instruction, row, i, sets);
@@ -66,18 +74,54 @@ static uint32_t immediate(const Use *use, uint32_t operand) {
     return operand_of(use, operand).role == ROLE_BYTES ? value / 8 : value & UINT8_MAX;
 }
 
-// Fills in the mnemonic and the detail, and chooses between the encodings.
+static bool is_zero_vector(const Instruction *value) {
+    bool is_zero = value->opcode == OP_VECTOR;
+    for (uint32_t i = 0; is_zero && i < value->operand_count; i++) {
+        const Instruction *lane = value->operands[i];
+        is_zero =
+            lane->opcode == OP_CONSTANT &&
+            (ir_is_float(lane->type) ? lane->number.real == 0 && !signbit(lane->number.real) : !lane->number.integer);
+    }
+    return is_zero;
+}
+
+// GCC's headers give each AVX-512 operation a mask, a vector to merge with and a rounding, which mostly change nothing.
+static void find_decorations(Use *use) {
+    for (uint32_t i = 1; i <= use->row.count; i++) {
+        const Instruction *given = use->instruction->operands[i - 1];
+        IntrinsicRole role = operand_of(use, i).role;
+        if (role == ROLE_WRITE_MASK &&
+            (given->opcode != OP_CONSTANT || given->number.integer != ir_wrap(given->type, -1)))
+            use->mask = i;
+        if ((role == ROLE_ROUNDING || role == ROLE_SUPPRESSION) && immediate(use, i) != CURRENT_ROUNDING)
+            use->rounding = i;
+        use->row.zeroes |= role == ROLE_MERGED && is_zero_vector(given);
+    }
+}
+
+static void append_rounding(const Use *use, Text *text) {
+    if (use->rounding && operand_of(use, use->rounding).role == ROLE_ROUNDING)
+        text_format(text, "[r%c-sae], ", "nduz"[immediate(use, use->rounding) & 3]);
+    else if (use->rounding)
+        text_format(text, "[sae], ");
+}
+
+// Fills in the mnemonic, the detail and the decorations, and chooses between the encodings.
 static const char *specialize(const Use *use, const char *pattern) {
-    bool has_avx = use->emitter->instruction_sets & ISA_AVX;
+    bool has_avx = use->emitter->instruction_sets & ISA(AVX);
     Text text = {0};
     for (const char *next = pattern; *next; next++) {
         if (*next == '#' || *next == '?')
             text_format(&text, "%s", *next == '#' ? use->row.mnemonic : use->row.detail);
+        else if (*next == '!' && use->mask)
+            text_format(&text, "[%%%u]%s", use->mask, use->row.zeroes ? "[z]" : "");
+        else if (*next == '~')
+            append_rounding(use, &text);
         else if (*next == '^')
             text_append(&text, "v", has_avx);
         else if (*next == (has_avx ? '{' : '|'))
             next = strchr(next, has_avx ? '|' : '}');
-        else if (!strchr("{}", *next))
+        else if (!strchr("{}!", *next))
             text_append(&text, next, 1);
     }
     const char *result = arena_format(&use->emitter->arena, "%.*s", (int)text.length, text.length ? text.data : "");
@@ -93,6 +137,8 @@ static const char *fill_operands(const Use *use, const char *pattern) {
         if (*next == ';') {
             text_format(&text, "\n\t");
             next++;
+        } else if (*next == '[' || *next == ']') {
+            text_format(&text, "%%%c", *next == '[' ? '{' : '}');
         } else if (*next != '%') {
             text_append(&text, next, 1);
         } else if (next[1] == '%') {
@@ -116,16 +162,35 @@ static gcc_jit_type *type_in_asm(Emitter *emitter, IntrinsicValue value) {
     return ir_is_float(value.lane) ? lanes_type(emitter, value.type, value.lane) : emitter->types[value.type];
 }
 
-// The instruction would read 16 bytes of memory, where an __m64 has 8.
-static const char *constraint_for(Emitter *emitter, IntrinsicValue value, const char *constraint) {
-    return value.type == IR_V64 ? arena_format(&emitter->arena, "%.*s", (int)strcspn(constraint, "B"), constraint)
-                                : constraint;
+// The instruction would read 16 bytes of memory, where an __m64 has 8. Nor can one that rounds read memory.
+static const char *without_memory(const Use *use, IntrinsicValue value, const char *constraint) {
+    return value.type == IR_V64 || use->rounding
+               ? arena_format(&use->emitter->arena, "%.*s", (int)strcspn(constraint, "Bm"), constraint)
+               : constraint;
+}
+
+// One for each operand; "-" where the asm does not have it.
+static Strings constraints_of(const Use *use) {
+    Arena *arena = &use->emitter->arena;
+    Strings listed = split_string(arena, specialize(use, use->row.form.constraints), " "), all = {0};
+    for (uint32_t i = 0, next = 0; i <= use->row.count; i++) {
+        IntrinsicValue value = operand_of(use, i);
+        if (value.role == ROLE_WRITE_MASK)
+            PUSH(arena, all, use->mask ? "Yk" : "-");
+        else if (value.role == ROLE_MERGED)
+            PUSH(arena, all, use->mask && !use->row.zeroes ? "0" : "-");
+        else if (value.role == ROLE_ROUNDING || value.role == ROLE_SUPPRESSION)
+            PUSH(arena, all, "-");
+        else
+            PUSH(arena, all, without_memory(use, value, listed.items[next++]));
+    }
+    return all;
 }
 
 static gcc_jit_rvalue *emit_as_asm(Use *use) {
     Emitter *emitter = use->emitter;
     const IntrinsicForm *form = &use->row.form;
-    Strings constraints = split_string(&emitter->arena, specialize(use, form->constraints), " ");
+    Strings constraints = constraints_of(use);
     gcc_jit_lvalue *outputs[MOST_OPERANDS] = {0};
     gcc_jit_rvalue *inputs[MOST_OPERANDS] = {0};
     uint32_t count = 0;
@@ -150,7 +215,7 @@ static gcc_jit_rvalue *emit_as_asm(Use *use) {
     gcc_jit_extended_asm_set_volatile_flag(statement, form->shape == SHAPE_VOLATILE_ASM);
     gcc_jit_extended_asm_set_inline_flag(statement, true);
     for (uint32_t i = 0; i <= use->row.count; i++) {
-        const char *constraint = constraint_for(emitter, operand_of(use, i), constraints.items[i]);
+        const char *constraint = constraints.items[i];
         if (outputs[i])
             gcc_jit_extended_asm_add_output_operand(statement, NULL, constraint, outputs[i]);
         else if (inputs[i])
@@ -168,8 +233,9 @@ static gcc_jit_rvalue *emit_as_asm(Use *use) {
 // A sum is accumulated in place. An addend from elsewhere, as in Horner's rule, is likely to be needed again.
 static gcc_jit_rvalue *emit_fused(Use *use) {
     const Instruction *addend = use->instruction->operands[2];
-    if (addend->opcode == OP_PHI || (addend->block == use->instruction->block && addend->opcode != OP_VECTOR))
-        use->row.form = (IntrinsicForm){SHAPE_FUSED, "v#231? %2, %1, %0", "=x %x xm 0", ""};
+    if (!use->mask &&
+        (addend->opcode == OP_PHI || (addend->block == use->instruction->block && addend->opcode != OP_VECTOR)))
+        use->row.form = (IntrinsicForm){SHAPE_FUSED, "v#231? ~%2, %1, %0", "=v %v vm 0", ""};
     return emit_as_asm(use);
 }
 
@@ -177,7 +243,7 @@ static gcc_jit_rvalue *emit_fused(Use *use) {
 static gcc_jit_rvalue *emit_shift(Use *use) {
     Emitter *emitter = use->emitter;
     const Instruction *given = use->instruction->operands[1];
-    if (given->opcode != OP_CONSTANT) {
+    if (given->opcode != OP_CONSTANT || use->mask) {
         gcc_jit_rvalue *zero = integer_value(emitter, IR_I32, 0);
         use->values[2] = from_lanes(emitter, IR_V128, IR_I32, (gcc_jit_rvalue *[]){use->values[2], zero, zero, zero});
         use->row.parameters[1].type = IR_V128;
@@ -208,6 +274,10 @@ static gcc_jit_rvalue *emit_by_shape(Use *use) {
         return emit_fused(use);
     case SHAPE_SHIFT:
         return emit_shift(use);
+    case SHAPE_VEX_OR_EVEX:
+        if (emitter->instruction_sets & ISA(AVXVNNI))
+            use->row.form.text = arena_format(&emitter->arena, "[vex] %s", use->row.form.text);
+        return emit_as_asm(use);
     case SHAPE_AND_NOT:
         return operate(emitter, OP_AND, type, operate(emitter, OP_NOT, type, values[0], NULL), values[1]);
     case SHAPE_EXTRACT:
@@ -236,6 +306,7 @@ gcc_jit_rvalue *emit_intrinsic(Emitter *emitter, const Instruction *instruction)
         return emit_simd(emitter, instruction);
     for (uint32_t i = 0; i < instruction->operand_count; i++)
         use.values[i + 1] = value_for(emitter, instruction->operands[i]);
+    find_decorations(&use);
     gcc_jit_rvalue *result = emit_by_shape(&use);
     return result ? view_as(emitter, result, emitter->types[instruction->type]) : NULL;
 }

@@ -232,7 +232,7 @@ RegisterUse count_registers(const Emitter *emitter, const Signature *signature) 
             floating += passing.classes[word] == CLASS_SSE || passing.classes[word] == CLASS_VECTOR;
         }
         bool has_register =
-            passing.size <= 16 || (emitter->instruction_sets & (passing.size == 32 ? ISA_AVX : ISA_AVX512));
+            passing.size <= 16 || (emitter->instruction_sets & (passing.size == 32 ? ISA(AVX) : ISA(AVX512F)));
         if (general + floating && has_register && used.general + general <= GENERAL_REGISTERS &&
             used.floating + floating <= FLOAT_REGISTERS) {
             used.general += general;

@@ -62,8 +62,8 @@ static bool has_comparison(const Emitter *emitter, IrType vector, IrType lane) {
     if (ir_type_size(lane) > 8 || (vector != IR_V128 && vector != IR_V256))
         return false;
     if (vector == IR_V256)
-        return emitter->instruction_sets & (ir_is_float(lane) ? ISA_AVX : ISA_AVX2);
-    return ir_is_float(lane) || ir_type_size(lane) < 8 || (emitter->instruction_sets & ISA_SSE4_2);
+        return emitter->instruction_sets & (ir_is_float(lane) ? ISA(AVX) : ISA(AVX2));
+    return ir_is_float(lane) || ir_type_size(lane) < 8 || (emitter->instruction_sets & ISA(SSE4_2));
 }
 
 // libgccjit 12 cannot compare vectors, so the instruction is named. For integers there are only "equal" and "greater".

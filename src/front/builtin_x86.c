@@ -66,7 +66,7 @@ BUILTIN(build_intrinsic) {
 
 bool is_intrinsic(const char *name) { return find_intrinsic(name, &(Intrinsic){0}); }
 
-// There are hundreds, and most programs name none, so they are not registered beforehand.
+// There are thousands, and most programs name none, so they are not registered beforehand.
 void recognize_intrinsic(Parser *parser, Name *name) {
     Intrinsic intrinsic;
     if (name->builtin || *name->text != '_' || !find_intrinsic(name->text, &intrinsic))

@@ -21,8 +21,6 @@ void defer_body(Parser *parser, FunctionBody *function, const Step *step) {
 
 // The fault is shown where the program calls the function, and not in the header.
 static void require_supported(Parser *parser, const Entity *entity, Position position) {
-    if (isa_after_flags(0, entity->attributes.options) & ISA_AVX512)
-        reject(parser->front, position, "'%s' is part of AVX-512, which is not supported", entity->name->text);
     const Tokens *tokens = &entity->deferred->tokens;
     for (const Token *token = tokens->items; token < tokens->items + tokens->count; token++)
         if (token->name && starts_with(token->name->text, INTRINSIC_PREFIX) && !is_intrinsic(token->name->text))

@@ -65,13 +65,13 @@ typedef struct Parser {
 
     uint32_t packing;
     VECTOR(SavedPacking) saved_packings;
-    VECTOR(uint32_t) visibilities; // as symbol flags
-    const char *optimize_options;  // of #pragma GCC optimize
-    const char *target_options;    // of #pragma GCC target
-    Strings saved_options;         // those two, in turn
-    uint32_t instruction_sets;     // by the command line
-    const char *float_options;     // of #pragma STDC
-    Tokens flow_facts;             // the pragmas before this token
+    VECTOR(uint32_t) visibilities;    // as symbol flags
+    const char *optimize_options;     // of #pragma GCC optimize
+    const char *target_options;       // of #pragma GCC target
+    Strings saved_options;            // those two, in turn
+    InstructionSets instruction_sets; // by the command line
+    const char *float_options;        // of #pragma STDC
+    Tokens flow_facts;                // the pragmas before this token
     bool saw_entry_point;
     uint32_t bounded_loops;
 
@@ -188,7 +188,7 @@ void parse_due_bodies(Parser *parser);                                // between
 const char *target_flags(Front *front, const char *argument); // GCC's, for one argument of `target`
 void set_target_options(Parser *parser, const char *options);
 // Rejects the use of `name` unless the current function has these instruction sets.
-void require_instruction_sets(Parser *parser, uint32_t wanted, const char *name, Position position);
+void require_instruction_sets(Parser *parser, InstructionSets wanted, const char *name, Position position);
 
 // ---- statement.c
 

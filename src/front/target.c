@@ -14,11 +14,11 @@ const char *target_flags(Front *front, const char *argument) {
 
 // As in GCC, the macros follow the pragma.
 void set_target_options(Parser *parser, const char *options) {
-    uint32_t before = isa_after_flags(parser->instruction_sets, parser->target_options),
-             after = isa_after_flags(parser->instruction_sets, options);
+    InstructionSets before = isa_after_flags(parser->instruction_sets, parser->target_options),
+                    after = isa_after_flags(parser->instruction_sets, options);
     parser->target_options = options;
     for (int bit = 0; bit < ISA_COUNT; bit++) {
-        if (!((before ^ after) >> bit & 1) || bit == ISA_BIT_AVX512)
+        if (!((before ^ after) >> bit & 1))
             continue;
         Name *name = intern(parser->front, ISA_TABLE[bit].macro, strlen(ISA_TABLE[bit].macro));
         Macro macro = {name, .position = parser->token.position};
@@ -27,9 +27,9 @@ void set_target_options(Parser *parser, const char *options) {
     }
 }
 
-void require_instruction_sets(Parser *parser, uint32_t wanted, const char *name, Position position) {
+void require_instruction_sets(Parser *parser, InstructionSets wanted, const char *name, Position position) {
     const char *own = parser->function ? parser->function->entity->attributes.options : NULL;
-    uint32_t missing = wanted & ~isa_after_flags(parser->instruction_sets, own);
+    InstructionSets missing = isa_missing(wanted, isa_after_flags(parser->instruction_sets, own));
     if (!missing || !parser->function || parser->at.unevaluated_depth)
         return;
     int bit = 0; // one that no other missing set implies

@@ -4,11 +4,12 @@
 
 #include "hunch/intrinsics.h"
 
-enum { WIDTH_COUNT = 3 }; // 64, 128 and 256 bits
+enum { WIDTH_COUNT = 4 }; // 64, 128, 256 and 512 bits
 
 typedef struct IntrinsicWidths {
-    const char *suffixes[WIDTH_COUNT]; // of the name; NULL where there is no such width
-    uint32_t widest_sets;              // what 256 bits need, beside the row's own sets
+    const char
+        *suffixes[WIDTH_COUNT]; // of the name; NULL where there is no such width. @ is the result's mode, as v4si
+    InstructionSets sets[WIDTH_COUNT]; // what each needs, beside the row's own
 } IntrinsicWidths;
 
 // A signature is the result and then the parameters:
@@ -17,15 +18,24 @@ typedef struct IntrinsicWidths {
 //   B W D Q S R V U   the same in 128 bits; M is two ints
 //   c h i l f e   char, short, int, long long, float, double; C H I L are unsigned; p is a pointer; - is void
 //   1 to 8        an immediate of so many bits; n is a lane's number, x a scale, and y a count of bytes in bits
-//   * > &         before a letter: ROLE_LOADED, ROLE_STORED, ROLE_OUTPUT
+//   k j           a mask with a bit for each lane of the result, or of the first vector among the parameters
+//   ~ ^           ROLE_ROUNDING, ROLE_SUPPRESSION; where the row has 512 bits, only that width takes them
+//   * > & =       before a letter: ROLE_LOADED, ROLE_STORED, ROLE_OUTPUT, ROLE_MERGED
+//   /             before a letter: half the width, but at least 128 bits
 typedef struct IntrinsicRow {
-    uint32_t instruction_sets;
+    InstructionSets instruction_sets;
     IntrinsicWidths widths;
     const char *signature;
     IntrinsicForm form;
     const char *names; // each is NAME[=MNEMONIC][:DETAIL]
 } IntrinsicRow;
 
-extern const IntrinsicRow INTRINSIC_ROWS[]; // ends with NULL names
+extern const IntrinsicRow INTRINSIC_ROWS[], AVX512_ROWS[]; // each ends with NULL names
+
+// clang-format off
+#define ASM(text, constraints) {SHAPE_ASM, text, constraints, ""}
+#define EFFECT(text, constraints, clobbers) {SHAPE_VOLATILE_ASM, text, constraints, clobbers}
+#define PLAIN(shape) {SHAPE_##shape, "", "", ""}
+// clang-format on
 
 #endif

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#define LATER_AVX512 (HUNCH_GCC_VERSION < 14 ? "avx512f" : "avx512bw")
+
 const InstructionSet ISA_TABLE[ISA_COUNT] = {
 #define X(name, spelling, macro, implied) {spelling, "__" macro "__", implied},
     INSTRUCTION_SETS(X)
@@ -12,6 +14,8 @@ const InstructionSet ISA_TABLE[ISA_COUNT] = {
 #define HASWELL "avx2 fma f16c bmi bmi2 lzcnt"
 #define BROADWELL HASWELL " pclmul rdrnd adx rdseed"
 #define ZEN BROADWELL " aes sha"
+#define SKYLAKE_512 " avx512vl avx512bw avx512dq avx512cd"
+#define ZEN3 ZEN " vaes vpclmulqdq"
 
 // What each processor has, at least. The last row that fits counts.
 static const struct {
@@ -24,41 +28,48 @@ static const struct {
                   {"sandybridge corei7-avx", "avx pclmul"},
                   {"bdver* btver2", "avx pclmul aes"},
                   {"ivybridge core-avx-i", "avx pclmul f16c rdrnd"},
-                  {"x86-64-v3 x86-64-v4", HASWELL},
+                  {"x86-64-v3", HASWELL},
+                  {"x86-64-v4", HASWELL SKYLAKE_512},
                   {"haswell core-avx2", HASWELL " pclmul rdrnd"},
-                  {"broadwell knl knm", BROADWELL},
-                  {"skylake* cascadelake cooperlake", BROADWELL " aes"},
-                  {"znver* cannonlake", ZEN},
-                  {"znver3 znver4 znver5 icelake* rocketlake tigerlake alderlake raptorlake meteorlake sapphirerapids",
-                   ZEN " vaes vpclmulqdq"}};
+                  {"broadwell", BROADWELL},
+                  {"knl knm", BROADWELL " avx512cd"},
+                  {"skylake", BROADWELL " aes"},
+                  {"skylake-avx512", BROADWELL SKYLAKE_512 " aes"},
+                  {"cascadelake cooperlake", BROADWELL SKYLAKE_512 " aes avx512vnni"},
+                  {"znver*", ZEN},
+                  {"cannonlake", ZEN SKYLAKE_512 " avx512ifma avx512vbmi"},
+                  {"znver3", ZEN3},
+                  {"alderlake raptorlake meteorlake", ZEN3 " gfni avxvnni"},
+                  {"znver4 znver5 icelake* rocketlake tigerlake sapphirerapids",
+                   ZEN3 SKYLAKE_512 " gfni avx512ifma avx512vbmi avx512vbmi2 avx512vnni avx512bitalg avx512vpopcntdq"}};
 
-static uint32_t with_implied(const char *names) {
-    uint32_t sets = 0;
+static InstructionSets with_implied(const char *names) {
+    InstructionSets sets = 0;
     for (int bit = 0; *names && bit < ISA_COUNT; bit++)
         if (is_among(ISA_TABLE[bit].name, names))
-            sets |= 1U << bit | with_implied(ISA_TABLE[bit].implied);
+            sets |= (InstructionSets)1 << bit | with_implied(ISA_TABLE[bit].implied);
     return sets;
 }
 
-static uint32_t sets_of_processor(const char *name) {
+static InstructionSets sets_of_processor(const char *name) {
     const char *sets = "";
     for (size_t i = 0; i < COUNT_OF(PROCESSORS); i++)
         sets = is_among(name, PROCESSORS[i].processors) ? PROCESSORS[i].sets : sets;
     return with_implied(sets);
 }
 
-static uint32_t without(uint32_t sets, const char *name) {
+static InstructionSets without(InstructionSets sets, const char *name) {
     for (int gone = 0; gone < ISA_COUNT; gone++) {
         bool takes_others = !is_among(name, "popcnt crc32"); // SSE4.2 only suggests these
         for (int bit = 0; !strcmp(ISA_TABLE[gone].name, name) && bit < ISA_COUNT; bit++)
             if (bit == gone || (takes_others && (with_implied(ISA_TABLE[bit].name) >> gone & 1)))
-                sets &= ~(1U << bit);
+                sets &= ~((InstructionSets)1 << bit);
     }
     return sets;
 }
 
 // As in GCC, a flag for one set counts for more than -march=, wherever it stands.
-static uint32_t after_words(uint32_t sets, Strings words) {
+static InstructionSets after_words(InstructionSets sets, Strings words) {
     const char *processor = last_among(&words, "-march=*");
     sets |= *processor ? sets_of_processor(processor + strlen("-march=")) : 0;
     for (size_t i = 0; i < words.count; i++) {
@@ -66,17 +77,16 @@ static uint32_t after_words(uint32_t sets, Strings words) {
         if (starts_with(word, "-mno-"))
             sets = without(sets, strcmp(word, "-mno-sse4") ? word + strlen("-mno-") : "sse4.1");
         else if (starts_with(word, "-m"))
-            sets |= with_implied(starts_with(word, "-mavx512")    ? "avx512f"
-                                 : !strcmp(word, "-msse4")        ? "sse4.2"
-                                 : !strcmp(word, "-mabm")         ? "lzcnt popcnt"
-                                 : is_among(word, "-mxop -mfma4") ? "avx"
-                                 : !strcmp(word, "-mavxvnni")     ? "avx2"
-                                                                  : word + strlen("-m"));
+            sets |= with_implied(word + strlen("-m")) | with_implied(starts_with(word, "-mavx512")    ? "avx512f"
+                                                                     : !strcmp(word, "-msse4")        ? "sse4.2"
+                                                                     : !strcmp(word, "-mabm")         ? "lzcnt popcnt"
+                                                                     : is_among(word, "-mxop -mfma4") ? "avx"
+                                                                                                      : "");
     }
     return sets;
 }
 
-uint32_t isa_after_flags(uint32_t sets, const char *flags) {
+InstructionSets isa_after_flags(InstructionSets sets, const char *flags) {
     if (!flags)
         return sets;
     Arena scratch = {0};
@@ -85,6 +95,11 @@ uint32_t isa_after_flags(uint32_t sets, const char *flags) {
     return sets;
 }
 
-uint32_t isa_of_command_line(const Strings *flags, const char *own) {
+InstructionSets isa_of_command_line(const Strings *flags, const char *own) {
     return isa_after_flags(after_words(ISA_BASELINE, *flags), own);
+}
+
+InstructionSets isa_missing(InstructionSets wanted, InstructionSets present) {
+    bool has_dot_products = (present & ISA(VNNI)) && (present & ISA(VL)); // those of AVX-VNNI, in another encoding
+    return wanted & ~present & ~(has_dot_products ? ISA(AVXVNNI) : 0);
 }

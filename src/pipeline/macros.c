@@ -21,7 +21,7 @@ static const char KEPT_PROMISES[] =
 static bool has_intrinsics(const Options *options, const char *macro) {
     for (int bit = 0; bit < ISA_COUNT; bit++)
         if (!strcmp(ISA_TABLE[bit].macro, macro))
-            return bit != ISA_BIT_AVX512 && (isa_of_command_line(&options->back.flags, NULL) >> bit & 1);
+            return isa_of_command_line(&options->back.flags, NULL) >> bit & 1;
     return false;
 }
 

@@ -35,6 +35,9 @@ static Flow flow_of(csh decoder, const cs_insn *instruction) {
     if (is_among(instruction->mnemonic,
                  "cpuid rdrand rdseed pause mwait* clflush* clwb xsave* xrstor* fxsave* fxrstor*"))
         return FLOW_UNKNOWN;
+    // Nor has it the 512-bit registers or the masks.
+    if (strstr(instruction->op_str, "zmm") || *instruction->mnemonic == 'k' || strstr(instruction->op_str, "{"))
+        return FLOW_UNKNOWN;
     bool repeats = starts_with(instruction->mnemonic, "rep") && detail->opcode[0] != 0x0f;
     return repeats || starts_with(instruction->mnemonic, "loop") || cs_insn_group(decoder, instruction, CS_GRP_INT)
                ? FLOW_UNKNOWN
