@@ -65,6 +65,11 @@ class Decisions(CommandTest):
         self.write("loop.c", "void f(int *a, int n) { for (int i = 0; __builtin_expect_with_probability(i < n, 1, 0.99); i++) a[i] += 3; }")
         self.assertIn("paddd", self.assembly("-O3", "loop.c"))
 
+    def test_a_clamp_with_one_test_stays_a_branch(self):
+        self.write("clamp.c", "void f(char *out, int *in, int n) { for (int i = 0; i < n; i++) { int x = in[i] * 77 >> 8;"
+                   "if ((unsigned)x > 255) { if (x < 0) x = 0; else x = 255; } *out = x; out += in[i + 1]; } }")
+        self.assertNotIn("cmov", self.assembly("-O2", "clamp.c"))
+
     def test_a_very_wide_switch_finds_every_case(self):
         cases = "".join(f"case {3 * n - 4000}: return {n % 7 + 1};" for n in range(4200))
         self.write("wide.c", f"int pick(int n) {{ switch (n) {{ {cases} }} return 0; }}\n"

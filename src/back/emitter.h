@@ -181,9 +181,13 @@ gcc_jit_rvalue *behind_barrier(Emitter *emitter, gcc_jit_rvalue *value, IrType t
 
 // ---- hints.c
 
-// The edge of a branch whose probability GCC is told, or -1.
-int hinted_edge(const BackOptions *options, const Loops *loops, const Dominators *dominators,
-                const Instruction *branch);
+// What GCC is told of a branch.
+typedef struct Hint {
+    int edge; // -1 if nothing
+    double probability;
+} Hint;
+
+Hint hint_for(const BackOptions *options, const Loops *loops, const Dominators *dominators, const Instruction *branch);
 void emit_no_unroll(Emitter *emitter);
 
 // ---- function.c

@@ -158,14 +158,15 @@ static void emit_branch(Body *body, const Instruction *branch) {
     Emitter *emitter = body->emitter;
     const Edge *edges = branch->exit.edges;
     gcc_jit_rvalue *condition = value_for(emitter, branch->operands[0]);
-    int hinted = emitter->is_optimizing ? hinted_edge(emitter->options, &body->loops, &body->dominators, branch) : -1;
-    bool flips = hinted == 1;
+    Hint hint = emitter->is_optimizing ? hint_for(emitter->options, &body->loops, &body->dominators, branch)
+                                       : (Hint){.edge = -1};
+    bool flips = hint.edge == 1;
     if (flips)
         condition = gcc_jit_context_new_unary_op(emitter->jit, NULL, GCC_JIT_UNARY_OP_LOGICAL_NEGATE,
                                                  emitter->types[IR_BOOL], condition);
-    if (hinted >= 0)
+    if (hint.edge >= 0)
         condition = gcc_jit_context_new_comparison(emitter->jit, emitter->location, GCC_JIT_COMPARISON_NE,
-                                                   call_hint(emitter, condition, MINIMUM(edges[hinted].probability, 1)),
+                                                   call_hint(emitter, condition, hint.probability),
                                                    integer_value(emitter, IR_I64, 0));
     gcc_jit_block_end_with_conditional(emitter->block, emitter->location, condition,
                                        body->blocks[edges[flips].target->id], body->blocks[edges[!flips].target->id]);

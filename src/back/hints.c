@@ -19,8 +19,21 @@ static bool wants_hint(const BackOptions *options, const Instruction *branch, bo
            !join_of_selection(branch);
 }
 
-int hinted_edge(const BackOptions *options, const Loops *loops, const Dominators *dominators,
-                const Instruction *branch) {
+// `if ((unsigned)x > 255) x = x < 0 ? 0 : 255`. Whoever clamps with one test for both ends expects it to fail.
+static bool leads_to_saturation(const Instruction *branch, int edge) {
+    const Instruction *test = branch->operands[0], *next = branch->exit.edges[edge].target->last;
+    if (test->opcode != (edge ? OP_LESS_EQUAL : OP_GREATER) || next->opcode != OP_BRANCH || !join_of_selection(next))
+        return false;
+    const Instruction *value = test->operands[0], *sign = next->operands[0];
+    return value->opcode == OP_CONVERT && !ir_is_signed(value->type) && test->operands[1]->opcode == OP_CONSTANT &&
+           sign->opcode == OP_LESS && sign->operands[0] == value->operands[0] &&
+           sign->operands[1]->opcode == OP_CONSTANT;
+}
+
+Hint hint_for(const BackOptions *options, const Loops *loops, const Dominators *dominators, const Instruction *branch) {
+    for (int i = 0; i < 2 && options->follows_heat && branch->exit.evidence == EVIDENCE_PREDICTED; i++)
+        if (leads_to_saturation(branch, i))
+            return (Hint){i, (1 - real_parameter(PARAM_HINT_PREDICTABLE)) / 2};
     const Loop *loop = loops->of_block[branch->block->id];
     bool leaves[2];
     for (int i = 0; i < 2; i++)
@@ -28,9 +41,9 @@ int hinted_edge(const BackOptions *options, const Loops *loops, const Dominators
     // GCC finds a constant trip count itself, and a hint could only contradict it.
     if (!wants_hint(options, branch, leaves[0] || leaves[1]) ||
         (loop && loop_exit_count(loops, dominators, loop, branch->block, &(uint64_t){0})))
-        return -1;
+        return (Hint){.edge = -1};
     // On a loop's exit GCC reads the hinted condition as "leave", and takes its inverse for the trip count.
-    return leaves[1];
+    return (Hint){leaves[1], MINIMUM(branch->exit.edges[leaves[1]].probability, 1)};
 }
 
 // Options hold for a whole run of GCC, so this is how one loop is kept as it is. No loop with an asm is vectorized, and

@@ -260,6 +260,15 @@ static gcc_jit_rvalue *emit_shift(Use *use) {
                    splat(emitter, vector, lane, integer_value(emitter, lane, MINIMUM(count, bits - 1))));
 }
 
+static gcc_jit_rvalue *emit_shuffle(Use *use) {
+    Instruction *const *operands = use->instruction->operands;
+    uint32_t order = immediate(use, use->row.count), lane = order & 3;
+    if (!(use->emitter->instruction_sets & ISA(AVX)) || use->row.result.type != IR_V128 ||
+        operands[0] != operands[use->row.count - 2] || order != lane * 0x55)
+        return emit_as_asm(use);
+    return splat(use->emitter, IR_V128, IR_F32, extract_lane(use->emitter, IR_V128, IR_F32, use->values[1], lane));
+}
+
 static uint32_t lane_number(const Use *use) {
     return is_immediate(operand_of(use, use->row.count)) ? immediate(use, use->row.count) : *use->row.detail == '1';
 }
@@ -274,6 +283,8 @@ static gcc_jit_rvalue *emit_by_shape(Use *use) {
         return emit_fused(use);
     case SHAPE_SHIFT:
         return emit_shift(use);
+    case SHAPE_SHUFFLE:
+        return emit_shuffle(use);
     case SHAPE_VEX_OR_EVEX:
         if (emitter->instruction_sets & ISA(AVXVNNI))
             use->row.form.text = arena_format(&emitter->arena, "[vex] %s", use->row.form.text);

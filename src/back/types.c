@@ -70,7 +70,7 @@ void make_types(Emitter *emitter) {
         emitter->types[i] = gcc_jit_context_get_type(emitter->jit, KINDS[i]);
     emitter->types[IR_PTR] = gcc_jit_type_get_pointer(emitter->types[IR_U8]);
     for (IrType type = IR_V128; type < IR_TYPE_COUNT; type++)
-        emitter->types[type] = lanes_type(emitter, type, ir_integer_type(MINIMUM(ir_type_size(type) / 2, 8), true));
+        emitter->types[type] = lanes_type(emitter, type, ir_integer_type(MINIMUM(ir_type_size(type) / 2, 8), false));
     if (emitter->uses_alias_types)
         emitter->anything = make_anything(emitter);
 }

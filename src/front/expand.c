@@ -358,6 +358,11 @@ static Token expand_defined(Preprocessor *preprocessor, const Token *keyword) {
     return number_token(preprocessor, keyword, name.name && name.name->macro);
 }
 
+bool is_within_macro(const Preprocessor *preprocessor) {
+    const Replacement *outermost = preprocessor->replacements.items; // perhaps only a token that was pushed back
+    return preprocessor->replacements.count > 1 || (preprocessor->replacements.count && outermost->macro);
+}
+
 Token expand_next(Preprocessor *preprocessor) {
     for (;;) {
         Token token = read_unexpanded(preprocessor);
@@ -368,7 +373,7 @@ Token expand_next(Preprocessor *preprocessor) {
         Macro *macro = token.name && !token.is_painted ? token.name->macro : NULL;
         if (!macro)
             return token;
-        if (!preprocessor->depth && !preprocessor->replacements.count) {
+        if (!preprocessor->depth && !is_within_macro(preprocessor)) {
             preprocessor->use = token.position;
             preprocessor->expanded_tokens = 0;
         }

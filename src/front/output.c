@@ -117,6 +117,8 @@ void print_preprocessed(Front *front, Text *output) {
     const Source *main_source = front->preprocessor->inclusions.items[0].lexer.source;
     print_marker(&printer, main_source, 1);
     for (Token token, previous = {0}; (token = next_token(front)).kind != TOKEN_END; previous = token) {
+        // Scripts and the assembler count on a whole expansion standing where the macro's name did.
+        token.position = is_within_macro(front->preprocessor) ? front->preprocessor->use : token.position;
         print_asides(front, &printer);
         if (token.kind == TOKEN_PRAGMA) {
             print_directive(&printer, token.position, "#pragma ", token.text);

@@ -106,6 +106,7 @@ void define_macro(Preprocessor *preprocessor, Token name);
 bool starts_optional(const Macro *macro, const Token *body, size_t count); // with __VA_OPT__(
 void spell_tokens(const Tokens *tokens, Text *output);
 Token expand_next(Preprocessor *preprocessor);
+bool is_within_macro(const Preprocessor *preprocessor); // whether the last token came from one
 Tokens expand_all(Preprocessor *preprocessor, Tokens tokens);
 
 // ---- output.c

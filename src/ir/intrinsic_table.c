@@ -181,7 +181,8 @@ const IntrinsicRow INTRINSIC_ROWS[] = {
     {ISA(SSE2),   XMM,      "qq",   UNARY,            "movq128=movq"},
     {ISA(SSE3),   FLOATS,   "ss",   UNARY,            "movshdup movsldup"},
     {ISA(AVX),    YMM,      "rr",   UNARY,            "movddup256=movddup"},
-    {ISA(SSE),    FLOATS,   "vvv8", BINARY_IMMEDIATE, "shufps shufpd"},
+    {ISA(SSE),    FLOATS,   "vvv8", BINARY_IMMEDIATE, "shufpd"},
+    {ISA(SSE),    FLOATS,   "vvv8", {SHAPE_SHUFFLE, THREE, "=x {0|x} xBm n", ""}, "shufps"},
     {ISA(SSE),    MMX,      "ww8",  UNARY_IMMEDIATE,  "pshufw=pshuflw"},
     {ISA(SSE2),   XMM,      "vv8",  UNARY_IMMEDIATE,  "pshufd pshufhw pshuflw"},
     {ISA(AVX2),   YMM,      "vv8",  UNARY_IMMEDIATE,  "pshufd256=pshufd pshufhw256=pshufhw pshuflw256=pshuflw "
@@ -197,7 +198,7 @@ const IntrinsicRow INTRINSIC_ROWS[] = {
     {ISA(SSE4_1), FLOATS,   "vvvv", BLEND,            "blendvps blendvpd"},
     {ISA(SSE4_1), WIDE,     "vvvv", BLEND,            "pblendvb"},
     {ISA(SSE4_1), XMM,      "sss8", ASM(THREE, "=x {0|x} x n"), "insertps128=insertps"},
-    {ISA(AVX),    FLOATS,   "ss8",  UNARY_IMMEDIATE,  "vpermilps=permilps"},
+    {ISA(AVX),    FLOATS,   "ss8",  {SHAPE_SHUFFLE, "v# %2, %1, %0", "=x xm n", ""}, "vpermilps=permilps"},
     {ISA(AVX),    FLOATS,   "rr4",  UNARY_IMMEDIATE,  "vpermilpd=permilpd"},
     {ISA(AVX),    FLOATS,   "ssd",  BINARY,           "vpermilvarps=permilps"},
     {ISA(AVX),    FLOATS,   "rrq",  BINARY,           "vpermilvarpd=permilpd"},
