@@ -94,6 +94,9 @@ static void values(void) {
     double shared = 1, seen = 5, wanted = 2;
     EXPECT(!__atomic_compare_exchange(&shared, &seen, &wanted, 0, __ATOMIC_RELEASE, __ATOMIC_ACQUIRE) && seen == 1);
     EXPECT(__atomic_compare_exchange(&shared, &seen, &wanted, 0, LATE(__ATOMIC_ACQ_REL), __ATOMIC_RELAXED) && shared == 2);
+    unsigned sized[2] = {-1U, 0};
+    EXPECT(__atomic_fetch_add_4((void *)sized, 2, __ATOMIC_RELAXED) == -1U && __sync_add_and_fetch_4(sized, 2) == 3);
+    EXPECT(__atomic_load_1(sized, __ATOMIC_ACQUIRE) == 3 && !sized[1]);
     atomic_thread_fence(memory_order_seq_cst);
     EXPECT(kill_dependency(n) == 12 && __builtin_thread_pointer() == (void *)pthread_self());
 }

@@ -263,7 +263,14 @@ bool is_known_builtin(const char *name) {
         for (const Builtin *builtin = TABLES[i]; builtin->name; builtin++)
             if (!strcmp(builtin->name, name))
                 return true;
-    return is_library_builtin(name) || is_intrinsic(name);
+    return is_library_builtin(name) || is_intrinsic(name) || find_sized_atomic(name, &(Builtin){0});
+}
+
+void recognize_builtin(Parser *parser, Name *name) {
+    Builtin builtin;
+    if (!name->builtin && *name->text == '_' &&
+        (find_x86_builtin(name->text, &builtin) || find_sized_atomic(name->text, &builtin)))
+        name->builtin = arena_copy(parser->arena, &builtin, sizeof builtin);
 }
 
 Expression *parse_builtin(Parser *parser, const Token *name) {

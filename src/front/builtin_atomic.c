@@ -1,6 +1,7 @@
 // The __atomic_ and __sync_ builtins. They become calls to GCC's sized builtins, or to libatomic for other sizes.
 #include "parser.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 // What follows the object's address, one letter each: v a value, p a pointer, i an int, b a bool.
@@ -51,7 +52,8 @@ static Expression *call_sized(Parser *parser, const Builtin *builtin, const Type
 }
 
 BUILTIN(build_atomic) {
-    const Type *object = object_type(parser, builtin, arguments[0]);
+    const Type *object = builtin->type && is_pointer(arguments[0]->type) ? basic_type(builtin->type)
+                                                                         : object_type(parser, builtin, arguments[0]);
     if (!is_integer(object) && !is_pointer(object))
         reject(parser->front, position, "'%s' needs a pointer to an integer or to a pointer", builtin->name);
     return call_sized(parser, builtin, object, arguments, position);
@@ -156,3 +158,20 @@ const Builtin ATOMIC_BUILTINS[] = {
     {"__atomic_thread_fence", build_fence, .count = 1}, {"__atomic_signal_fence", build_fence, .count = 1},
     {"__sync_synchronize", build_fence, .count = 0}, {0}};
 // clang-format on
+
+// A name such as __atomic_load_8 states the size, whatever the pointer's type.
+bool find_sized_atomic(const char *name, Builtin *sized) {
+    const char *size = starts_with(name, "__atomic_") || starts_with(name, "__sync_") ? strrchr(name, '_') : "";
+    if (!is_among(size, "_1 _2 _4 _8 _16"))
+        return false;
+    size_t stem = (size_t)(size - name);
+    for (const Builtin *builtin = ATOMIC_BUILTINS; builtin->name; builtin++) {
+        if (builtin->build == build_atomic && !strncmp(builtin->name, name, stem) &&
+            (!builtin->name[stem] || !strcmp(builtin->name + stem, "_n"))) {
+            *sized = *builtin;
+            sized->type = integer_type(strtoul(size + 1, NULL, 10), false)->kind;
+            return true;
+        }
+    }
+    return false;
+}

@@ -55,6 +55,29 @@ BUILTIN(build_sign_bits) {
 
 enum { ONLY_TESTS = 256 };
 
+static Expression *is_negative(Parser *parser, Expression *value, Position position) {
+    return BINARY('<', value, INT(0));
+}
+
+// With 128 bits there is no wider type. The exact result is `low` plus this many times 2^128, or is a huge product.
+static Expression *excess_of(Parser *parser, int token, Expression **operands, Expression *low, Position position) {
+    Expression *bits[2], *signs[2], *sizes[2];
+    for (int i = 0; i < 2; i++) {
+        bits[i] = convert(parser, operands[i], low->type);
+        signs[i] = is_negative(parser, operands[i], position);
+        Expression *ones = convert(parser, BINARY('-', INT(0), signs[i]), low->type);
+        sizes[i] = BINARY('-', BINARY('^', bits[i], ones), ones);
+    }
+    if (token == '+')
+        return BINARY('-', BINARY('-', BINARY('<', low, bits[0]), signs[0]), signs[1]);
+    if (token == '-')
+        return BINARY('-', BINARY('-', signs[1], signs[0]), BINARY('<', bits[0], bits[1]));
+    Expression *divisor = BINARY('|', sizes[0], BINARY(TOKEN_EQUAL, sizes[0], INT(0)));
+    Expression *is_huge = BINARY('>', sizes[1], BINARY('/', convert(parser, INT(-1), low->type), divisor));
+    Expression *is_below_zero = BINARY('&', BINARY('^', signs[0], signs[1]), BINARY(TOKEN_NOT_EQUAL, low, INT(0)));
+    return BINARY('-', BINARY('*', is_huge, INT(2)), is_below_zero);
+}
+
 // The exact result is computed in a type twice as wide. Only the product of two u64 can exceed __int128.
 BUILTIN(build_overflow) {
     bool stores = !(builtin->detail & ONLY_TESTS);
@@ -70,17 +93,21 @@ BUILTIN(build_overflow) {
         operands[i] =
             make_bound(parser, i < 2 && builtin->type ? as_type(parser, arguments[i], builtin->type) : arguments[i]);
         const Type *type = i < 2 ? operands[i]->type : result;
-        if (!is_integer(type) || size_of(type) > 8)
-            reject(parser->front, position, "'%s' is supported for integers of at most 64 bits", builtin->name);
+        if (!is_integer(type))
+            reject(parser->front, position, "'%s' takes integers", builtin->name);
         widest = MAXIMUM(widest, size_of(type));
     }
     bool is_unsigned =
         token == '*' && !ir_is_signed(operands[0]->type->machine) && !ir_is_signed(operands[1]->type->machine);
-    const Type *wide = integer_type(widest == 8 ? 16 : 8, !is_unsigned);
+    const Type *wide = integer_type(widest >= 8 ? 16 : 8, !is_unsigned && widest <= 8);
     Expression *exact =
         make_bound(parser, BINARY(token, convert(parser, operands[0], wide), convert(parser, operands[1], wide)));
     Expression *narrow = convert(parser, exact, result);
     Expression *answer = BINARY(TOKEN_NOT_EQUAL, convert(parser, narrow, wide), exact);
+    if (widest > 8)
+        answer = BINARY(
+            '|', answer,
+            BINARY('+', excess_of(parser, token, operands, exact, position), is_negative(parser, narrow, position)));
     answer = convert(parser, answer, basic_type(TYPE_BOOL));
     if (stores)
         answer = make_comma(

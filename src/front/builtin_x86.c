@@ -66,12 +66,10 @@ BUILTIN(build_intrinsic) {
 
 bool is_intrinsic(const char *name) { return find_intrinsic(name, &(Intrinsic){0}); }
 
-// There are thousands, and most programs name none, so they are not registered beforehand.
-void recognize_intrinsic(Parser *parser, Name *name) {
+bool find_x86_builtin(const char *name, Builtin *builtin) {
     Intrinsic intrinsic;
-    if (name->builtin || *name->text != '_' || !find_intrinsic(name->text, &intrinsic))
-        return;
-    Builtin builtin = {name->text, build_intrinsic,
-                       .count = (int)intrinsic.count + (intrinsic.result.role == ROLE_STORED)};
-    name->builtin = arena_copy(parser->arena, &builtin, sizeof builtin);
+    if (!find_intrinsic(name, &intrinsic))
+        return false;
+    *builtin = (Builtin){name, build_intrinsic, .count = (int)intrinsic.count + (intrinsic.result.role == ROLE_STORED)};
+    return true;
 }

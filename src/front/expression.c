@@ -71,7 +71,7 @@ static Expression *parse_name(Parser *parser) {
         reject_token(parser, "an expression");
     advance(parser);
     bool is_called = at(parser, '(');
-    recognize_intrinsic(parser, name);
+    recognize_builtin(parser, name);
     if (name->builtin && is_called &&
         (!entity || (entity->kind == ENTITY_FUNCTION && !entity->is_defined && !entity->is_internal)))
         return parse_builtin(parser, &token);

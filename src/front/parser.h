@@ -306,8 +306,11 @@ enum { PARSES_ITSELF = -1 };
 extern const Builtin COMPLEX_BUILTINS[], NUMERIC_BUILTINS[], ATOMIC_BUILTINS[], QUERY_BUILTINS[], CPU_BUILTINS[],
     VECTOR_BUILTINS[]; // each ends with a NULL name
 void register_builtins(Front *front);
-bool is_intrinsic(const char *name);                  // builtin_x86.c
-void recognize_intrinsic(Parser *parser, Name *name); // gives the name its builtin, if it is one of them
+bool is_intrinsic(const char *name); // builtin_x86.c
+// There are thousands of these, and most programs name none, so they are not registered beforehand.
+void recognize_builtin(Parser *parser, Name *name);
+bool find_x86_builtin(const char *name, Builtin *builtin);
+bool find_sized_atomic(const char *name, Builtin *sized);
 Expression *parse_builtin(Parser *parser, const Token *name);
 const Type *library_function_type(Parser *parser, const char *name); // NULL if it is not known
 Expression *refer_to_function(Parser *parser, const char *name, const Type *type, Position position);
