@@ -30,9 +30,12 @@ typedef struct FrontOptions {
     Strings macro_includes;    // -imacros
     Strings macro_prefix_maps; // "OLD=NEW", for __FILE__
     const char *system_root;
+    const char *input_charset, *execution_charset;                            // NULL for UTF-8
     bool no_target_macros, assumes_generated_headers;                         // -undef, -MG
     bool keeps_comments, keeps_definitions, lists_headers, lists_directories; // -C, -dD, -H, -v
 } FrontOptions;
+
+bool extends_ascii(const char *charset);
 
 typedef struct Dependency {
     const char *path;

@@ -25,6 +25,13 @@ class SourceTest(CommandTest):
 
 
 class Dialects(SourceTest):
+    def test_character_sets(self):
+        source = '#include <string.h>\nint main(void) { return strcmp("表\\u3042\\xE9", "%s\\xE9") || *L"表" != 0x8868 || sizeof u8"表" != 4; }'
+        self.run_source((source % "\\x95\\x5C\\x82\\xA0").encode("cp932"), "-finput-charset=cp932", "-fexec-charset=cp932")
+        self.run_source((source % "\\xE8\\xA1\\xA8\\xE3\\x81\\x82").encode("euc-jp"), "-finput-charset=EUC-JP")
+        self.assertRegex(self.messages('\nchar *s = "表";', "-fexec-charset=latin1"), r"a\.c:2:11: error: '表' has no code in latin1")
+        self.assertRegex(self.messages(b"\n\n// \x81", "-finput-charset=cp1252"), r"a\.c:3.* not in cp1252")
+
     def test_each_flag_changes_what_it_should(self):
         for flag, declarations, fact in [
                 ("-funsigned-bitfields", "typedef signed S; typedef int P; struct { P a : 3; S b : 3; signed c : 3; } s = {7, 7, 7};",
@@ -195,7 +202,7 @@ class Preprocessor(SourceTest):
 
 class Flags(SourceTest):
     def test_each_is_refused_or_warned_of_unless_it_is_harmless(self):
-        for flag in ("-Wnonsense", "-Werror=nonsense", "-gnonsense", "-gstabs", "-fsplit-stack", "-fexec-charset=latin1", "-msoft-float",
+        for flag in ("-Wnonsense", "-Werror=nonsense", "-gnonsense", "-gstabs", "-fsplit-stack", "-fexec-charset=IBM1047", "-msoft-float",
                      "-traditional-cpp", "--coverage", "-fvisibility=secret", "-ffile-prefix-map=lopsided"):
             self.assertIn(flag.split("=")[-1].lstrip("-W"), self.messages("int a;", flag, status=2))
         for flag in ("-fanalyzer", "-gsplit-dwarf", "-fno-toplevel-reorder", "-Wnon-virtual-dtor"):

@@ -107,6 +107,8 @@ static const SourceText *read_source(Front *front, Position position, Dependency
     const char *bytes = file_try_read(&front->arena, is_input ? "/dev/stdin" : file.path, &length);
     if (!bytes)
         fatal_at(front, position, "cannot read '%s': %s", file.path, strerror(errno));
+    if (front->options->input_charset)
+        bytes = decode_source(front, file.path, bytes, &length);
     if (starts_with(bytes, "\xFF\xFE") || starts_with(bytes, "\xFE\xFF"))
         fatal_at(front, (Position){&(Source){.name = file.path}, .line = 1}, "this file is UTF-16; save it as UTF-8");
     if (!is_input) {

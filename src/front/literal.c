@@ -128,7 +128,8 @@ static const char *read_multibyte(Front *front, const Token *token, const char *
     for (code &= 0x3FU >> more; is_valid && more-- && (is_valid = (*next & 0xC0) == 0x80);)
         code = code << 6 | (*next++ & 0x3F);
     if (!is_valid)
-        error_at(front, token->position, "a wide literal must be written in UTF-8");
+        error_at(front, token->position,
+                 "this literal must be written in UTF-8, or its character set named by -finput-charset=");
     add_code_point(units, width, code);
     return next;
 }
@@ -166,12 +167,17 @@ static const char *read_escape(Front *front, const Token *token, const char *nex
 void read_string(Front *front, const Token *token, Encoding encoding, Text *units) {
     unsigned width = encoding_width(encoding);
     for (const char *next = strpbrk(token->text, "\"'") + 1, *end = token->text + token->length - 1; next < end;) {
+        size_t start = units->length;
+        bool is_recoded = encoding == ENCODING_PLAIN && front->options->execution_charset &&
+                          (*next & 0x80 || (*next == '\\' && (next[1] | 0x20) == 'u'));
         if (*next == '\\')
             next = read_escape(front, token, next + 1, width, units);
-        else if (width > 1 && *next & 0x80)
+        else if ((width > 1 || is_recoded) && *next & 0x80)
             next = read_multibyte(front, token, next, width, units);
         else
             add_unit(units, width, (unsigned char)*next++);
+        if (is_recoded)
+            encode_for_execution(front, token->position, units, start);
     }
 }
 

@@ -189,6 +189,8 @@ typedef struct Lexer {
 
 Name *intern(Front *front, const char *text, size_t length);
 SourceText *prepare_text(Front *front, const char *bytes, size_t length);
+const char *decode_source(Front *front, const char *path, const char *bytes, size_t *length); // charset.c
+void encode_for_execution(Front *front, Position position, Text *units, size_t start); // the character from there on
 Lexer start_lexer(Front *front, const SourceText *input, const Source *source);
 Token lex(Lexer *lexer);
 bool lex_header_name(Lexer *lexer, Token *token); // <...>, as one TOKEN_OTHER

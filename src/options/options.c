@@ -158,6 +158,17 @@ static void set_visibility(Reader *reader) {
     front->visibility = first == 'i' ? SYMBOL_INTERNAL_VISIBILITY : first == 'p' ? SYMBOL_PROTECTED : 0;
 }
 
+static void set_charset(Reader *reader) {
+    FrontOptions *front = &reader->options.front;
+    const char *name = is_among(reader->value, "UTF-8 utf-8") ? NULL : reader->value;
+    if (starts_with(reader->word, "-finput"))
+        front->input_charset = name;
+    else if (!name || extends_ascii(name))
+        front->execution_charset = name;
+    else
+        fail_usage("'%s' is not supported, since that character set does not extend ASCII", reader->word);
+}
+
 static void set_choice(Reader *reader) {
     Options *options = &reader->options;
     if (starts_with(reader->word, "--objective"))
@@ -343,6 +354,8 @@ static const Option OPTIONS[] = {
     {"-funsigned-bitfields", .flag = AT(front.unsigned_bit_fields)},
     {"-fsigned-bitfields", .unless = AT(front.unsigned_bit_fields)},
     {"-fshort-enums", .flag = AT(front.short_enums)},
+    {"-finput-charset=*", .read = set_charset},
+    {"-fexec-charset=*", .read = set_charset},
     {"-fshort-wchar", .flag = AT(front.short_wchar)},
     {"-fpack-struct", .flag = AT(front.packs_structs)},
     {"-fsingle-precision-constant", .flag = AT(front.single_precision_constants)},

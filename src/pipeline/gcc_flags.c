@@ -13,8 +13,7 @@ static const struct {
 } FATES[] = {
     // What hunch does anyway.
     {FATE_DROPPED, "-m64 -mabi=sysv -masm=att -mlong-double-80 -m128bit-long-double -fsso-struct=native "
-                   "-fsso-struct=little-endian -fexec-charset=UTF-8 -fexec-charset=utf-8 -finput-charset=UTF-8 "
-                   "-finput-charset=utf-8 -fwide-exec-charset=UTF-32LE -fextended-identifiers -fexcess-precision* "
+                   "-fsso-struct=little-endian -fwide-exec-charset=UTF-32LE -fextended-identifiers -fexcess-precision* "
                    "-fpermitted-flt-eval-methods* -fno-openmp* -fno-openacc -fno-sanitize* -fno-trapv -fno-analyzer "
                    "-fno-profile-arcs -fno-test-coverage -fno-plan9-extensions"},
     // The form of messages, and reports on GCC itself.
@@ -42,8 +41,8 @@ static const struct {
     // They change the language, the ABI or the character set.
     {FATE_REFUSED,
      "-fopenmp -fopenacc* -fgnu-tm -fgimple -fplan9-extensions -fdirectives-only -fpcc-struct-return "
-     "-fno-reg-struct-return -fleading-underscore -fsso-struct* -fexec-charset* -fwide-exec-charset* "
-     "-finput-charset* -fno-extended-identifiers -fnon-call-exceptions -m32 -m16 -mx32 -miamcu -mabi* "
+     "-fno-reg-struct-return -fleading-underscore -fsso-struct* -fwide-exec-charset* "
+     "-fno-extended-identifiers -fnon-call-exceptions -m32 -m16 -mx32 -miamcu -mabi* "
      "-masm* -mintel-syntax -mlong-double* -m96bit-long-double -mfpmath=387* -mfpmath=both -mfpmath=sse+* "
      "-mfpmath=sse,* -mno-sse -mno-sse2 -mgeneral-regs-only -msoft-float -mno-80387 -mno-fp-ret-in-387 "
      "-mms-bitfields -mcmodel=large -mcmodel=medium -mregparm* -mrtd -msseregparm -mandroid -mbionic "

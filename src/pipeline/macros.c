@@ -146,6 +146,9 @@ void define_implied_macros(Options *options) {
     options->front.definitions = (Strings){0};
     define(options, options->is_reentrant ? "_REENTRANT" : "");
     define(options, options->is_freestanding ? "__STDC_HOSTED__=0" : "");
+    if (options->front.execution_charset)
+        define(options,
+               arena_format(options->arena, "__GNUC_EXECUTION_CHARSET_NAME=\"%s\"", options->front.execution_charset));
     if (!options->front.no_target_macros) {
         define_code_macros(options);
         define_float_macros(options);

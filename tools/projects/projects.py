@@ -63,7 +63,8 @@ def passed_tests(options: argparse.Namespace, name: str, setting: str, compiler:
             elif step in recipe.build:
                 return passed
     for path in (log, *directory.rglob("*.sum")):
-        passed.update(re.findall(recipe.passed, path.read_text(errors="replace").replace(str(directory), ""), re.M))
+        text = path.read_text(errors="replace").replace(str(directory), "")
+        passed.update(match[1] for match in re.finditer(recipe.passed, text, re.M))
     return passed
 
 

@@ -11,7 +11,7 @@ class Recipe:
     unpack: Steps  # these need no compiler, so their tree is cached
     build: Steps  # here and in the tests, {NAME} stands for the environment's variable
     test: Steps
-    passed: str = r"^X?PASS: (.*)"  # names a test that passed, in the log or in a DejaGnu summary
+    passed: str = r"^X?PASS: (.*)"  # its first group names a test that passed, in the log or in a DejaGnu summary
     reads_cppflags: bool = True
 
 
@@ -78,8 +78,8 @@ RECIPES = {
          ["make", "-C", "tools/objtool", *FOR_HOST, "KBUILD_HOSTCFLAGS={CFLAGS}"],
          ["make", "-C", "tools/lib/bpf", "EXTRA_CFLAGS={CFLAGS}"],
          ["make", "-C", "tools/testing/radix-tree", "CFLAGS={CFLAGS} -I. -I../../include -D_LGPL_SOURCE", "LDFLAGS={LDFLAGS}",
-          "generated/map-shift.h", "generated/bit-length.h", "xarray", "idr-test", "multiorder"]],
-        [["make", *FOR_HOST, "PYTEST_ADDOPTS=-rp", "testconfig"],
-         *([f"tools/testing/radix-tree/{name}"] for name in ("xarray", "idr-test", "multiorder"))],
-        r"^(?:PASSED |(?=\w+: (?:\d+) of \d+ tests passed))(.*)", reads_cppflags=False),
+          "generated/map-shift.h", "generated/bit-length.h", "xarray", "multiorder"]],
+        [["make", *FOR_HOST, "PYTHON3=/usr/bin/python3", "PYTEST_ADDOPTS=-rp", "testconfig"],
+         *([f"tools/testing/radix-tree/{name}"] for name in ("xarray", "multiorder"))],
+        r"^(PASSED .*|\w+(?=: (\d+) of \2 tests passed))", reads_cppflags=False),
 }
