@@ -70,6 +70,13 @@ class Decisions(CommandTest):
                    "if ((unsigned)x > 255) { if (x < 0) x = 0; else x = 255; } *out = x; out += in[i + 1]; } }")
         self.assertNotIn("cmov", self.assembly("-O2", "clamp.c"))
 
+    def test_the_most_negative_integer_has_a_magnitude(self):
+        for negation in "-n", "0 - n", "n * -1":
+            self.write("digits.c", "static int digits(unsigned long n) { return 1 + (n > 9) + (n > 99); }\n"
+                       f"int width(long n) {{ if (n < 0) n = {negation}; return digits(n); }}\n"
+                       "int (*volatile call)(long) = width; int main(void) { return call(-__LONG_MAX__ - 1) != 3; }")
+            self.hunch("run", "-O2", "digits.c")
+
     def test_a_very_wide_switch_finds_every_case(self):
         cases = "".join(f"case {3 * n - 4000}: return {n % 7 + 1};" for n in range(4200))
         self.write("wide.c", f"int pick(int n) {{ switch (n) {{ {cases} }} return 0; }}\n"

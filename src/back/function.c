@@ -55,6 +55,34 @@ static gcc_jit_rvalue *emit_operation(Emitter *emitter, const Instruction *instr
     }
 }
 
+static bool is_integer_constant(const Instruction *value, Int128 number) {
+    return value->opcode == OP_CONSTANT && value->number.integer == number;
+}
+
+// NULL unless the instruction negates a signed integer.
+static const Instruction *negated_by(const Instruction *instruction) {
+    Instruction *const *operands = instruction->operands;
+    if (!ir_is_integer(instruction->type) || !ir_is_signed(instruction->type))
+        return NULL;
+    if (instruction->opcode == OP_SUBTRACT)
+        return is_integer_constant(operands[0], 0) ? operands[1] : NULL;
+    bool negates = instruction->opcode == OP_NEGATE ||
+                   (instruction->opcode == OP_MULTIPLY && is_integer_constant(operands[1], -1));
+    return negates ? operands[0] : NULL;
+}
+
+// Many programs print the most negative integer by negating it, which overflows, and inlining would let GCC see that.
+// So negation wraps, but for loops, where GCC has to recognize an absolute value to vectorize it.
+static gcc_jit_rvalue *emit_leniently(Body *body, const Instruction *instruction) {
+    Emitter *emitter = body->emitter;
+    const Instruction *negated = negated_by(instruction);
+    if (!negated || !emitter->is_optimizing || body->loops.of_block[instruction->block->id])
+        return emit_operation(emitter, instruction);
+    gcc_jit_type *bits = emitter->types[ir_integer_type(ir_type_size(instruction->type), false)];
+    return cast(emitter, operate(emitter, OP_NEGATE, bits, cast(emitter, value_for(emitter, negated), bits), NULL),
+                emitter->types[instruction->type]);
+}
+
 static gcc_jit_rvalue *emit_parameter(Emitter *emitter, const Instruction *instruction) {
     gcc_jit_param *parameter = gcc_jit_function_get_param(emitter->target, (int)instruction->index);
     Passing passing = emitter->function->signature.parameters[instruction->index];
@@ -113,7 +141,7 @@ static gcc_jit_rvalue *emit_instruction(Body *body, const Instruction *instructi
         return emit_asm(emitter, instruction->text, instruction->type,
                         instruction->operand_count ? value_for(emitter, instruction->operands[0]) : NULL);
     default:
-        return emit_operation(emitter, instruction);
+        return emit_leniently(body, instruction);
     }
 }
 
