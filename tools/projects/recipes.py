@@ -24,7 +24,7 @@ BINUTILS = "binutils/binutils-*.tar.xz"
 LIBIBERTY_NEEDS = ["libiberty", "include", "config*", "install-sh", "mkinstalldirs", "move-if-change"]
 GNULIB_MODULES = ["crc", "base64", "base32", "crypto/des", "crypto/rijndael", "count-one-bits", "intprops"]
 # Its tests have only numbers: those of the library that need no daemon, the heap and the classifier.
-SWITCH_TESTS = ["55-83", "88-91", "93-95", "97-106", "125-128", "137-139"]
+SWITCH_TESTS = ["55-67", "70-83", "88-91", "93-95", "97-106", "125-128", "137-139"]
 X_LEAVES_OUT = ["glamor", "glx", "xnest", "udev", "udev_kms", "hal", "systemd_logind", "secure-rpc", "dri1", "dri2", "dri3",
                 "drm", "pciaccess", "int10", "vgahw", "dga", "xvmc", "xselinux", "xf86-input-inputtest", "docs", "devel-docs"]
 X_CLIENTS = ["request-length", "damage-primitives", "sync"]
@@ -60,8 +60,8 @@ RECIPES = {
         [extract("openvswitch/openvswitch.tar.gz")],
         [["./configure", *(f"--disable-{part}" for part in ("ssl", "libcapng", "afxdp", "dependency-tracking"))],
          ["make", "--eval=.SECONDEXPANSION:", "--eval=generated: $$(BUILT_SOURCES)", "generated"],
-         ["make", "tests/ovstest", "tests/atlocal", "tests/atconfig"]],
-        [["sh", "tests/testsuite", "-C", "tests", "AUTOTEST_PATH=tests", *SWITCH_TESTS]],
+         ["make", "vswitchd/ovs-vswitchd", "utilities/ovs-vsctl", "tests/ovstest", "tests/atlocal", "tests/atconfig"]],
+        [["sh", "tests/testsuite", "-C", "tests", "AUTOTEST_PATH=tests:vswitchd:utilities", *SWITCH_TESTS]],
         r"^ *\d+: (.*?) +ok$"),
     "xorg": Recipe(
         [extract("xorg-server.tar.xz")],
