@@ -32,7 +32,7 @@ typedef struct Plan {
     bool *is_shared; // named outside its home
     Map thunks;      // the sections of GCC's retpolines, each with the partition whose copy is kept, from 1
     Map writable_sections; // the named ones in which some variable is written, by the program or by the loader
-    bool *is_named;  // by a stand-in, in the assembly so far
+    bool *is_named;        // by a stand-in, in the assembly so far
 } Plan;
 
 // ---- plan.c

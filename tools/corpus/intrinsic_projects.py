@@ -22,6 +22,6 @@ def programs() -> Iterator[Program]:
         ("libdivide", HERE / "libdivide.c", ["6000"], []),
         ("random123", HERE / "random123.c", ["20000"], ["-maes"])]
     for name, source, arguments, flags in workloads:
-        for suffix, target in (("", []), ("-v3", ["-march=x86-64-v3"])):
+        for suffix, target in (("", ()), ("-v3", ("-march=x86-64-v3",))):
             yield Program(name + suffix, name, "intrinsics", (source,), (*flags, *target), ("-lm",), (words(arguments),),
                           Path(os.devnull), HERE)
