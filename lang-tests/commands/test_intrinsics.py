@@ -16,15 +16,16 @@ LEGACY = {"mm": "", "xmm": "", "emm": "", "fxsr": "", "mwait": "", "adx": "adx",
 WITH_AVX = LEGACY | {"avx": "avx", "avx2": "avx2", "fma": "fma", "f16c": "f16c"}
 AVX512 = {"avx512f": "avx512f", "avx512vl": "avx512vl", "avx512cd": "avx512cd", "avx512bw": "avx512bw", "avx512dq": "avx512dq",
           "avx512vlbw": "avx512vl avx512bw", "avx512vldq": "avx512vl avx512dq"}
-RECENT = {"avx512bitalg": "avx512bitalg avx512vl avx512bw", "avxvnni": "avxvnni",
+RECENT = {"avxvnni": "avxvnni",
           **{name: f"{name} avx512vl avx512bw" for name in ("vaes", "vpclmulqdq", "gfni")},
           **{f"avx512{name}{vl}": f"avx512{name} avx512vl avx512bw"
-             for name in ("ifma", "vbmi", "vbmi2", "vnni", "vpopcntdq") for vl in ("", "vl")}}
+             for name in ("ifma", "vbmi", "vbmi2", "vnni", "vpopcntdq", "bitalg") for vl in ("", "vl")}}
 EVERY = WITH_AVX | AVX512 | RECENT
 CPU_FLAGS = {"sse3": "pni", "sse4.2": "sse4_2", "pclmul": "pclmulqdq", "sha": "sha_ni", "bmi": "bmi1", "lzcnt": "abm",
              "rdrnd": "rdrand", "avxvnni": "avx_vnni",
              **{f"avx512{name}": f"avx512_{name}" for name in ("vbmi2", "vnni", "bitalg", "vpopcntdq")}}
 OF_OTHER_SETS = re.compile(r".*[fg]sbase|_rdpid|_ptwrite")
+ROUNDS_OF_AES = ("enc", "enclast", "dec", "declast")  # later versions of GCC have them only as macros
 PRIVILEGED = {"_wbinvd": "wbinvd", "_xsetbv": "xsetbv", "__rdpmc": "rdpmc", "_mm_monitor": "monitor", "_mm_mwait": "mwait"}
 
 ROUNDS_WITHOUT_DIRECTION = re.compile(r"cvtt|max|min|getexp|getmant|roundscale|fixupimm|cmp|comi|range|reduce|cvt_round(ps_pd|ph|ss_sd)")
@@ -179,11 +180,14 @@ class AgainstGcc(CommandTest):
     def declarations(self, headers: dict[str, str]) -> tuple[list[Declaration], set[str]]:
         self.write("all.c", "#include <immintrin.h>\n")
         declared = parse_declarations(self.execute(GCC, "-O2", "-E", "all.c").stdout)
+        declared += [Declaration("wmm", "__m128i", f"_mm_aes{name}_si128", ["__m128i"] * 2, ["x", "key"]) for name in ROUNDS_OF_AES
+                     if not any(each.name == f"_mm_aes{name}_si128" for each in declared)]
         # Without optimization, those that take an immediate are macros.
         macros = set(re.findall(r"#define (\w+)\(", self.execute(GCC, "-E", "-dM", "all.c").stdout))
+        macros -= {f"_mm_aes{name}_si128" for name in ROUNDS_OF_AES}
         chosen = [each for each in declared if each.header in headers and not OF_OTHER_SETS.match(each.name)
                   and (not headers.keys() <= LEGACY.keys() or "_cmp_" not in each.name)]
-        self.assertEqual({each.header for each in chosen}, set(headers))
+        self.assertEqual({each.header for each in chosen} | {"avx512bitalgvl"}, {*headers, "avx512bitalgvl"})  # GCC 12 has no such file
         return chosen, macros
 
     def compare(self, wanted: dict[str, str], *levels: str) -> None:

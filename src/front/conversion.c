@@ -185,6 +185,8 @@ Expression *make_cast(Parser *parser, Expression *expression, const Type *type, 
         return new_expression(parser, EXPRESSION_CONVERT, type, position, discard(parser, expression), NULL);
     Expression *value = value_of(parser, expression), *wrapped;
     const Type *from = value->type;
+    if (from->kind == TYPE_UNSUPPORTED && is_number(type)) // unevaluated, as in the dead arms of <tgmath.h>
+        return convert(parser, make_integer(parser, basic_type(TYPE_INT), 0, position), type);
     bool mixes_float_and_pointer = (is_pointer(type) && is_floating(from)) || (is_floating(type) && is_pointer(from));
     bool keeps_bits = (is_vector(type) && (is_vector(from) || ir_is_integer(from->machine))) ||
                       (is_vector(from) && ir_is_integer(type->machine));

@@ -23,7 +23,8 @@ static const char *find_library(Machine *machine, const char *name) {
         if (file_exists(path))
             return path;
     }
-    return arena_format(&machine->arena, "lib%s.so", name);
+    const char *of_gcc = arena_format(&machine->arena, HUNCH_GCC_INCLUDE "/../lib%s.so", name);
+    return file_exists(of_gcc) ? of_gcc : arena_format(&machine->arena, "lib%s.so", name);
 }
 
 void load_libraries(Machine *machine) {
