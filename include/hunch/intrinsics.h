@@ -12,7 +12,7 @@ typedef enum IntrinsicShape {
     SHAPE_VOLATILE_ASM,
     SHAPE_FUSED,       // an asm that can overwrite either a factor or the addend
     SHAPE_SHIFT,       // an asm only if the count is not a constant
-    SHAPE_SHUFFLE,     // an asm unless it repeats one lane, which GCC can load so
+    SHAPE_SHUFFLE,     // an asm unless it repeats one lane of what is in memory
     SHAPE_VEX_OR_EVEX, // an asm that two instruction sets encode differently
     SHAPE_AND_NOT,
     SHAPE_EXTRACT, // a lane or a half, whose number is the last operand, the detail, or 0

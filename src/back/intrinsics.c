@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_OPERANDS = MOST_INTRINSIC_PARAMETERS + 1, LAST_SSE_PREDICATE = 7 };
+enum { MOST_OPERANDS = MOST_INTRINSIC_PARAMETERS + 1, LAST_SSE_PREDICATE = 7, LONGEST_LOOK_BACK = 32 };
 enum { CURRENT_ROUNDING = 4, NO_EXCEPTIONS = 8 }; // with the latter, the two low bits choose a rounding
 
 // Operand 0 is the result.
@@ -260,13 +260,27 @@ static gcc_jit_rvalue *emit_shift(Use *use) {
                    splat(emitter, vector, lane, integer_value(emitter, lane, MINIMUM(count, bits - 1))));
 }
 
+// Whether the value was just loaded, and so is still in memory.
+static bool is_fresh_load(const Instruction *value, const Instruction *user) {
+    const Instruction *step = user->previous;
+    for (int i = 0; i < LONGEST_LOOK_BACK && step && step != value && !ir_has_effect(step); i++)
+        step = step->previous;
+    return step == value && value->opcode == OP_LOAD && !value->memory.is_volatile;
+}
+
 static gcc_jit_rvalue *emit_shuffle(Use *use) {
-    Instruction *const *operands = use->instruction->operands;
+    Emitter *emitter = use->emitter;
+    const Instruction *source = use->instruction->operands[0];
     uint32_t order = immediate(use, use->row.count), lane = order & 3;
-    if (!(use->emitter->instruction_sets & ISA(AVX)) || use->row.result.type != IR_V128 ||
-        operands[0] != operands[use->row.count - 2] || order != lane * 0x55)
+    if (!emitter->is_optimizing || !(emitter->instruction_sets & ISA(AVX)) || source->type != IR_V128 ||
+        source != use->instruction->operands[use->row.count - 2] || order != lane * 0x55 ||
+        !is_fresh_load(source, use->instruction))
         return emit_as_asm(use);
-    return splat(use->emitter, IR_V128, IR_F32, extract_lane(use->emitter, IR_V128, IR_F32, use->values[1], lane));
+    gcc_jit_lvalue *scalar = new_local(emitter, emitter->types[IR_F32], NULL);
+    gcc_jit_rvalue *offset = integer_value(emitter, IR_U64, (int64_t)lane * ir_type_size(IR_F32));
+    copy_bytes(emitter, address_of(emitter, scalar),
+               offset_address(emitter, value_for(emitter, source->operands[0]), offset), ir_type_size(IR_F32));
+    return splat(emitter, IR_V128, IR_F32, gcc_jit_lvalue_as_rvalue(scalar));
 }
 
 static uint32_t lane_number(const Use *use) {

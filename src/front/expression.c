@@ -365,6 +365,18 @@ static Expression *parse_binary(Parser *parser, int least_precedence) {
     return left;
 }
 
+// Parts of glibc's <tgmath.h> choose a function by '?:' on constants, with those of _Float128 among the choices.
+static Expression *parse_first_arm(Parser *parser, const Expression *condition, Position position) {
+    if (!is_known_to_be(condition, false) || !position.expansion ||
+        !is_among(position.expansion->macro->name->text, "__TGMATH_F128 __TGMATH_CF128"))
+        return parse_expression(parser);
+    parser->at.unevaluated_depth++;
+    const Type *type = parse_expression(parser)->type;
+    parser->at.unevaluated_depth--;
+    return convert(parser, make_integer(parser, basic_type(TYPE_INT), 0, position),
+                   is_number(type) ? type : basic_type(TYPE_INT));
+}
+
 // conditional: binary ["?" [expression] ":" conditional]
 static Expression *parse_conditional(Parser *parser) {
     Expression *condition = parse_binary(parser, 1);
@@ -376,7 +388,7 @@ static Expression *parse_conditional(Parser *parser) {
     // Macros guard a division by zero with a constant test; the dead side draws no warning.
     bool warns = parser->front->warnings.is_on[WARNING_DIVISION_BY_ZERO];
     parser->front->warnings.is_on[WARNING_DIVISION_BY_ZERO] = warns && !is_known_to_be(condition, false);
-    Expression *if_true = shared ? shared : parse_expression(parser);
+    Expression *if_true = shared ? shared : parse_first_arm(parser, condition, position);
     expect(parser, ':');
     parser->front->warnings.is_on[WARNING_DIVISION_BY_ZERO] = warns && !is_known_to_be(condition, true);
     Expression *result = make_conditional(parser, condition, if_true, parse_conditional(parser), position);
