@@ -61,6 +61,7 @@ int main(void) {
 
     EXPECT(HAS_TYPE(sin(1), double) && HAS_TYPE(sin(1.f), float) && HAS_TYPE(pow(1.f, 2), double));
     EXPECT(HAS_TYPE(pow(I, 2.L), long double complex) && HAS_TYPE(ldexp(1.f, 2), float) && HAS_TYPE(lround(1.f), long));
+    EXPECT((sizeof(int) > 4 ? (double)fmaf128(1, 2, LATE(3)) : LATE(5)) == 5);
     EXPECT(HAS_TYPE(nexttoward(1.f, 2), float) && cimag(2) == 0 && fma(2, 3.f, LATE(4.L)) == 10);
     EXPECT(__builtin_cabsf(LATE(3 + 4 * I)) == 5 && __builtin_conj(I) == -I && __builtin_classify_type(I) == 9);
 }

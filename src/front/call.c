@@ -20,7 +20,7 @@ static void require_passable(Parser *parser, const Type *type, Position position
         reject(parser->front, position, "'%s' is incomplete, and cannot be passed or returned",
                type_text(parser->front, type));
     if (size_of(type) > INT32_MAX || (passing.size && passing.classes[0] == CLASS_NONE) ||
-        (type->kind == TYPE_UNSUPPORTED && !parser->at.unevaluated_depth))
+        (type->kind == TYPE_UNSUPPORTED && !tolerates_unsupported(parser)))
         reject(parser->front, position, "passing or returning '%s' is not supported", type_text(parser->front, type));
 }
 

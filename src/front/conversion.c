@@ -70,6 +70,11 @@ Expression *discard(Parser *parser, Expression *expression) {
     return expression->type->kind == TYPE_VOID ? expression : value_of(parser, expression);
 }
 
+bool tolerates_unsupported(Parser *parser) {
+    parser->tolerated_count += !parser->at.unevaluated_depth;
+    return parser->at.unevaluated_depth || parser->at.dead_depth;
+}
+
 Expression *value_of(Parser *parser, Expression *expression) {
     Front *front = parser->front;
     const Type *type = expression->type;
@@ -81,7 +86,7 @@ Expression *value_of(Parser *parser, Expression *expression) {
         reject(front, position, "this expression is void, and has no value to use");
     if (!is_complete(type))
         reject(front, position, "'%s' is incomplete, so its value cannot be used", type_text(front, type));
-    if (type->kind == TYPE_UNSUPPORTED && !parser->at.unevaluated_depth)
+    if (type->kind == TYPE_UNSUPPORTED && !tolerates_unsupported(parser))
         reject(front, position, "values of the type '%s' are not supported", type_text(front, type));
     if (expression->kind == EXPRESSION_LITERAL && is_vector(type) && !expression->left) // so that its lanes show
         return LAST(expression->initializer->items).value;
@@ -164,7 +169,7 @@ Expression *convert_as_if_assigned(Parser *parser, Expression *expression, const
         if (!(is_pointer(type) ? is_null_pointer(value) : type->kind == TYPE_BOOL))
             warn_at(front, WARNING_INT_CONVERSION, value->position, "%s converts '%s' to '%s' without a cast", doing,
                     type_text(front, from), type_text(front, type));
-    } else if (type->kind == TYPE_UNSUPPORTED && parser->at.unevaluated_depth) { // as in <math.h>'s _Generic
+    } else if (type->kind == TYPE_UNSUPPORTED && tolerates_unsupported(parser)) { // as in <math.h>'s _Generic
         return new_expression(parser, EXPRESSION_CONVERT, type, value->position, value, NULL);
     } else if (is_vector(type) && is_vector(from) && size_of(type) == size_of(from)) {
         return are_compatible(type, from) ? value : convert(parser, value, type); // as with -flax-vector-conversions
@@ -185,7 +190,7 @@ Expression *make_cast(Parser *parser, Expression *expression, const Type *type, 
         return new_expression(parser, EXPRESSION_CONVERT, type, position, discard(parser, expression), NULL);
     Expression *value = value_of(parser, expression), *wrapped;
     const Type *from = value->type;
-    if (from->kind == TYPE_UNSUPPORTED && is_number(type)) // unevaluated, as in the dead arms of <tgmath.h>
+    if (from->kind == TYPE_UNSUPPORTED && is_number(type)) // it is never computed
         return convert(parser, make_integer(parser, basic_type(TYPE_INT), 0, position), type);
     bool mixes_float_and_pointer = (is_pointer(type) && is_floating(from)) || (is_floating(type) && is_pointer(from));
     bool keeps_bits = (is_vector(type) && (is_vector(from) || ir_is_integer(from->machine))) ||

@@ -366,15 +366,16 @@ static Expression *parse_binary(Parser *parser, int least_precedence) {
 }
 
 // Parts of glibc's <tgmath.h> choose a function by '?:' on constants, with those of _Float128 among the choices.
-static Expression *parse_first_arm(Parser *parser, const Expression *condition, Position position) {
-    if (!is_known_to_be(condition, false) || !position.expansion ||
-        !is_among(position.expansion->macro->name->text, "__TGMATH_F128 __TGMATH_CF128"))
-        return parse_expression(parser);
-    parser->at.unevaluated_depth++;
-    const Type *type = parse_expression(parser)->type;
-    parser->at.unevaluated_depth--;
-    return convert(parser, make_integer(parser, basic_type(TYPE_INT), 0, position),
-                   is_number(type) ? type : basic_type(TYPE_INT));
+static Expression *parse_dead_arm(Parser *parser, Position position) {
+    uint32_t before = parser->tolerated_count;
+    parser->at.dead_depth++;
+    Expression *arm = parse_expression(parser);
+    parser->at.dead_depth--;
+    if (parser->tolerated_count == before)
+        return arm;
+    if (!is_number(arm->type))
+        reject(parser->front, position, "this '?:' has a value of a type that is not supported");
+    return convert(parser, make_integer(parser, basic_type(TYPE_INT), 0, position), arm->type);
 }
 
 // conditional: binary ["?" [expression] ":" conditional]
@@ -388,7 +389,9 @@ static Expression *parse_conditional(Parser *parser) {
     // Macros guard a division by zero with a constant test; the dead side draws no warning.
     bool warns = parser->front->warnings.is_on[WARNING_DIVISION_BY_ZERO];
     parser->front->warnings.is_on[WARNING_DIVISION_BY_ZERO] = warns && !is_known_to_be(condition, false);
-    Expression *if_true = shared ? shared : parse_first_arm(parser, condition, position);
+    Expression *if_true = shared                             ? shared
+                          : is_known_to_be(condition, false) ? parse_dead_arm(parser, position)
+                                                             : parse_expression(parser);
     expect(parser, ':');
     parser->front->warnings.is_on[WARNING_DIVISION_BY_ZERO] = warns && !is_known_to_be(condition, true);
     Expression *result = make_conditional(parser, condition, if_true, parse_conditional(parser), position);

@@ -37,6 +37,7 @@ typedef struct SavedLabel {
 // What changes with nesting, and is put back after an error.
 typedef struct Surroundings {
     uint32_t scope_depth, nesting, chain, prototype_depth, unevaluated_depth;
+    uint32_t dead_depth;     // in the first arm of a '?:' whose condition is 0
     uint32_t constant_depth; // within an expression that must be a constant
     Statement *loop, *breakable, *in_switch;
     const Barrier *barrier, *switch_barrier;
@@ -69,6 +70,7 @@ typedef struct Parser {
     const char *optimize_options;     // of #pragma GCC optimize
     const char *target_options;       // of #pragma GCC target
     Strings saved_options;            // those two, in turn
+    uint32_t tolerated_count;         // values of unsupported types, where they are never computed
     InstructionSets instruction_sets; // by the command line
     const char *float_options;        // of #pragma STDC
     Tokens flow_facts;                // the pragmas before this token
@@ -241,6 +243,7 @@ Expression *make_operation(Parser *parser, Opcode opcode, const Type *type, Expr
                            Position position);
 Expression *make_unary(Parser *parser, int token_kind, Expression *operand, Position position);
 Expression *make_binary(Parser *parser, int token_kind, Expression *left, Expression *right, Position position);
+bool tolerates_unsupported(Parser *parser);
 Expression *make_conditional(Parser *parser, Expression *condition, Expression *if_true, Expression *if_false,
                              Position position);
 Expression *make_comma(Parser *parser, Expression *first, Expression *second); // `first` may be NULL
