@@ -77,6 +77,14 @@ class Decisions(CommandTest):
                        "int (*volatile call)(long) = width; int main(void) { return call(-__LONG_MAX__ - 1) != 3; }")
             self.hunch("run", "-O2", "digits.c")
 
+    def test_noclone_and_noipa_keep_a_function_whole(self):
+        for attribute in "noinline, noclone", "noipa":
+            self.write("whole.c", f"static int twice(int n) {{ return 2 * n; }} __attribute__(({attribute})) static int f(int unused, int *p)"
+                       "{ return twice(*p); } int g(int *p) { return f(1, p) + 1; }")
+            assembly = self.assembly("-O2", "whole.c")
+            self.assertRegex(assembly, r"(?s)\$1, %edi.*call\s\*?f[@\n]")
+            self.assertNotIn("twice", assembly)
+
     def test_a_very_wide_switch_finds_every_case(self):
         cases = "".join(f"case {3 * n - 4000}: return {n % 7 + 1};" for n in range(4200))
         self.write("wide.c", f"int pick(int n) {{ switch (n) {{ {cases} }} return 0; }}\n"

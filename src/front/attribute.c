@@ -210,7 +210,11 @@ static void warn_of(const Use *use) {
 // docs/options.md says the same in words.
 static const AttributeKind KINDS[] = {
     {"noreturn volatile", .symbol_flags = SYMBOL_NORETURN},
-    {"noinline noipa", .symbol_flags = SYMBOL_NOINLINE},
+    {"noinline", .symbol_flags = SYMBOL_NOINLINE},
+    {"noclone", read_flag, .option = "-fno-ipa-cp -fno-ipa-sra"},
+    {"noipa", read_flag, SYMBOL_NOINLINE,
+     .option = "-fno-ipa-cp -fno-ipa-sra -fno-ipa-vrp -fno-ipa-bit-cp -fno-ipa-icf -fno-ipa-pure-const -fno-ipa-modref "
+               "-fno-ipa-ra"},
     {"always_inline", .symbol_flags = SYMBOL_ALWAYS_INLINE},
     {"cold", .symbol_flags = SYMBOL_COLD},
     {"hot", .symbol_flags = SYMBOL_HOT},
@@ -270,7 +274,7 @@ static const AttributeKind KINDS[] = {
      .read = refuse},
     // These only check or tune, concern instrumentation that is refused, or mean nothing on x86-64.
     {.names = "access alloc_align alloc_size artificial assume_aligned deprecated designated_init fallthrough flatten "
-              "format_arg leaf malloc no_icf noclone nonnull nonstring noplt nothrow returns_nonnull sentinel "
+              "format_arg leaf malloc no_icf nonnull nonstring noplt nothrow returns_nonnull sentinel "
               "simd tainted_args target_clones warn_if_not_aligned warn_unused_result "
               "no_address_safety_analysis no_profile_instrument_function no_sanitize no_sanitize_address "
               "no_sanitize_coverage no_sanitize_thread no_sanitize_undefined no_split_stack no_stack_limit "

@@ -16,13 +16,14 @@ const char *inline_body_obstacle(const Function *callee) {
     return NULL;
 }
 
-// Whether `other` has each of the symbol's own options that starts with the prefix, instruction sets aside.
+// Whether `other` has each of the symbol's own options that starts with the prefix. Instruction sets do not count, nor
+// does what may be done across calls.
 static bool shares_options(const Symbol *symbol, const Symbol *other, const char *prefix) {
     Arena scratch = {0};
     Strings words = split_string(&scratch, symbol->options ? symbol->options : "", " ");
     bool shares = true;
     for (size_t i = 0; i < words.count; i++)
-        shares &= !starts_with(words.items[i], prefix) ||
+        shares &= !starts_with(words.items[i], prefix) || starts_with(words.items[i], "-fno-ipa-") ||
                   (!starts_with(words.items[i], "-march") && isa_after_flags(0, words.items[i])) ||
                   (other->options && is_among(words.items[i], other->options));
     arena_free(&scratch);

@@ -6,7 +6,7 @@ bool can_have_variants(const Function *function) {
     return ir_definition_is_final(symbol) && symbol->linkage != LINKAGE_INLINE_ONLY && !symbol->section &&
            !ir_is_unoptimized(symbol) && !(symbol->flags & (SYMBOL_NOINLINE | SYMBOL_RETURNS_TWICE | SYMBOL_COLD)) &&
            !(symbol->linkage == LINKAGE_EXTERNAL && ir_builtin_function(symbol)) && !function->signature.is_variadic &&
-           !inline_body_obstacle(function);
+           ir_symbol_option(symbol, "ipa-cp", true) && !inline_body_obstacle(function);
 }
 
 Function *new_variant(const Function *original, const char *suffix, Signature signature) {
