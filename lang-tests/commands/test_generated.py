@@ -2,7 +2,7 @@
 
 import sys
 
-from harness import HUNCH, ROOT, CommandTest
+from harness import GCC, HUNCH, ROOT, CommandTest
 
 
 class Generated(CommandTest):
@@ -15,6 +15,17 @@ class Generated(CommandTest):
 
     def test_abi(self):
         self.assertIn("360 tried, 0 differ", self.compare("abi", "--count", 360, "--batch", 60))
+
+    def test_unions_of_long_double_travel_as_under_gcc(self):
+        declarations = ("union __attribute__((packed)) loose { long double x; };\n"
+                        "union outer { long words[2]; union { long n; long double x; } inner; };\n"
+                        "long f(union outer a, union loose b, long, long, long, long, long, long, long last, union loose c)")
+        self.write("callee.c", declarations + "{ return a.words[1] + b.x + last + c.x; }")
+        self.write("caller.c", declarations + "; int main(void) { union loose x = {20}, y = {4000};"
+                   "return f((union outer){{0, 1}}, x, 0, 0, 0, 0, 0, 0, 300, y) != 4321; }")
+        for ours, theirs in ("caller", "callee"), ("callee", "caller"):
+            self.execute(GCC, "-w", "-c", f"{theirs}.c")
+            self.hunch("run", "-O2", f"{ours}.c", f"{theirs}.o")
 
     def test_programs_are_well_defined(self):
         self.assertIn("100 tried, 0 differ", self.compare("programs", "--count", 100, "--sanitize"))

@@ -33,14 +33,18 @@ static void classify_at(const Type *type, uint64_t offset, PassingClass *classes
         for (uint64_t word = start; word <= (offset + size - 1) / 8; word++)
             classes[word] = merge_classes(classes[word], first[start + (word - start) % words]);
     } else if (is_record(type)) {
+        PassingClass own[2] = {CLASS_NONE, CLASS_NONE};
         for (size_t i = 0; i < type->record->members.count; i++) {
             const Member *member = &type->record->members.items[i];
             if (member->is_bit_field)
-                mark_bits(classes, 8 * (offset + member->offset) + member->bit_offset, member->bit_width,
-                          CLASS_INTEGER);
+                mark_bits(own, 8 * (offset + member->offset) + member->bit_offset, member->bit_width, CLASS_INTEGER);
             else
-                classify_at(member->type, offset + member->offset, classes);
+                classify_at(member->type, offset + member->offset, own);
         }
+        // Half a long double goes to memory, whatever an outer union lays over it.
+        bool is_torn = own[1] == CLASS_X87 && own[0] != CLASS_X87;
+        for (int word = 0; word < 2; word++)
+            classes[word] = merge_classes(classes[word], is_torn ? CLASS_MEMORY : own[word]);
     } else {
         PassingClass kind = type->kind == TYPE_UNSUPPORTED ? (size == 16 ? CLASS_VECTOR : CLASS_SSE)
                                                            : ir_classify_scalar(type->machine).classes[0];

@@ -128,7 +128,7 @@ static Expression *call_libgcc(Parser *parser, int token, Operand x, Operand y, 
 }
 
 static long double complex constant_value(Parser *parser, Operand operand) {
-    return CMPLXL(operand.real->number.real, imaginary_or_zero(parser, operand)->number.real);
+    return __builtin_complex(operand.real->number.real, imaginary_or_zero(parser, operand)->number.real);
 }
 
 static Expression *fold(Parser *parser, int token, Operand x, Operand y, Position position) {
