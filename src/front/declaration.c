@@ -191,7 +191,8 @@ static void check_parameters(Parser *parser, const FunctionBody *function) {
     for (size_t i = 0; i < function->parameters.count; i++) {
         Entity *parameter = function->parameters.items[i];
         if (!parameter->name && parser->front->options->standard <= 2017)
-            warn_at(parser->front, WARNING_CONSTRAINT, parameter->position, "a parameter of a definition needs a name");
+            warn_at(parser->front, WARNING_PEDANTIC, parameter->position,
+                    "before C23, a parameter of a definition needs a name");
         if (!is_complete(parameter->type) || parameter->type->kind == TYPE_UNSUPPORTED)
             reject(parser->front, parameter->position,
                    "a parameter cannot have the type '%s', which is incomplete or not supported",
