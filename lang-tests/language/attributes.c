@@ -1,7 +1,7 @@
 // Attributes in brackets, and the less common builtins.
 #include "expect.h"
 
-#if __has_c_attribute(nodiscard) < 202003 || !__has_c_attribute(gnu::packed) || __has_c_attribute(packed) || \
+#if __has_c_attribute(nodiscard) != (__GNUC__ < 14 ? 202003 : 202311) || !__has_c_attribute(gnu::packed) || __has_c_attribute(packed) || \
     __has_c_attribute(other::packed)
 #error __has_c_attribute
 #endif
