@@ -461,6 +461,7 @@ void ir_tidy(Function *function);
 // ---- C's arithmetic, written once (arithmetic.c)
 
 Int128 ir_wrap(IrType type, Int128 value);
+bool ir_equals(const Instruction *value, Int128 number); // is it that integer constant, wrapped to its type?
 // False where there is no constant answer: division by zero, an overlong shift, a float outside the integer's range.
 bool ir_fold(Opcode opcode, IrType operand_type, Number left, Number right, Number *result);
 bool ir_fold_convert(IrType to, IrType from, Number value, Number *result);

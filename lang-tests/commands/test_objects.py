@@ -62,6 +62,34 @@ class Objects(CommandTest):
                           'void f(char *p, int n) { memcpy(b, p, 8); memset(p, 0, n); strcpy(b, "fits"); printf("line\\n"); }')
         self.assertNotIn("_chk", self.hunch("-O2", "-D_FORTIFY_SOURCE=2", "-S", "-o-", "b.c").stdout)
 
+    def test_a_fortified_function_may_be_used_before_its_header(self):
+        self.write("a.c", r'''
+            long read(int, void *, unsigned long);
+            long (*early_read)(int, void *, unsigned long) = read;
+            static inline void early(char *to, const char *from, int size) {
+                __builtin_memset(to, 0, size), __builtin_memcpy(to, from, size), __builtin_strcpy(to, "");
+                __builtin_snprintf(to, size, "%d", size);
+            }
+            #include <stdio.h>
+            #include <string.h>
+            #include <unistd.h>
+            int main(int count, char **words) {
+                char text[9];
+                early(text, *words, count);
+                switch (*words[1]) {
+                case 'c': memcpy(text, *words, count * 5); break;
+                case 'm': memset(text, 0, count * 5); break;
+                case 's': strcpy(text, words[1]); break;
+                case 'p': snprintf(text, count * 5, "%d", count); break;
+                case 'r': return read(0, text, count * 5);
+                }
+                return puts(text) < 0;
+            }''')
+        self.hunch("-O2", "-D_FORTIFY_SOURCE=2", "a.c")
+        self.assertEqual(self.execute("./a.out", "none").stdout, "2\n")
+        for kind in "cmspr":
+            self.assertIn("buffer overflow detected", self.execute("./a.out", kind * 9, status=-6).stderr)
+
     def test_a_forbidden_call_is_an_error_only_if_it_stays(self):
         self.write("a.c", 'void bad(void) __attribute__((error("too large")));\n'
                           "static inline __attribute__((always_inline)) void check(int n) { if (__builtin_constant_p(n) && n > 4) bad(); }\n"

@@ -53,7 +53,7 @@ class Dialects(SourceTest):
 
     def test_pedantic_errors(self):
         for source in ("void f(const int *p) { int *q = p; }", "void f(char *p) { unsigned char *q = p; }", "int a[0];",
-                       "#define A 1\n#define A 2\nint a;"):
+                       "#define A 1\n#define A 2\nint a;", "void f(int) {}"):
             self.messages(source, status=0)
             self.assertIn("error", self.messages(source, "-pedantic-errors"))
 

@@ -45,8 +45,7 @@ static void add_section(const Plan *plan, Text *output, const Symbol *symbol) {
     else
         text_add(output, name);
     // The assembler knows from its name which section holds no bytes.
-    bool is_writable =
-        is_thread_local || !is_read_only || symbol->relocations.count || map_get(&plan->writable_sections, name);
+    bool is_writable = needs_writable_section(symbol) || map_get(&plan->writable_sections, name);
     text_format(output, ",\"a%s%s%s\"\n", is_writable ? "w" : "", is_thread_local ? "T" : "", is_retained ? "R" : "");
 }
 

@@ -55,19 +55,15 @@ static gcc_jit_rvalue *emit_operation(Emitter *emitter, const Instruction *instr
     }
 }
 
-static bool is_integer_constant(const Instruction *value, Int128 number) {
-    return value->opcode == OP_CONSTANT && value->number.integer == number;
-}
-
 // NULL unless the instruction negates a signed integer.
 static const Instruction *negated_by(const Instruction *instruction) {
     Instruction *const *operands = instruction->operands;
     if (!ir_is_integer(instruction->type) || !ir_is_signed(instruction->type))
         return NULL;
     if (instruction->opcode == OP_SUBTRACT)
-        return is_integer_constant(operands[0], 0) ? operands[1] : NULL;
-    bool negates = instruction->opcode == OP_NEGATE ||
-                   (instruction->opcode == OP_MULTIPLY && is_integer_constant(operands[1], -1));
+        return ir_equals(operands[0], 0) ? operands[1] : NULL;
+    bool negates =
+        instruction->opcode == OP_NEGATE || (instruction->opcode == OP_MULTIPLY && ir_equals(operands[1], -1));
     return negates ? operands[0] : NULL;
 }
 

@@ -90,8 +90,7 @@ static void find_decorations(Use *use) {
     for (uint32_t i = 1; i <= use->row.count; i++) {
         const Instruction *given = use->instruction->operands[i - 1];
         IntrinsicRole role = operand_of(use, i).role;
-        if (role == ROLE_WRITE_MASK &&
-            (given->opcode != OP_CONSTANT || given->number.integer != ir_wrap(given->type, -1)))
+        if (role == ROLE_WRITE_MASK && !ir_equals(given, -1))
             use->mask = i;
         if ((role == ROLE_ROUNDING || role == ROLE_SUPPRESSION) && immediate(use, i) != CURRENT_ROUNDING)
             use->rounding = i;

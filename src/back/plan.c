@@ -111,10 +111,15 @@ void make_plan(Plan *plan) {
         const Symbol *symbol = module->symbols.items[id];
         if (!symbol->function && user[id] >= 0 && plan->options->level && is_worth_showing(symbol))
             plan->home[id] = user[id];
-        if (symbol->section && !symbol->function && (!(symbol->flags & SYMBOL_READ_ONLY) || symbol->relocations.count))
+        if (symbol->section && !symbol->function && needs_writable_section(symbol))
             map_put(&plan->arena, &plan->writable_sections, symbol->section, plan);
         plan->is_shared[id] = user[id] != NOWHERE && user[id] != plan->home[id];
     }
+}
+
+bool needs_writable_section(const Symbol *variable) {
+    return (variable->flags & SYMBOL_THREAD_LOCAL) || !(variable->flags & SYMBOL_READ_ONLY) ||
+           variable->relocations.count;
 }
 
 const char *debug_name(const Plan *plan, const char *path) {

@@ -39,6 +39,7 @@ typedef struct Plan {
 
 // The last of the command line's flags and then `own`, which may be NULL, that is among `choices`; or "".
 const char *last_flag(const Plan *plan, const char *own, const char *choices);
+bool needs_writable_section(const Symbol *variable);
 const char *debug_name(const Plan *plan, const char *path); // after the last -fdebug-prefix-map=OLD=NEW that fits
 void make_plan(Plan *plan);
 // Whether even its own partition must call it by name alone, so that GCC assumes nothing of its body.

@@ -258,18 +258,22 @@ void register_builtins(Front *front) {
             intern(front, builtin->name, strlen(builtin->name))->builtin = builtin;
 }
 
+// These are too many to enter in the table of names beforehand.
+static bool find_late_builtin(const char *name, Builtin *builtin) {
+    return find_x86_builtin(name, builtin) || find_sized_atomic(name, builtin);
+}
+
 bool is_known_builtin(const char *name) {
     for (size_t i = 0; i < COUNT_OF(TABLES); i++)
         for (const Builtin *builtin = TABLES[i]; builtin->name; builtin++)
             if (!strcmp(builtin->name, name))
                 return true;
-    return is_library_builtin(name) || is_intrinsic(name) || find_sized_atomic(name, &(Builtin){0});
+    return is_library_builtin(name) || find_late_builtin(name, &(Builtin){0});
 }
 
 void recognize_builtin(Parser *parser, Name *name) {
     Builtin builtin;
-    if (!name->builtin && *name->text == '_' &&
-        (find_x86_builtin(name->text, &builtin) || find_sized_atomic(name->text, &builtin)))
+    if (!name->builtin && *name->text == '_' && find_late_builtin(name->text, &builtin))
         name->builtin = arena_copy(parser->arena, &builtin, sizeof builtin);
 }
 

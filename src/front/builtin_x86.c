@@ -64,8 +64,6 @@ BUILTIN(build_intrinsic) {
     return make_cast(parser, make_assignment(parser, place, result, position), basic_type(TYPE_VOID), position);
 }
 
-bool is_intrinsic(const char *name) { return find_intrinsic(name, &(Intrinsic){0}); }
-
 bool find_x86_builtin(const char *name, Builtin *builtin) {
     Intrinsic intrinsic;
     if (!find_intrinsic(name, &intrinsic))

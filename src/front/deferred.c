@@ -23,7 +23,8 @@ void defer_body(Parser *parser, FunctionBody *function, const Step *step) {
 static void require_supported(Parser *parser, const Entity *entity, Position position) {
     const Tokens *tokens = &entity->deferred->tokens;
     for (const Token *token = tokens->items; token < tokens->items + tokens->count; token++)
-        if (token->name && starts_with(token->name->text, INTRINSIC_PREFIX) && !is_intrinsic(token->name->text))
+        if (token->name && starts_with(token->name->text, INTRINSIC_PREFIX) &&
+            !find_x86_builtin(token->name->text, &(Builtin){0}))
             reject(parser->front, position, "'%s' is not supported", entity->name->text);
 }
 

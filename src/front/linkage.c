@@ -130,10 +130,11 @@ Entity *separate_inline_body(Parser *parser, Entity *entity) {
         !(entity->attributes.symbol_flags & SYMBOL_ALWAYS_INLINE) ||
         !(entity->position.source->is_system || entity->type->is_variadic))
         return entity;
-    Entity *body = arena_copy(parser->arena, entity, sizeof *entity);
-    body->has_linkage = entity->is_defined = false;
-    body->is_internal = true;
-    body->symbol = NULL;
+    // It starts afresh, since earlier uses were of the real function.
+    Entity *body = new_entity(parser, ENTITY_FUNCTION, entity->name, entity->type, entity->position);
+    body->attributes = entity->attributes;
+    body->is_static = body->is_internal = body->is_defined = true;
+    entity->is_defined = false;
     return entity->inline_body = body;
 }
 

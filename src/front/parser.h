@@ -309,7 +309,6 @@ enum { PARSES_ITSELF = -1 };
 extern const Builtin COMPLEX_BUILTINS[], NUMERIC_BUILTINS[], ATOMIC_BUILTINS[], QUERY_BUILTINS[], CPU_BUILTINS[],
     VECTOR_BUILTINS[]; // each ends with a NULL name
 void register_builtins(Front *front);
-bool is_intrinsic(const char *name); // builtin_x86.c
 // There are thousands of these, and most programs name none, so they are not registered beforehand.
 void recognize_builtin(Parser *parser, Name *name);
 bool find_x86_builtin(const char *name, Builtin *builtin);

@@ -213,3 +213,8 @@ uint32_t ir_switch_edge(const Instruction *ending, int64_t value) {
     }
     return 0;
 }
+
+bool ir_equals(const Instruction *value, Int128 number) {
+    return value->opcode == OP_CONSTANT && !ir_is_float(value->type) &&
+           value->number.integer == ir_wrap(value->type, number);
+}

@@ -8,10 +8,6 @@
 
 static bool is_constant(const Instruction *value) { return value->opcode == OP_CONSTANT; }
 
-static bool is_integer(const Instruction *value, Int128 wanted) {
-    return is_constant(value) && !ir_is_float(value->type) && value->number.integer == ir_wrap(value->type, wanted);
-}
-
 static Instruction *operand(const Instruction *instruction, uint32_t index) {
     return ir_resolve(instruction->operands[index]);
 }
@@ -123,10 +119,10 @@ static Instruction *fold_equality(Instruction *test) {
     bool wants_equal = test->opcode == OP_EQUAL;
     if (left->opcode == OP_CONVERT && operand(left, 0)->type == IR_BOOL)
         left = operand(left, 0);
-    if (left->type == IR_BOOL && (is_integer(right, 0) || is_integer(right, 1)))
-        return wants_equal == is_integer(right, 1) ? left : negate(test, left);
+    if (left->type == IR_BOOL && (ir_equals(right, 0) || ir_equals(right, 1)))
+        return wants_equal == ir_equals(right, 1) ? left : negate(test, left);
     bool is_object = left->opcode == OP_SLOT || (left->opcode == OP_ADDRESS && left->symbol->linkage != LINKAGE_WEAK);
-    return is_object && is_integer(right, 0) ? ir_integer(test->block->function, IR_BOOL, !wants_equal) : NULL;
+    return is_object && ir_equals(right, 0) ? ir_integer(test->block->function, IR_BOOL, !wants_equal) : NULL;
 }
 
 static Instruction *fold_identity(Instruction *instruction) {
@@ -137,15 +133,15 @@ static Instruction *fold_identity(Instruction *instruction) {
     case OP_XOR:
     case OP_SHIFT_LEFT:
     case OP_SHIFT_RIGHT:
-        return is_integer(right, 0) ? left : NULL;
+        return ir_equals(right, 0) ? left : NULL;
     case OP_MULTIPLY:
-        return is_integer(right, 1) ? left : is_integer(right, 0) ? right : NULL;
+        return ir_equals(right, 1) ? left : ir_equals(right, 0) ? right : NULL;
     case OP_DIVIDE:
-        return is_integer(right, 1) ? left : NULL;
+        return ir_equals(right, 1) ? left : NULL;
     case OP_AND:
-        return left == right || is_integer(right, -1) ? left : is_integer(right, 0) ? right : NULL;
+        return left == right || ir_equals(right, -1) ? left : ir_equals(right, 0) ? right : NULL;
     case OP_OR:
-        return left == right || is_integer(right, 0) ? left : is_integer(right, -1) ? right : NULL;
+        return left == right || ir_equals(right, 0) ? left : ir_equals(right, -1) ? right : NULL;
     case OP_NOT:
         return left->opcode == OP_NOT ? operand(left, 0) : NULL;
     case OP_EQUAL:
