@@ -180,6 +180,7 @@ typedef enum Evidence { EVIDENCE_NONE, EVIDENCE_PREDICTED, EVIDENCE_PROGRAMMER, 
 typedef struct Edge {
     Block *target;
     double probability;
+    const char *words; // the source's names, for the models alone, such as "zero: buffer then: goto fail"; or NULL
 } Edge;
 
 typedef struct SwitchCase {

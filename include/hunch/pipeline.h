@@ -75,6 +75,7 @@ typedef struct Options {
 
     bool forbids_lto, wants_fat_objects, writes_stack_usage, keeps_static_functions, keeps_inline_functions;
     const char *temporaries; // -save-temps: "cwd" or "obj", or NULL
+    const char *kept_ir;     // the directory of --keep-ir, or NULL
     bool lists_passes, lists_parameters;
     void (*inliner)(Module *module, const struct Options *options); // for the "inline" pass, if not the usual one
 } Options;
@@ -98,6 +99,11 @@ void pipeline_print_plan(const Options *options);                     // what th
 void pipeline_describe_passes(cJSON *purposes);                       // adds a member for each name
 void pipeline_describe_plan(const Options *options, cJSON *purposes); // the same, for those that would run
 bool is_pass_disabled(const Options *options, const char *name);
+
+// ---- --keep-ir (kept_ir.c)
+
+void pipeline_run_keeping_ir(Module *module, const Options *options);
+const char *kept_ir_path(Arena *arena, const char *directory, uint64_t section);
 
 // ---- Passes that are other programs (external_pass.c)
 

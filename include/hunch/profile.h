@@ -10,6 +10,8 @@
 void profile_insert_probes(Module *module);
 // After inlining: turns the probes into calls to src/runtime/profile.c, which the driver links in.
 void profile_lower_probes(Module *module, const char *profile_path);
+// Just before that: the name that the module's section of the profile will have.
+uint64_t profile_section_name(const Module *module);
 
 // ---- Reading (profile.c)
 
@@ -26,6 +28,13 @@ typedef enum ContextMatch {
 // Both fail, naming `path`, on a damaged profile.
 Profile profile_parse(Arena *arena, const char *path, const char *bytes, size_t length);
 Profile profile_read(Arena *arena, const char *path);
+// The counts of one module, apart from those of the same static functions in others.
+typedef struct ProfileSection {
+    uint64_t name;
+    Profile profile;
+} ProfileSection;
+typedef VECTOR(ProfileSection) ProfileSections;
+ProfileSections profile_read_sections(Arena *arena, const char *path);
 // Before inlining: fails if the profile was made from other code. Returns false if it does not cover the module.
 bool profile_check(const Profile *profile, const Module *module);
 // Gives a count for each edge of a branch or switch, or one for a call. Returns their sum.

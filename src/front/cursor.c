@@ -96,6 +96,8 @@ void advance(Parser *parser) {
     parser->previous_end = left->position;
     parser->previous_end.column += left->position.expansion ? 0 : left->length;
     parser->tokens_read++;
+    if (parser->function && parser->front->options->keeps_words)
+        log_token(parser->unit, left);
     parser->token = parser->has_ahead ? parser->ahead : read_token(parser);
     parser->has_ahead = false;
 }

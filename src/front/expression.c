@@ -325,6 +325,7 @@ static Expression *parse_unary(Parser *parser) {
                                    KEYWORD_EXTENSION};
     Position position = parser->token.position;
     Expression *result = NULL;
+    uint32_t start = span_start(parser);
     enter_nesting(parser);
     for (size_t i = 0; i < COUNT_OF(PREFIXES) && !result; i++)
         if (accept(parser, PREFIXES[i]))
@@ -332,6 +333,7 @@ static Expression *parse_unary(Parser *parser) {
     if (!result)
         result = parse_postfix(parser, parse_primary(parser));
     leave_nesting(parser);
+    result->span = span_since(parser, start);
     return result;
 }
 
@@ -356,11 +358,19 @@ static bool is_known_to_be(const Expression *condition, bool truth) {
 
 // binary: cast {binary-operator cast}, by precedence climbing
 static Expression *parse_binary(Parser *parser, int least_precedence) {
+    uint32_t start = span_start(parser);
     Expression *left = parse_cast(parser);
+    left->span = span_since(parser, start);
     for (int precedence; (precedence = binary_precedence(parser->token.kind)) >= least_precedence;) {
         Token symbol = parser->token;
         advance(parser);
+        Span before = span_since(parser, start);
         left = make_binary(parser, symbol.kind, left, parse_binary(parser, precedence + 1), symbol.position);
+        if (left->kind == EXPRESSION_OPERATION && left->right) { // a converted constant is a new node
+            left->left->span = before;
+            left->right->span = span_since(parser, before.end);
+        }
+        left->span = span_since(parser, start);
     }
     return left;
 }

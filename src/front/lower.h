@@ -31,6 +31,8 @@ typedef struct Lowering {
     uint32_t scope_count;
     VECTOR(VariableArray) arrays;
     VECTOR(Instruction *) setjmp_calls;
+    Map block_spans;                  // what the source says in each block
+    const Expansion *statement_macro; // that the present statement came from
 } Lowering;
 
 // An object, and what is known about reaching it.
@@ -96,6 +98,12 @@ void return_through_cleanups(Lowering *lowering, Cleanup *cleanup, Instruction *
 
 void lower_extended_asm(Lowering *lowering, const AsmStatement *source, Position position);
 void read_register(Lowering *lowering, Entity *variable); // a register variable starts with what is there
+
+// ---- words.c
+
+void note_span(Lowering *lowering, Span span); // belongs to the present block
+void describe_test(Lowering *lowering, Instruction *branch, const Expression *test);
+void describe_what_follows(Lowering *lowering); // each edge of the tidy function
 
 // ---- lower_statement.c
 

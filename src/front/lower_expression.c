@@ -49,6 +49,7 @@ static Instruction *lower_comparison(Lowering *lowering, Expression *comparison)
 }
 
 static void lower_test(Lowering *lowering, Expression *test, Outcomes outcomes) {
+    note_span(lowering, test->span.end || !test->left ? test->span : test->left->span);
     Instruction *value = compares(test) ? lower_comparison(lowering, test) : lower_value(lowering, test);
     locate(lowering, test->position);
     value = ir_convert(&lowering->at, IR_BOOL, value);
@@ -58,6 +59,7 @@ static void lower_test(Lowering *lowering, Expression *test, Outcomes outcomes) 
     }
     Instruction *branch = ir_branch(&lowering->at, value, outcomes.if_true, outcomes.if_false);
     branch->exit.is_inverted = outcomes.is_inverted;
+    describe_test(lowering, branch, test);
     if (outcomes.expectation >= 0) {
         branch->exit.evidence = EVIDENCE_PROGRAMMER;
         branch->exit.edges[0].probability = outcomes.expectation;

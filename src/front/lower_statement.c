@@ -19,6 +19,7 @@ static void lower_if(Lowering *lowering, Statement *statement) {
     Block *join = ir_new_block(lowering->function);
     for (; statement && statement->kind == STATEMENT_IF; statement = statement->otherwise) {
         Block *then = ir_new_block(lowering->function), *otherwise = ir_new_block(lowering->function);
+        lowering->statement_macro = statement->position.expansion;
         lower_condition(lowering, statement->value, then, otherwise);
         lowering->at.block = then;
         lower_statement(lowering, statement->body);
@@ -58,6 +59,7 @@ static void lower_loop(Lowering *lowering, Statement *loop) {
     if (loop->step)
         lower_value(lowering, loop->step);
     locate(lowering, loop->position);
+    lowering->statement_macro = loop->position.expansion;
     if (loop->tests_last)
         lower_condition(lowering, loop->value, top, block_of(lowering, loop->end));
     else
@@ -159,6 +161,9 @@ void lower_statements(Lowering *lowering, Statement *first) {
 
 void lower_statement(Lowering *lowering, Statement *statement) {
     locate(lowering, statement->position);
+    if (statement->kind != STATEMENT_LABEL)
+        note_span(lowering, statement->span);
+    lowering->statement_macro = statement->position.expansion;
     Instruction *value;
     switch (statement->kind) {
     case STATEMENT_BLOCK:
@@ -193,6 +198,7 @@ void lower_statement(Lowering *lowering, Statement *statement) {
         break;
     case STATEMENT_LABEL:
         continue_in(lowering, block_of(lowering, statement->label));
+        note_span(lowering, statement->span);
         break;
     case STATEMENT_COMPUTED_GOTO:
         lower_computed_goto(lowering, statement);
@@ -277,6 +283,7 @@ void lower_function(Unit *unit, const FunctionBody *body) {
     guard_arrays_against_longjmp(&lowering);
     Function *function = lowering.function;
     ir_tidy(function);
+    describe_what_follows(&lowering);
     if (last->id < function->blocks.count && !is_main && entity->type->target->kind != TYPE_VOID)
         warn_at(unit->front, WARNING_RETURN_TYPE, body->end, "'%s' can reach its end without returning a value",
                 entity->name->text);

@@ -90,6 +90,8 @@ typedef struct Parser {
 void advance(Parser *parser);
 const Token *peek(Parser *parser); // the token after the current one
 static inline bool at(const Parser *parser, int kind) { return parser->token.kind == kind; }
+static inline uint32_t span_start(const Parser *parser) { return (uint32_t)parser->unit->log.count; }
+static inline Span span_since(const Parser *parser, uint32_t start) { return (Span){start, span_start(parser)}; }
 bool accept(Parser *parser, int kind);
 void expect(Parser *parser, int kind);
 Name *expect_identifier(Parser *parser);

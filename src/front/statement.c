@@ -100,7 +100,9 @@ static Statement *accept_label(Parser *parser) {
     if (!is_case && !(at(parser, TOKEN_IDENTIFIER) && peek(parser)->kind == ':'))
         return NULL;
     Statement *statement = new_statement(parser, STATEMENT_LABEL, parser->token.position);
+    uint32_t start = span_start(parser) + at(parser, KEYWORD_CASE) * parser->front->options->keeps_words;
     Label *label = statement->label = is_case ? parse_case(parser) : parse_label_name(parser);
+    statement->span = span_since(parser, start);
     if (label->is_defined)
         error_at(parser->front, statement->position, "duplicate label '%s'", label->name->text);
     label->is_defined = true;
@@ -133,7 +135,13 @@ static void end_cleanups(Parser *parser, Statement *statement) {
 // block-item: label | declaration | statement
 static Statement *parse_block_item(Parser *parser) {
     Statement *label = accept_label(parser);
-    return label ? label : at_declaration(parser) ? parse_declaration(parser) : parse_statement(parser);
+    if (label || !at_declaration(parser))
+        return label ? label : parse_statement(parser);
+    uint32_t start = span_start(parser);
+    Statement *declaration = parse_declaration(parser);
+    if (declaration)
+        declaration->span = span_since(parser, start);
+    return declaration;
 }
 
 // block: "{" {"__label__" name {"," name} ";"} {block-item} "}"
@@ -389,7 +397,10 @@ static Statement *parse_statement(Parser *parser) {
     Statement *statement = new_statement(parser, STATEMENT_EXPRESSION, parser->token.position);
     for (*tail = take_flow_facts(parser, statement); *tail;)
         tail = &(*tail)->next;
+    uint32_t start = span_start(parser);
     statement = *tail = parse_unlabelled(parser, statement);
+    if (!statement->body && statement->kind != STATEMENT_BLOCK)
+        statement->span = span_since(parser, start);
     if (first != statement) {
         statement = new_statement(parser, STATEMENT_BLOCK, first->position);
         statement->body = first;

@@ -171,11 +171,17 @@ typedef enum ExpressionKind {
 } ExpressionKind;
 // clang-format on
 
+// Some of the unit's log of tokens.
+typedef struct Span {
+    uint32_t start, end;
+} Span;
+
 struct Expression {
     ExpressionKind kind;
     Opcode opcode;
     const Type *type;
     Position position;
+    Span span;
     uint32_t depth;
     bool is_lvalue, is_postfix, has_parentheses;
     Expression *left, *right, *third;
@@ -228,6 +234,7 @@ typedef struct AsmStatement {
 struct Statement {
     StatementKind kind;
     Position position;
+    Span span;       // of one that holds no other statement
     Statement *next; // in a block
     Expression *value, *step;
     Statement *body, *otherwise; // a loop's `otherwise` is the first clause of its `for`
@@ -319,6 +326,12 @@ typedef struct WeakPragma {
     Position position;
 } WeakPragma;
 
+typedef struct LoggedToken {
+    const char *text;
+    uint32_t length; // 0 for a constant, of which only the macro counts
+    const Expansion *expansion;
+} LoggedToken;
+
 typedef struct Unit {
     Front *front;
     Module *module;
@@ -327,7 +340,10 @@ typedef struct Unit {
     Map strings, file_names;
     const Source *last_source;
     const char *last_file_name;
+    VECTOR(LoggedToken) log;
 } Unit;
+
+void log_token(Unit *unit, const Token *token); // words.c
 
 // The module outlives the front end, so it gets its own copies of strings.
 Location module_location(Unit *unit, Position position);

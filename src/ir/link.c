@@ -85,8 +85,11 @@ static void copy_function(Copier *copier, Symbol *symbol, const Function *origin
                     instruction->incoming[i] = function->blocks.items[instruction->incoming[i]->id];
             }
         }
-        for (uint32_t i = 0; i < block->last->exit.edge_count; i++)
-            block->last->exit.edges[i].target = function->blocks.items[block->last->exit.edges[i].target->id];
+        for (uint32_t i = 0; i < block->last->exit.edge_count; i++) {
+            Edge *edge = &block->last->exit.edges[i];
+            edge->target = function->blocks.items[edge->target->id];
+            edge->words = copy_string(copier, edge->words);
+        }
     }
     ir_tidy(function);
 }

@@ -283,7 +283,7 @@ static void read_operands(Reader *reader, Instruction *instruction) {
 static void read_exit(Reader *reader, Instruction *ending) {
     VECTOR(Edge) edges = {0};
     for (const char *separator = "to"; ending->opcode != OP_PROBE && accept(reader, separator); separator = ",") {
-        Edge edge = {read_block_name(reader), -1};
+        Edge edge = {read_block_name(reader), -1, NULL};
         if (isdigit((unsigned char)*reader->next))
             edge.probability = (double)read_real(reader);
         PUSH(reader->arena, edges, edge);
@@ -306,6 +306,8 @@ static void read_exit(Reader *reader, Instruction *ending) {
     ending->exit.case_count = (uint32_t)cases.count;
     ending->exit.evidence = (Evidence)MAXIMUM(evidence, 0);
     ending->exit.is_inverted = accept(reader, "inverted");
+    for (size_t i = 0; i < edges.count && accept(reader, i ? "," : "words"); i++)
+        edges.items[i].words = read_string(reader);
     size_t needed = edges_needed(ending->opcode, ending->exit.edge_count);
     if (edges.count != needed)
         fail_at(here(reader), "'%s' needs %zu targets after 'to'", OPCODES[ending->opcode].name, needed);

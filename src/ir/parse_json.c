@@ -291,7 +291,12 @@ static void read_exit(const Reader *reader, const cJSON *object, Instruction *en
         refuse(reader, "'%s' needs %u labels, not %u", OPCODES[ending->opcode].name, needed, count);
     ending->exit.edges = NEW_ARRAY(reader->arena, Edge, count);
     FOR_EACH_ITEM (item, reader, object, "labels")
-        ending->exit.edges[ending->exit.edge_count++] = (Edge){read_label(reader, item), 1.0 / count};
+        ending->exit.edges[ending->exit.edge_count++] = (Edge){read_label(reader, item), 1.0 / count, NULL};
+    if (optional(object, "words") && length_of(reader, object, "words") != count)
+        refuse(reader, "there must be one string of words for each label");
+    Edge *edge = ending->exit.edges;
+    FOR_EACH_ITEM (item, reader, object, "words")
+        edge++->words = read_string(reader, item);
     if (count > 1 && optional(object, "probabilities"))
         read_probabilities(reader, object, ending);
     ending->exit.is_inverted = ending->opcode != OP_JUMP && read_flag(reader, object, "inverted");
@@ -397,11 +402,12 @@ static void read_details(const Reader *reader, const cJSON *object, Instruction 
 
 // A value may be used above its definition, so instructions are made first and filled in later.
 static Instruction *declare_instruction(Reader *reader, const cJSON *object) {
-    check_members(reader, object, "an instruction",
-                  "op dest type args location labels probabilities evidence cases inverted index size alignment name "
-                  "operation lane_type operands clobbers label_count scope_start scope_end forward scale signature "
-                  "text kind loop minimum maximum alias volatile "
-                  "unaligned site context");
+    check_members(
+        reader, object, "an instruction",
+        "op dest type args location labels probabilities evidence words cases inverted index size alignment name "
+        "operation lane_type operands clobbers label_count scope_start scope_end forward scale signature "
+        "text kind loop minimum maximum alias volatile "
+        "unaligned site context");
     Opcode opcode = read_opcode(reader, required(reader, object, "op"));
     const cJSON *dest = optional(object, "dest"),
                 *type = dest ? required(reader, object, "type") : optional(object, "type");

@@ -171,6 +171,14 @@ void ir_print_instruction(const Instruction *instruction, Text *output) {
     print_details(instruction, output);
 }
 
+bool has_words(const Instruction *instruction) {
+    bool is_decision = instruction->opcode == OP_BRANCH || instruction->opcode == OP_SWITCH;
+    for (uint32_t i = 0; is_decision && i < instruction->exit.edge_count; i++)
+        if (instruction->exit.edges[i].words)
+            return true;
+    return false;
+}
+
 void ir_print_function(const Function *function, Text *output) {
     text_add(output, "function ");
     print_symbol_name(function->symbol, output);
@@ -185,6 +193,10 @@ void ir_print_function(const Function *function, Text *output) {
         FOR_EACH_INSTRUCTION (instruction, block) {
             text_add(output, "    ");
             ir_print_instruction(instruction, output);
+            for (uint32_t i = 0, count = has_words(instruction) ? instruction->exit.edge_count : 0; i < count; i++) {
+                const char *words = instruction->exit.edges[i].words;
+                print_string(i ? ", " : " words ", words ? words : "", output);
+            }
             if (instruction->site)
                 text_format(output, " site %u", instruction->site);
             if (instruction->context)

@@ -127,6 +127,9 @@ static void add_exit(Arena *scratch, cJSON *object, const Instruction *ending) {
             cJSON_AddItemToArray(probabilities, real(scratch, ending->exit.edges[i].probability));
         cJSON_AddStringToObject(object, "evidence", EVIDENCE_WORDS[ending->exit.evidence]);
     }
+    cJSON *words = has_words(ending) ? cJSON_AddArrayToObject(object, "words") : NULL;
+    for (const Edge *edge = ending->exit.edges; words && edge < ending->exit.edges + count; edge++)
+        cJSON_AddItemToArray(words, string(scratch, edge->words ? edge->words : ""));
     cJSON *cases = ending->exit.case_count ? cJSON_AddArrayToObject(object, "cases") : NULL;
     for (uint32_t i = 0; i < ending->exit.case_count; i++) {
         cJSON *range = json_append_object(cases);

@@ -44,4 +44,6 @@ static inline bool touches_memory(const Instruction *instruction) {
     return instruction->opcode >= OP_LOAD && instruction->opcode <= OP_CLEAR;
 }
 
+bool has_words(const Instruction *instruction); // on any of its edges
+
 #endif

@@ -394,6 +394,7 @@ static const Option OPTIONS[] = {
     {"--inline-at=*", .list = AT(inlining.forced)},
     {"--no-inline-at=*", .list = AT(inlining.forbidden)},
     {"--models=*", .text = AT(models)},
+    {"--keep-ir=*", .text = AT(kept_ir)},
     {"--memory=*", .text = AT(memory), .choices = "scratchpad flash"},
     {"--entry=*", .text = AT(entry)},
     {"--machine=*", .text = AT(machine_path)},

@@ -121,7 +121,7 @@ void compile_module(Module *module, const Options *options, const char *output_p
     static Remarks remarks;
     module->remarks = wants_remarks(options) ? &remarks : NULL;
     size_t earlier_remarks = module->remarks ? module->remarks->all.count : 0;
-    pipeline_run(module, options);
+    (options->kept_ir ? pipeline_run_keeping_ir : pipeline_run)(module, options);
     if (assembly)
         run_back_end(module, options, output_path, assembly);
     if (module->remarks)

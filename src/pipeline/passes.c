@@ -48,6 +48,12 @@ static void run_unroll(Module *module, const Options *options) { unroll_hot_loop
 static void run_heat(Module *module, const Options *options) { follow_heat(module, options->inlining.heat); }
 static void run_inline(Module *module, const Options *options) { options->inliner(module, options); }
 
+static void drop_words(Function *function) {
+    FOR_EACH_BLOCK (block, function)
+        for (uint32_t i = 0; i < block->last->exit.edge_count; i++)
+            block->last->exit.edges[i].words = NULL;
+}
+
 typedef struct Pass {
     const char *name; // unique
     int least_level;
@@ -106,6 +112,8 @@ static const Pass PASSES[] = {
                                           .on_module = spare_huge_functions, .family = "heat"},
     {"heat",               2, &BY_HEAT,   "choose the loops that GCC may vectorize, and the functions it makes small",
                                           .with_options = run_heat},
+    {"words",              2, NULL,       "drop the source's names from the edges, now that the models have read them",
+                                          .on_function = drop_words},
 };
 // clang-format on
 

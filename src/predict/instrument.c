@@ -145,6 +145,18 @@ static void define_constructor(Lowering *lowering) {
     ir_tidy(function);
 }
 
+uint64_t profile_section_name(const Module *module) {
+    Lowering lowering = {0};
+    FOR_EACH_FUNCTION (function, module)
+        FOR_EACH_BLOCK (block, function)
+            FOR_EACH_INSTRUCTION (probe, block)
+                if (probe->opcode == OP_PROBE)
+                    describe_probe(&lowering, probe);
+    uint64_t name = hash_words(lowering.description.items, lowering.description.count);
+    arena_free(&lowering.arena);
+    return name;
+}
+
 void profile_lower_probes(Module *module, const char *profile_path) {
     Lowering lowering = {.module = module};
     FOR_EACH_FUNCTION (function, module) {

@@ -50,8 +50,11 @@ static _Noreturn void refuse(const char *path, size_t word, const char *cause) {
     fail("%s: cannot use this profile: at byte %zu, %s", path, word * sizeof(uint64_t), cause);
 }
 
-Profile profile_parse(Arena *arena, const char *path, const char *bytes, size_t length) {
+// Each section goes into `sections` if that is not NULL, and otherwise into the result.
+static Profile read_sections(Arena *arena, const char *path, const char *bytes, size_t length,
+                             ProfileSections *sections) {
     Profile profile = {.path = path};
+    Map positions = {0};
     const uint64_t *words = arena_copy(arena, bytes, length);
     size_t count = length / sizeof *words, start = 0;
     do {
@@ -63,12 +66,29 @@ Profile profile_parse(Arena *arena, const char *path, const char *bytes, size_t 
         uint64_t room = count - start - HEADER_WORDS, description = header[HEADER_DESCRIPTION_WORDS];
         if (description > room || header[HEADER_COUNTERS] > room - description)
             refuse(path, start, "a module's counts are cut short");
+        void **position = map_place(arena, &positions, &header[HEADER_HASH], sizeof *header);
+        if (sections && !*position) {
+            PUSH(arena, *sections, ((ProfileSection){header[HEADER_HASH], profile}));
+            *position = (void *)sections->count;
+        }
         if (hash_words(header + HEADER_WORDS, description) != header[HEADER_HASH] ||
-            !read_description(arena, &profile, header))
+            !read_description(arena, sections ? &sections->items[(size_t)*position - 1].profile : &profile, header))
             refuse(path, start, "a module's description is damaged");
         start += HEADER_WORDS + description + header[HEADER_COUNTERS];
     } while (start * sizeof *words < length);
     return profile;
+}
+
+Profile profile_parse(Arena *arena, const char *path, const char *bytes, size_t length) {
+    return read_sections(arena, path, bytes, length, NULL);
+}
+
+ProfileSections profile_read_sections(Arena *arena, const char *path) {
+    size_t length = 0;
+    const char *bytes = file_read(arena, path, &length);
+    ProfileSections sections = {0};
+    read_sections(arena, path, bytes, length, &sections);
+    return sections;
 }
 
 Profile profile_read(Arena *arena, const char *path) {

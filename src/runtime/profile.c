@@ -50,17 +50,25 @@ static off_t append_section(int file, const Header *own, off_t end) {
     return -1;
 }
 
+static int is_section_of(const Header *header, const Header *own) { return !memcmp(header, own, sizeof *own); }
+
+// Modules attach in the same order in every run, so a section most often follows the last one that was found.
+static off_t likely_start;
+
 // Where the module's section starts, or -1. With errno 0, the file is damaged or is something else.
 static off_t find_section(int file, const Header *own) {
     off_t end = lseek(file, 0, SEEK_END), start = 0;
+    Header likely;
+    if (pread(file, &likely, sizeof likely, likely_start) == sizeof likely && is_section_of(&likely, own) &&
+        section_size(own) <= end - likely_start)
+        return likely_start;
     for (Header header; start < end; start += section_size(&header)) {
         errno = 0;
         if (pread(file, &header, sizeof header, start) != sizeof header || header.magic != own->magic ||
             header.version != own->version || header.description_words > (uint64_t)end ||
             header.counter_count > (uint64_t)end || section_size(&header) > end - start)
             return -1;
-        if (header.hash == own->hash && header.description_words == own->description_words &&
-            header.counter_count == own->counter_count)
+        if (is_section_of(&header, own))
             return start;
     }
     return end < 0 ? -1 : append_section(file, own, end);
@@ -71,6 +79,7 @@ static uint64_t *map_counters(const char *path, const Header *header) {
     while (file >= 0 && (locked = flock(file, LOCK_EX)) != 0 && errno == EINTR)
         continue;
     off_t start = locked == 0 ? find_section(file, header) : -1;
+    likely_start = start + section_size(header);
     off_t first = start + counters_offset(header), skipped = first % sysconf(_SC_PAGESIZE);
     char *pages = start < 0 ? MAP_FAILED
                             : mmap(NULL, (size_t)skipped + header->counter_count * sizeof(uint64_t),
