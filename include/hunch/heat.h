@@ -2,7 +2,7 @@
 #ifndef HUNCH_HEAT_H
 #define HUNCH_HEAT_H
 
-#include "hunch/ir.h"
+#include "hunch/profile.h"
 
 typedef struct HeatOptions {
     const char *models; // a directory, or NULL to take the frequencies that branch probabilities give
@@ -20,5 +20,8 @@ void spare_huge_functions(Module *module);
 // JSON: every region with its features and heat (print.c). With a profile, also what it ran; the
 // profile is applied here unless the pipeline has done that.
 void heat_print_regions(Module *module, HeatOptions options, const char *profile_path, Text *output);
+// Adds the module's regions, with what they ran, to the samples (graph.c). Its code counts `weight` times.
+struct Collector;
+void heat_add_samples(struct Collector *collector, const Module *module, bool is_inlined, double weight);
 
 #endif

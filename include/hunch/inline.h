@@ -26,10 +26,21 @@ void inline_recursion(Module *module, int level);
 
 // ---- The speed and size forests' features (features.c)
 
-enum { SITE_FEATURE_COUNT = 32 };
+enum { SITE_FEATURE_COUNT = 35 };
 Schema site_schema(void);
 // JSON: every call that could be inlined, with its features.
 void inline_print_sites(const Module *module, HeatOptions heat, Text *output);
+
+typedef struct MeasuredSite {
+    float features[SITE_FEATURE_COUNT];
+    double saving, growth; // in instructions, over the profiled run and in the code
+    double weight;         // how many sites it stands for
+} MeasuredSite;
+typedef VECTOR(MeasuredSite) MeasuredSites;
+
+// Adds every call that could be inlined, with what the profile says that it would save.
+void inline_measure_sites(Arena *arena, MeasuredSites *sites, const Module *module, HeatOptions heat,
+                          const Profile *profile, double weight);
 
 // ---- Policies (policy.c)
 

@@ -4,7 +4,8 @@
 
 #include "hunch/support.h"
 
-// The names of a model's features, in order. A stored model is refused unless its schema is the same.
+// The names of a model's features, in order. A stored model is refused unless its schema is the same, or the start of
+// this one.
 typedef struct Schema {
     const char *const *names;
     uint32_t count;

@@ -24,6 +24,7 @@ typedef struct Command {
     const char *input_path;               // NULL is empty input
     const char *output_path, *error_path; // NULL discards the stream
     double timeout;                       // in seconds; 0 is none
+    Strings environment;                  // NAME=VALUE additions
 } Command;
 
 typedef struct Run {
@@ -35,7 +36,7 @@ typedef struct Run {
     double counters[COUNTER_COUNT]; // NAN for what was not counted
 } Run;
 
-// Runs a command, timed by PAPI. With `counted`, which only one thread may ask for, PAPI's events count it too.
+// Runs a command, and times it. With `counted`, which only one thread may ask for, PAPI's events count it too.
 Run command_measure(const Command *command, bool counted);
 // Runs the commands at once, all on one core. Only their processor times mean anything.
 void commands_measure_together(const Command *commands, size_t count, Run *runs);
@@ -106,6 +107,34 @@ bool compare_paired(Arena *arena, Contender *contenders, size_t count, size_t re
 // Draws a bar if standard error is a terminal. A NULL label clears it.
 void progress_show(const char *label, double fraction);
 
+// ---- Projects that build themselves (project.c, compile_commands.c)
+
+// In a step, {CC} and {CFLAGS} stand for the compiler and its flags, which are in the environment too. {DIR} is the
+// copy.
+typedef struct BuildStep {
+    Strings words;
+    const char *directory; // NULL is the copy
+} BuildStep;
+
+typedef struct Project {
+    const char *directory; // is copied for each build; NULL starts with an empty one
+    VECTOR(BuildStep) steps;
+} Project;
+
+typedef struct ProjectBuild {
+    const char *copy, *log_path; // absolute
+    Strings compiler;            // and its flags
+    Run total;                   // of the steps
+} ProjectBuild;
+
+// The program is {DIR}/program. If several files have a `main`, `main_file` says which.
+Project project_from_commands(Arena *arena, const char *path, const char *main_file, Strings link_flags);
+const char *project_build(Arena *arena, const Project *project, ProjectBuild *build); // why it failed, or NULL
+Command project_command(Arena *arena, const Project *project, const char *copy, Strings words);
+// The program and the project's shared libraries. If the program is a script or not the project's, all its executables.
+Strings project_binaries(Arena *arena, const char *copy, const char *program);
+void show_last_lines(const char *log_path);
+
 // ---- Benchmarks: programs times configurations (suite.c, benchmark.c, results.c, exports.c)
 
 typedef struct Workload {
@@ -113,9 +142,10 @@ typedef struct Workload {
     Strings sources, flags, link_flags, arguments, training_arguments;
     const char *input_path, *directory;
     const char *build_directory; // where relative sources and flags start; NULL is the current directory
+    Project project;             // if it has steps, it stands for the sources, and the arguments start with the program
 } Workload;
 
-typedef enum Role { ROLE_BUILT, ROLE_CONTROL, ROLE_BASELINE } Role;
+typedef enum Role { ROLE_BUILT, ROLE_CONTROL, ROLE_BASELINE, ROLE_GIVEN } Role; // a given one's command is what runs
 
 typedef struct Configuration {
     const char *name;
@@ -129,6 +159,8 @@ typedef struct Build {
     double code_bytes, compile_seconds, compiler_peak_bytes; // NAN if not measured
     bool is_simulated;
     Simulation simulation;
+    const char *copy; // of a project
+    uint64_t digest;  // of what was built; 0 if that is not known
 } Build;
 
 typedef struct Outcome {
@@ -166,6 +198,7 @@ typedef struct Summary {
 } Summary;
 
 bool benchmark_is_ranked(const Benchmark *benchmark, size_t workload, size_t configuration);
+const char *benchmark_verdict(const Benchmark *benchmark, size_t workload, size_t configuration);
 Summary benchmark_summary(const Benchmark *benchmark, size_t configuration);
 double contender_counter(const Contender *contender, Counter counter); // the median, or NAN
 double contender_peak_bytes(const Contender *contender);
@@ -189,6 +222,7 @@ typedef struct BenchRequest {
     Strings hunch_flags;                                            // for each of those
     Strings rivals;                                                 // other compilers, with their flags
     const char *json, *csv, *markdown, *google_json, *new_baseline; // outputs, or NULL
+    Strings commands;                                               // NAME=COMMAND for what is already built
 } BenchRequest;
 
 // Returns false if a build failed, misbehaved or has regressed.

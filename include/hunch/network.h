@@ -26,7 +26,8 @@ typedef struct TensorFile {
     const char *format; // kept in the metadata with the version; a reader insists on both
     uint32_t version;
     VECTOR(Tensor) tensors;
-    Strings metadata; // keys and values in turn
+    Strings metadata;       // keys and values in turn
+    uint32_t found_version; // of a file that has been read: from 1 to `version`
 } TensorFile;
 
 void tensors_put_text(TensorFile *file, const char *key, const char *value);
@@ -37,6 +38,8 @@ void tensors_parse(TensorFile *file, const char *bytes, size_t length);
 Tensor tensors_get(const TensorFile *file, const char *name, TensorType type, size_t columns);
 const char *tensors_get_text(const TensorFile *file, const char *key);
 void tensors_check_schema(const TensorFile *file, const char *key, Schema schema);
+// The same, but an older file may lack the last features. Returns how many it has.
+uint32_t tensors_count_features(const TensorFile *file, const char *key, Schema schema);
 _Noreturn void tensors_refuse(const TensorFile *file, const char *cause);
 
 // ---- Graphs
@@ -63,7 +66,11 @@ typedef struct Graph {
     const Entry *vertex_entries, *option_entries; // the features, sorted by row
     const float *targets; // for training: each option's true share of its choice, times the choice's weight
     const float *priors;  // if not NULL, logits to which the network's are a correction
+    uint32_t word_count;
+    const Entry *words; // of the options, sorted by row. A column is a word's key, above the bits of its role.
 } Graph;
+
+enum { WORD_ROLE_BITS = 4, WORD_ROLE_COUNT = 11 };
 
 typedef VECTOR(Graph) Graphs;
 
@@ -77,7 +84,7 @@ static inline uint32_t choice_end(const Graph *graph, uint32_t first) {
 
 // ---- The network (network.c, network_file.c)
 
-enum { LAYER_LIMIT = 16, WIDTH_LIMIT = 512 };
+enum { LAYER_LIMIT = 16, WIDTH_LIMIT = 512, VOCABULARY_LIMIT = 1 << 16 };
 
 typedef struct NetworkShape {
     uint32_t layer_count, width;
@@ -85,6 +92,7 @@ typedef struct NetworkShape {
     bool is_residual;      // a layer's input is added to its output
     bool has_graph_norm;   // GraphNorm follows each SAGEConv
     bool scores_both_ways; // otherwise the second of two options has logit 0
+    uint32_t word_width;   // of a word's embedding; 0 if the network reads none
 } NetworkShape;
 
 // A feature enters as (value - shift) * scale. Scale 0 switches it off.
@@ -99,11 +107,15 @@ typedef struct Network {
     Inputs vertex, option;
     size_t parameter_count;
     float *parameters;
+    uint32_t word_count;
+    uint32_t *words; // their keys, sorted
 } Network;
 
 // Has random parameters, and takes every feature as it is. Only the schema and dense_count of the inputs are read.
 Network network_create(Arena *arena, NetworkShape shape, Inputs vertex, Inputs option, uint64_t seed);
-// One network whose logits are the mean of the members'. They must have the same shape and inputs (ensemble.c).
+// Adds the words that occur in at least `least_groups` of these groups of graphs (vocabulary.c).
+void network_learn_words(Arena *arena, Network *network, const Graphs *groups, size_t count, size_t least_groups);
+// One network whose logits are the mean of the members'. They must have the same shape, inputs and words (ensemble.c).
 Network network_join(Arena *arena, const Network *members, uint32_t count);
 // The named views of `values`, which is laid out as the parameters are.
 void network_list_tensors(const Network *network, float *values, TensorFile *file);
@@ -126,7 +138,8 @@ typedef struct TrainingOptions {
     double learning_rate, weight_decay;
     double dropout; // the chance that a sparse feature is hidden
     uint64_t seed;
-    FILE *progress; // may be NULL
+    FILE *progress;       // may be NULL
+    uint32_t least_steps; // few graphs get more epochs, so as to take this many steps
 } TrainingOptions;
 
 typedef struct TrainingResult {

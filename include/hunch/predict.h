@@ -5,10 +5,11 @@
 #include "hunch/profile.h"
 
 typedef struct PredictOptions {
-    const char *predictor; // the value of --predict=
-    const char *guards;    // the value of --guards=, or NULL for the default
-    const char *models;    // a directory
-    const char *profile;   // the file of -fprofile-use, or NULL
+    const char *predictor;  // the value of --predict=
+    const char *guards;     // the value of --guards=, or NULL for the default
+    const char *models;     // a directory
+    const char *profile;    // the file of -fprofile-use, or NULL
+    bool tolerates_missing; // -Wno-missing-profile: a file that the profile does not cover is predicted
 } PredictOptions;
 
 // Fails with a usage error if the predictor or the guards are misspelled.

@@ -18,6 +18,7 @@ uint64_t profile_section_name(const Module *module);
 typedef struct Profile {
     const char *path;
     Map records;
+    bool tolerates_missing; // a `main` that it does not know is no error
 } Profile;
 
 typedef enum ContextMatch {
@@ -32,6 +33,7 @@ Profile profile_read(Arena *arena, const char *path);
 typedef struct ProfileSection {
     uint64_t name;
     Profile profile;
+    bool has_run;
 } ProfileSection;
 typedef VECTOR(ProfileSection) ProfileSections;
 ProfileSections profile_read_sections(Arena *arena, const char *path);
@@ -41,5 +43,7 @@ bool profile_check(const Profile *profile, const Module *module);
 double profile_counts(const Profile *profile, const Instruction *site, ContextMatch match, double *counts);
 // Sets the probabilities of whatever ran, and each function's entry_count.
 void profile_apply(const Profile *profile, Module *module, bool is_after_inlining);
+// The same for training, where the counts must be true: they override __builtin_expect too.
+void profile_measure(const Profile *profile, Module *module, ContextMatch match);
 
 #endif

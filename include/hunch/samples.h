@@ -37,9 +37,38 @@ Inputs vertex_inputs(void);
 Inputs option_inputs(void);
 // Adds the function, unless it has no branch or switch. Returns whether it did.
 bool samples_add_function(Arena *arena, Samples *samples, const Function *function);
+// The same for many functions of one module, which is surveyed only once (facts.c).
+typedef struct ModuleFacts ModuleFacts;
+const ModuleFacts *gather_facts(Arena *arena, const Module *module);
+bool samples_add_with_facts(Arena *arena, Samples *samples, const Function *function, const ModuleFacts *facts);
 static inline bool is_decision(const Instruction *instruction) {
     return instruction->opcode == OP_BRANCH || instruction->opcode == OP_SWITCH;
 }
+
+// The heat network sees a module as a graph of regions. In samples a region has two options, whose counts are the
+// instructions that it ran and its size.
+enum { REGION_FEATURE_COUNT = 48 };
+Inputs region_inputs(void);
+Inputs region_option_inputs(void);
+extern const char HEAT_FILE[];
+Network heat_network_read(Arena *arena, const char *path);
+
+// ---- The words of options, row after row (words.c)
+
+typedef struct WordList {
+    Arena *arena;
+    VECTOR(Entry) entries;
+    uint32_t row;
+    size_t row_start;
+    uint8_t counts[WORD_ROLE_COUNT]; // in this row
+} WordList;
+
+void add_name_words(WordList *list, uint32_t role, const char *name, size_t length);
+// An edge's words. Those after `markers[i]` get `roles[i]`. The NULL that ends the markers stands for any other, and a
+// negative role leaves the words out.
+void add_phrase_words(WordList *list, const char *phrase, const char *const *markers, const int *roles);
+void add_number_word(WordList *list, uint32_t role, Int128 value);
+void finish_words(WordList *list); // moves on to the next row
 
 // ---- Predictors (predictors.c). Each gives a probability for each outcome.
 
@@ -92,6 +121,9 @@ void explain_options(Arena *arena, const Network *network, const Graph *graph, E
 typedef struct ProgramSamples {
     const char *name;
     Samples stages[STAGE_COUNT];
+    Samples regions;    // each module before inlining, and again after it with OUTCOME_IS_INLINED
+    bool is_test_suite; // and so runs more error paths than users do
+    uint32_t fold;      // from 1, in training with folds
 } ProgramSamples;
 
 typedef struct Collector {
@@ -100,6 +132,8 @@ typedef struct Collector {
     Strings skipped_prefixes; // branches in files whose paths start so get no label
     Map gcc_estimates, origins;
     ProgramSamples program;
+    bool pools_contexts;    // the module is not inlined as the counted one was
+    bool trusts_programmer; // the labels are what __builtin_expect says, and there is no profile
 } Collector;
 
 // Takes the output of GCC's -fdump-ipa-profile-details, from a build with a profile of the same runs.
@@ -118,10 +152,14 @@ typedef struct Labelling {
     Stage stage;
     double weight_power;    // a branch weighs its share of its program's executions, to this power
     const Corpus *held_out; // functions shaped like one of these are left out
+    double test_discount;   // the share of its weight that a test suite loses
+    double disagreement;    // after inlining: how much more a branch weighs if it differs wholly from its other copies
 } Labelling;
 
 // The graphs with their targets, keeping only the choices that ran. Counts the near-duplicates that it leaves out.
 Graphs label_graphs(Arena *arena, const Corpus *corpus, Labelling labelling, size_t *duplicates);
+// The same for the regions. The target of one is such that its logit is the logarithm of its heat.
+Graphs label_regions(Arena *arena, const Corpus *corpus, Labelling labelling);
 // Features whose entry in `is_used` is false stay 0.
 Examples label_rows(Arena *arena, const Graphs *graphs, const bool *is_used, uint64_t seed);
 
@@ -148,5 +186,8 @@ void refine_in_context(Arena *arena, const ProgramSamples *program, const Model 
 Score score_program(const ProgramSamples *program, const double *values, BranchSet set);
 void score_add(Score *total, const Score *part);
 double calibration_error(const Score *score);
+// The share of the run in the hottest `share` of the code, after inlining. `heats` has one for each outcome of the
+// regions.
+double score_heat(const ProgramSamples *program, const double *heats, double share);
 
 #endif

@@ -140,7 +140,9 @@ void output_finish(const char *temporary, const char *path);
 // A fresh path ending in `suffix`, in a private directory that is removed on exit or interrupt.
 const char *temporary_path(Arena *arena, const char *suffix);
 bool file_exists(const char *path);
-void directory_create(const char *path); // with its parents
+void directory_create(const char *path);                   // with its parents
+void path_remove(const char *path);                        // with all that is in it; a link is not followed
+const char *path_absolute(Arena *arena, const char *path); // as it is, if it does not exist
 const char *path_base_name(const char *path);
 const char *path_directory(Arena *arena, const char *path);
 const char *path_with_extension(Arena *arena, const char *path, const char *extension);
@@ -161,6 +163,7 @@ typedef struct Process {
 
 // The exit status, or 128 plus the fatal signal. Fails if the program cannot start.
 int process_run(const Process *process);
+char **process_environment(Arena *arena, const Strings *additions); // ours with these, ending in NULL
 // Passes on a fatal signal to the running child and waits for it; safe in a signal handler.
 void process_stop_child(int signal_number);
 double monotonic_seconds(void);

@@ -13,7 +13,17 @@ Corpus read_corpus(Arena *arena, const Strings *paths);
 // Joins the inputs with the profile of -fprofile-use, and writes the samples to the options' output.
 void train_collect(const Options *given, Strings skipped_prefixes, Strings gcc_dumps);
 
-// ---- The branch models (networks.c)
+typedef struct CollectRequest {
+    Strings skipped_prefixes, gcc_dumps;
+    bool is_test_suite, skips_branches, skips_heat;
+    const char *sites_path; // gets labels for the speed forest, unless it is NULL
+} CollectRequest;
+
+// The same, with more choices. The one input may be a directory of --keep-ir. Without a profile, the labels are what
+// __builtin_expect says.
+void train_collect_request(const Options *given, const CollectRequest *request);
+
+// ---- The networks and the boosted trees (networks.c, tune.c)
 
 typedef struct TrainingJob {
     Arena *arena;
@@ -26,17 +36,28 @@ typedef struct TrainingJob {
     uint32_t member_count;
     TrainingOptions options;
     BoostOptions boosting;
+    uint32_t fold_count;
+    const char *fold_models; // a directory, which gets the members that left out each fold; or NULL
+    double test_discount, disagreement;
 } TrainingJob;
 
 bool is_feature_group(const char *group);
 void train_parse_network(const TrainingJob *job);
 void train_context_network(const TrainingJob *job);
+void train_heat_network(const TrainingJob *job);
 void train_trees(const TrainingJob *job);
 void train_tune(const TrainingJob *job); // `start` and `output` are directories of models
 
 // ---- Their scores (evaluate.c)
 
-typedef enum EvaluationView { VIEW_SUMMARY, VIEW_PROGRAMS, VIEW_CONFIDENCE, VIEW_CORPUS, VIEW_TIME } EvaluationView;
+typedef enum EvaluationView {
+    VIEW_SUMMARY,
+    VIEW_PROGRAMS,
+    VIEW_CONFIDENCE,
+    VIEW_CORPUS,
+    VIEW_TIME,
+    VIEW_HEAT
+} EvaluationView;
 
 typedef struct Evaluation {
     Corpus corpus;

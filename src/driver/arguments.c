@@ -79,6 +79,54 @@ void line_take_protocol(CommandLine *line, Protocol *protocol) {
     protocol->ignores_output = line_take_flag(line, "--ignore-output");
 }
 
+static Strings command_words(Arena *arena, const char *option, const char *command) {
+    Strings words = split_words(arena, command);
+    if (!words.count || *last_among(&words, "&& || | ; > <"))
+        fail_usage("%s takes one command, which no shell sees; repeat it, or write sh -c '...'", option);
+    return words;
+}
+
+static Runs take_compile_commands(CommandLine *line, Project *project) {
+    const char *path = NULL, *main_file = line_take_value(line, "--main", NULL);
+    Strings rest = {0}, link_flags = {0}, run = split_words(line->arena, "./program");
+    for (size_t i = 0; i < line->words.count; i++) {
+        const char *word = line->words.items[i];
+        Strings *list = is_among(word, "-l* -L* -Wl,* -pthread") ? &link_flags : &rest;
+        if (!strcmp(path_base_name(word), "compile_commands.json"))
+            path = word;
+        else
+            PUSH(line->arena, *list, word);
+    }
+    if (!path && main_file)
+        fail_usage("--main goes with a compile_commands.json");
+    if (!path)
+        return (Runs){0};
+    line->words = rest;
+    *project = project_from_commands(line->arena, path, main_file, link_flags);
+    for (size_t i = 0; i < line->program_arguments.count; i++)
+        PUSH(line->arena, run, line->program_arguments.items[i]);
+    return (Runs){arena_copy(line->arena, &run, sizeof run), 1, 1};
+}
+
+Runs line_take_project(CommandLine *line, Project *project) {
+    const char *directory = line_take_value(line, "--project", NULL);
+    Strings builds = line_take_values(line, "--build"), commands = line_take_values(line, "--run");
+    if (!directory && !builds.count && !commands.count)
+        return take_compile_commands(line, project);
+    if (!directory || !builds.count || !commands.count || line->program_arguments.count)
+        fail_usage(
+            "a project needs --project DIR, --build COMMAND and --run COMMAND, which has the program's arguments");
+    if (!file_exists(arena_format(line->arena, "%s/.", directory)))
+        fail("cannot find the directory '%s'", directory);
+    *project = (Project){.directory = path_absolute(line->arena, directory)};
+    Runs runs = {0};
+    for (size_t i = 0; i < builds.count; i++)
+        PUSH(line->arena, project->steps, ((BuildStep){command_words(line->arena, "--build", builds.items[i]), NULL}));
+    for (size_t i = 0; i < commands.count; i++)
+        PUSH(line->arena, runs, command_words(line->arena, "--run", commands.items[i]));
+    return runs;
+}
+
 Options line_options(const CommandLine *line, const char *first) {
     Strings words = split_string(line->arena, first ? first : "", " ");
     for (size_t i = 0; i < line->words.count; i++)

@@ -6,6 +6,8 @@
 
 static const char HELP[] =
     "usage: hunch bench [options] FILE... [-- ARGUMENTS]\n"
+    "       hunch bench [options] --project DIR --build COMMAND... --run COMMAND\n"
+    "       hunch bench [options] --command NAME=COMMAND...\n"
     "       hunch bench [options] --suite SUITE.json\n"
     "Builds a program in several ways, checks that the builds print the same, and times them in pairs.\n"
     "\n"
@@ -20,6 +22,7 @@ static const char HELP[] =
     "  --suite FILE           programs and configurations from a JSON file\n"
     "  --only NAME            only this program of the suite; may be repeated\n"
     "  --stdin FILE           the program's standard input\n"
+    "  --command NAME=COMMAND a program that is already built, with its arguments; may be repeated\n" PROJECT_HELP
     "How to measure:\n"
     "  --precision PERCENT    stop when every interval is this tight (default 1)\n"
     "  --budget SECONDS       or after this long, for each program (default 10)\n"
@@ -86,6 +89,15 @@ int command_bench(int count, char **arguments) {
     benchmark->has_control = !line_take_flag(&line, "--no-control");
     benchmark->jobs = line_take_flag(&line, "--parallel-build") ? (size_t)MAXIMUM(sysconf(_SC_NPROCESSORS_ONLN), 2) : 1;
     line_take_protocol(&line, &benchmark->protocol);
+    request.commands = line_take_values(&line, "--command");
+    Runs runs = line_take_project(&line, &request.workload.project);
     sort_compiler_words(&line, &request);
+    if (runs.count > 1 || (runs.count && (request.workload.sources.count || request.workload.link_flags.count)))
+        fail_usage("a project takes one --run, and its build names its files and libraries");
+    if (runs.count) {
+        const char *directory = request.workload.project.directory;
+        request.workload.arguments = runs.items[0];
+        request.workload.name = directory ? path_base_name(directory) : "program";
+    }
     return benchmark_carry_out(&request) ? 0 : EXIT_BAD_INPUT;
 }

@@ -9,8 +9,9 @@ static const char HELP[] =
     "\n"
     "  --branches all|gcc|inlined|switches\n"
     "                         two-way branches; those that GCC also has, with its estimates; inlined ones; switches\n"
-    "  --show summary|programs|confidence|corpus\n"
-    "                         the scores; each program's miss rates; the networks' calibration; the data's size\n"
+    "  --show summary|programs|confidence|corpus|time|heat\n"
+    "                         the scores; each program's miss rates; the networks' calibration; the data's size; as\n"
+    "                         --time; the share of each run in the tenth of the code that is predicted hottest\n"
     "  --models DIRECTORY     the models to score (default: hunch's own)\n"
     "  --also NAME=FILE       one more parse-stage network or set of trees\n"
     "  --guards LG,EG_PROBABILITY,EG_SIZE|off\n"
@@ -24,7 +25,7 @@ int command_eval(int count, char **arguments) {
     if (line_wants_help(&line))
         return fputs(HELP, stdout) < 0;
     Evaluation evaluation = {.set = (BranchSet)line_take_choice(&line, "--branches", "all|gcc|inlined|switches")};
-    evaluation.view = (EvaluationView)line_take_choice(&line, "--show", "summary|programs|confidence|corpus");
+    evaluation.view = (EvaluationView)line_take_choice(&line, "--show", "summary|programs|confidence|corpus|time|heat");
     evaluation.view = line_take_flag(&line, "--time") ? VIEW_TIME : evaluation.view;
     evaluation.models = line_take_value(&line, "--models", resource_path(&arena, "models"));
     evaluation.others = line_take_values(&line, "--also");

@@ -5,7 +5,7 @@
 static const char HELP[] =
     "Usage: hunch forest LABELS.json -o FOREST.json [--c FILE.c] [--depth N] [--leaf N]\n\n"
     "Trains an inlining forest, and prints its out-of-bag error and each feature's importance. LABELS.json is\n"
-    "{\"format\": \"hunch-inline-labels\", \"version\": 1, \"sites\": [{\"values\": [...], \"label\": 1, \"weight\": "
+    "{\"format\": \"hunch-inline-labels\", \"version\": 2, \"sites\": [{\"values\": [...], \"label\": 1, \"weight\": "
     "1}]},\n"
     "with the values that --emit=sites prints. --c also writes the forest as C. --depth (default 9) limits the\n"
     "trees, and --leaf (default 8) is the fewest sites in a leaf.\n\n"

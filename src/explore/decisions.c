@@ -16,6 +16,7 @@ typedef struct Panel {
     Explorer *explorer;
     Stage stage;
     Model models[COUNT_OF(PREDICTORS)]; // the first is the stage's network; the others serve before inlining only
+    const ModuleFacts *facts;
 } Panel;
 
 // The edge that is talked about: where the source's condition is true, or a switch's likeliest.
@@ -70,7 +71,7 @@ static cJSON *add_explanation(const Panel *panel, Subject *subject, const Instru
 
 static void explain_function(Arena *scratch, const Panel *panel, Subject *subject, const Function *function) {
     Samples samples = {0};
-    if (!samples_add_function(scratch, &samples, function))
+    if (!samples_add_with_facts(scratch, &samples, function, panel->facts))
         return;
     Explanation *explanations = NEW_ARRAY(scratch, Explanation, function->blocks.count);
     Instructions endings = {0};
@@ -107,7 +108,7 @@ static void explain_function(Arena *scratch, const Panel *panel, Subject *subjec
 
 void explain_decisions(Explorer *explorer, const Module *module, Stage stage) {
     Arena arena = {0};
-    Panel panel = {.explorer = explorer, .stage = stage};
+    Panel panel = {.explorer = explorer, .stage = stage, .facts = gather_facts(&arena, module)};
     for (size_t i = 0; i < (stage == STAGE_PARSE ? COUNT_OF(PREDICTORS) : 1); i++) {
         Predictor predictor = PREDICTORS[i].predictor;
         const char *path = arena_format(&arena, "%s/%s", explorer->predict->models,

@@ -1,50 +1,37 @@
-// Gives each region its heat: as measured, or by the model, which is a Poisson regression on the region's features.
-#include "hunch/document.h"
+// Gives each region its heat: as measured, or by the network.
 #include "internal.h"
 
 #include <math.h>
 
-enum { HEAT_FORMAT_VERSION = 1 };
 #define MOST_LOGARITHM 8.0
 
-typedef struct HeatModel {
-    double bias, weights[REGION_FEATURE_COUNT];
-} HeatModel;
-
-static double read_weight(const cJSON *object, const char *name, const char *path) {
-    double weight = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(object, name));
-    if (!(fabs(weight) < 1e6))
-        fail("%s: \"%s\" needs a number between -1e6 and 1e6", path, name);
-    return weight;
-}
-
-static HeatModel read_model(const char *path) {
-    cJSON *document = document_read(path, "hunch-heat", HEAT_FORMAT_VERSION);
-    const cJSON *weights = cJSON_GetObjectItemCaseSensitive(document, "weights");
-    HeatModel model = {.bias = read_weight(document, "bias", path)};
-    for (int i = 0; i < REGION_FEATURE_COUNT; i++)
-        model.weights[i] = read_weight(weights, REGION_FEATURES[i], path);
-    cJSON_Delete(document);
-    return model;
-}
-
-static double predict(const HeatModel *model, const Region *region) {
-    double logarithm = model->bias;
-    for (int i = 0; i < REGION_FEATURE_COUNT; i++)
-        logarithm += model->weights[i] * region->features[i];
-    return exp(MINIMUM(logarithm, MOST_LOGARITHM));
+static const float *predict_logarithms(Arena *arena, const Module *module, const ModuleHeat *heat, const char *models) {
+    Arena scratch = {0};
+    Graph graph = draw_regions(&scratch, module, heat, 1);
+    float *logarithms = NEW_ARRAY(arena, float, graph.vertex_count);
+    const char *path = arena_format(&scratch, "%s/%s", models, HEAT_FILE);
+    const char *linear_path = arena_format(&scratch, "%s/heat.json", models);
+    if (!file_exists(path) && file_exists(linear_path)) {
+        apply_linear_model(linear_path, &graph, logarithms);
+    } else if (graph.vertex_count) {
+        Network network = heat_network_read(&scratch, path);
+        network_predict(&network, &graph, 1, logarithms);
+    }
+    arena_free(&scratch);
+    return logarithms;
 }
 
 ModuleHeat estimate_heat(Arena *arena, const Module *module, HeatOptions options) {
     ModuleHeat heat = find_regions(arena, module);
-    HeatModel model = options.models ? read_model(arena_format(arena, "%s/heat.json", options.models)) : (HeatModel){0};
+    const float *logarithms = options.models ? predict_logarithms(arena, module, &heat, options.models) : NULL;
+    size_t next = 0;
     FOR_EACH_FUNCTION (function, module) {
         FunctionHeat *own = &heat.functions[function->symbol->id];
-        for (Region *region = own->regions; region <= own->regions + own->loops.all.count; region++) {
+        for (Region *region = own->regions; region <= own->regions + own->loops.all.count; region++, next++) {
             if (function->has_entry_count || !options.models)
                 region->heat = region->cycles * heat.size / (heat.cycles * region->size + 1e-30);
             else if (!(function->symbol->flags & SYMBOL_COLD))
-                region->heat = predict(&model, region);
+                region->heat = exp(fmin(logarithms[next], MOST_LOGARITHM)); // fmin also replaces a NaN
             own->time += region->heat * region->size;
         }
         heat.time += own->time;

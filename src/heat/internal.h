@@ -4,11 +4,9 @@
 
 #include "hunch/analysis.h"
 #include "hunch/heat.h"
+#include "hunch/samples.h"
 
 // ---- regions.c. A region is a loop's own blocks, or the blocks of a function that are in no loop.
-
-enum { REGION_FEATURE_COUNT = 48 };
-extern const char *const REGION_FEATURES[REGION_FEATURE_COUNT];
 
 typedef struct Region {
     const Block *header;
@@ -41,8 +39,11 @@ const Instruction *base_of(const Instruction *address, bool *is_indexed);
 // Leaves `heat` and `time` at zero.
 ModuleHeat find_regions(Arena *arena, const Module *module);
 
-// ---- estimate.c
+// ---- graph.c, linear.c and estimate.c
 
+// Regions come function after function. Each has this many options, of which the first is the one that is scored.
+Graph draw_regions(Arena *arena, const Module *module, const ModuleHeat *heat, uint32_t options_each);
+void apply_linear_model(const char *path, const Graph *graph, float *logarithms);
 ModuleHeat estimate_heat(Arena *arena, const Module *module, HeatOptions options);
 double block_heat(const FunctionHeat *heat, const Block *block);
 

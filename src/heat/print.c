@@ -20,7 +20,8 @@ void heat_print_regions(Module *module, HeatOptions options, const char *profile
         measured = find_regions(&arena, module);
     }
     cJSON *root = cJSON_CreateObject();
-    cJSON_AddItemToObject(root, "features", cJSON_CreateStringArray(REGION_FEATURES, REGION_FEATURE_COUNT));
+    cJSON_AddItemToObject(root, "features",
+                          cJSON_CreateStringArray(region_inputs().schema.names, REGION_FEATURE_COUNT));
     cJSON *list = cJSON_AddArrayToObject(root, "regions");
     FOR_EACH_FUNCTION (function, module) {
         const FunctionHeat *own = &predicted.functions[function->symbol->id];

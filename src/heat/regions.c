@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-// What a region's instructions do. Each is a feature, as a share of the region's size.
+// What a region's instructions do. Each is a feature, as a share of the region's size. region_inputs names them all.
 typedef enum Kind {
     KIND_LOAD,
     KIND_BYTE_LOAD,
@@ -23,20 +23,6 @@ typedef enum Kind {
     KIND_STRING,
     KIND_COUNT
 } Kind;
-
-const char *const REGION_FEATURES[REGION_FEATURE_COUNT] = {
-    "loads", "byte loads", "indexed loads", "stores", "byte stores", "constant stores", "global stores", "floats",
-    "products", "bit operations", "decisions", "own calls", "outside calls", "indirect calls", "strings",
-    // The region
-    "size", "loop depth", "innermost", "exits", "constant trips", "predicted trips", "frequency in function",
-    "chance in function", "share of function", "share that runs", "cycles with callees", "inlined depth",
-    // The way to it
-    "density", "rank", "loops around", "chance", "tempered density", "calls from an entry",
-    // Its function
-    "function size", "function loops", "function strings", "function outside calls", "function cycles", "parameters",
-    "callers", "external", "address taken", "recursive", "declared inline", "cold", "returns a value",
-    // Its module
-    "module size", "has main"};
 
 enum { FIRST_OF_WAY = KIND_COUNT + 12, RANK = FIRST_OF_WAY + 1 };
 #define CALL_CYCLES 20.0 // of a function that we cannot see
@@ -222,7 +208,7 @@ static void find_ways(Describer *describer) {
     }
 }
 
-// The model is linear, so no feature may be extreme.
+// No feature may be extreme, or one region would decide the fit.
 static double logarithm(double value) { return log2(MAXIMUM(MINIMUM(value, 0x1p16), 0x1p-16)); }
 
 static Region describe(const Describer *describer, const Function *function, size_t id) {

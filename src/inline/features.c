@@ -35,7 +35,10 @@ static const char *const FEATURE_NAMES[SITE_FEATURE_COUNT] = {"callee size",
                                                               "local accesses",
                                                               "words by value",
                                                               "calls in loop",
-                                                              "caller heat"};
+                                                              "caller heat",
+                                                              "saving for each call",
+                                                              "saving for its growth",
+                                                              "callee heat"};
 
 Schema site_schema(void) { return (Schema){FEATURE_NAMES, SITE_FEATURE_COUNT}; }
 
@@ -178,9 +181,38 @@ void describe_site(Survey *survey, const CallerView *caller, const Instruction *
         benefit.local_accesses,
         words,
         loop && loop->is_innermost ? caller->calls_in_loop[loop->id] : 99,
-        logarithm(survey->heats[caller->function->symbol->id])};
+        logarithm(survey->heats[caller->function->symbol->id]),
+        saved + (summary->call_count ? 2 * MINIMUM(summary->peak_registers, 6) / 3.0 : 0),
+        logarithm(share * survey->total_cycles / (MAXIMUM(added - freed / calls, 0) + 2)),
+        logarithm(survey->heats[callee->id])};
     for (int i = 0; i < SITE_FEATURE_COUNT; i++)
         features[i] = (float)values[i];
+}
+
+static bool can_be_inlined(Survey *survey, const Instruction *call) {
+    return !inline_call_obstacle(call) && !summary_of(survey, ir_direct_callee(call)->function)->obstacle;
+}
+
+void inline_measure_sites(Arena *arena, MeasuredSites *sites, const Module *module, HeatOptions heat,
+                          const Profile *profile, double weight) {
+    Survey survey = {0};
+    survey_module(&survey, module);
+    survey_heat(&survey, module, heat);
+    FOR_EACH_FUNCTION (function, module) {
+        CallerView caller = view_caller(&survey.arena, function);
+        const Instructions *calls = &survey.graph.calls_from[function->symbol->id];
+        for (size_t i = 0; i < calls->count; i++) {
+            if (!can_be_inlined(&survey, calls->items[i]))
+                continue;
+            MeasuredSite site = {.weight = weight};
+            describe_site(&survey, &caller, calls->items[i], site.features);
+            site.saving =
+                profile_counts(profile, calls->items[i], MATCH_NEAREST, &(double){0}) * site.features[SAVING_FEATURE];
+            site.growth = site.features[SHARED_GROWTH_FEATURE];
+            PUSH(arena, *sites, site);
+        }
+    }
+    arena_free(&survey.arena);
 }
 
 void inline_print_sites(const Module *module, HeatOptions heat, Text *output) {
@@ -195,7 +227,7 @@ void inline_print_sites(const Module *module, HeatOptions heat, Text *output) {
         const Instructions *calls = &survey.graph.calls_from[function->symbol->id];
         for (size_t i = 0; i < calls->count; i++) {
             const Instruction *call = calls->items[i];
-            if (inline_call_obstacle(call) || summary_of(&survey, ir_direct_callee(call)->function)->obstacle)
+            if (!can_be_inlined(&survey, call))
                 continue;
             float features[SITE_FEATURE_COUNT];
             describe_site(&survey, &caller, call, features);

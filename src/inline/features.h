@@ -4,7 +4,7 @@
 
 #include "hunch/inline.h"
 
-enum { LARGEST_MEASURED_FUNCTION = 10000, SHARED_GROWTH_FEATURE = 12 };
+enum { LARGEST_MEASURED_FUNCTION = 10000, SHARED_GROWTH_FEATURE = 12, SAVING_FEATURE = 32 };
 
 enum { MOST_PARAMETERS = 64 };
 typedef uint64_t ParameterSet; // one bit each

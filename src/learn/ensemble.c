@@ -27,6 +27,10 @@ static void place_member(const Weights *whole, const Weights *part, NetworkShape
         place_on_diagonal(matrix_rows(whole->head[0], row * count, shape.width * count),
                           matrix_rows(part->head[0], row, shape.width), member);
     place_beside(whole->option_features, part->option_features, member);
+    place_beside(whole->embedding, part->embedding, member);
+    for (size_t row = 0; row < part->word_roles.rows; row += shape.word_width)
+        place_on_diagonal(matrix_rows(whole->word_roles, row * count, shape.word_width * count),
+                          matrix_rows(part->word_roles, row, shape.word_width), member);
     place_beside(whole->head_bias[0], part->head_bias[0], member);
     place_on_diagonal(whole->head[1], part->head[1], member);
     place_beside(whole->head_bias[1], part->head_bias[1], member);
@@ -37,6 +41,7 @@ static void place_member(const Weights *whole, const Weights *part, NetworkShape
 Network network_join(Arena *arena, const Network *members, uint32_t count) {
     Network joined = members[0];
     joined.shape.width *= count;
+    joined.shape.word_width *= count;
     joined.parameter_count = lay_out_weights(&joined, NULL, NULL).count;
     joined.parameters = NEW_ARRAY(arena, float, joined.parameter_count);
     Weights whole = lay_out_weights(&joined, joined.parameters, NULL);

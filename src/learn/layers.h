@@ -14,8 +14,12 @@ enum { HEAD_DEPTH = 3 };
 typedef struct Weights {
     LayerWeights layers[LAYER_LIMIT];
     Matrix option_features, head[HEAD_DEPTH], head_bias[HEAD_DEPTH];
+    Matrix word_roles; // from each role's sum of embeddings to the head's first layer
+    Matrix embedding;  // comes last, since it can grow
     size_t count;
 } Weights;
+
+size_t find_word(const Network *network, uint32_t key); // its row of the embedding, or SIZE_MAX
 
 // Cuts `values` into matrices. If `file` is not NULL, lists them there by name.
 Weights lay_out_weights(const Network *network, float *values, TensorFile *file);
@@ -26,7 +30,7 @@ typedef struct Workspace {
     Arena arena;
     float *pool;
     size_t capacity, used;
-    VECTOR(Entry) vertex_features, option_features, neighbours[2], ends[3];
+    VECTOR(Entry) vertex_features, option_features, words, neighbours[2], ends[3];
     double dropout; // with `random`, hides sparse features
     Random random;
     double sgemm_seconds;

@@ -20,6 +20,8 @@ typedef struct Pass {
     LayerValues layers[LAYER_LIMIT];
     Matrix encoded;                                         // vertices x width
     Matrix head_input[HEAD_DEPTH], head_output[HEAD_DEPTH]; // options x (3w, 2w, w), and options x (2w, w, 1)
+    Matrix pooled;                                          // options x roles * word width
+    size_t next_feature, next_word;                         // the first entries that the head has not yet taken
 } Pass;
 
 // ---- Setting a batch up
@@ -69,6 +71,22 @@ static bool prepare_entry(Workspace *workspace, const Inputs *inputs, size_t fir
     return entry->value != 0;
 }
 
+// Each role of each option gets a row.
+static void add_words(Pass *pass, const Network *network, const Graph *graph) {
+    Workspace *workspace = pass->workspace;
+    for (uint32_t i = 0; network->word_count && i < graph->word_count; i++) {
+        Entry word = graph->words[i];
+        if (workspace->dropout > 0 && random_uniform(&workspace->random) < workspace->dropout)
+            continue;
+        size_t role = word.column & ((1U << WORD_ROLE_BITS) - 1),
+               row = find_word(network, word.column >> WORD_ROLE_BITS);
+        if (row != SIZE_MAX)
+            PUSH(&workspace->arena, workspace->words,
+                 ((Entry){(uint32_t)((pass->option_count + word.row) * WORD_ROLE_COUNT + role), (uint32_t)row,
+                          word.value / (float)(1 - workspace->dropout)}));
+    }
+}
+
 static void add_graph(Pass *pass, const Network *network, const Graph *graph) {
     Workspace *workspace = pass->workspace;
     Arena *arena = &workspace->arena;
@@ -93,6 +111,7 @@ static void add_graph(Pass *pass, const Network *network, const Graph *graph) {
         for (size_t end = 0; end < COUNT_OF(vertices); end++)
             PUSH(arena, workspace->ends[end], ((Entry){(uint32_t)pass->option_count + i, base + vertices[end], 1}));
     }
+    add_words(pass, network, graph);
     pass->vertex_count += graph->vertex_count;
     pass->option_count += graph->option_count;
 }
@@ -118,14 +137,15 @@ static Pass begin_pass(const Network *network, Workspace *workspace, const Graph
                  .workspace = workspace,
                  .graphs = graphs,
                  .graph_count = count};
-    workspace->vertex_features.count = workspace->option_features.count = 0;
+    workspace->vertex_features.count = workspace->option_features.count = workspace->words.count = 0;
     workspace->neighbours[0].count = workspace->neighbours[1].count = 0;
     workspace->ends[0].count = workspace->ends[1].count = workspace->ends[2].count = 0;
     for (size_t i = 0; i < count; i++)
         add_graph(&pass, network, &graphs[i]);
     size_t vertex_matrices = is_training ? 3 * pass.shape.layer_count + 5 : 3;
     size_t head_rows = is_training ? 2 * pass.option_count : INFERENCE_ROWS;
-    reserve(workspace, (vertex_matrices * pass.vertex_count + 10 * head_rows) * pass.shape.width);
+    reserve(workspace, (vertex_matrices * pass.vertex_count + 10 * head_rows) * pass.shape.width +
+                           head_rows * WORD_ROLE_COUNT * pass.shape.word_width);
     divide_by_degrees(&pass);
     return pass;
 }
@@ -224,7 +244,7 @@ static void encode_backward(Pass *pass, Matrix by_state, const Weights *by_weigh
     }
 }
 
-// ---- The head: an option's three vertices and its own features, through two hidden layers, to one logit
+// ---- The head: an option's three vertices, its own features and its words, through two hidden layers, to one logit
 
 // Adds rows `first` onwards of (sparse * right) to `result`. Starts at entry `*next`, and moves that on.
 static void add_sparse_rows(Matrix result, size_t first, Entry *sparse, size_t count, size_t *next, Matrix right) {
@@ -235,7 +255,36 @@ static void add_sparse_rows(Matrix result, size_t first, Entry *sparse, size_t c
         add_sparse_product(result, sparse + start, *next - start, right, false);
 }
 
-static const float *score(Pass *pass, size_t first, size_t count, size_t *next_feature) {
+static Matrix by_role(Matrix pooled) {
+    size_t width = pooled.columns / WORD_ROLE_COUNT;
+    return (Matrix){pooled.data, pooled.rows * WORD_ROLE_COUNT, width, width};
+}
+
+static void add_own_inputs(Pass *pass, Matrix output, size_t first) {
+    Workspace *workspace = pass->workspace;
+    add_sparse_rows(output, first, workspace->option_features.items, workspace->option_features.count,
+                    &pass->next_feature, pass->weights.option_features);
+    if (!workspace->words.count)
+        return;
+    pass->pooled = zeros(pass, output.rows, pass->weights.word_roles.rows);
+    add_sparse_rows(by_role(pass->pooled), first * WORD_ROLE_COUNT, workspace->words.items, workspace->words.count,
+                    &pass->next_word, pass->weights.embedding);
+    multiply(pass, output, pass->pooled, pass->weights.word_roles, PRODUCT_PLAIN);
+}
+
+static void own_inputs_backward(Pass *pass, Matrix gradient, const Weights *by_weights) {
+    const Workspace *workspace = pass->workspace;
+    add_sparse_product(by_weights->option_features, workspace->option_features.items, workspace->option_features.count,
+                       gradient, true);
+    if (!workspace->words.count)
+        return;
+    Matrix by_pooled = zeros(pass, gradient.rows, pass->pooled.columns);
+    multiply(pass, by_weights->word_roles, pass->pooled, gradient, PRODUCT_LEFT_TRANSPOSED);
+    multiply(pass, by_pooled, gradient, pass->weights.word_roles, PRODUCT_RIGHT_TRANSPOSED);
+    add_sparse_product(by_weights->embedding, workspace->words.items, workspace->words.count, by_role(by_pooled), true);
+}
+
+static const float *score(Pass *pass, size_t first, size_t count) {
     Workspace *workspace = pass->workspace;
     size_t width = pass->shape.width;
     pass->head_input[0] = zeros(pass, count, COUNT_OF(workspace->ends) * width);
@@ -249,8 +298,7 @@ static const float *score(Pass *pass, size_t first, size_t count, size_t *next_f
         multiply(pass, output, pass->head_input[depth], pass->weights.head[depth], PRODUCT_PLAIN);
         add_matrix(output, repeated(pass->weights.head_bias[depth], count));
         if (depth == 0)
-            add_sparse_rows(output, first, workspace->option_features.items, workspace->option_features.count,
-                            next_feature, pass->weights.option_features);
+            add_own_inputs(pass, output, first);
         if (depth + 1 < HEAD_DEPTH) {
             pass->head_input[depth + 1] = zeros(pass, count, output.columns);
             add_gelu(pass->head_input[depth + 1], output);
@@ -268,8 +316,7 @@ static Matrix score_backward(Pass *pass, Matrix gradient, const Weights *by_weig
         Matrix by_input = zeros(pass, gradient.rows, pass->head_input[depth].columns);
         multiply(pass, by_input, gradient, pass->weights.head[depth], PRODUCT_RIGHT_TRANSPOSED);
         if (depth == 0) {
-            add_sparse_product(by_weights->option_features, workspace->option_features.items,
-                               workspace->option_features.count, gradient, true);
+            own_inputs_backward(pass, gradient, by_weights);
             gradient = by_input;
         } else {
             gradient = pass->head_input[depth];
@@ -306,11 +353,10 @@ void network_predict(const Network *network, const Graph *graphs, size_t count, 
             vertices += graphs[stop].vertex_count;
         Pass pass = begin_pass(network, &workspace, graphs + start, stop - start, false);
         encode(&pass, false);
-        for (size_t first = 0, next_feature = 0, used = workspace.used; first < pass.option_count;
-             first += INFERENCE_ROWS) {
+        for (size_t first = 0, used = workspace.used; first < pass.option_count; first += INFERENCE_ROWS) {
             size_t rows = MINIMUM(pass.option_count - first, INFERENCE_ROWS);
             workspace.used = used;
-            memcpy(logits + first, score(&pass, first, rows, &next_feature), rows * sizeof *logits);
+            memcpy(logits + first, score(&pass, first, rows), rows * sizeof *logits);
         }
         zero_unscored_options(&pass, logits);
         logits += pass.option_count;
@@ -357,9 +403,8 @@ double cross_entropy(const Graph *graph, float *logits, float *gradient) {
 double batch_gradient(const Network *network, Workspace *workspace, const Graph *graphs, size_t count,
                       float *gradient) {
     Pass pass = begin_pass(network, workspace, graphs, count, true);
-    size_t next_feature = 0;
     encode(&pass, true);
-    score(&pass, 0, pass.option_count, &next_feature);
+    score(&pass, 0, pass.option_count);
     float *logits = pass.head_output[HEAD_DEPTH - 1].data;
     zero_unscored_options(&pass, logits);
 

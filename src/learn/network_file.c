@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NETWORK_FORMAT_VERSION = 1 };
+enum { NETWORK_FORMAT_VERSION = 2 }; // version 1 has no words
 static const char NETWORK_FORMAT[] = "hunch-network";
 
 typedef struct Cutter {
@@ -49,6 +49,10 @@ Weights lay_out_weights(const Network *network, float *values, TensorFile *file)
         weights.head[i] = cut(&cutter, "head", i, "weight", sizes[i], sizes[i + 1]);
         weights.head_bias[i] = cut(&cutter, "head", i, "bias", 1, sizes[i + 1]);
     }
+    if (shape.word_width) {
+        weights.word_roles = cut(&cutter, "head", 0, "words", WORD_ROLE_COUNT * (size_t)shape.word_width, sizes[1]);
+        weights.embedding = cut(&cutter, "words", 0, "embedding", network->word_count, shape.word_width);
+    }
     weights.count = cutter.used;
     return weights;
 }
@@ -65,8 +69,9 @@ static Inputs plain_inputs(Arena *arena, Inputs inputs) {
     return inputs;
 }
 
-static Network empty_network(Arena *arena, NetworkShape shape, Inputs vertex, Inputs option) {
-    Network network = {.shape = shape, .vertex = plain_inputs(arena, vertex), .option = plain_inputs(arena, option)};
+static Network empty_network(Arena *arena, NetworkShape shape, Inputs vertex, Inputs option, Tensor words) {
+    Network network = {shape, plain_inputs(arena, vertex), plain_inputs(arena, option),
+                       .word_count = (uint32_t)words.rows, .words = words.data};
     network.parameter_count = lay_out_weights(&network, NULL, NULL).count;
     network.parameters = NEW_ARRAY(arena, float, network.parameter_count);
     return network;
@@ -79,7 +84,7 @@ static void randomise(Matrix matrix, Random *random) {
 }
 
 Network network_create(Arena *arena, NetworkShape shape, Inputs vertex, Inputs option, uint64_t seed) {
-    Network network = empty_network(arena, shape, vertex, option);
+    Network network = empty_network(arena, shape, vertex, option, (Tensor){0});
     Weights weights = lay_out_weights(&network, network.parameters, NULL);
     Random random = {seed};
     for (size_t i = 0; i < shape.layer_count; i++) {
@@ -93,6 +98,7 @@ Network network_create(Arena *arena, NetworkShape shape, Inputs vertex, Inputs o
     randomise(weights.option_features, &random);
     for (size_t i = 0; i < HEAD_DEPTH; i++)
         randomise(weights.head[i], &random);
+    randomise(weights.word_roles, &random);
     return network;
 }
 
@@ -129,6 +135,8 @@ void network_write(const Network *network, const char *path) {
     put_number(&file, "residual", network->shape.is_residual);
     put_number(&file, "graph_norm", network->shape.has_graph_norm);
     put_number(&file, "scores_both_ways", network->shape.scores_both_ways);
+    put_number(&file, "word_width", network->shape.word_width);
+    PUSH(&arena, file.tensors, ((Tensor){"words.0.keys", TENSOR_U32, network->word_count, 1, network->words}));
     tensors_put_schema(&file, "vertex_features", network->vertex.schema);
     tensors_put_schema(&file, "option_features", network->option.schema);
     list_all_tensors(network, &file);
@@ -136,11 +144,23 @@ void network_write(const Network *network, const char *path) {
     arena_free(&arena);
 }
 
+static Tensor read_words(const TensorFile *file, NetworkShape *shape) {
+    if (file->found_version == 1)
+        return (Tensor){0};
+    shape->word_width = get_number(file, "word_width", 0, WIDTH_LIMIT);
+    Tensor words = tensors_get(file, "words.0.keys", TENSOR_U32, 1);
+    const uint32_t *keys = words.data;
+    for (size_t i = 0; i < words.rows; i++)
+        if (i == VOCABULARY_LIMIT || !shape->word_width || (i && keys[i] <= keys[i - 1]))
+            tensors_refuse(file, "its words are out of order, or too many");
+    return words;
+}
+
 Network network_parse(Arena *arena, const char *path, const char *bytes, size_t length, Inputs vertex, Inputs option) {
     TensorFile file = {.arena = arena, .path = path, .format = NETWORK_FORMAT, .version = NETWORK_FORMAT_VERSION};
     tensors_parse(&file, bytes, length);
     tensors_check_schema(&file, "vertex_features", vertex.schema);
-    tensors_check_schema(&file, "option_features", option.schema);
+    uint32_t known_count = tensors_count_features(&file, "option_features", option.schema);
     NetworkShape shape = {0};
     shape.layer_count = get_number(&file, "layers", 1, LAYER_LIMIT);
     shape.width = get_number(&file, "width", 1, WIDTH_LIMIT);
@@ -149,11 +169,16 @@ Network network_parse(Arena *arena, const char *path, const char *bytes, size_t 
     shape.has_graph_norm = get_number(&file, "graph_norm", 0, 1);
     shape.scores_both_ways = get_number(&file, "scores_both_ways", 0, 1);
 
-    Network network = empty_network(arena, shape, vertex, option);
+    Tensor words = read_words(&file, &shape);
+    Network network = empty_network(arena, shape, vertex, option, words);
     TensorFile wanted = {.arena = arena};
     list_all_tensors(&network, &wanted);
     for (size_t i = 0; i < wanted.tensors.count; i++) {
-        Tensor place = wanted.tensors.items[i], found = tensors_get(&file, place.name, TENSOR_F32, place.columns);
+        Tensor place = wanted.tensors.items[i];
+        // The features that an older network does not know keep weights of zero.
+        place.columns = starts_with(place.name, "option.") ? known_count : place.columns;
+        place.rows = !strcmp(place.name, "head.0.features") ? known_count : place.rows;
+        Tensor found = tensors_get(&file, place.name, TENSOR_F32, place.columns);
         if (found.rows != place.rows)
             tensors_refuse(&file, arena_format(arena, "tensor '%s' should have %zu rows", place.name, place.rows));
         memcpy(place.data, found.data, place.rows * place.columns * sizeof(float));

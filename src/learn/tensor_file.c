@@ -145,8 +145,10 @@ void tensors_parse(TensorFile *file, const char *bytes, size_t length) {
         tensors_refuse(file, problem);
     if (strcmp(tensors_get_text(file, "format"), file->format) != 0)
         tensors_refuse(file, "it holds something else");
-    if (strcmp(tensors_get_text(file, "version"), arena_format(file->arena, "%u", file->version)) != 0)
-        tensors_refuse(file, arena_format(file->arena, "its format version is not %u", file->version));
+    const char *version = tensors_get_text(file, "version");
+    for (file->found_version = file->version; strcmp(version, arena_format(file->arena, "%u", file->found_version));)
+        if (!--file->found_version)
+            tensors_refuse(file, arena_format(file->arena, "its format version is not from 1 to %u", file->version));
     if (strcmp(tensors_get_text(file, "checksum"), checksum(file->arena, data, data_length)) != 0)
         tensors_refuse(file, "its data is damaged (the checksum differs)");
 }
@@ -179,7 +181,22 @@ const char *tensors_get_text(const TensorFile *file, const char *key) {
     tensors_refuse(file, arena_format(file->arena, "its metadata has no '%s'", key));
 }
 
+static _Noreturn void refuse_schema(const TensorFile *file, const char *key) {
+    tensors_refuse(file, arena_format(file->arena, "it was made for other features ('%s' differs)", key));
+}
+
+uint32_t tensors_count_features(const TensorFile *file, const char *key, Schema schema) {
+    const char *names = tensors_get_text(file, key);
+    uint32_t count = 0;
+    for (size_t length = 0; *names; names += length + (names[length] == ' ')) {
+        length = count < schema.count ? strlen(schema.names[count]) : 0;
+        if (!length || strncmp(names, schema.names[count++], length) != 0 || (names[length] && names[length] != ' '))
+            refuse_schema(file, key);
+    }
+    return count;
+}
+
 void tensors_check_schema(const TensorFile *file, const char *key, Schema schema) {
-    if (strcmp(tensors_get_text(file, key), join_names(file->arena, schema)) != 0)
-        tensors_refuse(file, arena_format(file->arena, "it was made for other features ('%s' differs)", key));
+    if (tensors_count_features(file, key, schema) != schema.count)
+        refuse_schema(file, key);
 }

@@ -198,6 +198,8 @@ static void plan_sampling(Trainer *trainer, const Graphs *training) {
         trainer->probabilities[i] = probability;
         sampled_vertices += probability * graph.vertex_count;
     }
+    double steps = ceil(sampled_vertices / trainer->options.batch_vertices);
+    trainer->options.epochs = (uint32_t)fmax(trainer->options.epochs, ceil(trainer->options.least_steps / steps));
     trainer->batch_weight = total_weight * fmin(1, trainer->options.batch_vertices / sampled_vertices);
 }
 
@@ -259,6 +261,7 @@ TrainingResult network_train(Network *network, const Graphs *training, const Gra
                                     .workspace = {.dropout = options.dropout, .random = {random_next(&trainer.random)}},
                                     .gradient = new_rows(&trainer.arena, 1, count)};
     plan_sampling(&trainer, training);
+    options = trainer.options;
     size_t *order = NEW_ARRAY(&trainer.arena, size_t, training->count);
     Network averaged = *network;
     averaged.parameters = memcpy(matrix_row(trainer.state, 2), network->parameters, count * sizeof(float));

@@ -123,12 +123,14 @@ static uint32_t read_node(Reader *reader, Tree *tree, uint32_t depth) {
 
 static void check_schema(Reader *reader) {
     const cJSON *name = first_in_array(reader, "features");
-    for (uint32_t i = 0; i < reader->schema.count; i++, name = name->next)
-        if (!name || !cJSON_IsString(name) || strcmp(name->valuestring, reader->schema.names[i]) != 0)
+    uint32_t i = 0;
+    for (; name && i < reader->schema.count; i++, name = name->next)
+        if (!cJSON_IsString(name) || strcmp(name->valuestring, reader->schema.names[i]) != 0)
             refuse(reader, arena_format(reader->arena, "it was trained on other features (number %u should be '%s')",
                                         i + 1, reader->schema.names[i]));
     if (name)
         refuse(reader, "it was trained on other features (there are too many)");
+    reader->schema.count = i; // an older model lacks the last features
 }
 
 static Trees read_model(Reader *reader, const char *format, const char *bytes, size_t length) {
@@ -161,7 +163,7 @@ Forest forest_parse(Arena *arena, const char *path, const char *bytes, size_t le
     forest.out_of_bag_error = take_number(&reader);
     reader.next = first_in_array(&reader, "importance");
     forest.importance = NEW_ARRAY(arena, double, schema.count);
-    for (uint32_t i = 0; i < schema.count; i++)
+    for (uint32_t i = 0; i < reader.schema.count; i++)
         forest.importance[i] = take_number(&reader);
     cJSON_Delete(reader.root);
     return forest;

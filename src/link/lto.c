@@ -48,20 +48,13 @@ static bool take_object(Joiner *joiner, const char *name, const ElfFile *object,
     return own.count;
 }
 
-static const char *real_path(Arena *arena, const char *path) {
-    char *resolved = realpath(path, NULL);
-    const char *copy = arena_format(arena, "%s", resolved ? resolved : path);
-    free(resolved);
-    return copy;
-}
-
 static const Archive *open_archive(Joiner *joiner, const char *path) {
     Archive *archive = map_get(&joiner->archives, path);
     if (archive || !archive_read(joiner->arena, path, archive = NEW(joiner->arena, Archive)))
         return map_get(&joiner->archives, path);
     map_put(joiner->arena, &joiner->archives, path, archive);
     for (size_t i = 0; archive->is_thin && i < archive->members.count; i++)
-        map_put(joiner->arena, &joiner->thin_members, real_path(joiner->arena, archive->members.items[i].name),
+        map_put(joiner->arena, &joiner->thin_members, path_absolute(joiner->arena, archive->members.items[i].name),
                 archive);
     return archive;
 }
@@ -99,7 +92,8 @@ static void take_file(Joiner *joiner, const char *path) {
         open_archive(joiner, path);
     if (!is_object(path) || !elf_read(joiner->arena, path, &object))
         return;
-    bool is_member = !joiner->demands.keeps_archives && map_get(&joiner->thin_members, real_path(joiner->arena, path));
+    bool is_member =
+        !joiner->demands.keeps_archives && map_get(&joiner->thin_members, path_absolute(joiner->arena, path));
     if (take_object(joiner, path, &object, is_member || map_get(&joiner->given, path)))
         map_put(joiner->arena, &joiner->replaced, path, joiner);
 }

@@ -32,18 +32,23 @@ static void append(Arena *arena, Strings *to, Strings words) {
         PUSH(arena, *to, words.items[i]);
 }
 
-static const char *absolute_path(Arena *arena, const char *path) {
-    char *resolved = realpath(path, NULL);
-    const char *result = resolved ? arena_format(arena, "%s", resolved) : path;
-    free(resolved);
-    return result;
-}
-
 static Command run_command(Arena *arena, const Benchmark *benchmark, const Job *job, Strings arguments) {
-    Command command = {
-        .directory = job->workload->directory, .input_path = job->workload->input_path, .timeout = benchmark->timeout};
-    PUSH(arena, command.arguments, job->build->executable);
-    append(arena, &command.arguments, arguments);
+    const Configuration *configuration = job->configuration;
+    const Configuration *source =
+        configuration->role == ROLE_CONTROL ? &benchmark->configurations.items[configuration->twin] : configuration;
+    Command command = {.directory = job->workload->directory};
+    if (source->role == ROLE_GIVEN) {
+        command.arguments = source->command;
+    } else if (job->build->copy) {
+        command = project_command(arena, &job->workload->project, job->build->copy, arguments);
+        command.arguments.items[0] =
+            source->role == ROLE_BASELINE ? job->build->executable : command.arguments.items[0];
+    } else {
+        PUSH(arena, command.arguments, job->build->executable);
+        append(arena, &command.arguments, arguments);
+    }
+    command.input_path = job->workload->input_path;
+    command.timeout = benchmark->timeout;
     return command;
 }
 
@@ -54,22 +59,28 @@ static bool needs_training(const Configuration *configuration) {
     return false;
 }
 
-// Both steps of a trained build write the same executable, because GCC names its profiles after that.
-static Command compile_command(Arena *arena, const Job *job, bool instruments) {
-    Command command = {.directory = job->workload->build_directory, .error_path = job->log_path};
+// A project's build also compiles probes and tools that the training never runs.
+static Strings compiler_words(Arena *arena, const Job *job, bool instruments) {
+    Strings result = {0};
     const Strings *words = &job->configuration->command;
     const char *compiler = words->items[0];
-    PUSH(arena, command.arguments,
-         *compiler != '/' && strchr(compiler, '/') ? absolute_path(arena, compiler) : compiler);
+    PUSH(arena, result, *compiler != '/' && strchr(compiler, '/') ? path_absolute(arena, compiler) : compiler);
     for (size_t i = 1; i < words->count; i++) {
         bool is_profile = !strcmp(words->items[i], "-fprofile-use");
-        PUSH(arena, command.arguments,
+        PUSH(arena, result,
              is_profile ? arena_format(arena, "-fprofile-%s=%s", instruments ? "generate" : "use", job->profile_path)
                         : words->items[i]);
-        if (is_profile && !instruments && strstr(path_base_name(compiler), "gcc"))
-            PUSH(arena, command.arguments, "-Werror=missing-profile");
+        if (is_profile && !instruments && (job->build->copy || strstr(path_base_name(compiler), "gcc")))
+            PUSH(arena, result, job->build->copy ? "-Wno-missing-profile" : "-Werror=missing-profile");
     }
-    append(arena, &command.arguments, job->workload->flags);
+    append(arena, &result, job->workload->flags);
+    return result;
+}
+
+// Both steps of a trained build write the same executable, because GCC names its profiles after that.
+static Command compile_command(Arena *arena, const Job *job, bool instruments) {
+    Command command = {compiler_words(arena, job, instruments), job->workload->build_directory,
+                       .error_path = job->log_path};
     append(arena, &command.arguments, job->workload->sources);
     PUSH(arena, command.arguments, "-o");
     PUSH(arena, command.arguments, job->build->executable);
@@ -83,18 +94,30 @@ static const char *run_step(Arena *arena, const char *subject, Command command, 
     return failure ? arena_format(arena, "%s %s", subject, failure) : NULL;
 }
 
+static const char *compile(Arena *arena, const Job *job, bool instruments, Run *run) {
+    if (!job->build->copy)
+        return run_step(arena, "the compiler", compile_command(arena, job, instruments), run);
+    ProjectBuild build = {job->build->copy, job->log_path, .compiler = compiler_words(arena, job, instruments)};
+    const char *failure = project_build(arena, &job->workload->project, &build);
+    *run = build.total;
+    return failure ? arena_format(arena, "the build failed: %s", failure) : NULL;
+}
+
 static const char *build_job(Arena *arena, const Benchmark *benchmark, const Job *job) {
     Run run;
     const char *failure = NULL;
-    if (needs_training(job->configuration)) {
-        failure = run_step(arena, "the compiler", compile_command(arena, job, true), &run);
-        if (!failure)
-            failure = run_step(arena, "the training run",
-                               run_command(arena, benchmark, job, job->workload->training_arguments), &run);
+    if (needs_training(job->configuration) && !(failure = compile(arena, job, true, &run))) {
+        path_remove(job->profile_path); // what the build itself ran
+        failure = run_step(arena, "the training run",
+                           run_command(arena, benchmark, job, job->workload->training_arguments), &run);
+        if (!failure && !file_exists(job->profile_path))
+            failure = "the training run left no profile; does the build use CC and CFLAGS?";
     }
-    if (failure || (failure = run_step(arena, "the compiler", compile_command(arena, job, false), &run)))
+    if (failure || (failure = compile(arena, job, false, &run)))
         return failure;
-    job->build->compile_seconds = benchmark->jobs > 1 ? NAN : run.seconds;
+    job->build->compile_seconds = benchmark->protocol.uses_cpu_time ? run.cpu_seconds
+                                  : benchmark->jobs > 1             ? NAN
+                                                                    : run.seconds;
     job->build->compiler_peak_bytes = run.peak_bytes;
     return NULL;
 }
@@ -112,9 +135,7 @@ static void *work(void *argument) {
         pthread_mutex_lock(&builder->lock);
         if (failure) {
             job->contender->failure = arena_format(builder->benchmark->arena, "%s", failure);
-            const char *log = file_try_read(&arena, job->log_path, NULL);
-            progress_show(NULL, 0);
-            fprintf(stderr, "%.4000s", log ? log : "");
+            show_last_lines(job->log_path);
         }
         arena_free(&arena);
     }
@@ -134,7 +155,8 @@ static void build_all(Builder *builder) {
     pthread_mutex_destroy(&builder->lock);
     for (size_t i = 0; i < builder->repeats.count; i++) {
         const Job *repeat = &builder->repeats.items[i], *original = &builder->jobs.items[repeat->original];
-        *repeat->build = *original->build;
+        repeat->build->compile_seconds = original->build->compile_seconds;
+        repeat->build->compiler_peak_bytes = original->build->compiler_peak_bytes;
         repeat->contender->failure = original->contender->failure;
     }
     progress_show(NULL, 0);
@@ -167,13 +189,21 @@ static bool same_words(Strings left, Strings right) {
     return left.count == right.count;
 }
 
+static bool same_project(const Project *left, const Project *right) {
+    for (size_t i = 0; i < left->steps.count && left->steps.count == right->steps.count; i++)
+        if (!same_words(left->steps.items[i].words, right->steps.items[i].words))
+            return false;
+    return left->steps.count == right->steps.count &&
+           !strcmp(left->directory ? left->directory : "", right->directory ? right->directory : "");
+}
+
 // Workloads often differ only in their arguments.
 static bool builds_the_same(const Job *left, const Job *right) {
     const Workload *a = left->workload, *b = right->workload;
     return left->configuration == right->configuration && !needs_training(left->configuration) &&
            !strcmp(a->build_directory ? a->build_directory : "", b->build_directory ? b->build_directory : "") &&
            same_words(a->sources, b->sources) && same_words(a->flags, b->flags) &&
-           same_words(a->link_flags, b->link_flags);
+           same_words(a->link_flags, b->link_flags) && same_project(&a->project, &b->project);
 }
 
 static void plan_build(Builder *builder, Job job) {
@@ -182,13 +212,15 @@ static void plan_build(Builder *builder, Job job) {
         job.original++;
     if (job.original < builder->jobs.count) {
         job.build->executable = builder->jobs.items[job.original].build->executable;
+        job.build->copy = builder->jobs.items[job.original].build->copy;
         PUSH(arena, builder->repeats, job);
         return;
     }
     const char *directory = temporary_path(arena, "");
     directory_create(directory);
-    directory = absolute_path(arena, directory);
+    directory = path_absolute(arena, directory);
     job.build->executable = arena_format(arena, "%s/program", directory);
+    job.build->copy = job.workload->project.steps.count ? arena_format(arena, "%s/tree", directory) : NULL;
     job.profile_path = arena_format(arena, "%s/profile", directory);
     job.log_path = arena_format(arena, "%s/log", directory);
     PUSH(arena, builder->jobs, job);
@@ -207,14 +239,33 @@ static void plan(Builder *builder, const Workload *workload, Outcome *outcome) {
             plan_build(builder, job);
         } else if (configurations[i].role == ROLE_CONTROL) {
             job.build->executable = outcome->builds[benchmark->reference].executable;
-        } else {
-            job.build->executable = baseline_file(arena, absolute_path(arena, benchmark->baseline_path), workload,
+            job.build->copy = outcome->builds[benchmark->reference].copy;
+        } else if (configurations[i].role == ROLE_BASELINE) {
+            job.build->copy = outcome->builds[configurations[i].twin].copy;
+            job.build->executable = baseline_file(arena, path_absolute(arena, benchmark->baseline_path), workload,
                                                   configurations[configurations[i].twin].name);
             if (!file_exists(job.build->executable))
                 job.contender->failure = "is not in the baseline; save it again";
         }
         job.contender->command = run_command(arena, benchmark, &job, workload->arguments);
+        job.build->executable = job.contender->command.arguments.items[0];
     }
+}
+
+static void weigh_build(Build *build, Role role) {
+    Arena arena = {0};
+    Strings files = build->copy && role != ROLE_BASELINE ? project_binaries(&arena, build->copy, build->executable)
+                                                         : (Strings){&build->executable, 1, 1};
+    for (size_t i = 0; i < files.count; i++) {
+        ElfFile file;
+        size_t length = 0;
+        if (!strchr(files.items[i], '/') || !elf_read(&arena, files.items[i], &file))
+            continue;
+        build->code_bytes = fmax(build->code_bytes, 0) + (double)elf_code_size(&file);
+        const char *bytes = file_read(&arena, files.items[i], &length);
+        build->digest = 31 * build->digest + hash_bytes(bytes, length);
+    }
+    arena_free(&arena);
 }
 
 static void measure(Benchmark *benchmark, size_t workload) {
@@ -226,11 +277,8 @@ static void measure(Benchmark *benchmark, size_t workload) {
     benchmark->peak_floor = fmax(benchmark->peak_floor, peak_bytes_floor());
     for (size_t i = 0; i < benchmark->configurations.count; i++) {
         Build *build = &outcome->builds[i];
-        Arena arena = {0};
-        ElfFile file;
-        if (elf_read(&arena, build->executable, &file))
-            build->code_bytes = (double)elf_code_size(&file);
-        arena_free(&arena);
+        if (!build->copy || file_exists(build->copy))
+            weigh_build(build, benchmark->configurations.items[i].role);
         if (benchmark->simulates && benchmark_is_ranked(benchmark, workload, i) &&
             benchmark->configurations.items[i].role != ROLE_CONTROL)
             build->is_simulated = command_simulate(&outcome->contenders[i].command, &build->simulation);

@@ -1,4 +1,5 @@
-// PAPI's clock and events. Virtual machines often lack the hardware events; those stay NAN.
+// The clock, and PAPI's events, which count user mode only. Virtual machines often lack the hardware events; those stay
+// NAN.
 #include "hunch/measure.h"
 
 #include <math.h>
@@ -17,7 +18,8 @@ void counters_initialize(void) {
         fail("cannot initialize PAPI: %s", result < 0 ? PAPI_strerror(result) : "the library's version differs");
 }
 
-double counters_clock(void) { return (double)PAPI_get_real_nsec() * 1e-9; }
+// PAPI's own clock is the time of day, which can be set during a run.
+double counters_clock(void) { return monotonic_seconds(); }
 
 CounterSet counters_start(int process) {
     CounterSet set = {.events = PAPI_NULL};

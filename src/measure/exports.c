@@ -42,13 +42,6 @@ static Figures figures_of(const Benchmark *benchmark, size_t workload, size_t in
     return figures;
 }
 
-static const char *verdict_of(const Benchmark *benchmark, size_t workload, size_t index) {
-    if (!benchmark_is_ranked(benchmark, workload, index))
-        return "not ranked";
-    Ratio ratio = benchmark->outcomes[workload].contenders[index].ratio;
-    return index == benchmark->reference ? "reference" : verdict_name(ratio_verdict(ratio));
-}
-
 static void add_strings(Arena *arena, cJSON *object, const char *name, Strings strings) {
     cJSON *array = cJSON_AddArrayToObject(object, name);
     for (size_t i = 0; i < strings.count; i++)
@@ -59,7 +52,7 @@ static void add_result(cJSON *result, const Benchmark *benchmark, size_t workloa
     const Contender *contender = &benchmark->outcomes[workload].contenders[index];
     json_add_text(result, "program", benchmark->workloads.items[workload].name);
     json_add_text(result, "configuration", benchmark->configurations.items[index].name);
-    json_add_text(result, "verdict", verdict_of(benchmark, workload, index));
+    json_add_text(result, "verdict", benchmark_verdict(benchmark, workload, index));
     json_add_text(result, "failure", contender->failure);
     Figures figures = figures_of(benchmark, workload, index);
     for (size_t i = 0; i < figures.count; i++)
@@ -110,7 +103,7 @@ void benchmark_write_csv(const Benchmark *benchmark, const char *path) {
             table_row(&table);
             table_cell(&table, "%s", benchmark->workloads.items[program].name);
             table_cell(&table, "%s", benchmark->configurations.items[index].name);
-            table_cell(&table, "%s", verdict_of(benchmark, program, index));
+            table_cell(&table, "%s", benchmark_verdict(benchmark, program, index));
             table_cell(&table, "%s", failure ? failure : "");
             figures = figures_of(benchmark, program, index);
             for (size_t i = 0; i < figures.count; i++) {

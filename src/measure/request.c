@@ -20,9 +20,21 @@ static void select_workloads(BenchRequest *request) {
 
 static void add_workloads(BenchRequest *request) {
     Workload *workload = &request->workload;
-    if (request->suite) {
+    if (workload->input_path && !file_exists(workload->input_path))
+        fail("cannot find '%s'", workload->input_path);
+    if (request->commands.count) {
+        if (request->suite || workload->sources.count || workload->project.steps.count || workload->flags.count ||
+            workload->arguments.count || request->configurations.count || request->rivals.count ||
+            request->hunch_flags.count || request->new_baseline || request->benchmark.baseline_path)
+            fail_usage("--command compares what is already built, and goes with nothing that builds");
+        workload->name = "commands";
+        PUSH(request->benchmark.arena, request->benchmark.workloads, *workload);
+    } else if (workload->project.steps.count && !request->suite) {
+        workload->training_arguments = workload->arguments;
+        PUSH(request->benchmark.arena, request->benchmark.workloads, *workload);
+    } else if (request->suite) {
         if (workload->sources.count || workload->flags.count || workload->link_flags.count ||
-            workload->arguments.count || workload->input_path)
+            workload->project.steps.count || workload->arguments.count || workload->input_path)
             fail_usage("with --suite, a program's files, flags and arguments come from the suite file");
         benchmark_read_suite(&request->benchmark, request->suite);
     } else {
@@ -31,8 +43,6 @@ static void add_workloads(BenchRequest *request) {
         for (size_t i = 0; i < workload->sources.count; i++)
             if (!file_exists(workload->sources.items[i]))
                 fail("cannot find '%s'", workload->sources.items[i]);
-        if (workload->input_path && !file_exists(workload->input_path))
-            fail("cannot find '%s'", workload->input_path);
         workload->name = path_with_extension(request->benchmark.arena, path_base_name(workload->sources.items[0]), "");
         workload->training_arguments = workload->arguments;
         PUSH(request->benchmark.arena, request->benchmark.workloads, *workload);
@@ -54,8 +64,18 @@ static void add_hunch_configuration(BenchRequest *request, const char *text) {
     benchmark_add_configuration(&request->benchmark, arena_string(arena, text, (size_t)(equals - text)), NULL, flags);
 }
 
+static void add_command(Benchmark *benchmark, const char *text) {
+    size_t length = strcspn(text, "= ");
+    bool is_named = length && text[length] == '=';
+    const char *name = is_named ? arena_string(benchmark->arena, text, length) : text;
+    benchmark_add_configuration(benchmark, name, is_named ? text + length + 1 : text, (Strings){0});
+    LAST(benchmark->configurations).role = ROLE_GIVEN;
+}
+
 static void add_configurations(BenchRequest *request) {
     Benchmark *benchmark = &request->benchmark;
+    for (size_t i = 0; i < request->commands.count; i++)
+        add_command(benchmark, request->commands.items[i]);
     bool has_level = false, wants_default = !request->configurations.count && !benchmark->configurations.count;
     for (size_t i = 0; i < request->hunch_flags.count; i++)
         has_level |= starts_with(request->hunch_flags.items[i], "-O");

@@ -2,6 +2,7 @@
 #include "hunch/measure.h"
 
 #include <math.h>
+#include <string.h>
 
 bool benchmark_is_ranked(const Benchmark *benchmark, size_t workload, size_t configuration) {
     const Contender *contenders = benchmark->outcomes[workload].contenders;
@@ -88,6 +89,8 @@ static const char *check_doubts(const Benchmark *benchmark, size_t workload, siz
     bool is_control = benchmark->configurations.items[index].role == ROLE_CONTROL;
     if (is_control && ratio_verdict(contender->ratio) != VERDICT_SAME)
         return "the reference differs from itself, so distrust differences of that size";
+    if (outcome->builds[index].copy && !strcmp(benchmark_verdict(benchmark, workload, index), "same bytes"))
+        return "it is the same bytes as the reference; does the build use CC and CFLAGS?";
     if (benchmark->simulates && !is_control && !outcome->builds[index].is_simulated)
         return "Valgrind could not run it";
     if (index == benchmark->reference && median_of(contender->seconds.items, runs) < 0.003)
@@ -125,6 +128,26 @@ static const char *verdict_of(const Benchmark *benchmark, size_t configuration, 
                                                  : verdict_name(ratio_verdict(ratio));
 }
 
+static bool has_same_arguments(const Command *left, const Command *right) {
+    for (size_t i = 1; i < left->arguments.count && left->arguments.count == right->arguments.count; i++)
+        if (strcmp(left->arguments.items[i], right->arguments.items[i]) != 0)
+            return false;
+    return left->arguments.count == right->arguments.count;
+}
+
+const char *benchmark_verdict(const Benchmark *benchmark, size_t workload, size_t index) {
+    const Outcome *outcome = &benchmark->outcomes[workload];
+    size_t reference = benchmark->reference;
+    Role role = benchmark->configurations.items[index].role;
+    if (!benchmark_is_ranked(benchmark, workload, index))
+        return "not ranked";
+    bool is_same = index != reference && role != ROLE_CONTROL && outcome->builds[index].digest &&
+                   outcome->builds[index].digest == outcome->builds[reference].digest &&
+                   (role != ROLE_GIVEN ||
+                    has_same_arguments(&outcome->contenders[index].command, &outcome->contenders[reference].command));
+    return is_same ? "same bytes" : verdict_of(benchmark, index, outcome->contenders[index].ratio);
+}
+
 static void start_row(Table *table, const Benchmark *benchmark, size_t workload, size_t configuration) {
     table_row(table);
     table_cell(table, "%s", benchmark->workloads.items[workload].name);
@@ -146,7 +169,7 @@ static void add_time_row(Table *table, const Benchmark *benchmark, size_t worklo
         table_cell(table, "<%.1f", floor / 1e6);
     else
         number_cell(table, peak / 1e6, 1);
-    table_cell(table, "%s", verdict_of(benchmark, index, ratio));
+    table_cell(table, "%s", benchmark_verdict(benchmark, workload, index));
 }
 
 static bool was_counted(const Benchmark *benchmark, Counter counter) {
@@ -231,7 +254,7 @@ void benchmark_render(const Benchmark *benchmark, TableStyle style, Text *out) {
     render_rows(benchmark, "median ms|ratio|95% interval|code bytes|compile s|peak MB|verdict", add_time_row, style,
                 out);
     if (was_counted(benchmark, COUNTER_CYCLES) || was_counted(benchmark, COUNTER_INSTRUCTIONS))
-        render_rows(benchmark, "cycles|instructions|branch misses", add_counter_row, style, out);
+        render_rows(benchmark, "cycles in user mode|instructions|branch misses", add_counter_row, style, out);
     if (benchmark->simulates)
         render_rows(benchmark, "simulated instructions|branches|branch misses|L1 misses", add_simulation_row, style,
                     out);

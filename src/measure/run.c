@@ -1,4 +1,4 @@
-// Runs one command under PAPI's clock and counters, or under Valgrind.
+// Runs one command under the clock and PAPI's counters, or under Valgrind.
 #include "hunch/measure.h"
 
 #include <errno.h>
@@ -23,15 +23,17 @@ static bool redirect(int stream, const char *path) {
 }
 
 // The child waits for a byte on `gate`, so that the clock and the counters start with the program.
-static _Noreturn void become(const Command *command, char **arguments, int gate, int report) {
+static _Noreturn void become(const Command *command, char **arguments, char **environment, int gate, int report) {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     // A program that prints without end must not fill the disk before it times out.
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){LARGEST_OUTPUT, LARGEST_OUTPUT});
     char byte;
-    if (redirect(0, command->input_path) && redirect(1, command->output_path) && redirect(2, command->error_path) &&
+    bool has_one_log = command->error_path && command->error_path == command->output_path;
+    if (redirect(0, command->input_path) && redirect(1, command->output_path) &&
+        (has_one_log ? dup2(1, 2) == 2 : redirect(2, command->error_path)) &&
         (!command->directory || chdir(command->directory) == 0) && read(gate, &byte, 1) == 1)
-        execvp(arguments[0], arguments);
+        execvpe(arguments[0], arguments, environment);
     int cause = errno;
     _exit(write(report, &cause, sizeof cause) < 0 ? 126 : 127);
 }
@@ -64,11 +66,12 @@ static Child prepare_child(const Command *command, bool counted) {
     Arena arena = {0};
     char **arguments = NEW_ARRAY(&arena, char *, command->arguments.count + 1);
     memcpy(arguments, command->arguments.items, command->arguments.count * sizeof *arguments);
+    char **environment = process_environment(&arena, &command->environment);
     Child child = {.is_counted = counted};
     if (pipe2(child.gate, O_CLOEXEC) || pipe2(child.report, O_CLOEXEC | O_NONBLOCK) || (child.id = fork()) < 0)
         fail("cannot start '%s': %s", arguments[0], strerror(errno));
     if (!child.id)
-        become(command, arguments, child.gate[0], child.report[1]);
+        become(command, arguments, environment, child.gate[0], child.report[1]);
     if (counted)
         child.counters = counters_start(child.id);
     arena_free(&arena);

@@ -44,7 +44,30 @@ static const char *existing_path(const Entry *entry, const char *base, const cha
     return joined;
 }
 
+static Workload read_project(const Entry *entry, const char *base) {
+    document_check_members(entry->object, "name project build run training_run flags stdin", entry->place);
+    const char *input = read_string(entry, "stdin", false);
+    Workload workload = {.name = read_string(entry, "name", true),
+                         .flags = read_strings(entry, "flags"),
+                         .arguments = read_strings(entry, "run"),
+                         .training_arguments = read_strings(
+                             entry, cJSON_HasObjectItem(entry->object, "training_run") ? "training_run" : "run"),
+                         .input_path = input ? existing_path(entry, base, input) : NULL,
+                         .project.directory = existing_path(entry, base, read_string(entry, "project", true))};
+    Strings commands = read_strings(entry, "build");
+    for (size_t i = 0; i < commands.count; i++) {
+        PUSH(entry->arena, workload.project.steps, ((BuildStep){split_words(entry->arena, commands.items[i]), NULL}));
+        if (!LAST(workload.project.steps).words.count)
+            fail("%s: a command of \"build\" is empty", entry->place);
+    }
+    if (!commands.count || !workload.arguments.count || !workload.training_arguments.count)
+        fail("%s: a project needs \"build\" and \"run\"", entry->place);
+    return workload;
+}
+
 static Workload read_workload(const Entry *entry, const char *base) {
+    if (cJSON_GetObjectItemCaseSensitive(entry->object, "project"))
+        return read_project(entry, base);
     document_check_members(entry->object, "name sources flags link_flags arguments training_arguments stdin directory",
                            entry->place);
     const char *input = read_string(entry, "stdin", false), *directory = read_string(entry, "directory", false);
@@ -84,7 +107,7 @@ void benchmark_add_configuration(Benchmark *benchmark, const char *name, const c
 
 void benchmark_read_suite(Benchmark *benchmark, const char *path) {
     Arena *arena = benchmark->arena;
-    cJSON *document = document_read(path, "hunch-bench-suite", 1);
+    cJSON *document = document_read(path, "hunch-bench-suite", 2); // version 1 has no projects
     document_check_members(document, "format version programs configurations reference", path);
     Entry suite = {arena, document, path};
     size_t index = 0;

@@ -42,6 +42,8 @@ void options_settle(Options *options) {
     if (!options->models)
         options->models = resource_path(options->arena, "models");
     options->predict.models = options->inlining.models = options->models;
+    options->predict.tolerates_missing =
+        starts_with(last_among(&options->front.warnings, "missing-profile no-missing-profile"), "no-");
     if (!options->predict.predictor)
         options->predict.predictor = back->level >= 2 ? "gnn" : "backend";
     set_policy(&options->inlining, options->policy                      ? options->policy

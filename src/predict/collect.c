@@ -97,7 +97,41 @@ static bool is_skipped(const Collector *collector, const Instruction *ending) {
     return false;
 }
 
-static void add_function(Collector *collector, const Function *function, Stage stage, Arena *scratch) {
+static double count_edges(const Collector *collector, const Instruction *ending, Stage stage, double *counts) {
+    if (is_skipped(collector, ending))
+        return 0;
+    if (!collector->trusts_programmer)
+        return profile_counts(collector->profile, ending,
+                              stage == STAGE_PARSE || collector->pools_contexts ? MATCH_NEAREST : MATCH_EXACT, counts);
+    for (uint32_t i = 0; ending->exit.evidence == EVIDENCE_PROGRAMMER && i < ending->exit.edge_count; i++)
+        counts[i] = ending->exit.edges[i].probability;
+    return ending->exit.evidence == EVIDENCE_PROGRAMMER;
+}
+
+static uint32_t drop_idle_rows(const Entry *entries, uint32_t count, const bool *has_run) {
+    Entry *kept = (Entry *)entries;
+    for (uint32_t i = 0; i < count; i++)
+        if (has_run[entries[i].row])
+            *kept++ = entries[i];
+    return (uint32_t)(kept - entries);
+}
+
+// A choice that never ran is neither learned from nor scored, and most are such.
+static void drop_idle_choices(Arena *scratch, Graph *graph, const double *counts) {
+    bool *has_run = NEW_ARRAY(scratch, bool, graph->option_count);
+    for (uint32_t first = 0, end = 0; first < graph->option_count; first = end) {
+        double total = 0;
+        end = choice_end(graph, first);
+        for (uint32_t i = first; i < end; i++)
+            total += counts[i];
+        memset(has_run + first, total > 0, end - first);
+    }
+    graph->option_entry_count = drop_idle_rows(graph->option_entries, graph->option_entry_count, has_run);
+    graph->word_count = drop_idle_rows(graph->words, graph->word_count, has_run);
+}
+
+static void add_function(Collector *collector, const Function *function, Stage stage, const ModuleFacts *facts,
+                         Arena *scratch) {
     VECTOR(double) counts = {0};
     double total = 0;
     FOR_EACH_BLOCK (block, function) {
@@ -105,13 +139,12 @@ static void add_function(Collector *collector, const Function *function, Stage s
             continue;
         for (uint32_t i = 0; i < block->last->exit.edge_count; i++)
             PUSH(scratch, counts, 0);
-        if (!is_skipped(collector, block->last))
-            total += profile_counts(collector->profile, block->last, stage == STAGE_PARSE ? MATCH_NEAREST : MATCH_EXACT,
-                                    counts.items + counts.count - block->last->exit.edge_count);
+        total += count_edges(collector, block->last, stage, counts.items + counts.count - block->last->exit.edge_count);
     }
     Samples *samples = &collector->program.stages[stage];
-    if (total == 0 || !samples_add_function(collector->arena, samples, function))
+    if (total == 0 || !samples_add_with_facts(collector->arena, samples, function, facts))
         return;
+    drop_idle_choices(scratch, &LAST(samples->graphs), counts.items);
     EdgeOutcome *outcomes = samples->outcomes.items + samples->outcomes.count - counts.count;
     for (size_t i = 0; i < counts.count; i++)
         outcomes[i].count = counts.items[i];
@@ -128,9 +161,12 @@ static void add_function(Collector *collector, const Function *function, Stage s
 }
 
 void collector_add_module(Collector *collector, const Module *module, Stage stage) {
+    Arena arena = {0};
+    const ModuleFacts *facts = gather_facts(&arena, module);
     FOR_EACH_FUNCTION (function, module) {
         Arena scratch = {0};
-        add_function(collector, function, stage, &scratch);
+        add_function(collector, function, stage, facts, &scratch);
         arena_free(&scratch);
     }
+    arena_free(&arena);
 }

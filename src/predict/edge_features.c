@@ -14,6 +14,7 @@ typedef struct Describer {
     const Loop *loop;
     Test test; // for a switch, that its value is equal to something
     Rows *rows;
+    WordList *words;
 } Describer;
 
 static void put(const Describer *describer, uint32_t feature, double value) {
@@ -68,6 +69,10 @@ static void describe_region(const Describer *describer, uint32_t side, const Blo
     put(describer, OPTION_REGION_RETURNS + side, region.returns > 0);
     put(describer, OPTION_REGION_SHARE + side,
         region.bytes / (describer->survey->dominated[describer->source->id].bytes + 1.0));
+    if (describer->loop && !leaves_loop(describer->survey, describer->source, target))
+        put(describer, OPTION_LOOP_SHARE + side,
+            fmin(1, region.bytes / (describer->survey->in_loop[describer->loop->id].bytes + 1.0)));
+    describe_first_call(describer->survey, target, side, describer->rows);
 }
 
 typedef struct Effects {
@@ -154,6 +159,17 @@ static void describe_test(const Describer *describer) {
         constant == CONSTANT_KIND_COUNT && is_loop_invariant(survey, describer->loop, test.right));
     const Block *dominator = survey->dominators.parent[describer->source->id];
     put(describer, OPTION_TESTED_BEFORE + relation, dominator && tests_value(dominator, left));
+    uint32_t earlier = 0;
+    for (; dominator && earlier < REACH / 4 && tests_value(dominator, left); earlier++)
+        dominator = survey->dominators.parent[dominator->id];
+    put(describer, OPTION_CHAIN + relation, compress_count(earlier));
+
+    const Context *context = numbered_context(describer->ending->context);
+    if (context && describer->loop && numbered_context(describer->loop->header->last->context) != context)
+        put(describer,
+            OPTION_CALLER_LOOP + (is_loop_invariant(survey, describer->loop, left) ? RELATION_COUNT : 0U) + relation,
+            1);
+    put(describer, OPTION_ARGUMENT + relation, context && left->block && numbered_context(left->context) != context);
 }
 
 static void describe_loop(const Describer *describer, const Block *target) {
@@ -161,6 +177,8 @@ static void describe_loop(const Describer *describer, const Block *target) {
     const Loop *loop = describer->loop;
     put(describer, OPTION_LOOP_EXITS, compress_count(survey->exit_count[loop->id]));
     put(describer, OPTION_LOOP_BLOCKS, compress_count((double)loop->blocks.count) / 2);
+    put(describer, OPTION_LOOP_CALLS, compress_count(survey->in_loop[loop->id].calls));
+    put(describer, OPTION_LOOP_STORES, compress_count(survey->in_loop[loop->id].stores));
     put(describer, OPTION_EVERY_TRIP,
         dominates(&survey->dominators, describer->source, LAST(loop->header->predecessors)));
     const Instruction *tested = without_conversions(describer->test.left);
@@ -194,6 +212,7 @@ static EdgeOutcome describe_edge(const Describer *describer, uint32_t edge, uint
         describe_effects(describer, side, ends[side], ends[!side]);
     }
     describe_test(describer);
+    describe_facts(survey, ending, edge, describer->test, describer->rows);
     if (describer->loop)
         describe_loop(describer, ends[0]);
 
@@ -220,6 +239,7 @@ static void describe_branch(Describer *describer, EdgeOutcome *outcomes) {
         double sign = edge ? -1 : 1;
         describer->test = edge_test(describer->ending, edge);
         outcomes[edge] = describe_edge(describer, edge, !edge);
+        add_edge_words(describer->words, describer->ending, edge, NULL);
         outcomes[edge].heuristic = edge ? 1 - verdict.probability : verdict.probability;
         put(describer, OPTION_SOURCE_TRUE, edge == describer->ending->exit.is_inverted);
         put(describer, OPTION_VERDICT, sign * log(verdict.probability / (1 - verdict.probability)) / 2);
@@ -245,17 +265,18 @@ static void describe_switch(Describer *describer, EdgeOutcome *outcomes) {
         outcomes[edge].heuristic = labels[edge] / (ending->exit.case_count + 1.0);
         put(describer, edge && first[edge] ? OPTION_CASE + integer_kind(first[edge]->low) : OPTION_DEFAULT, 1);
         put(describer, OPTION_FIRST_CASE, edge == 1);
+        put(describer, OPTION_CASE_RANK, (double)edge / ending->exit.edge_count);
+        add_edge_words(describer->words, ending, edge, edge ? first[edge] : NULL);
         put(describer, OPTION_CASE_VALUES, compress_count(labels[edge] - 1.0));
         put(describer, OPTION_CASE_TARGETS, compress_count(ending->exit.edge_count));
     }
     arena_free(&scratch);
 }
 
-void describe_decision(const Survey *survey, const Instruction *ending, Rows *rows, Option *options,
+void describe_decision(const Survey *survey, const Instruction *ending, Rows *rows, WordList *words, Option *options,
                        EdgeOutcome *outcomes) {
     const Block *source = ending->block;
-    Describer describer = {
-        .survey = survey, .ending = ending, .source = source, .loop = survey->loops.of_block[source->id], .rows = rows};
+    Describer describer = {survey, ending, source, survey->loops.of_block[source->id], .rows = rows, .words = words};
     for (uint32_t edge = 0; edge < ending->exit.edge_count; edge++)
         options[edge] = (Option){source->id, ending->exit.edges[edge].target->id, ending->exit.edges[!edge].target->id};
     if (ending->opcode == OP_BRANCH)

@@ -77,6 +77,32 @@ static void rank_influence(Influence *influences, Influence added) {
     }
 }
 
+// Words are hidden by what they are the words of, on both edges at once.
+static void explain_words(Arena *arena, const Network *network, const Graph *graph, const float *whole,
+                          Explanation *explanations, size_t count) {
+    static const struct {
+        const char *name;
+        uint32_t roles; // a bit for each
+    } GROUPS[] = {{"words.tested", 0x3F}, {"words.macro", 0xC0}, {"words.ahead", 0x700}};
+    Entry *kept = NEW_ARRAY(arena, Entry, graph->word_count);
+    float *partial = NEW_ARRAY(arena, float, graph->option_count);
+    for (size_t group = 0; network->word_count && group < COUNT_OF(GROUPS); group++) {
+        Graph occluded = *graph;
+        occluded.words = kept;
+        occluded.word_count = 0;
+        for (uint32_t i = 0; i < graph->word_count; i++)
+            if (!(GROUPS[group].roles >> (graph->words[i].column & ((1U << WORD_ROLE_BITS) - 1)) & 1))
+                kept[occluded.word_count++] = graph->words[i];
+        network_predict(network, &occluded, 1, partial);
+        for (size_t i = 0; i < count; i++) {
+            double push =
+                log_odds(graph, whole, explanations[i].option) - log_odds(graph, partial, explanations[i].option);
+            if (isfinite(push) && fabs(push) >= LEAST_PUSH)
+                rank_influence(explanations[i].influences, (Influence){GROUPS[group].name, push});
+        }
+    }
+}
+
 void explain_options(Arena *arena, const Network *network, const Graph *graph, Explanation *explanations,
                      size_t count) {
     Families families = {0};
@@ -89,6 +115,7 @@ void explain_options(Arena *arena, const Network *network, const Graph *graph, E
     Entry *kept_vertices = NEW_ARRAY(arena, Entry, vertices.count),
           *kept_options = NEW_ARRAY(arena, Entry, options.count);
     network_predict(network, graph, 1, whole);
+    explain_words(arena, network, graph, whole, explanations, count);
     for (uint32_t family = 0; family < families.names.count; family++) {
         Graph occluded = *graph;
         occluded.vertex_entries = kept_vertices;

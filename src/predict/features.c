@@ -71,6 +71,13 @@ static void describe_ending(const Survey *survey, const Block *block, Rows *rows
 }
 
 bool samples_add_function(Arena *arena, Samples *samples, const Function *function) {
+    Arena scratch = {0};
+    bool is_added = samples_add_with_facts(arena, samples, function, gather_facts(&scratch, function->module));
+    arena_free(&scratch);
+    return is_added;
+}
+
+bool samples_add_with_facts(Arena *arena, Samples *samples, const Function *function, const ModuleFacts *facts) {
     Graph graph = {.vertex_count = (uint32_t)function->blocks.count};
     FOR_EACH_BLOCK (block, function) {
         graph.arc_count += block->last->exit.edge_count;
@@ -80,6 +87,8 @@ bool samples_add_function(Arena *arena, Samples *samples, const Function *functi
         return false;
     Arena scratch = {0};
     Survey survey = survey_function(&scratch, function);
+    survey.facts = facts;
+    WordList words = {.arena = &scratch};
     Arc *arcs = NEW_ARRAY(arena, Arc, graph.arc_count), *next_arc = arcs;
     Option *options = NEW_ARRAY(arena, Option, graph.option_count);
     EdgeOutcome *outcomes = NEW_ARRAY(&scratch, EdgeOutcome, graph.option_count);
@@ -92,7 +101,7 @@ bool samples_add_function(Arena *arena, Samples *samples, const Function *functi
         for (uint32_t i = 0; i < block->last->exit.edge_count; i++)
             *next_arc++ = (Arc){block->id, block->last->exit.edges[i].target->id};
         if (is_decision(block->last))
-            describe_decision(&survey, block->last, &edges, options + edges.row, outcomes + edges.row);
+            describe_decision(&survey, block->last, &edges, &words, options + edges.row, outcomes + edges.row);
     }
     graph.arcs = arcs;
     graph.options = options;
@@ -100,6 +109,8 @@ bool samples_add_function(Arena *arena, Samples *samples, const Function *functi
     graph.vertex_entries = arena_copy(arena, vertices.entries.items, vertices.entries.count * sizeof(Entry));
     graph.option_entry_count = (uint32_t)edges.entries.count;
     graph.option_entries = arena_copy(arena, edges.entries.items, edges.entries.count * sizeof(Entry));
+    graph.word_count = (uint32_t)words.entries.count;
+    graph.words = arena_copy(arena, words.entries.items, words.entries.count * sizeof(Entry));
     PUSH(arena, samples->graphs, graph);
     for (uint32_t i = 0; i < graph.option_count; i++)
         PUSH(arena, samples->outcomes, outcomes[i]);

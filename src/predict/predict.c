@@ -120,9 +120,10 @@ const char *decision_origin(Arena *arena, const Instruction *ending) {
 static void estimate(Module *module, const PredictOptions *options, Stage stage) {
     Batch batch = {
         .options = options, .stage = stage, .model = {.predictor = find_method(options->predictor)->predictor}};
+    const ModuleFacts *facts = gather_facts(&batch.model_arena, module);
     FOR_EACH_FUNCTION (function, module) {
         if ((stage == STAGE_CONTEXT && !has_inlined_decision(function)) ||
-            !samples_add_function(&batch.arena, &batch.samples, function))
+            !samples_add_with_facts(&batch.arena, &batch.samples, function, facts))
             continue;
         PUSH(&batch.arena, batch.functions, function);
         batch.block_count += function->blocks.count;
@@ -153,10 +154,12 @@ static void scramble(Module *module, Random random) {
     }
 }
 
-static void use_profile(Module *module, const char *path, Stage stage) {
+static void use_profile(Module *module, const PredictOptions *options, Stage stage) {
     Arena arena = {0};
+    const char *path = options->profile;
     Profile profile = profile_read(&arena, path);
-    if (stage == STAGE_PARSE && !profile_check(&profile, module))
+    profile.tolerates_missing = options->tolerates_missing;
+    if (stage == STAGE_PARSE && !profile_check(&profile, module) && !options->tolerates_missing)
         diagnose(SEVERITY_WARNING, (Location){0}, "the profile %s has no counts for %s", path, module->source);
     profile_apply(&profile, module, stage == STAGE_CONTEXT);
     arena_free(&arena);
@@ -187,7 +190,7 @@ static void predict_stage(Module *module, const PredictOptions *options, Stage s
     else if (estimates)
         estimate(module, options, stage);
     if (options->profile)
-        use_profile(module, options->profile, stage);
+        use_profile(module, options, stage);
     if (!module->remarks || !(estimates || options->profile))
         return;
     FOR_EACH_FUNCTION (function, module) {

@@ -6,7 +6,7 @@
 #include <string.h>
 
 const char *const NETWORK_FILES[STAGE_COUNT] = {"branch-parse.safetensors", "branch-context.safetensors"};
-const char TREES_FILE[] = "branch-trees.json";
+const char TREES_FILE[] = "branch-trees.json", HEAT_FILE[] = "heat.safetensors";
 
 static const char DEFAULT_GUARDS[] = "30,80,50";
 // A model never says "never": frequencies are products of probabilities, and a zero could not be undone.
@@ -74,6 +74,12 @@ Model model_read(Arena *arena, Predictor predictor, const char *path) {
     else
         model.network = network_parse(arena, path, bytes, length, vertex_inputs(), option_inputs());
     return model;
+}
+
+Network heat_network_read(Arena *arena, const char *path) {
+    size_t length = 0;
+    const char *bytes = file_read(arena, path, &length);
+    return network_parse(arena, path, bytes, length, region_inputs(), region_option_inputs());
 }
 
 Samples with_priors(Arena *arena, const Samples *samples, const double *probabilities) {

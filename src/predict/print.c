@@ -115,15 +115,18 @@ static void add_graph(cJSON *object, const Function *function, const Graph *grap
 
 void predict_print_features(const Module *module, Text *output) {
     cJSON *root = new_document(), *functions = cJSON_AddArrayToObject(root, "functions");
+    Arena arena = {0};
+    const ModuleFacts *facts = gather_facts(&arena, module);
     FOR_EACH_FUNCTION (function, module) {
         Arena scratch = {0};
         Samples samples = {0};
-        if (samples_add_function(&scratch, &samples, function)) {
+        if (samples_add_with_facts(&scratch, &samples, function, facts)) {
             cJSON *object = json_append_object(functions);
             add_text(object, "function", function_name(function));
             add_graph(object, function, samples.graphs.items);
         }
         arena_free(&scratch);
     }
+    arena_free(&arena);
     finish_document(root, output);
 }

@@ -68,12 +68,14 @@ static Profile read_sections(Arena *arena, const char *path, const char *bytes, 
             refuse(path, start, "a module's counts are cut short");
         void **position = map_place(arena, &positions, &header[HEADER_HASH], sizeof *header);
         if (sections && !*position) {
-            PUSH(arena, *sections, ((ProfileSection){header[HEADER_HASH], profile}));
+            PUSH(arena, *sections, ((ProfileSection){header[HEADER_HASH], profile, false}));
             *position = (void *)sections->count;
         }
         if (hash_words(header + HEADER_WORDS, description) != header[HEADER_HASH] ||
             !read_description(arena, sections ? &sections->items[(size_t)*position - 1].profile : &profile, header))
             refuse(path, start, "a module's description is damaged");
+        for (uint64_t i = 0; sections && i < header[HEADER_COUNTERS]; i++)
+            sections->items[(size_t)*position - 1].has_run |= header[HEADER_WORDS + description + i] != 0;
         start += HEADER_WORDS + description + header[HEADER_COUNTERS];
     } while (start * sizeof *words < length);
     return profile;
@@ -114,7 +116,7 @@ bool profile_check(const Profile *profile, const Module *module) {
         is_covered = true;
     }
     const Symbol *start = ir_find_symbol(module, "main");
-    if (!is_covered && start && start->function)
+    if (!is_covered && start && start->function && !profile->tolerates_missing)
         fail("the profile %s was made from another program than %s", profile->path, module->source);
     return is_covered || !has_functions;
 }
@@ -197,6 +199,21 @@ static void discount_inlined_calls(const Profile *profile, Module *module, const
         function->entry_count = MINIMUM(function->entry_count, remaining);
     }
     arena_free(&scratch);
+}
+
+void profile_measure(const Profile *profile, Module *module, ContextMatch match) {
+    FOR_EACH_FUNCTION (function, module) {
+        FOR_EACH_BLOCK (block, function)
+            block->last->exit.evidence = EVIDENCE_NONE;
+        apply_to_function(profile, function);
+        function->has_entry_count = true;
+        if (match == MATCH_NEAREST)
+            continue;
+        function->entry_count = 0;
+        for (const Listing *entry = find_listings(profile, exact_key(function_key(function, NULL))); entry;
+             entry = entry->next)
+            function->entry_count += (double)entry->counters[0];
+    }
 }
 
 void profile_apply(const Profile *profile, Module *module, bool is_after_inlining) {

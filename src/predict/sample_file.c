@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-enum { SAMPLES_FORMAT_VERSION = 1 };
+enum { SAMPLES_FORMAT_VERSION = 2 }; // version 1 has no words and no regions
+enum { REGIONS = STAGE_COUNT };      // are stored as a third stage
 static const char SAMPLES_FORMAT[] = "hunch-samples";
 
 // A graph's row of "sizes" holds its number of vertices, then how many rows it has in each of the next four parts.
@@ -15,6 +16,8 @@ typedef enum Part {
     PART_OPTION_ENTRIES,
     PART_MARKS,
     PART_NUMBERS,
+    PART_WORD_COUNTS,
+    PART_WORDS,
     PART_COUNT
 } Part;
 
@@ -26,10 +29,12 @@ static const struct {
     {"sizes", TENSOR_U32, 5},           {"arcs", TENSOR_U32, 2},  {"options", TENSOR_U32, 3},
     {"vertex_features", TENSOR_U32, 3}, // row, column, and the bits of a float
     {"option_features", TENSOR_U32, 3}, {"marks", TENSOR_U32, 3}, {"numbers", TENSOR_F64, 4},
+    {"word_counts", TENSOR_U32, 1},     {"words", TENSOR_U32, 3},
 };
 
-static const char *part_name(Arena *arena, Stage stage, Part part) {
-    return arena_format(arena, "%s.%s", stage == STAGE_PARSE ? "parse" : "context", PARTS[part].name);
+static const char *part_name(Arena *arena, int stage, Part part) {
+    static const char *const STAGES[] = {"parse", "context", "regions"};
+    return arena_format(arena, "%s.%s", STAGES[stage], PARTS[part].name);
 }
 
 static void flatten(const Samples *samples, Text *parts) {
@@ -42,6 +47,8 @@ static void flatten(const Samples *samples, Text *parts) {
         text_append(&parts[PART_OPTIONS], graph->options, graph->option_count * sizeof(Option));
         text_append(&parts[PART_VERTEX_ENTRIES], graph->vertex_entries, graph->vertex_entry_count * sizeof(Entry));
         text_append(&parts[PART_OPTION_ENTRIES], graph->option_entries, graph->option_entry_count * sizeof(Entry));
+        text_append(&parts[PART_WORD_COUNTS], &graph->word_count, sizeof graph->word_count);
+        text_append(&parts[PART_WORDS], graph->words, graph->word_count * sizeof(Entry));
     }
     for (size_t i = 0; i < samples->outcomes.count; i++) {
         const EdgeOutcome *outcome = &samples->outcomes.items[i];
@@ -57,9 +64,11 @@ void samples_write(const ProgramSamples *program, const char *path) {
     TensorFile file = {.arena = &arena, .path = path, .format = SAMPLES_FORMAT, .version = SAMPLES_FORMAT_VERSION};
     tensors_put_schema(&file, "vertex_features", vertex_inputs().schema);
     tensors_put_schema(&file, "option_features", option_inputs().schema);
-    for (Stage stage = 0; stage < STAGE_COUNT; stage++) {
+    tensors_put_schema(&file, "region_features", region_inputs().schema);
+    tensors_put_text(&file, "workload", program->is_test_suite ? "tests" : "use");
+    for (int stage = 0; stage <= REGIONS; stage++) {
         Text parts[PART_COUNT] = {0};
-        flatten(&program->stages[stage], parts);
+        flatten(stage == REGIONS ? &program->regions : &program->stages[stage], parts);
         for (Part part = 0; part < PART_COUNT; part++) {
             size_t row_size =
                 PARTS[part].columns * (PARTS[part].type == TENSOR_F64 ? sizeof(double) : sizeof(uint32_t));
@@ -82,15 +91,18 @@ static const void *take_rows(const TensorFile *file, Tensor *tensor, uint32_t co
     return rows;
 }
 
-static bool entries_are_valid(const Entry *entries, uint32_t count, uint32_t rows, Schema schema) {
+// Only these bits of a column must be below `columns`.
+static bool entries_are_valid(const Entry *entries, uint32_t count, uint32_t rows, uint32_t columns, uint32_t bits) {
     for (uint32_t i = 0; i < count; i++)
-        if (entries[i].row >= rows || entries[i].column >= schema.count || (i && entries[i].row < entries[i - 1].row) ||
-            !(entries[i].value > -1e6F && entries[i].value < 1e6F))
+        if (entries[i].row >= rows || (entries[i].column & bits) >= columns ||
+            (i && entries[i].row < entries[i - 1].row) || !(entries[i].value > -1e6F && entries[i].value < 1e6F))
             return false;
     return true;
 }
 
-static bool graph_is_valid(const Graph *graph) {
+static bool graph_is_valid(const Graph *graph, bool has_regions) {
+    Schema vertex = (has_regions ? region_inputs : vertex_inputs)().schema;
+    Schema option = (has_regions ? region_option_inputs : option_inputs)().schema;
     uint32_t vertices = graph->vertex_count;
     for (uint32_t i = 0; i < graph->arc_count; i++)
         if (graph->arcs[i].from >= vertices || graph->arcs[i].to >= vertices)
@@ -100,19 +112,22 @@ static bool graph_is_valid(const Graph *graph) {
             graph->options[i].rival >= vertices)
             return false;
     for (uint32_t first = 0; first < graph->option_count; first = choice_end(graph, first))
-        if (choice_end(graph, first) - first < 2)
+        if (choice_end(graph, first) - first < 2 || (has_regions && choice_end(graph, first) - first > 2))
             return false;
     return graph->option_count && vertices <= graph->vertex_entry_count &&
-           entries_are_valid(graph->vertex_entries, graph->vertex_entry_count, vertices, vertex_inputs().schema) &&
-           entries_are_valid(graph->option_entries, graph->option_entry_count, graph->option_count,
-                             option_inputs().schema);
+           entries_are_valid(graph->vertex_entries, graph->vertex_entry_count, vertices, vertex.count, ~0U) &&
+           entries_are_valid(graph->option_entries, graph->option_entry_count, graph->option_count, option.count,
+                             ~0U) &&
+           entries_are_valid(graph->words, graph->word_count, graph->option_count, WORD_ROLE_COUNT,
+                             (1U << WORD_ROLE_BITS) - 1);
 }
 
 static bool is_estimate(double value) { return value == NOT_KNOWN || (value >= 0 && value <= 1); }
 
-static Samples read_stage(const TensorFile *file, Stage stage, size_t origin_limit) {
+static Samples read_stage(const TensorFile *file, int stage, size_t origin_limit) {
     Tensor parts[PART_COUNT];
-    for (Part part = 0; part < PART_COUNT; part++)
+    bool has_words = file->found_version > 1;
+    for (Part part = 0; part < (has_words ? PART_COUNT : PART_WORD_COUNTS); part++)
         parts[part] = tensors_get(file, part_name(file->arena, stage, part), PARTS[part].type, PARTS[part].columns);
     if (parts[PART_MARKS].rows != parts[PART_OPTIONS].rows || parts[PART_NUMBERS].rows != parts[PART_OPTIONS].rows)
         tensors_refuse(file, "its options and their outcomes differ in number");
@@ -128,7 +143,9 @@ static Samples read_stage(const TensorFile *file, Stage stage, size_t origin_lim
         graph.options = take_rows(file, &parts[PART_OPTIONS], graph.option_count);
         graph.vertex_entries = take_rows(file, &parts[PART_VERTEX_ENTRIES], graph.vertex_entry_count);
         graph.option_entries = take_rows(file, &parts[PART_OPTION_ENTRIES], graph.option_entry_count);
-        if (!graph_is_valid(&graph))
+        graph.word_count = has_words ? *(const uint32_t *)take_rows(file, &parts[PART_WORD_COUNTS], 1) : 0;
+        graph.words = has_words ? take_rows(file, &parts[PART_WORDS], graph.word_count) : NULL;
+        if (!graph_is_valid(&graph, stage == REGIONS))
             tensors_refuse(file, arena_format(file->arena, "graph %zu is malformed", samples.graphs.count + 1));
         PUSH(file->arena, samples.graphs, graph);
     }
@@ -148,10 +165,15 @@ ProgramSamples samples_parse(Arena *arena, const char *path, const char *bytes, 
     TensorFile file = {.arena = arena, .path = path, .format = SAMPLES_FORMAT, .version = SAMPLES_FORMAT_VERSION};
     tensors_parse(&file, bytes, length);
     tensors_check_schema(&file, "vertex_features", vertex_inputs().schema);
-    tensors_check_schema(&file, "option_features", option_inputs().schema);
+    tensors_count_features(&file, "option_features", option_inputs().schema);
     ProgramSamples program = {.name = path_with_extension(arena, path_base_name(path), "")};
     program.stages[STAGE_PARSE] = read_stage(&file, STAGE_PARSE, 0);
     program.stages[STAGE_CONTEXT] = read_stage(&file, STAGE_CONTEXT, program.stages[STAGE_PARSE].outcomes.count);
+    if (file.found_version > 1) {
+        tensors_check_schema(&file, "region_features", region_inputs().schema);
+        program.regions = read_stage(&file, REGIONS, 0);
+        program.is_test_suite = !strcmp(tensors_get_text(&file, "workload"), "tests");
+    }
     return program;
 }
 

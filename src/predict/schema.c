@@ -9,6 +9,7 @@ typedef struct Family {
 #define SPELL(name, ...) FIRST_OF(__VA_ARGS__, 0),
 #define FIRST_OF(first, ...) first
 static const char *const ONE_NAMES[] = {""}, *const SIDE_NAMES[] = {"own", "other"};
+static const char *const VERDICT_NAMES[] = {"takes", "avoids"}, *const FACT_SOURCE_NAMES[] = {FACT_SOURCES(SPELL)};
 static const char *const OPERATION_NAMES[] = {OPERATIONS(SPELL)};
 static const char *const CALLEE_KIND_NAMES[] = {CALLEE_KINDS(SPELL)};
 static const char *const HEURISTIC_NAMES[] = {HEURISTICS(SPELL)};
@@ -39,6 +40,28 @@ Inputs vertex_inputs(void) {
     if (!names[0])
         spell_names(VERTEX_FAMILIES, COUNT_OF(VERTEX_FAMILIES), names);
     return (Inputs){.schema = {names, VERTEX_FEATURE_COUNT}, .dense_count = VERTEX_DENSE_COUNT};
+}
+
+Inputs region_inputs(void) {
+    static const char *const NAMES[REGION_FEATURE_COUNT] = {
+        "loads", "byte loads", "indexed loads", "stores", "byte stores", "constant stores", "global stores", "floats",
+        "products", "bit operations", "decisions", "own calls", "outside calls", "indirect calls", "strings",
+        // The region
+        "size", "loop depth", "innermost", "exits", "constant trips", "predicted trips", "frequency in function",
+        "chance in function", "share of function", "share that runs", "cycles with callees", "inlined depth",
+        // The way to it
+        "density", "rank", "loops around", "chance", "tempered density", "calls from an entry",
+        // Its function
+        "function size", "function loops", "function strings", "function outside calls", "function cycles",
+        "parameters", "callers", "external", "address taken", "recursive", "declared inline", "cold", "returns a value",
+        // Its module
+        "module size", "has main"};
+    return (Inputs){.schema = {NAMES, REGION_FEATURE_COUNT}, .dense_count = REGION_FEATURE_COUNT};
+}
+
+Inputs region_option_inputs(void) {
+    static const char *const NAMES[] = {"region.is_loop"};
+    return (Inputs){.schema = {NAMES, COUNT_OF(NAMES)}};
 }
 
 Inputs option_inputs(void) {

@@ -1,5 +1,6 @@
 // The features. A name starts with its group, by which training can leave features out. Models keep the names, and are
-// refused if these differ: so rename a feature whose meaning changes.
+// refused if these differ: so rename a feature whose meaning changes. New features of options go at the end, where an
+// older model is allowed to lack them.
 #ifndef HUNCH_PREDICT_SCHEMA_H
 #define HUNCH_PREDICT_SCHEMA_H
 
@@ -21,7 +22,13 @@
     X(SHIFT, "shift") X(PRODUCT, "product") X(TRUTH, "truth") X(OTHER, "other")
 #define RETURN_KINDS(X) X(NOTHING, "nothing") X(ZERO, "zero") X(NULL, "null") X(NEGATIVE, "negative") X(ONE, "one") \
     X(POSITIVE, "positive") X(CALL, "call") X(VALUE, "value")
+#define FACT_SOURCES(X) X(RETURNED, "returned") X(RETURNED_LAST, "returned_last") X(PASSED, "passed") \
+    X(MERGED, "merged") X(STORED, "stored") X(INITIAL, "initial") X(UNCHANGED, "unchanged") X(ASSIGNED, "assigned") \
+    X(TESTED, "tested")
 
+#define X(name, spelling) FACT_IS_##name,
+typedef enum FactSource { FACT_SOURCES(X) FACT_SOURCE_COUNT } FactSource;
+#undef X
 #define X(name, spelling) RELATION_##name,
 typedef enum Relation { RELATIONS(X) RELATION_COUNT } Relation;
 #undef X
@@ -37,7 +44,7 @@ typedef enum ValueKind { VALUE_KINDS(X) VALUE_KIND_COUNT } ValueKind;
 #define X(name, spelling) RETURNS_##name,
 typedef enum ReturnKind { RETURN_KINDS(X) RETURN_KIND_COUNT } ReturnKind;
 #undef X
-enum { ONE_COUNT = 1, SIDE_COUNT = 2 };
+enum { ONE_COUNT = 1, SIDE_COUNT = 2, VERDICT_COUNT = 2 };
 
 // Name, spelling, and two lists whose product the feature ranges over. The "block" group is the paper's.
 #define VERTEX_FEATURES(X) \
@@ -81,7 +88,13 @@ enum { ONE_COUNT = 1, SIDE_COUNT = 2 };
     X(VOTE, "heuristic.vote", HEURISTIC, ONE) X(VERDICT, "heuristic.logit", ONE, ONE) \
     X(CASE, "switch.case", CONSTANT_KIND, ONE) X(DEFAULT, "switch.default", ONE, ONE) \
     X(FIRST_CASE, "switch.first", ONE, ONE) X(CASE_VALUES, "switch.values", ONE, ONE) \
-    X(CASE_TARGETS, "switch.targets", ONE, ONE)
+    X(CASE_TARGETS, "switch.targets", ONE, ONE) \
+    X(FACT, "facts", FACT_SOURCE, VERDICT) X(CALLEE_SIZE, "summary.size", SIDE, ONE) \
+    X(CALLEE_CALLERS, "summary.callers", SIDE, ONE) X(CALLEE_FAILS, "summary.fails", SIDE, ONE) \
+    X(CALLEE_VARIADIC, "summary.is_variadic", SIDE, ONE) X(LOOP_CALLS, "loop.calls", ONE, ONE) \
+    X(LOOP_STORES, "loop.stores", ONE, ONE) X(LOOP_SHARE, "loop.share_ahead", SIDE, ONE) \
+    X(CHAIN, "chain.earlier", RELATION, ONE) X(CASE_RANK, "switch.rank", ONE, ONE) \
+    X(CALLER_LOOP, "context.in_caller_loop", SIDE, RELATION) X(ARGUMENT, "context.tests_argument", RELATION, ONE)
 
 #define X(name, spelling, outer, inner) VERTEX_##name, VERTEX_##name##_LAST = VERTEX_##name + outer##_COUNT * inner##_COUNT - 1,
 enum { VERTEX_FEATURES(X) VERTEX_FEATURE_COUNT, VERTEX_DENSE_COUNT = VERTEX_OPCODES };
@@ -118,10 +131,16 @@ bool is_loop_invariant(const Survey *survey, const Loop *loop, const Instruction
 // The same value, or loads from the same place.
 bool look_alike(const Instruction *left, const Instruction *right);
 
-// ---- One edge of a branch or switch (edge_features.c)
+// ---- What the module says of a tested value, and of the first callee on an edge (facts.c)
 
+void describe_facts(const Survey *survey, const Instruction *ending, uint32_t edge, Test test, Rows *rows);
+void describe_first_call(const Survey *survey, const Block *target, uint32_t side, Rows *rows);
+
+// ---- One edge of a branch or switch (edge_features.c, words.c)
+
+void add_edge_words(WordList *list, const Instruction *ending, uint32_t edge, const SwitchCase *first_case);
 // Adds a row for each edge, and fills in its option and outcome.
-void describe_decision(const Survey *survey, const Instruction *ending, Rows *rows, Option *options,
+void describe_decision(const Survey *survey, const Instruction *ending, Rows *rows, WordList *words, Option *options,
                        EdgeOutcome *outcomes);
 
 #endif

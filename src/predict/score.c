@@ -2,6 +2,7 @@
 #include "hunch/samples.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 double *inherit_from_parse(Arena *arena, const ProgramSamples *program, const double *at_parse) {
     const Samples *samples = &program->stages[STAGE_CONTEXT];
@@ -94,6 +95,35 @@ Score score_program(const ProgramSamples *program, const double *values, BranchS
     if (counted.weight > 0)
         add_scaled(&shares, &counted, 1 / counted.weight);
     return shares;
+}
+
+typedef struct RankedRegion {
+    double heat, ran, size;
+} RankedRegion;
+
+static int hottest_first(const void *left, const void *right) {
+    const RankedRegion *a = left, *b = right;
+    return (a->heat < b->heat) - (a->heat > b->heat);
+}
+
+double score_heat(const ProgramSamples *program, const double *heats, double share) {
+    Arena arena = {0};
+    const EdgeOutcome *outcomes = program->regions.outcomes.items;
+    VECTOR(RankedRegion) regions = {0};
+    double ran = 0, room = 0, found = 0;
+    for (size_t i = 0; i + 1 < program->regions.outcomes.count; i += 2) {
+        if ((outcomes[i].flags & OUTCOME_IS_INLINED) && outcomes[i + 1].count > 0) {
+            PUSH(&arena, regions, ((RankedRegion){heats[i], outcomes[i].count, outcomes[i + 1].count}));
+            ran += outcomes[i].count;
+            room += share * outcomes[i + 1].count;
+        }
+    }
+    if (regions.count)
+        qsort(regions.items, regions.count, sizeof *regions.items, hottest_first);
+    for (size_t i = 0; i < regions.count && room > 0; room -= regions.items[i++].size)
+        found += regions.items[i].ran * fmin(1, room / regions.items[i].size);
+    arena_free(&arena);
+    return ran > 0 ? found / ran : NAN;
 }
 
 double calibration_error(const Score *score) {

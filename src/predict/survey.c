@@ -135,9 +135,12 @@ Survey survey_function(Arena *arena, const Function *function) {
     survey.dominated = NEW_ARRAY(arena, Contents, count);
     survey.split_depth = NEW_ARRAY(arena, uint32_t, count);
     survey.exit_count = NEW_ARRAY(arena, uint32_t, survey.loops.all.count);
+    survey.in_loop = NEW_ARRAY(arena, Contents, survey.loops.all.count);
     FOR_EACH_BLOCK (block, function) {
         const Block *parent = survey.dominators.parent[block->id];
         survey.own[block->id] = survey.dominated[block->id] = block_contents(&survey, block);
+        if (survey.loops.of_block[block->id])
+            add_contents(&survey.in_loop[survey.loops.of_block[block->id]->id], &survey.own[block->id]);
         if (parent)
             survey.split_depth[block->id] = survey.split_depth[parent->id] + follows_split(block, parent);
         for (uint32_t i = 0; i < block->last->exit.edge_count; i++)

@@ -31,6 +31,8 @@ typedef struct Survey {
     Contents *own, *dominated;
     uint32_t *split_depth; // branches and switches with a successor that dominates the block
     uint32_t *exit_count;  // by loop id
+    Contents *in_loop;     // likewise
+    const struct ModuleFacts *facts;
 } Survey;
 
 Survey survey_function(Arena *arena, const Function *function);

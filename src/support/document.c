@@ -10,8 +10,9 @@ cJSON *document_read(const char *path, const char *format, int version) {
     const char *found = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(document, "format"));
     if (!found || strcmp(found, format) != 0)
         fail("%s: expected an object with \"format\": \"%s\"", path, format);
-    if (cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(document, "version")) != version)
-        fail("%s: this hunch reads only \"version\": %d of %s", path, version, format);
+    double found_version = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(document, "version"));
+    if (!(found_version >= 1 && found_version <= version) || found_version != (int)found_version)
+        fail("%s: this hunch reads only \"version\": %s%d of %s", path, version > 1 ? "1 to " : "", version, format);
     return document;
 }
 

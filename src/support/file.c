@@ -64,6 +64,15 @@ static void remove_tree(int parent, const char *name) {
     unlinkat(parent, name, directory >= 0 ? AT_REMOVEDIR : 0);
 }
 
+void path_remove(const char *path) { remove_tree(AT_FDCWD, path); }
+
+const char *path_absolute(Arena *arena, const char *path) {
+    char *resolved = realpath(path, NULL);
+    const char *result = resolved ? arena_format(arena, "%s", resolved) : path;
+    free(resolved);
+    return result;
+}
+
 static void remove_leftovers(void) {
     if (leftovers.owner != getpid())
         return;

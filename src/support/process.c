@@ -20,17 +20,22 @@ static bool is_overridden(const Strings *additions, const char *variable) {
     return false;
 }
 
+char **process_environment(Arena *arena, const Strings *additions) {
+    Strings environment = {0};
+    for (size_t i = 0; i < additions->count; i++)
+        PUSH(arena, environment, additions->items[i]);
+    for (char **variable = environ; *variable; variable++)
+        if (!is_overridden(additions, *variable))
+            PUSH(arena, environment, *variable);
+    PUSH(arena, environment, NULL);
+    return (char **)environment.items;
+}
+
 int process_run(const Process *process) {
     Arena arena = {0};
     char **arguments = NEW_ARRAY(&arena, char *, process->arguments.count + 1);
     memcpy(arguments, process->arguments.items, process->arguments.count * sizeof *arguments);
-    Strings environment = {0};
-    for (size_t i = 0; i < process->environment.count; i++)
-        PUSH(&arena, environment, process->environment.items[i]);
-    for (char **variable = environ; *variable; variable++)
-        if (!is_overridden(&process->environment, *variable))
-            PUSH(&arena, environment, *variable);
-    PUSH(&arena, environment, NULL);
+    char **environment = process_environment(&arena, &process->environment);
 
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -41,7 +46,7 @@ int process_run(const Process *process) {
                                              stream ? O_WRONLY | O_CREAT | O_TRUNC : O_RDONLY, 0666);
     fflush(NULL);
     pid_t child;
-    int cause = posix_spawnp(&child, arguments[0], &actions, NULL, arguments, (char **)environment.items);
+    int cause = posix_spawnp(&child, arguments[0], &actions, NULL, arguments, environment);
     posix_spawn_file_actions_destroy(&actions);
     arena_free(&arena);
     if (cause)

@@ -1,5 +1,5 @@
 // Scores every predictor on the same executed branches.
-#include "hunch/train.h"
+#include "training.h"
 
 #include <math.h>
 #include <string.h>
@@ -222,6 +222,29 @@ static void tabulate_time(const Contest *contest, const char *models, Table *tab
     table_cell(table, "%.3f", 1000 * least / graphs);
 }
 
+static void tabulate_heat(const Contest *contest, const char *models, Table *table) {
+    Network network = heat_network_read(contest->arena, arena_format(contest->arena, "%s/%s", models, HEAT_FILE));
+    table_heading(table, "program|by branches|by the network|by the true counts");
+    for (const ProgramSamples *program = contest->corpus.items; program <= &LAST(contest->corpus); program++) {
+        Arena scratch = {0};
+        size_t count = program->regions.outcomes.count;
+        const EdgeOutcome *outcomes = program->regions.outcomes.items;
+        double *rankings[] = {NEW_ARRAY(&scratch, double, count), predict_heats(&scratch, &network, program),
+                              NEW_ARRAY(&scratch, double, count)};
+        for (size_t i = 0; i + 1 < count; i += 2) {
+            rankings[0][i] = outcomes[i].heuristic;
+            rankings[2][i] = outcomes[i].count / (outcomes[i + 1].count + 1e-9);
+        }
+        table_row(table);
+        table_cell(table, "%s", program->name);
+        for (size_t i = 0; i < COUNT_OF(rankings); i++) {
+            double share = score_heat(program, rankings[i], 0.1);
+            add_percentage(table, share, !isnan(share));
+        }
+        arena_free(&scratch);
+    }
+}
+
 Table evaluate_predictors(Arena *arena, const Evaluation *evaluation) {
     static void (*const VIEWS[])(const Contest *, Table *) = {tabulate_summary, tabulate_programs, tabulate_confidence,
                                                               tabulate_corpus};
@@ -231,6 +254,8 @@ Table evaluate_predictors(Arena *arena, const Evaluation *evaluation) {
         enter_all(&contest, evaluation->models, &evaluation->others, evaluation->guards);
     if (evaluation->view == VIEW_TIME)
         tabulate_time(&contest, evaluation->models, &table);
+    else if (evaluation->view == VIEW_HEAT)
+        tabulate_heat(&contest, evaluation->models, &table);
     else
         VIEWS[evaluation->view](&contest, &table);
     return table;

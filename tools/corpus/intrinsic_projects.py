@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import inputs
-import test_projects
+import library_workloads
 from recipe import DRIVERS, Program, Word, installed, words
 
 HERE = DRIVERS / "intrinsics"
@@ -17,7 +17,7 @@ def programs() -> Iterator[Program]:
         installed(f"/usr/include/{path}", package)
     workloads: list[tuple[str, Path, list[Word], list[str]]] = [
         ("xxh3", HERE / "xxh3.c", ["2000", inputs.prose()], []),
-        ("stb_image", test_projects.HERE / "stb_image.c", ["6", *test_projects.pictures("jpg", "fine.jpg")], []),
+        ("stb_image", library_workloads.HERE / "stb_image.c", ["6", *library_workloads.pictures("jpg", "fine.jpg")], []),
         ("cglm", HERE / "cglm.c", ["20000"], []),
         ("libdivide", HERE / "libdivide.c", ["6000"], []),
         ("random123", HERE / "random123.c", ["20000"], ["-maes"])]

@@ -13,8 +13,10 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 CACHE = Path(os.environ.get("HUNCH_CORPUS_CACHE", HERE.parents[1] / "build" / "corpus")).resolve()
 DRIVERS = HERE / "drivers"
-SPLITS = ("training", "validation", "test")
-PROJECTS: dict[str, list[str]] = {split: json.loads((HERE / "split.json").read_text())[split] for split in SPLITS}
+SPLIT = json.loads((HERE / "split.json").read_text())
+# Each member of an ensemble trains on all folds but one. Nothing is trained or tuned on the test projects.
+FOLDS: dict[str, list[str]] = {f"fold-{number}": projects for number, projects in enumerate(SPLIT["folds"])}
+PROJECTS: dict[str, list[str]] = {**FOLDS, "test": SPLIT["test"]}
 SYSTEM_COMPILER = os.environ.get("GCC_DRIVER", "gcc")
 
 Word = str | Path
@@ -22,13 +24,15 @@ Word = str | Path
 
 @dataclass(frozen=True)
 class Program:
+    """Some files of a library, with a driver of ours."""
+
     name: str
     project: str
     split: str
     sources: tuple[Path, ...]
     compile_flags: tuple[str, ...]
     link_flags: tuple[str, ...]
-    runs: tuple[tuple[str, ...], ...]  # the arguments of each run; a validation or test program has one
+    runs: tuple[tuple[str, ...], ...]  # the arguments of each run; the first is the one to time
     stdin: Path
     directory: Path
 
@@ -37,12 +41,35 @@ class Program:
         return self.runs[0]
 
 
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    commands: Sequence[Sequence[Word]]  # they run in the built tree, and the first is the one to time
+    stdin: Path = Path(os.devnull)
+    is_test_suite: bool = False  # some of its tests may fail
+
+
+@dataclass(frozen=True)
+class Application:
+    """A whole program, which its own build files build."""
+
+    name: str
+    prepare: Callable[[Path], object]  # unpacks and configures it in this directory
+    build: Sequence[Sequence[str]]  # {CC} and {CFLAGS} stand for the compiler and its flags
+    workloads: Callable[[], Sequence[Workload]]
+    is_benchmark: bool = False  # if so, the prepared directory may be copied
+
+    @property
+    def split(self) -> str:
+        return split_of(self.name)
+
+
 def words(items: Iterable[Word]) -> tuple[str, ...]:
     return tuple(str(item) for item in items)
 
 
 def split_of(project: str) -> str:
-    return next(split for split in SPLITS if project in PROJECTS[split])
+    return next(split for split in PROJECTS if project in PROJECTS[split])
 
 
 def program(
@@ -121,7 +148,6 @@ def binutils_tree() -> Path:
             directory,
             "--exclude=gold",
             "--exclude=gprofng",
-            "--exclude=*/gas/testsuite",
             "--exclude=*/ld/testsuite",
         ),
     )
@@ -129,8 +155,17 @@ def binutils_tree() -> Path:
 
 def gdb_tree() -> Path:
     archive = installed("/usr/src/gdb.tar.xz", "gdb-source")
-    parts = [
-        f"gdb/{part}"
-        for part in ("readline", "libdecnumber", "libbacktrace", "include", "install-sh", "config.guess", "config.sub")
-    ]
-    return cached("gdb", lambda directory: unpack(archive, directory, *parts))
+    return cached("gdb", lambda directory: unpack(archive, directory, "--exclude=gdb/gdb/[a-u]*", "--exclude=testsuite"))
+
+
+def linux_tree() -> Path:
+    """Without its copies of zstd and LZ4, on which nothing may be trained or tuned."""
+    archive = installed("/usr/src/linux-source-6.1.tar.xz", "linux-source-6.1")
+    parts = ["Makefile", "scripts", "tools", "include", "lib", "arch/x86", "arch/arm64/boot/dts", "kernel/bpf"]
+    return cached("linux", lambda directory: unpack(
+        archive, directory, "--exclude=lib/zstd", "--exclude=lib/lz4", "--wildcards",
+        *(f"linux-source-6.1/{part}" for part in parts), "*Kconfig*"))
+
+
+def copy_parts(tree: Path, directory: Path, *parts: Word) -> None:
+    run(["cp", "--archive", "--parents", *parts, directory], tree)

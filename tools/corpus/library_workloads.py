@@ -1,4 +1,4 @@
-"""The test programs. No model is trained on their projects."""
+"""Training programs from stb, Duktape, xxHash, QOI and jsmn. They serve as benchmarks too."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import inputs
 from recipe import DRIVERS, SYSTEM_COMPILER, Program, Word, cached, installed, program, run
 
-HERE = DRIVERS / "test"
+HERE = DRIVERS / "training"
 ICONS = ("devices/camera-web", "mimetypes/image-x-generic", "devices/audio-headphones")
 
 

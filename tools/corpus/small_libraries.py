@@ -1,4 +1,4 @@
-"""The validation programs. They choose checkpoints and settings, and no model is trained on their projects."""
+"""Training programs from zlib, libxcrypt, libdecnumber and uthash. They serve as benchmarks too."""
 
 import gzip
 import re
@@ -9,7 +9,7 @@ from pathlib import Path
 import inputs
 from recipe import DRIVERS, Program, Word, binutils_tree, cached, gdb_tree, installed, program
 
-HERE = DRIVERS / "validation"
+HERE = DRIVERS / "training"
 
 # Name: the function, its files, a setting, and how many passphrases to hash.
 PASSWORD_METHODS = {
