@@ -60,5 +60,5 @@ clean:
 	rm -rf $(BUILD)
 
 -include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d)
-# The branch models come first, because the heat model and then the inlining forests learn from their predictions.
+# The other models come before those for WCET, which learn from code that they have shaped.
 include tools/models/rules.mk $(filter-out tools/models/%,$(wildcard tools/*/rules.mk))

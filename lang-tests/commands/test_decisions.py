@@ -147,10 +147,10 @@ class RealCode(CommandTest):
 
     def test_libraries_print_what_gcc_s_builds_print(self):
         sys.path.insert(0, str(ROOT / "tools/corpus"))
-        import corpus
+        import library_workloads
 
         wanted = {"jpeg-decode", "truetype", "vorbis", "xxhash-bulk", "duktape-objects"}
-        programs = [program for program in corpus.programs("test") if program.name in wanted]
+        programs = [program for program in library_workloads.programs() if program.name in wanted]
         self.assertEqual(len(programs), len(wanted))
         for program in programs:
             outputs = []

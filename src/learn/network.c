@@ -74,6 +74,9 @@ static bool prepare_entry(Workspace *workspace, const Inputs *inputs, size_t fir
 // Each role of each option gets a row.
 static void add_words(Pass *pass, const Network *network, const Graph *graph) {
     Workspace *workspace = pass->workspace;
+    // Words are easily learned by heart. So half of the graphs train without them, and they learn at half the pace.
+    if (workspace->dropout > 0 && random_below(&workspace->random, 2))
+        return;
     for (uint32_t i = 0; network->word_count && i < graph->word_count; i++) {
         Entry word = graph->words[i];
         if (workspace->dropout > 0 && random_uniform(&workspace->random) < workspace->dropout)
@@ -83,7 +86,7 @@ static void add_words(Pass *pass, const Network *network, const Graph *graph) {
         if (row != SIZE_MAX)
             PUSH(&workspace->arena, workspace->words,
                  ((Entry){(uint32_t)((pass->option_count + word.row) * WORD_ROLE_COUNT + role), (uint32_t)row,
-                          word.value / (float)(1 - workspace->dropout)}));
+                          word.value / 2 / (float)(1 - workspace->dropout)}));
     }
 }
 

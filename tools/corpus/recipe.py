@@ -47,6 +47,7 @@ class Workload:
     commands: Sequence[Sequence[Word]]  # they run in the built tree, and the first is the one to time
     stdin: Path = Path(os.devnull)
     is_test_suite: bool = False  # some of its tests may fail
+    is_timed: bool = True  # if its application is a benchmark
 
 
 @dataclass(frozen=True)
@@ -155,7 +156,7 @@ def binutils_tree() -> Path:
 
 def gdb_tree() -> Path:
     archive = installed("/usr/src/gdb.tar.xz", "gdb-source")
-    return cached("gdb", lambda directory: unpack(archive, directory, "--exclude=gdb/gdb/[a-u]*", "--exclude=testsuite"))
+    return cached("gdb", lambda directory: unpack(archive, directory, "--exclude=gdb/gdb/[a-u]*"))
 
 
 def linux_tree() -> Path:

@@ -42,7 +42,7 @@ def ocaml_workloads() -> list[Workload]:
         Workload("ocaml-compiler", [[*compiler, tree / f"stdlib/{name}.ml"] for name in ("map", "list", "format", "hashtbl")]),
         Workload("ocaml-lex", [["runtime/ocamlrun", tree / "boot/ocamllex", "-o", "lexer.ml", tree / "parsing/lexer.mll"]]),
         Workload("ocaml-yacc", [["yacc/ocamlyacc", "-v", "-b", "parser", tree / f"{grammar}.mly"]
-                                for grammar in ("lex/parser", "debugger/debugger_parser", "ocamltest/tsl_parser")]),
+                                for grammar in ("lex/parser", "debugger/debugger_parser", "ocamltest/tsl_parser")], is_timed=False),
     ]
 
 
@@ -166,7 +166,7 @@ def x_workloads() -> list[Workload]:
 
 # ---- BlueZ's protocols
 
-BLUEZ_TESTS = [f"unit/test-{name}" for name in ("avctp avdtp avrcp crc ecc eir gobex-header gobex-packet gobex-apparam hfp lib "
+BLUEZ_TESTS = [f"unit/test-{name}" for name in ("avctp avdtp avrcp crc ecc eir gatt gattrib hog hfp lib "
                                                 "queue ringbuf sdp textfile uuid").split()]
 
 
@@ -201,5 +201,5 @@ APPLICATIONS = [
     Application("linux-lib", prepare_radix_tree, [[
         "make", "-C", "tools/testing/radix-tree", "CC={CC}", "CFLAGS={CFLAGS} -I. -I../../include -D_LGPL_SOURCE", "LDFLAGS={CFLAGS}",
         "generated/map-shift.h", "generated/bit-length.h", "xarray"]],
-        lambda: [Workload("xarray", [["tools/testing/radix-tree/xarray"]], is_test_suite=True)], True),
+        lambda: [Workload("xarray", [["tools/testing/radix-tree/xarray"]], is_test_suite=True, is_timed=False)], True),
 ]

@@ -1,7 +1,5 @@
-#!/usr/bin/env python3
 """Turns the profiles that count.py left into labelled samples, a directory for each fold and one for the test applications."""
 
-import argparse
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -55,14 +53,6 @@ class Labeller:
     def label_branches(self) -> None:
         self.label("branches", lambda _: ["--only=branches", "--predict=backend"])
 
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--hunch", type=Path, required=True)
-    parser.add_argument("--work", type=Path, required=True)
-    options = parser.parse_args()
-    Labeller(options.hunch.resolve(), options.work.resolve()).label_branches()
-
-
-if __name__ == "__main__":
-    main()
+    def models_for(self, profile: Path, folds: Path, whole: Path) -> str:
+        """Each fold is seen by the models that never trained on it, as a user's program will be."""
+        return f"--models={whole if profile.parent.name == 'test' else folds / profile.parent.name}"

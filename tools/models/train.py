@@ -1,8 +1,12 @@
 #!/usr/bin/env python3
-"""Trains the three branch models from labelled samples, and writes each with its card."""
+"""Trains the branch models, the heat network and the inlining forests from count.py's profiles, and writes their cards.
+
+Each learns from what the earlier ones predict. What is finished stays in the work directory, so an interrupted run resumes.
+"""
 
 import argparse
 import csv
+import json
 import shutil
 import subprocess
 import sys
@@ -10,132 +14,123 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "corpus"))
-from recipe import PROJECTS, Word, words
+import sizes
+from label import Labeller
+from recipe import FOLDS, PROJECTS, Word, words
 
-# The groups that are ours, and not GraalSP's.
-C_FEATURES = "test,constant,value,trips,callee,return,heuristic,switch,context"
-
-
-@dataclass(frozen=True)
-class Recipe:
-    file: str
-    predictor: str
-    purpose: str
-    arguments: tuple[str, ...]
-
-
-RECIPES = [
-    Recipe(
-        "branch-parse.safetensors", "gnn-parse", "The graph network that predicts branches before inlining.", ("parse",)
-    ),
-    Recipe(
-        "branch-context.safetensors",
-        "gnn",
-        "The graph network that corrects the parse network's predictions in functions that hold inlined branches.",
-        ("context", "--parse=SEED/branch-parse.safetensors", "--members=2", "--epochs=4", "--weight-power=1"),
-    ),
-    Recipe(
-        "branch-trees.json",
-        "trees",
-        "The baseline of `--predict=trees`: boosted trees on features like GraalSP's.",
-        ("trees", f"--without={C_FEATURES}"),
-    ),
-]
+PARSE = ["parse", "--epochs=5", "--weight-decay=0.5"]
+CONTEXT = ["context", "--epochs=3", "--weight-decay=0.5", "--weight-power=1", "--width=8", "--word-width=0"]
+HEAT = ["heat", "--epochs=6", "--weight-decay=0.5", "--weight-power=1", "--width=8"]
+# The baseline leaves out the groups that are ours, and not GraalSP's.
+TREES = ["trees", "--trees=100", "--weight-power=1",
+         "--without=test,constant,value,trips,callee,return,heuristic,switch,context,facts,summary,loop,chain"]
+# A few sites give most of the speed. Large leaves each hold some, so that they vote by the mean gain, not the usual one.
+FOREST_SHAPES: dict[str, list[str]] = {"speed": ["--depth=6", "--leaf=150"], "size": []}
+PURPOSES = {
+    "branch-parse.safetensors": "The graph network that predicts branches before inlining.",
+    "branch-context.safetensors": "The graph network that corrects the parse network in functions that hold inlined branches.",
+    "branch-trees.json": "The baseline of `--predict=trees`: boosted trees on features like GraalSP's.",
+    "heat.safetensors": "The graph network that predicts each region's share of the run.",
+    "inline-speed.json": "The forest that decides call sites at `-O2` and `-O3`.",
+    "inline-size.json": "The forest that decides call sites at `-Os` and in cold functions.",
+}
 
 
 @dataclass(frozen=True)
 class Workshop:
-    """A directory that has samples in training/, validation/ and test/, and that keeps what is trained from them."""
-
     hunch: Path
-    directory: Path
-    models: Path
+    work: Path
     seed: int
 
+    @property
+    def models(self) -> Path:
+        """Has this seed's models, and in fold-N/ those that left that fold out."""
+        return self.work / f"seed-{self.seed}"
+
     def run(self, *arguments: Word) -> str:
-        result = subprocess.run(words([self.hunch, *arguments]), cwd=self.directory, stdout=subprocess.PIPE, text=True)
+        result = subprocess.run(words([self.hunch, *arguments]), cwd=self.work, stdout=subprocess.PIPE, text=True)
         if result.returncode:
             sys.exit(result.returncode)
         return result.stdout
 
-    def train(self, file: str, arguments: Sequence[Word], samples: Sequence[Word] = ("training",)) -> Path:
-        """Trains a model, unless it is there from the same command. Its log has the command and what that printed."""
-        place = f"seed-{self.seed}"
-        command = [
-            "train",
-            *(str(word).replace("SEED", place) for word in arguments),
-            *words(samples),
-            "--validate=validation",
-            "--held-out=test",
-            f"--seed={self.seed}",
-            "-o",
-            f"{place}/{file}",
-        ]
-        model = self.directory / place / file
-        log, heading = model.with_suffix(".log"), f"$ hunch {' '.join(command)}\n"
+    def make(self, file: str, *command: Word) -> str:
+        """Makes a model, unless it is there from the same command. Returns that command and what it printed."""
+        log = self.models / f"{file}.log"
+        command = (*command, "-o", f"{self.models.name}/{file}")
+        heading = f"$ hunch {' '.join(words(command))}\n"
         if not (log.exists() and log.read_text().startswith(heading)):
-            print(f"training {model.name}", file=sys.stderr, flush=True)
-            model.parent.mkdir(exist_ok=True)
+            print(f"training {file}", file=sys.stderr, flush=True)
+            log.parent.mkdir(parents=True, exist_ok=True)
             log.write_text(heading + self.run(*command))
-        return model
+        return log.read_text()
+
+    def train(self, file: str, arguments: Sequence[str], samples: str = "branches") -> str:
+        return self.make(file, "train", *arguments, *(f"--fold={samples}/{fold}" for fold in FOLDS), "--quiet", f"--seed={self.seed}",
+                         f"--fold-models={(self.models / file).parent.relative_to(self.work)}")
 
     def evaluate(self, *arguments: Word) -> list[dict[str, str]]:
-        return list(
-            csv.DictReader(self.run("eval", f"--models={self.models}", "--format=csv", *arguments).splitlines())
-        )
+        return list(csv.DictReader(self.run("eval", f"--models={self.models}", "--format=csv", *arguments).splitlines()))
 
+    def label_with_models(self, kind: str, wants_sites: bool) -> str:
+        labeller, directory = Labeller(self.hunch, self.work), f"{self.models.name}/{kind}"
 
-def open_workshop(description: str | None) -> Workshop:
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--hunch", type=Path, required=True)
-    parser.add_argument("--work", type=Path, required=True, help="where label.py put the samples")
-    parser.add_argument("--models", type=Path, required=True)
-    parser.add_argument("--seed", type=int, default=1)
-    options = parser.parse_args()
-    return Workshop(options.hunch.resolve(), options.work.resolve(), options.models.resolve(), options.seed)
+        def options(profile: Path) -> list[str]:
+            sites = self.work / directory / profile.parent.name / f"{profile.stem}.sites"
+            return ["--only=heat", labeller.models_for(profile, self.models, self.models), *[f"--sites={sites}"] * wants_sites]
 
+        labeller.label(directory, options, joined=not wants_sites)
+        return directory
 
-def card(workshop: Workshop, recipe: Recipe, model: Path) -> str:
-    log = [line for line in model.with_suffix(".log").read_text().splitlines() if not line.startswith("time:")]
-    score = next(row for row in workshop.evaluate("validation") if row["predictor"] == recipe.predictor)
-    return "\n".join(
-        [
-            f"# {recipe.file}",
-            "",
-            recipe.purpose,
-            "",
-            "| | |",
-            "|---|---|",
-            f"| Trained on | {', '.join(PROJECTS['training'])} |",
-            f"| Tuned on | {', '.join(PROJECTS['validation'])} |",
+    def train_networks(self) -> None:
+        Labeller(self.hunch, self.work).label_branches()
+        self.train("branch-parse.safetensors", PARSE)
+        self.train("branch-context.safetensors", CONTEXT)
+        self.train("heat.safetensors", HEAT, self.label_with_models("regions", False))
+
+    def train_trees(self) -> None:
+        self.make("branch-trees.json", "train", *TREES, *(f"branches/{fold}" for fold in FOLDS), f"--seed={self.seed}")
+
+    def train_forests(self) -> None:
+        directory = self.work / self.label_with_models("sites", True)
+        labels = {"speed": [site for path in sorted(directory.glob("fold-*/*.sites")) for site in json.loads(path.read_text())["sites"]],
+                  "size": sizes.label_sites(self.hunch, self.work, self.models)}
+        for objective, sites in labels.items():
+            (self.models / f"{objective}.labels").write_text(json.dumps({"format": "hunch-inline-labels", "version": 2, "sites": sites}))
+            self.make(f"inline-{objective}.json", "forest", f"{self.models.name}/{objective}.labels", *FOREST_SHAPES[objective])
+
+    def card(self, file: str) -> str:
+        log = (self.models / f"{file}.log").read_text().splitlines()
+        table = [line for line in log if line.startswith("|")]
+        return "\n".join([
+            f"# {file}", "", PURPOSES[file], "", "| | |", "|---|---|",
+            *(f"| Trained on, {fold} | {', '.join(projects)} |" for fold, projects in FOLDS.items()),
             f"| Never trained or tuned on | {', '.join(PROJECTS['test'])} |",
-            "| Labels | Branch counts from runs of the programs in `tools/corpus` |",
-            f"| Made by | `make branch-models SEED={workshop.seed}` |",
-            *(
-                f"| Validation {name} | {score[name]} |"
-                for name in ("miss rate", "probability error", "calibration error")
-            ),
-            "",
-            "```",
-            *log,
-            "```",
-            "",
-            "Validation scores flatter a model, since those programs chose it. The test scores, the model's limits and the",
-            "credits are in [docs/prediction.md](../docs/prediction.md).",
-            "",
-        ]
-    )
+            f"| Made by | `make models SEED={self.seed}` |", "", "```",
+            *(line for line in log if line and not line.startswith(("time:", "|"))), "```", "", *table, *[""] * bool(table),
+            "These scores chose the model's settings, and so flatter it. The method is in",
+            "[docs/training.md](../docs/training.md), which leads to the test scores.", ""])
+
+
+def make_parser(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--hunch", type=lambda path: Path(path).resolve(), required=True)
+    parser.add_argument("--work", type=lambda path: Path(path).resolve(), required=True, help="where count.py put the profiles")
+    return parser
 
 
 def main() -> None:
-    workshop = open_workshop(__doc__)
-    trained = [workshop.train(recipe.file, recipe.arguments) for recipe in RECIPES]
-    workshop.models.mkdir(exist_ok=True)
-    for model in trained:
-        shutil.copyfile(model, workshop.models / f".{model.name}").replace(workshop.models / model.name)
-    for recipe, model in zip(RECIPES, trained):
-        (workshop.models / model.name).with_suffix(".md").write_text(card(workshop, recipe, model))
+    parser = make_parser(__doc__)
+    parser.add_argument("--models", type=Path, required=True)
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    workshop = Workshop(options.hunch, options.work, options.seed)
+    workshop.train_networks()
+    workshop.train_forests()
+    workshop.train_trees()
+    options.models.mkdir(exist_ok=True)
+    for file in PURPOSES:
+        shutil.copyfile(workshop.models / file, options.models / f".{file}").replace(options.models / file)
+        (options.models / file).with_suffix(".md").write_text(workshop.card(file))
 
 
 if __name__ == "__main__":

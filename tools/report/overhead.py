@@ -12,6 +12,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "tools/corpus"))
 import corpus  # noqa: E402
+import library_workloads  # noqa: E402
 
 
 def measure(hunch: Path, budget: str, program: corpus.Program) -> list[float]:
@@ -32,7 +33,7 @@ def main() -> None:
     parser.add_argument("--budget", default="4", help="seconds of timing for each program")
     parser.add_argument("names", nargs="*", help="programs of the test split (default: all)")
     options = parser.parse_args()
-    programs = {program.name: program for program in corpus.programs("test")}
+    programs = {program.name: program for program in library_workloads.programs()}
     if unknown := set(options.names) - set(programs):
         parser.error(f"unknown program {min(unknown)}; the choices are: {' '.join(programs)}")
     estimates = []

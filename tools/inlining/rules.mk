@@ -1,4 +1,0 @@
-.PHONY: inlining-models
-models: inlining-models
-inlining-models: all
-	$(PYTHON) tools/inlining/label.py --hunch $(BUILD)/hunch
