@@ -21,6 +21,7 @@ void inline_call(Instruction *call);
 // ---- Its kin: copies for constant arguments (specialise.c), early exits (split.c) and recursion (recursion.c)
 
 void specialise_module(Module *module, HeatOptions heat);
+void guess_targets(Module *module, HeatOptions heat); // of indirect calls (targets.c)
 void split_module(Module *module);
 void inline_recursion(Module *module, int level);
 

@@ -155,6 +155,7 @@ typedef struct Passing {
     IrType type;
     uint32_t size, alignment;
     PassingClass classes[2];
+    bool is_restrict; // of a function's own pointer parameter
 } Passing;
 
 Passing ir_classify_scalar(IrType type); // as if it were a struct with that one member
@@ -220,6 +221,7 @@ static inline bool ir_is_asm_output(const AsmOperand *operand) {
 
 // Accesses may overlap if either is ALIAS_ANY, or if their types agree up to sign and their member tags do not differ.
 enum { ALIAS_ANY = 0, ALIAS_BY_TYPE = 1, ALIAS_FIRST_MEMBER_TAG = 2 };
+enum { ALIAS_FIRST_RESTRICT_TAG = ALIAS_FIRST_MEMBER_TAG + (1 << 16) }; // these hold only from one asm to the next
 
 struct Instruction {
     Opcode opcode;

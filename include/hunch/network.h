@@ -108,7 +108,8 @@ typedef struct Network {
     size_t parameter_count;
     float *parameters;
     uint32_t word_count;
-    uint32_t *words; // their keys, sorted
+    uint32_t *words;         // their keys, sorted
+    uint32_t prior_discount; // the percentage that is taken off a graph's priors before its logits are added
 } Network;
 
 // Has random parameters, and takes every feature as it is. Only the schema and dense_count of the inputs are read.
@@ -154,6 +155,7 @@ void network_fit_inputs(Network *network, const Graphs *graphs);
 // epoch if there are no validation graphs.
 TrainingResult network_train(Network *network, const Graphs *training, const Graphs *validation,
                              TrainingOptions options);
+void network_scale_logits(Network *network, double factor);
 // Divides the logits by the temperature that gives the least loss on these graphs, and returns it.
 double network_calibrate(Network *network, const Graphs *graphs);
 

@@ -18,6 +18,11 @@ void order_addresses(Function *function);
 void join_range_tests(Function *function);
 void join_stores(Function *function);
 void bypass_tables(Function *function);
+void find_read_only_variables(Module *module);
+void hoist_calls(Function *function);
+// The first says whether the second would do anything, which inlining the function would prevent.
+bool gains_from_restrict(const Function *function);
+void use_restrict(Function *function);
 // Tests a switch's likeliest case first, since GCC takes no probabilities for a switch.
 void peel_switches(Function *function);
 // Copies small local structs member by member, and cleans up after that.

@@ -36,6 +36,8 @@
     X(SPECIALISE_SHARE, "specialise-share", 0.03, 100, "share", "and the share of its size that they may add") \
     X(SPECIALISE_WORTH, "specialise-worth", 0.05, 100, "ratio", "each 1% of size must save this many % of the run") \
     X(SPECIALISE_GAIN, "specialise-gain", 0.03, 1, "share", "what a copy must save of the callee's own cycles") \
+    X(TARGET_SIZE, "target-size", 40, 1e6, "instructions", "the largest function that an indirect call is guessed to reach") \
+    X(TARGET_HEAT, "target-heat", 0.3, 1e6, "ratio", "and how hot the call must be, beside the module's average instruction") \
     X(SPLIT_HEAD, "split-head", 30, 1e6, "instructions", "the largest early exit that is split off") \
     X(SPLIT_REST, "split-rest", 25, 1e6, "instructions", "the smallest rest that is worth a function") \
     X(SPLIT_PROBABILITY, "split-probability", 0.5, 1, "share", "the rest must be less likely than this") \
@@ -62,6 +64,7 @@
     X(IDIOM_SIZE, "idiom-size", 6, 1e6, "instructions", "so small a loop is left free to become a memset or a memcpy") \
     X(MEASURED_SAVING, "measured-saving", 0.002, 1, "share", "a loop that saves this much of a measured run may go over the budget") \
     X(COLD_SHARE, "cold-share", 1e-4, 1, "share", "a function that takes less of a measured run is optimized for size") \
+    X(COLD_HEAT, "cold-heat", 0.0, 100, "ratio", "so is one whose every region is predicted cooler than this") \
     X(HUGE_FUNCTION, "huge-function", 60000, 4e9, "values", "GCC does not optimize a larger function: it would take more than linear time") \
     X(DIVIDED_MODULE, "divided-module", 12000, 4e9, "instructions", "GCC sees less across partitions, but a larger module gains compile time from two") \
     X(COPY_MEMBERS, "copy-members", 12, 64, "members", "a struct with more is copied whole") \

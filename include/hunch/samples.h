@@ -154,6 +154,7 @@ typedef struct Labelling {
     const Corpus *held_out; // functions shaped like one of these are left out
     double test_discount;   // the share of its weight that a test suite loses
     double disagreement;    // after inlining: how much more a branch weighs if it differs wholly from its other copies
+    double prior_discount;  // the share that is taken off the priors
 } Labelling;
 
 // The graphs with their targets, keeping only the choices that ran. Counts the near-duplicates that it leaves out.

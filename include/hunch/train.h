@@ -39,6 +39,8 @@ typedef struct TrainingJob {
     uint32_t fold_count;
     const char *fold_models; // a directory, which gets the members that left out each fold; or NULL
     double test_discount, disagreement;
+    uint32_t fresh_share;  // the context network predicts afresh, and has this percentage of the say; 0 corrects
+    double prior_discount; // while it trains
 } TrainingJob;
 
 bool is_feature_group(const char *group);

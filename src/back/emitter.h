@@ -170,6 +170,12 @@ void emit_va_start(Emitter *emitter, gcc_jit_rvalue *list);
 gcc_jit_rvalue *aggregate_value(Emitter *emitter, Passing passing, gcc_jit_rvalue *address);
 gcc_jit_rvalue *emit_call(Emitter *emitter, const Instruction *call);
 
+// ---- overflow.c
+
+const Instruction **find_overflow_tests(Arena *arena, const Emitter *emitter); // by the id of the wide operation
+void emit_checked_operation(Emitter *emitter,
+                            const Instruction *test); // gives values to the test and the narrow result
+
 // ---- selections.c
 
 // An optimization barrier: which of GCC's passes cannot see where a value comes from.

@@ -14,6 +14,7 @@ typedef struct Body {
         *phi_inputs; // each predecessor sets this, and the phi's block copies it, so no edge needs splitting
     bool *is_deferred;
     const Barrier *barriers;
+    const Instruction **overflow_tests;
     uint32_t *next_input; // by block id: predecessors come in the order in which they are emitted
     Dominators dominators;
     Loops loops;
@@ -274,6 +275,10 @@ static void emit_block(Body *body, const Block *block) {
             emit_ending(body, instruction);
             return;
         }
+        if (emitter->values[instruction->id]) // it came with a checked operation
+            continue;
+        if (body->overflow_tests[instruction->id])
+            emit_checked_operation(emitter, body->overflow_tests[instruction->id]);
         gcc_jit_rvalue *value = emitter->values[instruction->id] = emit_instruction(body, instruction);
         if (!value || (body->is_deferred[instruction->id] && !body->barriers[instruction->id]) ||
             instruction->opcode == OP_SLOT || instruction->opcode == OP_PARAMETER)
@@ -316,6 +321,7 @@ void emit_function(Emitter *emitter, const Function *function) {
     body.loops = find_loops(arena, function, &body.dominators);
     choose_deferred(&body, function);
     body.barriers = choose_barriers(arena, emitter, &body.loops);
+    body.overflow_tests = find_overflow_tests(arena, emitter);
     emitter->shared_slots = share_slots(arena, emitter);
     if (!emitter->is_optimizing)
         find_slot_types(&body, function);

@@ -57,7 +57,8 @@ static void declare_definition(Emitter *emitter, const Function *function) {
         PUSH(&emitter->arena, parameters, new_parameter(emitter, emitter->types[IR_V128], parameters.count));
     if (calls_va_start(function)) // a struct that travels on the stack, and so marks where the rest begins
         PUSH(&emitter->arena, parameters,
-             new_parameter(emitter, passing_type(emitter, (Passing){IR_PTR, 24, 8, {CLASS_MEMORY}}), parameters.count));
+             new_parameter(emitter, passing_type(emitter, (Passing){IR_PTR, 24, 8, .classes = {CLASS_MEMORY}}),
+                           parameters.count));
     bool is_private = symbol->linkage == LINKAGE_INTERNAL && !emitter->plan->is_shared[symbol->id] &&
                       !is_opaque(emitter->plan, symbol);
     emitter->symbols[symbol->id].definition = gcc_jit_context_new_function(

@@ -37,6 +37,7 @@ static const char HELP[] =
     "  --paper                the paper's features, layers and loss, with no dropout or calibration\n"
     "  --members N            train this many networks, and join them into one that gives their mean\n"
     "  --word-width N         of a word's embedding; 0 reads no words\n"
+    "  --fresh PERCENT        for context: it predicts afresh and has this much of the say; 0 trains a correction\n"
     "  --disagreement X       for context: the extra weight of a copy that differs wholly from the other copies\n"
     "  --layers N, --width N, --directed 0|1, --residual 0|1, --graph-norm 0|1, --calibrate 0|1\n"
     "  --trees N, --depth N   for the boosted trees\n"
@@ -68,6 +69,7 @@ static void take_settings(CommandLine *line, TrainingJob *job, bool continues) {
     if (job->fold_count && (job->fold_count < 2 || job->member_count % job->fold_count))
         fail_usage("there must be two folds or more, and the same number of --members for each");
     job->test_discount = 1 - line_take_number(line, "--test-weight", 0.5, 0, 1);
+    job->fresh_share = (uint32_t)line_take_number(line, "--fresh", 0, 0, 100);
     job->disagreement = line_take_number(line, "--disagreement", 0, 0, 1000);
     if (job->member_count * MAXIMUM(job->shape.width, job->shape.word_width) > WIDTH_LIMIT)
         fail_usage("--members times --width must be at most %d", WIDTH_LIMIT);

@@ -66,7 +66,7 @@ Passing classify_type(const Type *type) {
     if (!is_record(type) || !size_of(type))
         return (Passing){.type = type->machine};
     // A typedef's alignment does not count at a call.
-    Passing passing = {IR_PTR, (uint32_t)size_of(type), type->record->alignment, {CLASS_NONE, CLASS_NONE}};
+    Passing passing = {IR_PTR, (uint32_t)size_of(type), type->record->alignment, .classes = {CLASS_NONE, CLASS_NONE}};
     PassingClass *classes = passing.classes;
     if (size_of(type) > LARGEST_IN_REGISTERS && is_one_vector(type, size_of(type))) {
         classes[0] = CLASS_VECTOR;

@@ -247,6 +247,8 @@ static void start_function(Lowering *lowering, Symbol *symbol) {
     for (size_t i = 0; i < count; i++) {
         Entity *parameter = body->parameters.items[i];
         Instruction *value = size_of(passed[i]) ? emit_parameter(lowering, index++) : NULL;
+        if (is_pointer(parameter->type) && (parameter->type->qualifiers & QUALIFIER_RESTRICT))
+            lowering->function->signature.parameters[value->index].is_restrict = true;
         if (is_record(passed[i]))
             parameter->address = value;
         else

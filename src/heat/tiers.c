@@ -14,8 +14,14 @@ static Budget budget_at(int level) {
 
 static void choose_tier(Function *function, const ModuleHeat *heat) {
     double share = heat->functions[function->symbol->id].time / heat->time;
+    const FunctionHeat *own = &heat->functions[function->symbol->id];
+    double hottest = 0;
+    for (size_t id = 0; id <= own->loops.all.count; id++)
+        hottest = MAXIMUM(hottest, own->regions[id].heat);
     bool is_cold = (function->symbol->flags & SYMBOL_COLD) ||
-                   (function->has_entry_count && share < real_parameter(PARAM_COLD_SHARE));
+                   (function->has_entry_count
+                        ? share < real_parameter(PARAM_COLD_SHARE)
+                        : hottest < real_parameter(PARAM_COLD_HEAT) && !(function->symbol->flags & SYMBOL_HOT));
     remark_on_function(function, is_cold ? REMARK_PASSED : REMARK_ANALYSIS, "heat",
                        is_cold ? "cold function" : "share of the run", "'%s' is %sexpected to take %.3g%% of the run",
                        function->symbol->name, is_cold ? "optimized for size: it is " : "", 100 * share);

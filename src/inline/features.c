@@ -1,5 +1,6 @@
 // The features of a call site. They come from the IR and the predicted frequencies alone.
 #include "features.h"
+#include "hunch/opt.h"
 
 #include <cjson/cJSON.h>
 #include <math.h>
@@ -80,7 +81,8 @@ const Summary *summary_of(Survey *survey, const Function *function) {
                          (uint32_t)function->blocks.count,
                          (uint32_t)view.loops.all.count,
                          .peak_registers = view.pressure.peak[REGISTER_GENERAL],
-                         .savings = find_savings(&survey->arena, &view)};
+                         .savings = find_savings(&survey->arena, &view),
+                         .needs_restrict = gains_from_restrict(function)};
     FOR_EACH_BLOCK (block, function)
         FOR_EACH_INSTRUCTION (instruction, block)
             summarize_instruction(summary, instruction, view.frequencies[block->id]);

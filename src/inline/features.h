@@ -34,6 +34,7 @@ typedef struct Summary {
     double cycles; // expected for one call
     Savings savings;
     uint32_t depth; // of the calls that have been inlined into it
+    bool needs_restrict;
 } Summary;
 
 // Arrays go by symbol id.

@@ -113,6 +113,18 @@ static const char *find_limit(const Inliner *inliner, const CallerView *caller, 
     return summary->stack_bytes && inliner->frame + summary->stack_bytes > most ? "stack frame too large" : NULL;
 }
 
+// GCC can tell variables apart by itself.
+static bool hides_overlap(const Instruction *call) {
+    for (uint32_t i = 1; i <= call->signature->count; i++) {
+        const Instruction *base = call->operands[i];
+        for (int step = 0; step < 4 && base->opcode == OP_ELEMENT; step++)
+            base = base->operands[0];
+        if (base->type == IR_PTR && base->opcode != OP_ADDRESS && base->opcode != OP_SLOT)
+            return true;
+    }
+    return false;
+}
+
 static Decision decide(Inliner *inliner, const CallerView *caller, const Instruction *call) {
     const InlineOptions *options = inliner->options;
     const Symbol *callee = ir_direct_callee(call);
@@ -127,6 +139,8 @@ static Decision decide(Inliner *inliner, const CallerView *caller, const Instruc
         return (Decision){false, "inlining is off", ""};
     if ((obstacle = find_limit(inliner, caller, callee, summary)))
         return (Decision){false, obstacle, ""};
+    if (options->policy == INLINE_FOREST && summary->needs_restrict && !options->for_size && hides_overlap(call))
+        return (Decision){false, "restrict would be lost", ""};
     if (options->policy == INLINE_FOREST)
         return ask_forest(inliner, caller, call);
     if (options->policy == INLINE_RANDOM)

@@ -53,8 +53,10 @@ static bool may_alias(uint32_t left, uint32_t right) {
 }
 
 void check_alias_class(Machine *machine, const Instruction *access, Value pointer) {
-    Object *object =
-        access->memory.alias != ALIAS_ANY && !access->memory.is_unaligned ? object_of(machine, pointer) : NULL;
+    Object *object = access->memory.alias != ALIAS_ANY && access->memory.alias < ALIAS_FIRST_RESTRICT_TAG &&
+                             !access->memory.is_unaligned
+                         ? object_of(machine, pointer)
+                         : NULL;
     if (!object || (access->opcode == OP_LOAD && !object->classes))
         return;
     if (!object->classes && !(object->classes = calloc(object->size, sizeof *object->classes)))

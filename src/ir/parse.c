@@ -190,8 +190,10 @@ static IrType read_type(Reader *reader) {
 }
 
 static Passing read_passing(Reader *reader) {
-    if (!accept(reader, "{"))
-        return (Passing){.type = read_type(reader)};
+    if (!accept(reader, "{")) {
+        IrType type = read_type(reader);
+        return (Passing){type, .is_restrict = type == IR_PTR && accept(reader, "restrict")};
+    }
     Passing passing = {.type = IR_PTR, .size = (uint32_t)read_integer(reader, 1, INT32_MAX)};
     passing.alignment = read_alignment(reader);
     for (int i = 0; i < 2; i++)

@@ -204,6 +204,8 @@ static const Context *read_context_number(const Reader *reader, const cJSON *own
 }
 
 static Passing read_passing(const Reader *reader, const cJSON *item) {
+    if (cJSON_IsString(item) && !strcmp(item->valuestring, "ptr restrict"))
+        return (Passing){IR_PTR, .is_restrict = true};
     if (!cJSON_IsObject(item))
         return (Passing){.type = read_type(reader, item)};
     check_members(reader, item, "a struct passed by value", "size alignment classes");

@@ -43,7 +43,7 @@ static void print_passing(Passing passing, Text *output) {
         text_format(output, "{%u %u %s %s}", passing.size, passing.alignment, CLASS_WORDS[passing.classes[0]],
                     CLASS_WORDS[passing.classes[1]]);
     else
-        text_add(output, ir_type_name(passing.type));
+        text_format(output, "%s%s", ir_type_name(passing.type), passing.is_restrict ? " restrict" : "");
 }
 
 static void print_signature(const Signature *signature, Text *output) {

@@ -94,7 +94,7 @@ static cJSON *operand(Arena *scratch, const Instruction *value) {
 
 static cJSON *passing(Passing value) {
     if (!value.size)
-        return cJSON_CreateString(ir_type_name(value.type));
+        return cJSON_CreateString(value.is_restrict ? "ptr restrict" : ir_type_name(value.type));
     cJSON *object = cJSON_CreateObject();
     add_integer(object, "size", value.size);
     add_integer(object, "alignment", value.alignment);

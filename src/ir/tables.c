@@ -36,5 +36,5 @@ Passing ir_classify_scalar(IrType type) {
                         : ir_is_vector(type) && size > 8      ? CLASS_VECTOR
                         : ir_is_float(type) || type == IR_V64 ? CLASS_SSE
                                                               : CLASS_INTEGER;
-    return (Passing){type, size, size, {kind, kind == CLASS_INTEGER && size == 16 ? kind : CLASS_NONE}};
+    return (Passing){type, size, size, .classes = {kind, kind == CLASS_INTEGER && size == 16 ? kind : CLASS_NONE}};
 }

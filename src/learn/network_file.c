@@ -135,6 +135,7 @@ void network_write(const Network *network, const char *path) {
     put_number(&file, "residual", network->shape.is_residual);
     put_number(&file, "graph_norm", network->shape.has_graph_norm);
     put_number(&file, "scores_both_ways", network->shape.scores_both_ways);
+    put_number(&file, "prior_discount", network->prior_discount);
     put_number(&file, "word_width", network->shape.word_width);
     PUSH(&arena, file.tensors, ((Tensor){"words.0.keys", TENSOR_U32, network->word_count, 1, network->words}));
     tensors_put_schema(&file, "vertex_features", network->vertex.schema);
@@ -171,6 +172,7 @@ Network network_parse(Arena *arena, const char *path, const char *bytes, size_t 
 
     Tensor words = read_words(&file, &shape);
     Network network = empty_network(arena, shape, vertex, option, words);
+    network.prior_discount = file.found_version > 1 ? get_number(&file, "prior_discount", 0, 100) : 0;
     TensorFile wanted = {.arena = arena};
     list_all_tensors(&network, &wanted);
     for (size_t i = 0; i < wanted.tensors.count; i++) {

@@ -83,6 +83,13 @@ static double mean_loss(const Graphs *graphs, const float *logits, double temper
     return loss / weight;
 }
 
+void network_scale_logits(Network *network, double factor) {
+    Weights weights = lay_out_weights(network, network->parameters, NULL);
+    for (size_t i = 0; i < network->shape.width; i++)
+        weights.head[HEAD_DEPTH - 1].data[i] *= (float)factor;
+    weights.head_bias[HEAD_DEPTH - 1].data[0] *= (float)factor;
+}
+
 double network_calibrate(Network *network, const Graphs *graphs) {
     Arena arena = {0};
     const float *logits = predict_all(&arena, network, graphs);
@@ -94,10 +101,7 @@ double network_calibrate(Network *network, const Graphs *graphs) {
         else
             low += third;
     }
-    Weights weights = lay_out_weights(network, network->parameters, NULL);
-    for (size_t i = 0; i < network->shape.width; i++)
-        weights.head[HEAD_DEPTH - 1].data[i] /= (float)low;
-    weights.head_bias[HEAD_DEPTH - 1].data[0] /= (float)low;
+    network_scale_logits(network, 1 / low);
     arena_free(&arena);
     return low;
 }

@@ -43,6 +43,7 @@ static void run_counters(Module *module, const Options *options) {
 static void run_specialise(Module *module, const Options *options) {
     specialise_module(module, options->inlining.heat);
 }
+static void run_targets(Module *module, const Options *options) { guess_targets(module, options->inlining.heat); }
 static void run_recursion(Module *module, const Options *options) { inline_recursion(module, options->back.level); }
 static void run_unroll(Module *module, const Options *options) { unroll_hot_loops(module, options->inlining.heat); }
 static void run_heat(Module *module, const Options *options) { follow_heat(module, options->inlining.heat); }
@@ -77,6 +78,8 @@ static const Pass PASSES[] = {
     {"values",             1, NULL,       "reuse equal computations", .on_function = number_values},
     {"dead-code",          1, NULL,       "remove unused instructions", .on_function = remove_dead_code},
     {"dead-symbols",       0, NULL,       "drop what nothing uses", .on_module = remove_dead_symbols},
+    {"read-only",          2, &NOT_WCET,  "make constants of the static variables that are only read",
+                                          .on_module = find_read_only_variables},
     {"tables",             2, &NOT_WCET,  "switch on an index, not on its entry in a constant table",
                                           .on_function = bypass_tables},
     {"sites",              0, NULL,       "number branches and calls for profiles", .on_function = number_sites},
@@ -86,6 +89,7 @@ static const Pass PASSES[] = {
                                           .on_function = split_copies},
     {"early-unreached",    2, &ONE_FILE,  .on_module = mark_unreached_cold, .family = "unreached"},
     {"early-specialise",   2, &VARIANTS,  .with_options = run_specialise, .family = "specialise"},
+    {"targets",            2, &VARIANTS,  "test for the likely targets of indirect calls", .with_options = run_targets},
     {"split",              2, &VARIANTS,  "split early exits from the rest of a function", .on_module = split_module},
     {"inline",             0, NULL,       "decide call sites and inline them", .with_options = run_inline},
     {"specialise",         2, &VARIANTS,  "copy functions for their constant arguments",
@@ -98,6 +102,7 @@ static const Pass PASSES[] = {
     {"unroll",             2, &BY_HEAT,   "unroll hot loops of constant count", .with_options = run_unroll},
     {"library",            2, &NOT_WCET,  "simplify string and printing calls with literal arguments",
                                           .on_module = simplify_library_calls},
+    {"hoist",              2, &NOT_WCET,  "call const and pure functions once for a whole loop", .on_function = hoist_calls},
     {"pack-structs",       2, &SPLITTING, "build the small structs that calls pass in registers",
                                           .on_function = pack_passed_structs, .family = "copies"},
     {"addresses",          2, &NOT_WCET,  "move constant offsets to the outside of addresses",
@@ -112,6 +117,7 @@ static const Pass PASSES[] = {
                                           .on_module = spare_huge_functions, .family = "heat"},
     {"heat",               2, &BY_HEAT,   "choose the loops that GCC may vectorize, and the functions it makes small",
                                           .with_options = run_heat},
+    {"restrict",           2, &NOT_WCET,  "tell the accesses through restrict parameters apart", .on_function = use_restrict},
     {"words",              2, NULL,       "drop the source's names from the edges, now that the models have read them",
                                           .on_function = drop_words},
 };

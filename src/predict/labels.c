@@ -86,7 +86,7 @@ static Graph label_graph(Arena *arena, const ProgramSamples *program, const Grap
                         (1 + labelling.disagreement * disagreement(program, outcomes + first, end - first));
         for (uint32_t i = first; i < end; i++) {
             targets[copy.option_count] = (float)(outcomes[i].count / count * weight);
-            priors[copy.option_count] = graph->priors ? graph->priors[i] : 0;
+            priors[copy.option_count] = graph->priors ? graph->priors[i] * (float)(1 - labelling.prior_discount) : 0;
             options[copy.option_count++] = graph->options[i];
         }
     }

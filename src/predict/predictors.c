@@ -141,7 +141,8 @@ double *model_predict(Arena *arena, const Model *model, Guards guards, const Sam
     double *probabilities = NEW_ARRAY(arena, double, samples->outcomes.count);
     for (size_t i = 0, base = 0; i < samples->graphs.count; base += samples->graphs.items[i++].option_count) {
         const Graph *graph = &samples->graphs.items[i];
-        add_priors(graph, logits + base);
+        for (uint32_t option = 0; graph->priors && option < graph->option_count; option++)
+            logits[base + option] += graph->priors[option] * (1 - (float)model->network.prior_discount / 100);
         for (uint32_t first = 0, end = 0; first < graph->option_count; first = end) {
             end = choice_end(graph, first);
             settle_choice(model, guards, samples->outcomes.items + base + first, logits + base + first, end - first,

@@ -31,8 +31,12 @@ Network read_network(Arena *arena, Task task, const char *path) {
 }
 
 Graphs label_for(const TrainingJob *job, Task task, const Corpus *corpus, const Corpus *held_out, size_t *duplicates) {
-    Labelling labelling = {task == TASK_CONTEXT ? STAGE_CONTEXT : STAGE_PARSE, job->weight_power, held_out,
-                           job->test_discount, job->disagreement};
+    Labelling labelling = {task == TASK_CONTEXT ? STAGE_CONTEXT : STAGE_PARSE,
+                           job->weight_power,
+                           held_out,
+                           job->test_discount,
+                           job->disagreement,
+                           job->prior_discount};
     return task == TASK_HEAT ? label_regions(job->arena, corpus, labelling)
                              : label_graphs(job->arena, corpus, labelling, duplicates);
 }
@@ -186,6 +190,10 @@ static void train_network(const TrainingJob *job, Task task) {
                validation->count ? "validation" : "training", result.validation_loss);
         if (job->fold_count && validation->count && calibrates)
             printf(", temperature %.2f", network_calibrate(&members[i], validation));
+        if (task == TASK_CONTEXT && job->fresh_share && !job->start) {
+            members[i].prior_discount = job->fresh_share;
+            network_scale_logits(&members[i], job->fresh_share / 100.0);
+        }
         putchar('\n');
         seconds += result.seconds;
         sgemm_seconds += result.seconds * result.sgemm_share;
@@ -194,7 +202,7 @@ static void train_network(const TrainingJob *job, Task task) {
     Network network = network_join(job->arena, members, count);
     printf("network: %u layers of width %u, %u words, %zu parameters", network.shape.layer_count, network.shape.width,
            network.word_count, network.parameter_count);
-    if (data.validation.count && calibrates)
+    if (data.validation.count && calibrates && !network.prior_discount)
         printf(", temperature %.2f", network_calibrate(&network, &data.validation));
     printf("\ntime: %.1f s, %.0f%% of each step in sgemm\n", seconds, 100 * sgemm_seconds / seconds);
     network_write(&network, job->output);
@@ -233,5 +241,8 @@ void train_context_network(const TrainingJob *job) {
             }
         }
     }
-    train_network(job, TASK_CONTEXT);
+    TrainingJob own = *job;
+    own.prior_discount =
+        job->start ? read_network(job->arena, TASK_CONTEXT, job->start).prior_discount / 100.0 : job->fresh_share > 0;
+    train_network(&own, TASK_CONTEXT);
 }

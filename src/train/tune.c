@@ -8,8 +8,12 @@
 // Functions come file by file, so a stretch of them is much like a file.
 enum { STRETCHES = 12, STRETCHES_FOR_EACH_LEFT_OUT = 4 };
 
+static Network original(const TrainingJob *job, Task task) {
+    return read_network(job->arena, task, arena_format(job->arena, "%s/%s", job->start, network_file(task)));
+}
+
 static Network tuned(const TrainingJob *job, Task task, const Graphs *training) {
-    Network network = read_network(job->arena, task, arena_format(job->arena, "%s/%s", job->start, network_file(task)));
+    Network network = original(job, task);
     network_learn_words(job->arena, &network, training, 1, 1);
     Graphs validation = label_for(job, task, &job->validation, NULL, &(size_t){0});
     TrainingOptions options = job->options;
@@ -51,9 +55,7 @@ static void report_check(const TrainingJob *job, const char *subject, const Grap
         return;
     }
     size_t count = 0;
-    Network start =
-        read_network(job->arena, TASK_PARSE, arena_format(job->arena, "%s/%s", job->start, network_file(TASK_PARSE)));
-    Network result = tuned(job, TASK_PARSE, training);
+    Network start = original(job, TASK_PARSE), result = tuned(job, TASK_PARSE, training);
     const double *old = find_misses(job->arena, &start, left_out, &count),
                  *new = find_misses(job->arena, &result, left_out, &count);
     double before = 0, after = 0, squares = 0;
@@ -112,7 +114,9 @@ static void copy_other_models(const TrainingJob *job, const Strings *written) {
     }
 }
 
-void train_tune(const TrainingJob *job) {
+void train_tune(const TrainingJob *given) {
+    TrainingJob own = *given, *job = &own;
+    job->prior_discount = original(job, TASK_CONTEXT).prior_discount / 100.0;
     Arena *arena = job->arena;
     Strings written = {0};
     for (Task task = 0; task < TASK_COUNT; task++) {

@@ -156,7 +156,7 @@ def binutils_tree() -> Path:
 
 def gdb_tree() -> Path:
     archive = installed("/usr/src/gdb.tar.xz", "gdb-source")
-    return cached("gdb", lambda directory: unpack(archive, directory, "--exclude=gdb/gdb/[a-u]*"))
+    return cached("gdb", lambda directory: unpack(archive, directory, "--exclude=gdb/gdb/testsuite"))
 
 
 def linux_tree() -> Path:

@@ -95,7 +95,7 @@ def prepare_simulator(directory: Path) -> None:
     run([gdb_tree() / "configure", "--target=arm-eabi", f"CC={SYSTEM_COMPILER}", "CFLAGS=-O0", "--with-system-zlib",
          "--with-system-readline", "--without-zstd", *(f"--disable-{part}" for part in (
              "gdb", "gdbserver", "gdbsupport", "libctf", "libdecnumber", "libbacktrace", "nls", "werror", "plugins",
-             "dependency-tracking", "sim-hardware", "sim-trace", "sim-profile", "sim-assert"))], directory)
+             "dependency-tracking"))], directory)
     run(["make", "MAKEINFO=true", "all-sim"], directory)
     run(["find", "sim/arm", "(", "-name", "*.[oa]", "-o", "-name", "run", ")", "-delete"], directory)
 
@@ -116,5 +116,6 @@ APPLICATIONS = [
     kernel_script("kallsyms", "scripts", "kallsyms", symbol_table),
     kernel_script("unifdef", "scripts", "unifdef", conditionals),
     Application("zic", prepare_zic, [["make", "CC={CC}", "CFLAGS={CFLAGS}", "CPPFLAGS=-DHAVE_GETTEXT=0", "zic"]], time_zones, True),
-    Application("arm-simulator", prepare_simulator, [["make", "-C", "sim/arm", "CC={CC}", "CFLAGS={CFLAGS}", "run"]], arm_guest, True),
+    Application("arm-simulator", prepare_simulator, [["make", "-C", part, "CC={CC}", "CFLAGS={CFLAGS}", target]
+                                                     for part, target in (("sim/arm", "all"), ("sim", "arm/run"))], arm_guest, True),
 ]

@@ -138,8 +138,8 @@ def switch_workloads() -> list[Workload]:
                                    ["utilities/ovs-ofctl", "diff-flows", made / "flows", made / "flows"]]),
             Workload("ovs-json", [["tests/ovstest", "test-json", "--pretty", inputs.json_table("639-3")]]),
             Workload("ovs-protocol-tests", [[*tests, *map(str, range(145, 700, 2))]], is_test_suite=True),
-            Workload("ovs-switch-tests", [[*tests, *map(str, range(900, 1300, 11))]], is_test_suite=True),
-            Workload("ovs-database-tests", [[*tests, *map(str, range(1500, 2000, 4))]], is_test_suite=True)]
+            Workload("ovs-switch-tests", [[*tests, *map(str, range(900, 1076, 11))]], is_test_suite=True),
+            Workload("ovs-database-tests", [[*tests, *map(str, range(1500, 1960, 4))]], is_test_suite=True)]
 
 
 # ---- The X server

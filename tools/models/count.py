@@ -24,7 +24,7 @@ from recipe import SYSTEM_COMPILER, Application, Program, Word, Workload, cached
 PIPELINE = ["-O2", "-w", "--inline=size:60"]
 # GCC's early inliner would move branches into other functions, where they could not be matched with ours.
 GCC_FLAGS = "-O2 -w -fno-early-inlining -fno-partial-inlining"
-LONGEST_TEST_SUITE = 150  # seconds
+LONGEST_TEST_SUITE = 1800  # seconds
 
 
 class StepFailed(Exception):

@@ -19,8 +19,8 @@ from label import Labeller
 from recipe import FOLDS, PROJECTS, Word, words
 
 PARSE = ["parse", "--epochs=5", "--weight-decay=0.5"]
-CONTEXT = ["context", "--epochs=3", "--weight-decay=0.5", "--weight-power=1", "--width=8", "--word-width=0"]
-HEAT = ["heat", "--epochs=6", "--weight-decay=0.5", "--weight-power=1", "--width=8"]
+CONTEXT = ["context", "--epochs=4", "--weight-decay=0.5", "--fresh=50"]
+HEAT = ["heat", "--epochs=6", "--weight-decay=0.5", "--weight-power=0.7", "--word-width=8"]
 # The baseline leaves out the groups that are ours, and not GraalSP's.
 TREES = ["trees", "--trees=100", "--weight-power=1",
          "--without=test,constant,value,trips,callee,return,heuristic,switch,context,facts,summary,loop,chain"]
