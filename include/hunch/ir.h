@@ -363,8 +363,9 @@ struct Module {
     VECTOR(const Context *) contexts; // by id
     Map names, context_keys;
     uint32_t fresh_names;
-    Strings assembly;        // file-scope asm
-    struct Remarks *remarks; // NULL unless somebody wants them
+    Strings assembly;                   // file-scope asm
+    struct Remarks *remarks;            // NULL unless somebody wants them
+    double share_of_run, share_of_code; // of the whole program's, by a profile; 0 if unknown
 };
 
 #define FOR_EACH_FUNCTION(function_, module)                                                                           \

@@ -17,11 +17,12 @@
     X(INLINE_DECLARED_SIZE, "inline-declared-size", 70, 1e6, "instructions", "with --inline=backend: GCC's limit for functions declared inline") \
     X(INLINE_SMALL_GROWTH, "inline-small-growth", 12, 1e6, "instructions", "a site that adds this little gets the benefit of the doubt") \
     X(INLINE_MODERATE_GROWTH, "inline-moderate-growth", 100, 1e6, "instructions", "at -O3, so does one that adds this much") \
-    X(INLINE_VOTE, "inline-vote", 0.5, 1, "share", "the forest's vote that a site needs") \
-    X(INLINE_VOTE_SMALL, "inline-vote-small", 0.2, 1, "share", "the vote that a site of small growth needs") \
-    X(INLINE_VOTE_SMALL_O3, "inline-vote-small-o3", 0.05, 1, "share", "the same at -O3") \
-    X(INLINE_VOTE_MODERATE_O3, "inline-vote-moderate-o3", 0.3, 1, "share", "the vote that a site of moderate growth needs at -O3") \
-    X(INLINE_VOTE_MEASURED, "inline-vote-measured", 0.3, 1, "share", "the vote with a profile, when a call's share of the run is no guess") \
+    X(INLINE_VOTE, "inline-vote", 0.8, 1, "share", "the forest's vote that a site needs") \
+    X(INLINE_VOTE_SMALL, "inline-vote-small", 0.6, 1, "share", "the vote that a site of small growth needs") \
+    X(INLINE_VOTE_SMALL_O3, "inline-vote-small-o3", 0.2, 1, "share", "the same at -O3") \
+    X(INLINE_VOTE_MODERATE_O3, "inline-vote-moderate-o3", 0.5, 1, "share", "the vote that a site of moderate growth needs at -O3") \
+    X(INLINE_VOTE_MEASURED, "inline-vote-measured", 0.8, 1, "share", "the vote with a profile, when a call's share of the run is no guess") \
+    X(INLINE_WORTH_MEASURED, "inline-worth-measured", 0.06, 100, "ratio", "with a profile, a site whose each 1% of size saves this many % of the run needs no vote") \
     X(INLINE_VOTE_SIZE, "inline-vote-size", 0.5, 1, "share", "the size forest's vote that a site needs") \
     X(INLINE_TINY, "inline-tiny", 12, 1e6, "instructions", "-O1 inlines functions up to this size") \
     X(WCET_GROWTH, "wcet-growth", 3, 100, "times", "the callees inlined for the bound may add up to this many times the program") \
@@ -32,7 +33,7 @@
     X(RECURSION_LEVELS, "recursion-levels", 4, 100, "levels", "how often it is inlined") \
     X(SPECIALISE_SMALLEST, "specialise-smallest", 10, 1e6, "instructions", "the inliner takes smaller functions") \
     X(SPECIALISE_LARGEST, "specialise-largest", 3000, 1e6, "instructions", "the largest function that is copied") \
-    X(SPECIALISE_SIZE, "specialise-size", 300, 1e6, "instructions", "what copies may add to any module") \
+    X(SPECIALISE_SIZE, "specialise-size", 150, 1e6, "instructions", "what copies may add to any module") \
     X(SPECIALISE_SHARE, "specialise-share", 0.03, 100, "share", "and the share of its size that they may add") \
     X(SPECIALISE_WORTH, "specialise-worth", 0.05, 100, "ratio", "each 1% of size must save this many % of the run") \
     X(SPECIALISE_GAIN, "specialise-gain", 0.03, 1, "share", "what a copy must save of the callee's own cycles") \
@@ -47,13 +48,13 @@
     X(UNROLL_DEPTH, "unroll-depth", 3, 100, "loops", "the deepest nest that is unrolled") \
     X(UNROLL_VECTOR_TRIPS, "unroll-vector-trips", 4, 1e4, "trips", "from here on the vectorizer does better, if it can") \
     X(UNROLL_WORTH, "unroll-worth", 0.05, 100, "ratio", "each 1% of size must save this many % of the run") \
-    X(UNROLL_SIZE, "unroll-size", 300, 1e6, "instructions", "what unrolling may add to any module") \
+    X(UNROLL_SIZE, "unroll-size", 200, 1e6, "instructions", "what unrolling may add to any module") \
     X(UNROLL_SHARE, "unroll-share", 0.06, 100, "share", "and the share of its size that it may add") \
     X(UNROLL_WORTH_O3, "unroll-worth-o3", 0.01, 100, "ratio", "unroll-worth at -O3") \
     X(UNROLL_SIZE_O3, "unroll-size-o3", 2400, 1e6, "instructions", "unroll-size at -O3") \
     X(UNROLL_SHARE_O3, "unroll-share-o3", 0.4, 100, "share", "unroll-share at -O3") \
     X(VECTORIZE_WORTH, "vectorize-worth", 0.04, 100, "ratio", "each 1% of size for vectorizing or unswitching must save this many % of the run") \
-    X(VECTORIZE_SIZE, "vectorize-size", 600, 1e6, "instructions", "what those may add to any module") \
+    X(VECTORIZE_SIZE, "vectorize-size", 300, 1e6, "instructions", "what those may add to any module") \
     X(VECTORIZE_SHARE, "vectorize-share", 0.08, 100, "share", "and the share of its size that they may add") \
     X(VECTORIZE_WORTH_O3, "vectorize-worth-o3", 0.01, 100, "ratio", "vectorize-worth at -O3") \
     X(VECTORIZE_SIZE_O3, "vectorize-size-o3", 4000, 1e6, "instructions", "vectorize-size at -O3") \

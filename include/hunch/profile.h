@@ -18,7 +18,8 @@ uint64_t profile_section_name(const Module *module);
 typedef struct Profile {
     const char *path;
     Map records;
-    bool tolerates_missing; // a `main` that it does not know is no error
+    double executions, outcome_count; // of all its branches and switches
+    bool tolerates_missing;           // a `main` that it does not know is no error
 } Profile;
 
 typedef enum ContextMatch {

@@ -14,6 +14,10 @@ static void add_heat_options(Emitter *emitter, OptimizationTier tier) {
     add_options(emitter, "--param=max-rtl-if-conversion-unpredictable-cost=64");
     // Splitting paths turns conditional moves into branches, and distributing a loop can compute a recurrence twice.
     add_options(emitter, tier == TIER_HOT ? "-O3 -fno-split-paths -fno-tree-loop-distribution -dp" : "");
+    // These copy much code for little.
+    add_options(emitter, emitter->options->level < 3
+                             ? "-fno-tree-partial-pre -fno-split-loops --param=vect-epilogues-nomask=0"
+                             : "");
     // GCC would unroll loops and copy functions with no regard to their heat.
     add_options(emitter, emitter->options->level < 3 ? "--param=max-completely-peeled-insns=60 -fno-ipa-cp-clone"
                                                      : "--param=max-completely-peeled-insns=100");

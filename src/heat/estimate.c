@@ -25,18 +25,19 @@ ModuleHeat estimate_heat(Arena *arena, const Module *module, HeatOptions options
     ModuleHeat heat = find_regions(arena, module);
     const float *logarithms = options.models ? predict_logarithms(arena, module, &heat, options.models) : NULL;
     size_t next = 0;
+    double relative_heat = module->share_of_code > 0 ? module->share_of_run / module->share_of_code : 1;
     FOR_EACH_FUNCTION (function, module) {
         FunctionHeat *own = &heat.functions[function->symbol->id];
         for (Region *region = own->regions; region <= own->regions + own->loops.all.count; region++, next++) {
             if (function->has_entry_count || !options.models)
-                region->heat = region->cycles * heat.size / (heat.cycles * region->size + 1e-30);
+                region->heat = relative_heat * region->cycles * heat.size / (heat.cycles * region->size + 1e-30);
             else if (!(function->symbol->flags & SYMBOL_COLD))
                 region->heat = exp(fmin(logarithms[next], MOST_LOGARITHM)); // fmin also replaces a NaN
             own->time += region->heat * region->size;
         }
         heat.time += own->time;
     }
-    heat.time = MAXIMUM(heat.time, 1e-30);
+    heat.time = MAXIMUM(module->share_of_code > 0 ? heat.time / module->share_of_run : heat.time, 1e-30);
     return heat;
 }
 

@@ -27,7 +27,7 @@ typedef struct FunctionHeat {
 typedef struct ModuleHeat {
     FunctionHeat *functions; // by symbol id
     double size, cycles;
-    double time; // the sum of every region's heat times its size
+    double time; // the sum of every region's heat times its size; with a profile, over the whole program
 } ModuleHeat;
 
 static inline size_t region_of(const Loops *loops, const Block *block) {

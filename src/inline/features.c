@@ -106,13 +106,13 @@ void survey_heat(Survey *survey, const Module *module, HeatOptions heat) {
     const double *times = function_times(&survey->arena, module, heat);
     survey->frequencies = NEW_ARRAY(&survey->arena, double, module->symbols.count);
     survey->heats = NEW_ARRAY(&survey->arena, double, module->symbols.count);
+    survey->entries = NEW_ARRAY(&survey->arena, double, module->symbols.count);
     survey->total_cycles = 1e-9;
     FOR_EACH_FUNCTION (function, module) {
         uint32_t id = function->symbol->id;
         const Summary *summary = summary_of(survey, function);
-        // Without a profile, the calls that its time implies.
-        survey->frequencies[id] =
-            function->has_entry_count ? function->entry_count : times[id] / (summary->cycles + 1e-9);
+        survey->entries[id] = times[id] / (summary->cycles + 1e-9);
+        survey->frequencies[id] = function->has_entry_count ? function->entry_count : survey->entries[id];
         survey->heats[id] = times[id] / (summary->size + 1);
         survey->total_cycles += survey->frequencies[id] * summary->cycles;
     }
@@ -185,7 +185,8 @@ void describe_site(Survey *survey, const CallerView *caller, const Instruction *
         loop && loop->is_innermost ? caller->calls_in_loop[loop->id] : 99,
         logarithm(survey->heats[caller->function->symbol->id]),
         saved + (summary->call_count ? 2 * MINIMUM(summary->peak_registers, 6) / 3.0 : 0),
-        logarithm(share * survey->total_cycles / (MAXIMUM(added - freed / calls, 0) + 2)),
+        logarithm(survey->entries[caller->function->symbol->id] * frequency * saved /
+                  (MAXIMUM(added - freed / calls, 0) + 2)),
         logarithm(survey->heats[callee->id])};
     for (int i = 0; i < SITE_FEATURE_COUNT; i++)
         features[i] = (float)values[i];

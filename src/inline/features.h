@@ -4,7 +4,7 @@
 
 #include "hunch/inline.h"
 
-enum { LARGEST_MEASURED_FUNCTION = 10000, SHARED_GROWTH_FEATURE = 12, SAVING_FEATURE = 32 };
+enum { LARGEST_MEASURED_FUNCTION = 10000, SHARED_GROWTH_FEATURE = 12, SAVING_FEATURE = 32, WORTH_FEATURE };
 
 enum { MOST_PARAMETERS = 64 };
 typedef uint64_t ParameterSet; // one bit each
@@ -42,6 +42,7 @@ typedef struct Survey {
     Arena arena;
     CallGraph graph;
     double *frequencies; // calls in a run
+    double *entries;     // the calls that its time implies, in a run in which average code runs once
     double *heats;
     uint32_t *call_counts; // kept up to date as calls are inlined
     Summary *summaries;

@@ -5,6 +5,7 @@
 #include "hunch/parameters.h"
 #include "hunch/remarks.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,6 +63,10 @@ static Decision ask_forest(Inliner *inliner, const CallerView *caller, const Ins
     const Forest *forest = forest_for(inliner, caller->function);
     float features[SITE_FEATURE_COUNT];
     describe_site(&inliner->survey, caller, call, features);
+    // The forest has learned how far to trust a predicted heat. A measured one needs no such doubt.
+    if (caller->function->has_entry_count && forest != &inliner->forests[true] &&
+        exp2(features[WORTH_FEATURE]) >= real_parameter(PARAM_INLINE_WORTH_MEASURED))
+        return (Decision){true, "measured saving", ""};
     double vote = forest_vote(forest, features);
     Decision decision = {vote >= needed_vote(inliner, forest, call, features), "forest's vote", ""};
     if (caller->function->module->remarks) {

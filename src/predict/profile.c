@@ -39,6 +39,9 @@ static bool read_description(Arena *arena, Profile *profile, const uint64_t *hea
         for (uint64_t i = 0; i < depth; i++)
             list_record(arena, profile, key = mix_keys(key, record[RECORD_WORDS + i]), listing);
         list_record(arena, profile, exact_key(key), listing);
+        for (uint64_t i = 0; outcomes > 1 && i < outcomes; i++)
+            profile->executions += (double)counters[i];
+        profile->outcome_count += outcomes > 1 ? (double)outcomes : 0;
         record = listing.values + outcomes;
         counters += outcomes;
         counters_left -= outcomes;
@@ -216,7 +219,26 @@ void profile_measure(const Profile *profile, Module *module, ContextMatch match)
     }
 }
 
+// A file that hardly ran must not take its least idle part for hot.
+static void find_shares(const Profile *profile, Module *module) {
+    double executions = 0, outcome_count = 0;
+    FOR_EACH_FUNCTION (function, module) {
+        FOR_EACH_BLOCK (block, function) {
+            const Listing *listing = is_decision(block->last) ? find_listings(profile, site_key(block->last)) : NULL;
+            for (; listing; listing = listing->next) {
+                outcome_count += (double)listing->outcome_count;
+                for (uint64_t i = 0; i < listing->outcome_count; i++)
+                    executions += (double)listing->counters[i];
+            }
+        }
+    }
+    module->share_of_run = outcome_count > 0 ? MINIMUM((executions + 1) / (profile->executions + 1), 1) : 0;
+    module->share_of_code = outcome_count > 0 ? MINIMUM(outcome_count / profile->outcome_count, 1) : 0;
+}
+
 void profile_apply(const Profile *profile, Module *module, bool is_after_inlining) {
+    if (!is_after_inlining)
+        find_shares(profile, module);
     Arena scratch = {0};
     double *estimates = NEW_ARRAY(&scratch, double, module->symbols.count);
     FOR_EACH_FUNCTION (function, module) {
