@@ -365,6 +365,7 @@ struct Module {
     uint32_t fresh_names;
     Strings assembly;                   // file-scope asm
     struct Remarks *remarks;            // NULL unless somebody wants them
+    Strings debug_units;                // for each source file compiled with -g, as debug.h describes
     double share_of_run, share_of_code; // of the whole program's, by a profile; 0 if unknown
 };
 

@@ -78,7 +78,8 @@ static bool is_blamed(const char *log, const char *flag) {
 }
 
 static _Noreturn void report_failure(Plan *plan, int partition, const Run *run, int status) {
-    const char *log = file_try_read(&plan->arena, run->log_path, NULL), *source = plan->module->source;
+    const char *log = without_context_marks(file_try_read(&plan->arena, run->log_path, NULL)),
+               *source = plan->module->source;
     // On a full disk the log itself cannot be written.
     if ((WIFSIGNALED(status) && WTERMSIG(status) == SIGXFSZ) || !log || strstr(log, strerror(ENOSPC)) ||
         strstr(log, strerror(EFBIG)) || (!*log && !WIFSIGNALED(status)))
@@ -183,11 +184,15 @@ void back_emit_assembly(Module *module, const BackOptions *options, Text *assemb
     for (size_t i = 0; i < module->assembly.count; i++)
         text_format(assembly, "\t.text\n\t%s\n", module->assembly.items[i]);
     Map files = {0};
+    Text code = {0};
     for (size_t i = 0, started = 0; i < plan.partitions.count; i++) {
         for (; started < MINIMUM(i + MOST_RUNNING, plan.partitions.count); started++)
             runs[started] = start_run(&plan, started);
-        finish_run(&plan, (int)i, &runs[i], &files, assembly);
+        finish_run(&plan, (int)i, &runs[i], &files, is_described(&plan) ? &code : assembly);
     }
+    if (is_described(&plan))
+        add_with_debug_information(&plan, code.data ? code.data : "", assembly);
+    text_free(&code);
     report_forbidden_calls(&plan);
     add_data_and_directives(&plan, assembly);
     arena_free(&plan.arena);

@@ -21,6 +21,7 @@ typedef struct Emitted {
 typedef struct SharedSlot {
     uint64_t size;
     uint32_t alignment;
+    uint32_t owner; // the id of one of those
     gcc_jit_rvalue *address;
 } SharedSlot;
 
@@ -146,7 +147,8 @@ gcc_jit_rvalue *insert_lane(Emitter *emitter, IrType vector, IrType lane, gcc_ji
 
 // ---- frame.c
 
-SharedSlot **share_slots(Arena *arena, const Emitter *emitter); // by value id; NULL for a slot with its own memory
+SharedSlot **share_slots(Arena *arena, const Plan *plan,
+                         const Function *function); // by value id; NULL for a slot with its own memory
 gcc_jit_rvalue *emit_slot(Emitter *emitter, const Instruction *slot);
 
 // ---- memory.c

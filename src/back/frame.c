@@ -46,11 +46,11 @@ static size_t height_around(const Map *heights, const Context *context) {
 }
 
 // The pieces of memory form a stack: each slot takes the first one above those of the slots that are alive around it.
-SharedSlot **share_slots(Arena *arena, const Emitter *emitter) {
-    SharedSlot **shared = NEW_ARRAY(arena, SharedSlot *, emitter->function->value_count);
-    if (!strcmp(last_flag(emitter->plan, emitter->function->symbol->options, "-fstack-reuse=*"), "-fstack-reuse=none"))
+SharedSlot **share_slots(Arena *arena, const Plan *plan, const Function *function) {
+    SharedSlot **shared = NEW_ARRAY(arena, SharedSlot *, function->value_count);
+    if (!strcmp(last_flag(plan, function->symbol->options, "-fstack-reuse=*"), "-fstack-reuse=none"))
         return shared;
-    Instructions slots = find_large_slots(arena, emitter->function), alive = {0};
+    Instructions slots = find_large_slots(arena, function), alive = {0};
     SharedSlot *pieces = NEW_ARRAY(arena, SharedSlot, slots.count);
     bool *is_taken = NEW_ARRAY(arena, bool, slots.count), *is_shared = NEW_ARRAY(arena, bool, slots.count);
     Map heights = {0};
@@ -68,8 +68,8 @@ SharedSlot **share_slots(Arena *arena, const Emitter *emitter) {
         PUSH(arena, alive, slot);
         *height = MAXIMUM(*height, position + 1);
         SharedSlot *piece = shared[slot->id] = &pieces[position];
-        *piece =
-            (SharedSlot){MAXIMUM(piece->size, slot->slot.size), MAXIMUM(piece->alignment, slot->slot.alignment), NULL};
+        *piece = (SharedSlot){MAXIMUM(piece->size, slot->slot.size), MAXIMUM(piece->alignment, slot->slot.alignment),
+                              slot->id, NULL};
         is_shared[position] = is_taken[position];
         is_taken[position] = true;
     }
@@ -79,20 +79,33 @@ SharedSlot **share_slots(Arena *arena, const Emitter *emitter) {
     return shared;
 }
 
-static gcc_jit_rvalue *new_memory(Emitter *emitter, gcc_jit_type *type, uint32_t alignment, const char *name) {
+const uint32_t *slot_owners(Arena *arena, const Plan *plan, const Function *function) {
+    SharedSlot *const *shared = share_slots(arena, plan, function);
+    uint32_t *owners = NEW_ARRAY(arena, uint32_t, function->value_count);
+    for (uint32_t id = 0; id < function->value_count; id++)
+        owners[id] = shared[id] ? shared[id]->owner : id;
+    return owners;
+}
+
+// A sanitizer's report gives the variable's own name.
+static gcc_jit_rvalue *new_memory(Emitter *emitter, gcc_jit_type *type, uint32_t alignment, uint32_t id,
+                                  const char *name) {
+    const char *numbered = is_described(emitter->plan) ? slot_name(&emitter->arena, emitter->function, id) : NULL;
+    name = numbered && name ? arena_format(&emitter->arena, "%s%s", name, numbered) : numbered ? numbered : name;
     gcc_jit_lvalue *local = new_local(emitter, type, name);
     gcc_jit_lvalue_set_alignment(local, MAXIMUM(alignment, 1));
     return address_of(emitter, local);
 }
 
-// Without optimization, a slot that holds one scalar is a variable of that type, which a debugger can show.
+// Without optimization, a slot that holds one scalar is a variable of that type, which GCC reaches more directly.
 gcc_jit_rvalue *emit_slot(Emitter *emitter, const Instruction *slot) {
     SharedSlot *shared = emitter->shared_slots[slot->id];
     if (shared && !shared->address)
-        shared->address = new_memory(emitter, storage_type(emitter, shared->size), shared->alignment, NULL);
+        shared->address =
+            new_memory(emitter, storage_type(emitter, shared->size), shared->alignment, shared->owner, NULL);
     if (shared)
         return shared->address;
     IrType scalar = emitter->slot_types ? emitter->slot_types[slot->id] : IR_VOID;
     return new_memory(emitter, scalar ? emitter->types[scalar] : storage_type(emitter, slot->slot.size),
-                      MAXIMUM(slot->slot.alignment, ir_type_size(scalar)), slot->slot.name);
+                      MAXIMUM(slot->slot.alignment, ir_type_size(scalar)), slot->id, slot->slot.name);
 }

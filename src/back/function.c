@@ -86,7 +86,8 @@ static gcc_jit_rvalue *emit_parameter(Emitter *emitter, const Instruction *instr
     if (!passing.size)
         return gcc_jit_param_as_rvalue(parameter);
     // The parameter's type is ours, not the program's, so type-based aliasing must not see the two together.
-    gcc_jit_lvalue *copy = new_local(emitter, storage_type(emitter, round_up(passing.size, 8)), NULL);
+    gcc_jit_lvalue *copy = new_local(emitter, storage_type(emitter, round_up(passing.size, 8)),
+                                     slot_name(&emitter->arena, emitter->function, instruction->id));
     gcc_jit_lvalue_set_alignment(copy, MAXIMUM(passing.alignment, 8));
     copy_bytes(emitter, address_of(emitter, copy), address_of(emitter, gcc_jit_param_as_lvalue(parameter)),
                carried_size(passing));
@@ -270,7 +271,13 @@ static void emit_block(Body *body, const Block *block) {
             gcc_jit_block_end_with_extended_asm_goto(emitter->block, emitter->location, "", 1, &rest, rest);
             emitter->block = rest;
         }
-        emitter->location = backend_location(emitter, instruction->location);
+        // The prologue must be one row of the line table, whatever the places of the parameters.
+        Location location =
+            instruction->opcode == OP_PARAMETER ? emitter->function->symbol->location : instruction->location;
+        if (instruction->context && location.file && is_described(emitter->plan))
+            location.file =
+                arena_format(&body->arena, "%s" CONTEXT_MARK "%u>", location.file, instruction->context->id);
+        emitter->location = backend_location(emitter, location);
         if (instruction == block->last) {
             emit_ending(body, instruction);
             return;
@@ -322,7 +329,7 @@ void emit_function(Emitter *emitter, const Function *function) {
     choose_deferred(&body, function);
     body.barriers = choose_barriers(arena, emitter, &body.loops);
     body.overflow_tests = find_overflow_tests(arena, emitter);
-    emitter->shared_slots = share_slots(arena, emitter);
+    emitter->shared_slots = share_slots(arena, emitter->plan, function);
     if (!emitter->is_optimizing)
         find_slot_types(&body, function);
     FOR_EACH_BLOCK (block, function) {

@@ -12,8 +12,7 @@ typedef struct Joiner {
     Text *output;
     Map *files;                     // over all partitions: a file's name to its number
     VECTOR(uintptr_t) file_numbers; // this partition's to those
-    bool keeps_debug_sections;
-    Map set_names; // that GCC defines with .set or .comm, as it does with equal constants
+    Map set_names;                  // that GCC defines with .set or .comm, as it does with equal constants
 } Joiner;
 
 // Sets `end` to what follows the stand-in.
@@ -70,8 +69,7 @@ static void add_with_names(const Joiner *joiner, const char *text) {
     text_add(joiner->output, "\n");
 }
 
-// GCC's own DWARF describes one partition and our temporaries. Without it, the assembler makes line tables and function
-// entries from the .file and .loc directives, which are renumbered here.
+// GCC's own DWARF describes one partition and our temporaries, so only its .file and .loc directives stay.
 static void add_renumbered(Joiner *joiner, const AssemblyLine *line) {
     Arena *arena = &joiner->plan->arena;
     char *rest;
@@ -87,17 +85,13 @@ static void add_renumbered(Joiner *joiner, const AssemblyLine *line) {
         text_format(joiner->output, "\t%s %zu%s\n", line->name, (size_t)joiner->file_numbers.items[number], rest);
 }
 
-// In debug information libgccjit calls the unit by a temporary name. Returns the quote that opens that, or NULL.
-static const char *find_temporary_source(const AssemblyLine *line) {
-    const char *directory = ends_with(line->text, "/fake.c\"") ? strstr(line->text, "/libgccjit-") : NULL;
-    return directory ? memrchr(line->text, '"', (size_t)(directory - line->text)) : NULL;
-}
-
 // What the joined file says once, and what is only there for GCC to see.
 static bool is_left_out(const Joiner *joiner, const AssemblyLine *line) {
     const char *section = joiner->sections.current.name;
     if (line->is_inline)
         return starts_with(line->operands, NO_UNROLL_PREFIX);
+    if (line->kind == LINE_COMMENT && is_described(joiner->plan) && starts_with(line->operands, "# "))
+        return true; // from -dA
     if (starts_with(section, ".text.__x86_")) {
         void **owner = map_place(&joiner->plan->arena, &joiner->plan->thunks, section, strlen(section));
         *owner = *owner ? *owner : (void *)(uintptr_t)(joiner->partition + 1);
@@ -105,26 +99,20 @@ static bool is_left_out(const Joiner *joiner, const AssemblyLine *line) {
     }
     return (is_directive(line, ".file") && *line->operands == '"') || is_directive(line, ".ident") ||
            is_among(section, ".note.GNU-stack .note.gnu.property") ||
-           (!joiner->keeps_debug_sections && starts_with(section, ".debug_") && !is_directive(line, ".file"));
+           (starts_with(section, ".debug_") && !is_directive(line, ".file"));
 }
 
 static void add_line(Joiner *joiner, const AssemblyLine *line) {
     Text *output = joiner->output;
     const char *section = joiner->plan->partitions.items[joiner->partition].section;
-    const char *temporary = find_temporary_source(line);
     const Symbol *symbol =
         !line->is_inline && is_directive(line, ".globl .type") ? first_operand_symbol(joiner, line) : NULL;
     if (symbol && is_directive(line, ".globl") && symbol->linkage != LINKAGE_EXTERNAL)
         return; // it was exported only to keep GCC from changing or dropping it
     if (symbol && symbol->function && symbol->alignment > 1)
         text_format(output, "\t.balign %u\n", symbol->alignment);
-    if (!joiner->keeps_debug_sections && !line->is_inline && is_directive(line, ".file .loc")) {
+    if (!line->is_inline && is_directive(line, ".file .loc")) {
         add_renumbered(joiner, line);
-    } else if (temporary) {
-        text_append(output, line->text, (size_t)(temporary - line->text));
-        const char *source = debug_name(joiner->plan, joiner->plan->module->source);
-        text_add_quoted(output, source, strlen(source));
-        text_add(output, "\n");
     } else if (section && !line->is_inline && is_directive(line, ".text")) {
         text_add(output, "\t.section\t");
         text_add_quoted(output, section, strlen(section));
@@ -133,18 +121,6 @@ static void add_line(Joiner *joiner, const AssemblyLine *line) {
     } else {
         add_with_names(joiner, line->text);
     }
-}
-
-static int compare_labels(const void *left, const void *right) {
-    return strcmp(((const AssemblyLine *)left)->text, ((const AssemblyLine *)right)->text);
-}
-
-// GCC orders these by their hashes, and one of them is a temporary name. Each is a label and a string.
-static void sort_line_strings(AssemblyLine *first, const AssemblyLine *end) {
-    size_t count = 0;
-    while (first + 2 * count + 1 < end && starts_with(first[2 * count].name, ".LASF"))
-        count++;
-    qsort(first, count, 2 * sizeof *first, compare_labels);
 }
 
 void add_stack_usage(Plan *plan, const char *text, Text *output) {
@@ -156,13 +132,9 @@ void add_stack_usage(Plan *plan, const char *text, Text *output) {
 
 void add_partition_assembly(Plan *plan, int partition, const char *text, Map *files, Text *output) {
     Arena scratch = {0};
-    Joiner joiner = {plan,
-                     partition,
-                     assembly_parse(&scratch, text),
-                     sections_start(&scratch),
-                     output,
-                     files,
-                     .keeps_debug_sections = !plan->options->level && plan->partitions.count == 1};
+    Joiner joiner = {plan, partition, assembly_parse(&scratch, text), sections_start(&scratch), output, .files = files};
+    if (is_described(plan) && !plan->options->level)
+        read_frame_places(plan, &joiner.assembly);
     OptimizationTier tier = plan->partitions.items[partition].tier;
     if (plan->options->follows_heat && tier == TIER_HOT)
         align_loops(&joiner.assembly);
@@ -173,9 +145,7 @@ void add_partition_assembly(Plan *plan, int partition, const char *text, Map *fi
         if (!lines.items[i].is_inline && is_directive(&lines.items[i], ".set .comm"))
             map_put(&scratch, &joiner.set_names, assembly_operand(&scratch, &lines.items[i], 0), &joiner);
     for (size_t i = 0; i < lines.count; i++) {
-        if (sections_follow(&joiner.sections, &lines.items[i]) &&
-            !strcmp(joiner.sections.current.name, ".debug_line_str"))
-            sort_line_strings(lines.items + i + 1, lines.items + lines.count);
+        sections_follow(&joiner.sections, &lines.items[i]);
         if (!is_left_out(&joiner, &lines.items[i]))
             add_line(&joiner, &lines.items[i]);
     }

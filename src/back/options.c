@@ -66,6 +66,7 @@ void set_options(Emitter *emitter) {
     add_options(emitter, options->code_model == CODE_PIE     ? "-fPIE"
                          : options->code_model == CODE_FIXED ? "-fno-pic"
                                                              : "");
+    add_options(emitter, is_described(emitter->plan) && !options->level ? "-dA" : "");
     add_options(emitter, options->backend_inlines ? "" : "-fno-inline -fno-partial-inlining");
     // A shared library may count on lazy binding; an executable's imports must all be there anyway.
     add_options(emitter, options->follows_heat && options->code_model != CODE_PIC ? "-fno-plt" : "");

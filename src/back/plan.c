@@ -122,6 +122,19 @@ bool needs_writable_section(const Symbol *variable) {
            variable->relocations.count;
 }
 
+char *without_context_marks(char *text) {
+    char *kept = text;
+    for (const char *next = text; next && *next; next++) {
+        if (*next == '<' && starts_with(next, CONTEXT_MARK) && strchr(next, '>'))
+            next = strchr(next, '>');
+        else
+            *kept++ = *next;
+    }
+    if (kept)
+        *kept = '\0';
+    return text;
+}
+
 const char *debug_name(const Plan *plan, const char *path) {
     for (size_t i = plan->options->flags.count; i-- > 0;) {
         const char *flag = plan->options->flags.items[i], *old = strchr(flag, '='), *new = strrchr(flag, '=');

@@ -13,6 +13,9 @@
 // The start of an `asm` that is only there for GCC to see, and is left out of the assembly.
 #define NO_UNROLL_PREFIX BACK_MARKER_PREFIX "no-unroll"
 
+// Follows the name of a file in which inlined code lies, with the context's id and a closing bracket.
+#define CONTEXT_MARK "<hunch-context "
+
 // A group of functions that one run of GCC compiles, since options hold for a whole run.
 typedef struct Partition {
     OptimizationTier tier;
@@ -33,7 +36,10 @@ typedef struct Plan {
     Map thunks;      // the sections of GCC's retpolines, each with the partition whose copy is kept, from 1
     Map writable_sections; // the named ones in which some variable is written, by the program or by the loader
     bool *is_named;        // by a stand-in, in the assembly so far
+    Map frame_places;      // a slot's name to the directives of its DWARF location
 } Plan;
+
+static inline bool is_described(const Plan *plan) { return plan->options->debug && plan->module->debug_units.count; }
 
 // ---- plan.c
 
@@ -44,6 +50,15 @@ const char *debug_name(const Plan *plan, const char *path); // after the last -f
 void make_plan(Plan *plan);
 // Whether even its own partition must call it by name alone, so that GCC assumes nothing of its body.
 bool is_opaque(const Plan *plan, const Symbol *symbol);
+
+char *without_context_marks(char *text); // in place; `text` may be NULL
+// By value id: the first of the slots that share its memory. It is in frame.c.
+const uint32_t *slot_owners(Arena *arena, const Plan *plan, const Function *function);
+
+// ---- frame_places.c
+
+const char *slot_name(Arena *arena, const Function *function, uint32_t id);
+void read_frame_places(Plan *plan, const Assembly *assembly);
 
 // ---- alignment.c and dispatch.c
 
@@ -61,5 +76,9 @@ void add_data_and_directives(const Plan *plan, Text *output);
 // `files` numbers the source files over all partitions.
 void add_partition_assembly(Plan *plan, int partition, const char *text, Map *files, Text *output);
 void add_stack_usage(Plan *plan, const char *text, Text *output); // from GCC's .su file
+
+// ---- debug.c
+
+void add_with_debug_information(Plan *plan, const char *code, Text *output);
 
 #endif

@@ -151,7 +151,8 @@ void request_backend_remarks(Emitter *emitter, const char *path) {
 }
 
 void read_backend_remarks(Plan *plan, int partition, const char *path) {
-    char *text = file_try_read(&plan->arena, path, NULL); // GCC makes no file if these passes do not run
+    char *text =
+        without_context_marks(file_try_read(&plan->arena, path, NULL)); // GCC makes no file if these passes do not run
     if (!text)
         return;
     Reader reader = {.plan = plan};

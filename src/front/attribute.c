@@ -384,6 +384,7 @@ void merge_attributes(Arena *arena, Attributes *into, const Attributes *from) {
     into->call_warning = from->call_warning ? from->call_warning : into->call_warning;
     into->options = join_words(arena, into->options, from->options);
     into->versions = join_words(arena, into->versions, from->versions);
+    into->typedef_used = from->typedef_used ? from->typedef_used : into->typedef_used;
     into->alias = from->alias ? from->alias : into->alias;
     into->assembler_name = from->assembler_name ? from->assembler_name : into->assembler_name;
 }

@@ -243,6 +243,7 @@ void parse_function_body(Parser *parser, FunctionBody *function, const Step *ste
         dump_function(parser->front, function, &parser->front->job->text);
     symbol_for(parser->unit, function->entity)->options = module_string(
         parser->unit, join_words(parser->arena, function->entity->attributes.options, parser->float_options));
+    PUSH(parser->arena, parser->unit->bodies, function);
     lower_function(parser->unit, function);
 }
 

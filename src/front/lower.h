@@ -49,6 +49,7 @@ typedef struct Place {
 void open_scope(Lowering *lowering);
 void close_scope(Lowering *lowering);
 Instruction *new_temporary(Lowering *lowering, const Type *type);
+void give_storage(Lowering *lowering, Entity *entity, Instruction *address);
 Instruction *variable_address(Lowering *lowering, Entity *entity);
 void lower_declaration(Lowering *lowering, const Statement *declaration);
 void guard_arrays_against_longjmp(Lowering *lowering); // once the whole body is lowered

@@ -250,7 +250,7 @@ static void start_function(Lowering *lowering, Symbol *symbol) {
         if (is_pointer(parameter->type) && (parameter->type->qualifiers & QUALIFIER_RESTRICT))
             lowering->function->signature.parameters[value->index].is_restrict = true;
         if (is_record(passed[i]))
-            parameter->address = value;
+            give_storage(lowering, parameter, value);
         else
             store_place(lowering,
                         whole_place(lowering, variable_address(lowering, parameter),

@@ -29,13 +29,21 @@ Instruction *new_temporary(Lowering *lowering, const Type *type) {
     return new_slot(lowering, lowering->scope, type, alignment_of(type), NULL);
 }
 
+// A debugger's variable is found again by the place of its declaration.
+void give_storage(Lowering *lowering, Entity *entity, Instruction *address) {
+    entity->address = address;
+    if (address && entity->name && lowering->unit->front->options->describes_source)
+        address->location = module_location(lowering->unit, entity->position);
+}
+
 Instruction *variable_address(Lowering *lowering, Entity *entity) {
     if (entity->is_static)
         return ir_address(lowering->function, symbol_for(lowering->unit, entity));
     if (has_variable_size(entity->type)) // its slot holds its address
         return ir_load(&lowering->at, IR_PTR, entity->address);
     if (!entity->address)
-        entity->address = new_slot(lowering, entity->scope, entity->type, storage_alignment(entity), entity->name);
+        give_storage(lowering, entity,
+                     new_slot(lowering, entity->scope, entity->type, storage_alignment(entity), entity->name));
     return entity->address;
 }
 
@@ -44,8 +52,9 @@ Instruction *variable_address(Lowering *lowering, Entity *entity) {
 static void allocate_array(Lowering *lowering, Entity *entity) {
     Builder *at = &lowering->at;
     uint32_t alignment = storage_alignment(entity);
-    entity->address =
-        ir_slot(lowering->function, sizeof(void *), sizeof(void *), module_string(lowering->unit, entity->name->text));
+    give_storage(
+        lowering, entity,
+        ir_slot(lowering->function, sizeof(void *), sizeof(void *), module_string(lowering->unit, entity->name->text)));
     Instruction *capacity_slot = ir_slot(lowering->function, sizeof(uint64_t), sizeof(uint64_t), NULL);
     PUSH(&lowering->unit->front->arena, lowering->arrays, ((VariableArray){entity->address, capacity_slot}));
     ir_store(&lowering->prologue, capacity_slot, integer(lowering, IR_U64, 0));

@@ -60,6 +60,7 @@ typedef struct Parser {
     size_t tokens_read;
     Surroundings at;
     VECTOR(Binding *) bindings;
+    VECTOR(LocalScope) open_scopes; // by depth, from 1
     const Type *plain_char, *va_list;
     Map complex_types;         // by spelling
     Expression *pending_sizes; // computes the sizes of the variable-length arrays just declared

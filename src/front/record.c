@@ -139,7 +139,8 @@ static void parse_member_declaration(Parser *parser, Record *record) {
     }
     do {
         Declarator declarator = parse_declarator(parser, &specifiers, at(parser, ':') ? NAME_FORBIDDEN : NAME_REQUIRED);
-        Member member = {declarator.name, declarator.type, .position = declarator.position};
+        Member member = {declarator.name, declarator.type, .position = declarator.position,
+                         .alias = specifiers.attributes.typedef_used};
         if (accept(parser, ':'))
             parse_bit_width(parser, &member);
         if (member.is_bit_field)
@@ -254,6 +255,9 @@ const Type *parse_enum(Parser *parser, Specifiers *specifiers) {
     type->kind = underlying->kind;
     type->machine = underlying->machine;
     type->record->is_complete = true;
+    type->record->enumerators = enumerators;
+    if (!position.source->is_system)
+        PUSH(parser->arena, parser->unit->enumerations, type);
     for (size_t i = 0; i < enumerators.count; i++)
         if (enumerators.items[i]->type->kind != TYPE_INT)
             enumerators.items[i]->type = type;

@@ -3,7 +3,25 @@
 
 #include <string.h>
 
-void enter_scope(Parser *parser) { parser->at.scope_depth++; }
+void enter_scope(Parser *parser) {
+    parser->open_scopes.count = parser->at.scope_depth++;
+    PUSH(parser->arena, parser->open_scopes,
+         ((LocalScope){parser->previous_end, .first_inner = parser->function ? parser->function->scopes.count : 0,
+                       .is_outermost = parser->at.scope_depth == 1}));
+}
+
+// The scope's bindings lie just past the end of the parser's, up to `end`.
+static void record_scope(Parser *parser, size_t end) {
+    LocalScope scope = parser->open_scopes.items[parser->at.scope_depth - 1];
+    scope.end = parser->previous_end;
+    for (size_t i = parser->bindings.count; i < end; i++) {
+        Entity *entity = parser->bindings.items[i]->entity;
+        if (entity && entity->kind == ENTITY_VARIABLE && !entity->is_parameter && !entity->has_linkage)
+            PUSH(parser->arena, scope.variables, entity);
+    }
+    if (scope.variables.count)
+        PUSH(parser->arena, parser->function->scopes, scope);
+}
 
 static void report_if_unused(Parser *parser, const Entity *entity) {
     if (entity->kind != ENTITY_VARIABLE || entity->is_used || entity->has_linkage || entity->attributes.is_unused ||
@@ -22,6 +40,8 @@ void leave_scope(Parser *parser) {
     for (size_t i = parser->bindings.count; i < end; i++)
         if (parser->bindings.items[i]->entity)
             report_if_unused(parser, parser->bindings.items[i]->entity);
+    if (parser->function && parser->front->options->describes_source && !parser->at.prototype_depth)
+        record_scope(parser, end);
     parser->at.scope_depth--;
 }
 

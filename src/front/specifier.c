@@ -169,6 +169,7 @@ Specifiers parse_specifiers(Parser *parser, bool allows_storage) {
         } else if (kind >= KEYWORD_TYPEDEF && kind <= KEYWORD_NORETURN) {
             parse_storage(parser, &specifiers, allows_storage);
         } else if (!keywords && !named_types && is_typedef_name(&parser->token)) {
+            specifiers.attributes.typedef_used = parser->token.name->ordinary->entity;
             specifiers.type = parser->token.name->ordinary->entity->type;
             specifiers.is_explicitly_signed = parser->token.name->ordinary->entity->is_explicitly_signed;
             named_types++;

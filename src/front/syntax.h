@@ -56,12 +56,14 @@ typedef struct Member {
     uint8_t bit_width;
     uint8_t lead, span; // a bit-field is read and written as `span` bytes, from `lead` before `offset`
     bool is_bit_field, is_packed;
+    const Entity *alias; // the typedef in its declaration, or NULL
 } Member;
 
 // The body of a struct, union or enum, which all its qualified versions share.
 typedef struct Record {
     Name *tag;
     VECTOR(Member) members;
+    Entities enumerators;
     Map member_by_name; // for a name inside an anonymous member, that member
     uint64_t size;
     uint32_t alignment, depth;
@@ -98,6 +100,7 @@ typedef struct Attributes {
     const char *options;  // as in Symbol
     const char *versions; // the names of `symver`, separated by spaces
     Entity *cleanup;
+    const Entity *typedef_used; // among the declaration's specifiers; for a debugger
 } Attributes;
 
 typedef enum EntityKind { ENTITY_VARIABLE, ENTITY_FUNCTION, ENTITY_TYPEDEF, ENTITY_ENUMERATOR } EntityKind;
@@ -253,6 +256,14 @@ struct Statement {
     uint64_t minimum, maximum;
 };
 
+// For a debugger, a scope that declares variables.
+typedef struct LocalScope {
+    Position start, end;
+    size_t first_inner; // the scopes from this one of the function's on lie inside it
+    bool is_outermost;
+    Entities variables;
+} LocalScope;
+
 typedef struct FunctionBody {
     Entity *entity;
     Entities parameters;
@@ -260,6 +271,7 @@ typedef struct FunctionBody {
     Statement *body;
     Position end;
     VECTOR(Label *) addressed_labels;
+    VECTOR(LocalScope) scopes; // in the order in which they close
 } FunctionBody;
 
 // ---- type.c
@@ -341,7 +353,11 @@ typedef struct Unit {
     const Source *last_source;
     const char *last_file_name;
     VECTOR(LoggedToken) log;
+    VECTOR(const FunctionBody *) bodies;
+    VECTOR(const Type *) enumerations; // outside system headers
 } Unit;
+
+void describe_for_debugger(Unit *unit); // debug.c
 
 void log_token(Unit *unit, const Token *token); // words.c
 

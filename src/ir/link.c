@@ -200,6 +200,8 @@ static void add_module(Copier *copier, const Module *original, const Map *winner
     keep_alias_targets(copier, original, winners);
     for (size_t i = 0; i < original->assembly.count; i++)
         PUSH(&module->arena, module->assembly, copy_string(copier, original->assembly.items[i]));
+    for (size_t i = 0; i < original->debug_units.count; i++)
+        PUSH(&module->arena, module->debug_units, copy_string(copier, original->debug_units.items[i]));
 }
 
 Module *ir_link_modules(Module *const *modules, size_t count) {

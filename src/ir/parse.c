@@ -548,6 +548,8 @@ static void read_module(Reader *reader) {
             read_context(reader);
         else if (accept(reader, "asm"))
             PUSH(reader->arena, reader->module->assembly, read_string(reader));
+        else if (accept(reader, "debug"))
+            PUSH(reader->arena, reader->module->debug_units, read_string(reader));
         else
             fail_at(here(reader), "expected 'symbol', 'function', 'context' or 'asm'");
     }

@@ -564,11 +564,13 @@ static void read_module(Reader *reader, const cJSON *root) {
     reader->version = read_count(reader, required(reader, root, "version"));
     if (!reader->version || reader->version > IR_FORMAT_VERSION)
         refuse(reader, "this hunch reads IR formats 1 to %d, not %u", IR_FORMAT_VERSION, reader->version);
-    check_members(reader, root, "a module", "format version source assembly symbols contexts functions");
+    check_members(reader, root, "a module", "format version source assembly debug symbols contexts functions");
     if (optional(root, "source"))
         reader->module->source = read_string(reader, optional(root, "source"));
     FOR_EACH_ITEM (item, reader, root, "assembly")
         PUSH(reader->arena, reader->module->assembly, read_string(reader, item));
+    FOR_EACH_ITEM (item, reader, root, "debug")
+        PUSH(reader->arena, reader->module->debug_units, read_string(reader, item));
     // Initializers may name later symbols. Making all symbols first keeps their order.
     FOR_EACH_ITEM (item, reader, root, "symbols") {
         check_members(reader, item, "a symbol",

@@ -249,6 +249,10 @@ void ir_print_module(const Module *module, Text *output) {
     text_format(output, "hunch-ir %d", IR_FORMAT_VERSION);
     print_string(" ", module->source, output);
     text_add(output, "\n");
+    for (size_t i = 0; i < module->debug_units.count; i++) {
+        print_string("debug ", module->debug_units.items[i], output);
+        text_add(output, "\n");
+    }
     for (size_t i = 0; i < module->assembly.count; i++) {
         print_string("asm ", module->assembly.items[i], output);
         text_add(output, "\n");

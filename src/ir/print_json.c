@@ -308,6 +308,9 @@ void ir_print_json(const Module *module, Text *output) {
     cJSON *contexts = cJSON_AddArrayToObject(root, "contexts"), *functions = cJSON_AddArrayToObject(root, "functions");
     for (size_t i = 0; i < module->assembly.count; i++)
         cJSON_AddItemToArray(assembly, string(&scratch, module->assembly.items[i]));
+    cJSON *debug = module->debug_units.count ? cJSON_AddArrayToObject(root, "debug") : NULL;
+    for (size_t i = 0; i < module->debug_units.count; i++)
+        cJSON_AddItemToArray(debug, string(&scratch, module->debug_units.items[i]));
     for (size_t i = 0; i < module->symbols.count; i++)
         describe_symbol(&scratch, json_append_object(symbols), module->symbols.items[i]);
     for (size_t i = 0; i < module->contexts.count; i++)

@@ -59,6 +59,7 @@ void options_settle(Options *options) {
     options->front.no_builtins |= options->is_freestanding;
     options->front.gnu89_inline |= options->front.standard < 1999;
     options->front.lists_directories = options->is_verbose;
+    options->front.describes_source = back->debug;
     options->front.keeps_words = back->level >= 2 || starts_with(options->predict.predictor, "gnn");
     if (options->kept_ir && (!options->profile_output || options->passes))
         fail_usage("--keep-ir goes with -fprofile-generate, and with the default pipeline");
