@@ -21,8 +21,9 @@ typedef struct BackOptions {
 
     bool copies_dispatch; // give each case of an interpreter its own indirect jump
     CodeModel code_model;
-    Strings flags;     // further options for GCC; only a symbol's own come after them
-    Text *stack_usage; // if not NULL, gets a line for each function, as in GCC's .su files
+    Strings flags;             // further options for GCC; only a symbol's own come after them
+    Text *stack_usage;         // if not NULL, gets a line for each function, as in GCC's .su files
+    const char *coverage_stem; // if not NULL, the code counts its arcs for gcov, in files whose names start so
 } BackOptions;
 
 // Appends the module's assembly. GCC runs in child processes, so this can be called any number of times.

@@ -9,6 +9,22 @@ typedef enum FrontOutput { FRONT_IR, FRONT_PREPROCESSED, FRONT_MACROS, FRONT_TOK
 // What an automatic variable without an initializer holds.
 typedef enum AutoInit { AUTO_INIT_NONE, AUTO_INIT_ZERO, AUTO_INIT_PATTERN } AutoInit;
 
+typedef enum Sanitizer {
+    SANITIZE_SIGNED_OVERFLOW = 1 << 0,
+    SANITIZE_SHIFT_BASE = 1 << 1,
+    SANITIZE_SHIFT_EXPONENT = 1 << 2,
+    SANITIZE_DIVISION = 1 << 3,
+    SANITIZE_NULL = 1 << 4,
+    SANITIZE_ALIGNMENT = 1 << 5,
+    SANITIZE_BOUNDS = 1 << 6,
+    SANITIZE_UNREACHABLE = 1 << 7,
+    SANITIZE_UNDEFINED = (1 << 8) - 1,
+    SANITIZE_ADDRESS = 1 << 8,
+    SANITIZE_LEAK = 1 << 9
+} Sanitizer;
+
+uint32_t sanitizers_named(const char *name); // 0 for one that hunch lacks
+
 typedef struct FrontOptions {
     Strings quote_directories, include_directories, system_directories, late_directories;
     Strings definitions;     // "DNAME=VALUE" and "UNAME", in order
@@ -35,6 +51,7 @@ typedef struct FrontOptions {
     const char *input_charset, *execution_charset;                            // NULL for UTF-8
     bool no_target_macros, assumes_generated_headers;                         // -undef, -MG
     bool keeps_comments, keeps_definitions, lists_headers, lists_directories; // -C, -dD, -H, -v
+    uint32_t sanitizers, fatal_sanitizers;
 } FrontOptions;
 
 bool extends_ascii(const char *charset);

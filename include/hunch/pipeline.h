@@ -74,6 +74,7 @@ typedef struct Options {
     const struct Options *unsettled; // as they were before that
 
     bool forbids_lto, wants_fat_objects, writes_stack_usage, keeps_static_functions, keeps_inline_functions;
+    bool counts_arcs;        // for gcov
     const char *temporaries; // -save-temps: "cwd" or "obj", or NULL
     const char *kept_ir;     // the directory of --keep-ir, or NULL
     bool lists_passes, lists_parameters;
@@ -87,7 +88,8 @@ Options options_create(Arena *arena); // as with no options, and not yet settled
 void options_settle(Options *options);
 // Passes a -f, -m or -g flag that hunch has no setting for on to GCC, drops it, warns of it or refuses it.
 void add_gcc_flag(Options *options, const char *flag);
-void add_native_flags(Arena *arena, const char *flag, Strings *flags); // what -march=native stands for
+void read_instrumentation_flags(Options *options, const Strings *flags); // of sanitizers and coverage
+void add_native_flags(Arena *arena, const char *flag, Strings *flags);   // what -march=native stands for
 
 // ---- The pipeline (passes.c)
 

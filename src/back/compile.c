@@ -31,6 +31,15 @@ static void request_stack_usage(Emitter *emitter, const char *directory) {
                                                          get_current_dir_name(), debug_name(emitter->plan, own)));
 }
 
+static const char *notes_path(Arena *arena, const Run *run) { return arena_format(arena, "%s/notes", run->directory); }
+
+static void request_coverage(Emitter *emitter, const char *notes) {
+    emitter->wants_locations = true;
+    gcc_jit_context_add_command_line_option(emitter->jit, "-fprofile-arcs");
+    gcc_jit_context_add_command_line_option(emitter->jit, "-ftest-coverage");
+    gcc_jit_context_add_command_line_option(emitter->jit, arena_format(&emitter->arena, "-fprofile-note=%s", notes));
+}
+
 static _Noreturn void compile_partition(const Plan *plan, int partition, const Run *run) {
     const BackOptions *options = plan->options;
     Emitter emitter = {.plan = plan, .options = options, .partition = partition, .wants_locations = options->debug};
@@ -43,6 +52,8 @@ static _Noreturn void compile_partition(const Plan *plan, int partition, const R
     set_options(&emitter);
     if (plan->module->remarks)
         request_backend_remarks(&emitter, run->remarks_path);
+    if (options->coverage_stem)
+        request_coverage(&emitter, notes_path(&emitter.arena, run));
     if (options->stack_usage)
         request_stack_usage(&emitter, run->directory);
     make_types(&emitter);
@@ -127,6 +138,8 @@ static void finish_run(Plan *plan, int partition, const Run *run, Map *files, Te
     add_partition_assembly(plan, partition, file_read(&plan->arena, run->assembly_path, NULL), files, assembly);
     if (plan->module->remarks)
         read_backend_remarks(plan, partition, run->remarks_path);
+    if (plan->options->coverage_stem)
+        write_coverage_notes(plan, partition, notes_path(&plan->arena, run));
     if (plan->options->stack_usage)
         add_stack_usage(plan, file_read(&plan->arena, arena_format(&plan->arena, "%s/gccaux.su", run->directory), NULL),
                         plan->options->stack_usage);

@@ -274,7 +274,7 @@ static void emit_block(Body *body, const Block *block) {
         // The prologue must be one row of the line table, whatever the places of the parameters.
         Location location =
             instruction->opcode == OP_PARAMETER ? emitter->function->symbol->location : instruction->location;
-        if (instruction->context && location.file && is_described(emitter->plan))
+        if (instruction->context && location.file && is_described(emitter->plan) && !emitter->options->coverage_stem)
             location.file =
                 arena_format(&body->arena, "%s" CONTEXT_MARK "%u>", location.file, instruction->context->id);
         emitter->location = backend_location(emitter, location);

@@ -43,7 +43,7 @@ static const char *add_real_name(const Joiner *joiner, const char *stand_in) {
 
 // Whether GCC made the name up, so that another partition may have it too.
 static bool is_private_name(const Joiner *joiner, const char *name, size_t length) {
-    if (!starts_with(name, ".L") && !starts_with(name, "CSWTCH."))
+    if (!starts_with(name, ".L") && !starts_with(name, "CSWTCH.") && !starts_with(name, "_sub_"))
         return false;
     const AssemblyLabel *label = assembly_find_label(&joiner->assembly, name, length);
     if (label && label->line != SIZE_MAX)
@@ -135,6 +135,8 @@ void add_partition_assembly(Plan *plan, int partition, const char *text, Map *fi
     Joiner joiner = {plan, partition, assembly_parse(&scratch, text), sections_start(&scratch), output, .files = files};
     if (is_described(plan) && !plan->options->level)
         read_frame_places(plan, &joiner.assembly);
+    if (plan->options->coverage_stem)
+        rename_counts(plan, partition, &joiner.assembly);
     OptimizationTier tier = plan->partitions.items[partition].tier;
     if (plan->options->follows_heat && tier == TIER_HOT)
         align_loops(&joiner.assembly);

@@ -59,8 +59,8 @@ void set_options(Emitter *emitter) {
     gcc_jit_context_set_bool_option(emitter->jit, GCC_JIT_BOOL_OPTION_DEBUGINFO, options->debug);
     gcc_jit_context_set_bool_allow_unreachable_blocks(emitter->jit, true);
     add_options(emitter, "-w -Wno-psabi -fno-semantic-interposition -fno-var-tracking -gno-variable-location-views");
-    // libgccjit takes any note for an error. Only this option silences notes, but it silences -fstack-usage too.
-    add_options(emitter, options->stack_usage ? "" : "-fcompare-debug-second");
+    // libgccjit takes any note for an error. Only this option silences notes, but also -fstack-usage and gcov.
+    add_options(emitter, options->stack_usage || options->coverage_stem ? "" : "-fcompare-debug-second");
     // This warning's pass runs in spite of -w, and takes time in the square of a function's size.
     add_options(emitter, "-Wno-free-nonheap-object");
     add_options(emitter, options->code_model == CODE_PIE     ? "-fPIE"

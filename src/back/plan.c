@@ -41,6 +41,9 @@ static bool calls_unknown_setjmp(const Function *function) {
 static int partition_for(Plan *plan, const Function *function) {
     const Symbol *symbol = function->symbol;
     Partition wanted = {function->optimization_tier, symbol->section, symbol->options, symbol->flags & SYMBOL_RETAIN};
+    // The address sanitizer would move the parameter that marks where the variadic arguments start.
+    if (function->signature.is_variadic && ends_with(last_flag(plan, symbol->options, "-fsanitize=address"), "address"))
+        wanted.options = arena_format(&plan->arena, "%s --param=asan-stack=0", symbol->options ? symbol->options : "");
     if (wanted.is_retained && !wanted.section)
         wanted.section = ".text.retained";
     if (!plan->options->level || (!plan->options->follows_heat && wanted.tier != TIER_HUGE))

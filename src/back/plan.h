@@ -71,6 +71,11 @@ bool has_plain_name(const Symbol *symbol); // which needs no quotes
 void add_symbol_name(Text *output, const Symbol *symbol);
 void add_data_and_directives(const Plan *plan, Text *output);
 
+// ---- coverage.c
+
+void rename_counts(const Plan *plan, int partition, Assembly *assembly);
+void write_coverage_notes(Plan *plan, int partition, const char *path); // from GCC's, at `path`
+
 // ---- join.c
 
 // `files` numbers the source files over all partitions.

@@ -58,6 +58,8 @@ static void require_modifiable(Parser *parser, const Expression *target, Positio
     const Type *type = target->type;
     if (!target->is_lvalue)
         reject(parser->front, position, "the target of this assignment is not an lvalue");
+    if (parser->function && is_bit_field(target))
+        parser->function->stores_bit_fields = true;
     if (type->kind == TYPE_ARRAY || !is_complete(type))
         reject(parser->front, position, "cannot assign to the %s type '%s'",
                type->kind == TYPE_ARRAY ? "array" : "incomplete", type_text(parser->front, type));
@@ -116,4 +118,15 @@ Expression *make_literal(Parser *parser, const Type *type, Initializer *initiali
     literal->initializer = initializer;
     literal->is_lvalue = true;
     return literal;
+}
+
+// A struct's last array is often longer than it says.
+bool has_known_bounds(const Expression *array) {
+    if (array->type->kind != TYPE_ARRAY || !array->type->has_length || !array->type->length)
+        return false;
+    while (array->kind == EXPRESSION_MEMBER &&
+           (array->left->type->kind == TYPE_UNION || array->member == &LAST(array->left->type->record->members)))
+        if ((array = array->left)->kind != EXPRESSION_MEMBER)
+            return false;
+    return array->kind == EXPRESSION_MEMBER || array->kind == EXPRESSION_ENTITY;
 }

@@ -132,12 +132,42 @@ static void read_aligned(const Use *use) {
 // format: archetype "," position "," first-checked
 static void read_format(const Use *use) {
     Parser *parser = use->parser;
-    expect_identifier(parser);
+    char buffer[LONGEST_NAME];
+    const char *kind = plain_name(expect_identifier(parser)->text, buffer);
     expect(parser, ',');
     uint32_t position = read_short_number(use);
     expect(parser, ',');
-    if (read_short_number(use))
-        use->attributes->format_position = position;
+    uint32_t first_argument = read_short_number(use);
+    if (first_argument)
+        use->attributes->format = (FormatAttribute){position, first_argument,
+                                                    is_among(kind, "printf gnu_printf") ? FORMAT_PRINTF
+                                                    : is_among(kind, "scanf gnu_scanf") ? FORMAT_SCANF
+                                                                                        : FORMAT_OTHER};
+}
+
+static void read_deprecation(const Use *use) {
+    use->attributes->deprecation = at(use->parser, TOKEN_STRING) ? parse_string(use->parser)->bytes : "";
+}
+
+static void read_no_sanitize(const Use *use) {
+    Parser *parser = use->parser;
+    uint32_t sanitizers = ends_with(use->name, "undefined") ? SANITIZE_UNDEFINED
+                          : strstr(use->name, "address")    ? SANITIZE_ADDRESS
+                                                            : 0;
+    for (; at(parser, TOKEN_STRING); accept(parser, ',')) {
+        Strings names = split_string(parser->arena, parse_string(parser)->bytes, ", ");
+        for (size_t i = 0; i < names.count; i++)
+            sanitizers |= sanitizers_named(names.items[i]);
+    }
+    use->attributes->unsanitized |= sanitizers;
+    if (sanitizers & parser->front->options->sanitizers & SANITIZE_ADDRESS) {
+        add_option(use, "-fno-sanitize=address");
+        use->attributes->symbol_flags |= SYMBOL_NOINLINE;
+    }
+}
+
+static void read_needs_use(const Use *use) {
+    *(!strcmp(use->name, "nodiscard") ? &use->attributes->needs_use_or_cast : &use->attributes->needs_use) = true;
 }
 
 static void read_mode(const Use *use) { use->attributes->mode_size = parse_mode(use->parser); }
@@ -243,6 +273,9 @@ static const AttributeKind KINDS[] = {
     {"warning", read_text, FIELD(call_warning)},
     {"aligned", .read = read_aligned},
     {"format", .read = read_format},
+    {"deprecated", .read = read_deprecation},
+    {"no_sanitize no_sanitize_address no_address_safety_analysis no_sanitize_undefined", .read = read_no_sanitize},
+    {"warn_unused_result", .read = read_needs_use},
     {"mode", .read = read_mode},
     {"vector_size", .read = read_vector_size},
     {"visibility", .read = read_visibility},
@@ -273,11 +306,11 @@ static const AttributeKind KINDS[] = {
      "nodirect_extern_access",
      .read = refuse},
     // These only check or tune, concern instrumentation that is refused, or mean nothing on x86-64.
-    {.names = "access alloc_align alloc_size artificial assume_aligned deprecated designated_init fallthrough flatten "
+    {.names = "access alloc_align alloc_size artificial assume_aligned designated_init fallthrough flatten "
               "format_arg leaf malloc no_icf nonnull nonstring noplt nothrow returns_nonnull sentinel "
-              "simd tainted_args target_clones warn_if_not_aligned warn_unused_result "
-              "no_address_safety_analysis no_profile_instrument_function no_sanitize no_sanitize_address "
-              "no_sanitize_coverage no_sanitize_thread no_sanitize_undefined no_split_stack no_stack_limit "
+              "simd tainted_args target_clones warn_if_not_aligned "
+              "no_profile_instrument_function "
+              "no_sanitize_coverage no_sanitize_thread no_split_stack no_stack_limit "
               "callee_pop_aggregate_return cdecl fastcall gcc_struct regparm sseregparm stdcall sysv_abi thiscall"}};
 
 static const AttributeKind *find_kind(const char *name) {
@@ -370,7 +403,11 @@ void merge_attributes(Arena *arena, Attributes *into, const Attributes *from) {
     into->alignment = MAXIMUM(into->alignment, from->alignment);
     into->priority = MAXIMUM(into->priority, from->priority);
     into->destructor_priority = MAXIMUM(into->destructor_priority, from->destructor_priority);
-    into->format_position = MAXIMUM(into->format_position, from->format_position);
+    into->format = from->format.position ? from->format : into->format;
+    into->deprecation = from->deprecation ? from->deprecation : into->deprecation;
+    into->unsanitized |= from->unsanitized;
+    into->needs_use |= from->needs_use;
+    into->needs_use_or_cast |= from->needs_use_or_cast;
     into->is_weak_reference |= from->is_weak_reference;
     into->is_never_common |= from->is_never_common;
     into->is_unavailable |= from->is_unavailable;

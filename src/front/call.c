@@ -1,5 +1,5 @@
 // Calls and their arguments.
-#include "parser.h"
+#include "warn/warn.h"
 
 // arguments: "(" [assignment {"," assignment}] ")"
 Expressions parse_arguments(Parser *parser) {
@@ -47,6 +47,7 @@ Expression *make_call(Parser *parser, Expression *callee, Expressions arguments,
             note_at(named->position, "it is declared here");
     }
     Expression *call = new_expression(parser, EXPRESSION_CALL, type->target, position, callee, NULL);
+    check_size_argument(parser, named, &arguments);
     for (size_t i = 0; i < arguments.count; i++) {
         Expression *argument = value_of(parser, arguments.items[i]);
         char doing[96];
@@ -62,7 +63,7 @@ Expression *make_call(Parser *parser, Expression *callee, Expressions arguments,
     if (arguments.count == 1 && is_complex(arguments.items[0]->type) && named && named->position.source &&
         named->position.source->is_system && is_among(name, "creal crealf creall cimag cimagf cimagl conj conjf conjl"))
         return apply_complex_function(parser, name, arguments.items[0], position);
-    check_format(parser, callee, &arguments);
+    check_format(parser, named, &arguments, position);
     for (size_t i = 0; is_wrapper && i < MINIMUM(wanted, arguments.count); i++)
         arguments.items[i] = mark_subobject(parser, arguments.items[i]);
     call->arguments = arena_copy(parser->arena, &arguments, sizeof arguments);

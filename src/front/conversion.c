@@ -1,6 +1,6 @@
 // The leaves of expressions, and conversions: of lvalues, by promotion, as if by assignment, and by cast.
 // Constants are folded as the tree is built, so a constant expression is a single node.
-#include "parser.h"
+#include "warn/warn.h"
 
 #include <math.h>
 
@@ -36,6 +36,8 @@ Expression *make_real(Parser *parser, const Type *type, long double value, Posit
 
 Expression *make_reference(Parser *parser, Entity *entity, Position position) {
     entity->is_used = true;
+    entity->references++;
+    check_deprecation(parser, entity, position);
     if (entity->attributes.is_unavailable)
         error_at(parser->front, position, "'%s' is unavailable", entity->name->text);
     if (entity->kind == ENTITY_ENUMERATOR)
@@ -163,6 +165,7 @@ Expression *convert_as_if_assigned(Parser *parser, Expression *expression, const
     Expression *value = value_of(parser, expression), *wrapped;
     const Type *from = value->type;
     type = unqualified(front, type);
+    check_narrowing(parser, value, type);
     if (is_pointer(type) && is_pointer(from)) {
         check_pointer_targets(parser, value, type, doing);
     } else if ((is_pointer(type) && is_integer(from)) || (is_integer(type) && is_pointer(from))) {

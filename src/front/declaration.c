@@ -1,5 +1,5 @@
 // Declarations and function definitions.
-#include "parser.h"
+#include "warn/warn.h"
 
 #include <string.h>
 
@@ -216,6 +216,7 @@ static void check_parameters(Parser *parser, const FunctionBody *function) {
 
 void parse_function_body(Parser *parser, FunctionBody *function, const Step *step) {
     parser->function = function;
+    function->warning_changes = parser->front->warning_changes;
     parser->pending_sizes = step->sizes;
     enter_scope(parser);
     for (size_t i = 0; i < step->bindings.count; i++) {
@@ -245,10 +246,13 @@ void parse_function_body(Parser *parser, FunctionBody *function, const Step *ste
         parser->unit, join_words(parser->arena, function->entity->attributes.options, parser->float_options));
     PUSH(parser->arena, parser->unit->bodies, function);
     lower_function(parser->unit, function);
+    if (!parser->front->error_count)
+        check_uninitialized(parser->front, function, function->entity->symbol->function);
 }
 
 static void define_function(Parser *parser, const Specifiers *specifiers, const Declarator *declarator) {
     const Step *step = declarator->function;
+    check_definition(parser, specifiers, declarator);
     Entity *entity = declare_with_linkage(parser, specifiers, declarator, true);
     FunctionBody *function = NEW(parser->arena, FunctionBody);
     *function =
@@ -278,6 +282,7 @@ Statement *parse_declaration(Parser *parser) {
     Specifiers specifiers = parse_specifiers(parser, true);
     if (!specifiers.type)
         return declare_inferred(parser, &specifiers);
+    block->is_annotation = at(parser, ';') && specifiers.lacks_type;
     if (at(parser, ';') && !specifiers.declares_tag &&
         (!specifiers.lacks_type || specifiers.storage || specifiers.qualifiers))
         warn_at(parser->front, WARNING_CONSTRAINT, specifiers.position, "this declaration declares nothing");

@@ -59,6 +59,7 @@ static void parse_parameter(Parser *parser, Step *step) {
     }
     Entity *parameter = declare_parameter(parser, declarator.name, type, declarator.position);
     parameter->attributes = declarator.attributes;
+    parameter->was_array = declarator.type->kind == TYPE_ARRAY && declarator.type->target != parser->va_list->target;
     parameter->is_register = specifiers.storage == KEYWORD_REGISTER;
     PUSH(parser->arena, step->parameters, parameter);
 }

@@ -265,6 +265,8 @@ static bool expand_macro(Preprocessor *preprocessor, const Token *name, Macro *m
         arena_copy(&front->arena, &(Expansion){macro, name->position.expansion}, sizeof(Expansion));
     spend(preprocessor, 1);
     Tokens replacement = substitute(state, macro->body.items, macro->body.count);
+    for (size_t i = 0; i < replacement.count; i++)
+        replacement.items[i].is_from_macro = true;
     if (replacement.count)
         replacement.items[0].follows_space = false;
     push_tokens(preprocessor, replacement, macro, false);

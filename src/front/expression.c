@@ -1,10 +1,16 @@
 // The grammar of expressions.
-#include "parser.h"
+#include "warn/warn.h"
 
 #include <string.h>
 
 static Expression *parse_cast(Parser *parser);
 static Expression *parse_unary(Parser *parser);
+
+static Expression *written_as(int token_kind, Expression *expression) {
+    expression->written = (uint16_t)token_kind;
+    expression->has_parentheses = false;
+    return expression;
+}
 
 static Expression *new_string(Parser *parser, const Type *unit, const void *bytes, size_t size, Position position) {
     const Type *type = array_of(parser->front, unit, size / size_of(unit) + 1);
@@ -74,9 +80,9 @@ static Expression *parse_name(Parser *parser) {
     recognize_builtin(parser, name);
     if (name->builtin && is_called &&
         (!entity || (entity->kind == ENTITY_FUNCTION && !entity->is_defined && !entity->is_internal)))
-        return parse_builtin(parser, &token);
+        return written_as('(', parse_builtin(parser, &token));
     if (entity)
-        return make_reference(parser, entity, token.position);
+        return written_as(TOKEN_IDENTIFIER, make_reference(parser, entity, token.position));
     if (is_library_builtin(name->text))
         return refer_to_library_function(parser, name->text + strlen("__builtin_"), token.position);
     if (is_called || (name->linked && name->linked->is_implicit))
@@ -135,7 +141,7 @@ static Expression *parse_statement_expression(Parser *parser, Position position)
             last = next;
     Expression *value = last && last->kind == STATEMENT_EXPRESSION ? last->value : NULL;
     if (value && is_constant(value) && last == block->body && block->cleanups == block->outer_cleanups)
-        return value;
+        return written_as('{', value);
     Expression *result =
         new_expression(parser, EXPRESSION_BLOCK, value ? value->type : basic_type(TYPE_VOID), position, value, NULL);
     result->block = block;
@@ -152,7 +158,7 @@ static Expression *parse_primary(Parser *parser) {
         return parse_name(parser);
     case TOKEN_NUMBER:
     case TOKEN_CHARACTER:
-        return parse_number(parser);
+        return written_as(TOKEN_NUMBER, parse_number(parser));
     case TOKEN_STRING:
         return parse_string(parser);
     case KEYWORD_GENERIC:
@@ -190,7 +196,8 @@ static Expression *parse_subscript(Parser *parser, Expression *base, Position po
         reject(parser->front, index->position, "a subscript must be an integer, not '%s'",
                type_text(parser->front, other));
     expect(parser, ']');
-    return make_dereference(parser, make_binary(parser, '+', base, index, position), position);
+    check_index(parser, base, index, position);
+    return written_as('[', make_dereference(parser, make_binary(parser, '+', base, index, position), position));
 }
 
 // postfix: primary {"[" expression "]" | arguments | "." name | "->" name | "++" | "--"}
@@ -199,7 +206,7 @@ static Expression *parse_postfix(Parser *parser, Expression *operand) {
         Position position = parser->token.position;
         int kind = parser->token.kind;
         if (kind == '(') {
-            operand = make_call(parser, operand, parse_arguments(parser), operand->position);
+            operand = written_as('(', make_call(parser, operand, parse_arguments(parser), operand->position));
         } else if (accept(parser, '[')) {
             operand = parse_subscript(parser, operand, position);
         } else if (accept(parser, '.') || accept(parser, TOKEN_ARROW)) {
@@ -208,7 +215,7 @@ static Expression *parse_postfix(Parser *parser, Expression *operand) {
                        type_text(parser->front, operand->type));
             operand = kind == '.' ? operand : make_dereference(parser, operand, position);
             position = parser->token.position;
-            operand = make_member(parser, operand, expect_identifier(parser), position);
+            operand = written_as('.', make_member(parser, operand, expect_identifier(parser), position));
         } else if (accept(parser, TOKEN_INCREMENT) || accept(parser, TOKEN_DECREMENT)) {
             operand = make_step(parser, kind, operand, position);
             operand->is_postfix = true;
@@ -268,7 +275,11 @@ static Expression *parse_size(Parser *parser, bool wants_size, Position position
         return make_integer(parser, basic_type(TYPE_UNSIGNED_LONG),
                             operand ? alignment_of_object(operand) : alignment_of(type), position);
     Expression *size = make_size(parser, type, position);
-    return has_variable_size(type) ? make_comma(parser, operand ? operand : sizes, size) : size;
+    if (has_variable_size(type))
+        return make_comma(parser, operand ? operand : sizes, size);
+    check_sizeof(parser, operand, position);
+    size->third = operand; // for warnings
+    return written_as(KEYWORD_SIZEOF, size);
 }
 
 // A label's address is its number: the back end has no label addresses, and a computed goto becomes a switch.
@@ -288,10 +299,14 @@ static Expression *parse_prefixed(Parser *parser, int kind, Position position) {
     case TOKEN_INCREMENT:
     case TOKEN_DECREMENT:
         return make_step(parser, kind, parse_cast(parser), position);
-    case '&':
-        return make_address_of(parser, parse_cast(parser), position);
+    case '&': {
+        parser->at.address_depth++;
+        Expression *object = parse_cast(parser);
+        parser->at.address_depth--;
+        return written_as(0, make_address_of(parser, object, position));
+    }
     case '*':
-        return make_dereference(parser, parse_cast(parser), position);
+        return written_as(WRITTEN_PREFIX, make_dereference(parser, parse_cast(parser), position));
     case TOKEN_AND:
         return parse_label_address(parser, position);
     case KEYWORD_SIZEOF:
@@ -303,7 +318,8 @@ static Expression *parse_prefixed(Parser *parser, int kind, Position position) {
     case KEYWORD_EXTENSION:
         return parse_cast(parser);
     default:
-        return make_unary(parser, kind, parse_cast(parser), position);
+        return written_as(kind == '!' || kind == '~' ? kind : WRITTEN_PREFIX,
+                          make_unary(parser, kind, parse_cast(parser), position));
     }
 }
 
@@ -349,11 +365,7 @@ static Expression *parse_cast(Parser *parser) {
                              ? parse_compound_literal(parser, type, sizes, position)
                              : make_comma(parser, sizes, make_cast(parser, parse_cast(parser), type, position));
     leave_nesting(parser);
-    return result;
-}
-
-static bool is_known_to_be(const Expression *condition, bool truth) {
-    return is_constant(condition) && ir_number_is_zero(condition->type->machine, condition->number) != truth;
+    return written_as(')', result);
 }
 
 // binary: cast {binary-operator cast}, by precedence climbing
@@ -365,7 +377,13 @@ static Expression *parse_binary(Parser *parser, int least_precedence) {
         Token symbol = parser->token;
         advance(parser);
         Span before = span_since(parser, start);
-        left = make_binary(parser, symbol.kind, left, parse_binary(parser, precedence + 1), symbol.position);
+        bool skips =
+            (symbol.kind == TOKEN_AND || symbol.kind == TOKEN_OR) && is_known_to_be(left, symbol.kind == TOKEN_OR);
+        parser->at.quiet_depth += skips;
+        Expression *right = parse_binary(parser, precedence + 1);
+        parser->at.quiet_depth -= skips;
+        check_binary(parser, &symbol, left, right);
+        left = written_as(symbol.kind, make_binary(parser, symbol.kind, left, right, symbol.position));
         if (left->kind == EXPRESSION_OPERATION && left->right) { // a converted constant is a new node
             left->left->span = before;
             left->right->span = span_since(parser, before.end);
@@ -396,18 +414,20 @@ static Expression *parse_conditional(Parser *parser) {
         return condition;
     enter_nesting(parser);
     Expression *shared = at(parser, ':') ? condition = make_bound(parser, condition) : NULL;
-    // Macros guard a division by zero with a constant test; the dead side draws no warning.
-    bool warns = parser->front->warnings.is_on[WARNING_DIVISION_BY_ZERO];
-    parser->front->warnings.is_on[WARNING_DIVISION_BY_ZERO] = warns && !is_known_to_be(condition, false);
+    uint32_t quiet_depth = parser->at.quiet_depth;
+    parser->at.quiet_depth = quiet_depth + is_known_to_be(condition, false);
     Expression *if_true = shared                             ? shared
                           : is_known_to_be(condition, false) ? parse_dead_arm(parser, position)
                                                              : parse_expression(parser);
     expect(parser, ':');
-    parser->front->warnings.is_on[WARNING_DIVISION_BY_ZERO] = warns && !is_known_to_be(condition, true);
-    Expression *result = make_conditional(parser, condition, if_true, parse_conditional(parser), position);
-    parser->front->warnings.is_on[WARNING_DIVISION_BY_ZERO] = warns;
+    parser->at.quiet_depth = quiet_depth + is_known_to_be(condition, true);
+    Expression *if_false = parse_conditional(parser);
+    parser->at.quiet_depth = quiet_depth;
+    if (!is_constant(condition))
+        check_arms(parser, if_true, if_false);
+    Expression *result = make_conditional(parser, condition, if_true, if_false, position);
     leave_nesting(parser);
-    return shared ? make_let(parser, shared, result) : result;
+    return written_as('?', shared ? make_let(parser, shared, result) : result);
 }
 
 // assignment: conditional [assignment-operator assignment]
@@ -427,8 +447,11 @@ Expression *parse_assignment(Parser *parser) {
 // expression: assignment {"," assignment}
 Expression *parse_expression(Parser *parser) {
     Expression *result = parse_assignment(parser);
-    while (accept(parser, ','))
-        result = make_comma(parser, result, parse_assignment(parser));
+    while (accept(parser, ',')) {
+        if (!parser->previous_end.expansion) // macros put constants before commas on purpose
+            check_discarded(parser, result);
+        result = written_as(',', make_comma(parser, result, parse_assignment(parser)));
+    }
     return result;
 }
 

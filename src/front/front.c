@@ -16,6 +16,8 @@ static void run_phases(Front *front) {
     parse_translation_unit(&unit);
     if (!front->error_count)
         finish_symbols(&unit);
+    if (!front->error_count && (front->options->sanitizers & SANITIZE_ADDRESS))
+        add_redzones(&unit);
     if (!front->error_count && front->options->describes_source)
         describe_for_debugger(&unit);
 }

@@ -45,3 +45,26 @@ const char *optimize_flags(Front *front, Position position, const char *argument
         flags = join_words(&front->arena, flags, flags_for(front, position, words.items[i]));
     return flags;
 }
+
+uint32_t sanitizers_named(const char *name) {
+    static const struct {
+        const char *name;
+        uint32_t sanitizers;
+    } NAMES[] = {{"address", SANITIZE_ADDRESS},
+                 {"leak", SANITIZE_LEAK},
+                 {"undefined", SANITIZE_UNDEFINED},
+                 {"signed-integer-overflow", SANITIZE_SIGNED_OVERFLOW},
+                 {"shift", SANITIZE_SHIFT_BASE | SANITIZE_SHIFT_EXPONENT},
+                 {"shift-base", SANITIZE_SHIFT_BASE},
+                 {"shift-exponent", SANITIZE_SHIFT_EXPONENT},
+                 {"integer-divide-by-zero", SANITIZE_DIVISION},
+                 {"null", SANITIZE_NULL},
+                 {"alignment", SANITIZE_ALIGNMENT},
+                 {"bounds", SANITIZE_BOUNDS},
+                 {"unreachable", SANITIZE_UNREACHABLE},
+                 {"all", UINT32_MAX}};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        if (!strcmp(name, NAMES[i].name))
+            return NAMES[i].sanitizers;
+    return 0;
+}

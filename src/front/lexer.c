@@ -111,6 +111,11 @@ static void skip_comment(Lexer *lexer) {
         skip_block_comment(lexer, start);
     while (text[1] == '/' && *lexer->next != '\n' && !at_end(lexer))
         lexer->next++;
+    if (front->warnings.is_on[WARNING_FALLTHROUGH] && !start.source->is_system) {
+        const char *comment = arena_string(&front->arena, text, (size_t)(lexer->next - text));
+        if (front->any_comment_excuses || (strcasestr(comment, "fall") && strcasestr(comment, "thr")))
+            front->fallthrough_comment = current_position(lexer);
+    }
     if (front->options->keeps_comments && front->job->output == FRONT_PREPROCESSED && !lexer->in_directive &&
         !lexer->is_skipping && !lexer->source->is_muted)
         PUSH(&front->arena, front->asides,

@@ -27,6 +27,7 @@ typedef struct Lowering {
     Block *dispatch;           // where computed gotos go, with their target in `goto_target`
     Instruction *goto_target;
     bool wraps, has_strict_aliasing; // for this function
+    uint32_t sanitizers;             // likewise
     Scope *scope;                    // NULL outside the function's inner blocks
     uint32_t scope_count;
     VECTOR(VariableArray) arrays;
@@ -42,7 +43,22 @@ typedef struct Place {
     const Member *bit_field;
     uint32_t alias;
     bool is_unaligned;
+    struct {
+        Instruction *pointer, *index;
+        const Type *target, *array; // what those two lead into, or NULL
+    } origin;                       // for the sanitizer
 } Place;
+
+static inline bool may_overflow(Opcode opcode) {
+    return opcode == OP_ADD || opcode == OP_SUBTRACT || opcode == OP_MULTIPLY || opcode == OP_NEGATE;
+}
+
+// ---- lower_sanitize.c. Each does nothing unless its sanitizer is on.
+
+void sanitize_operation(Lowering *lowering, const Expression *operation, Instruction *left, Instruction *right);
+void sanitize_index(Lowering *lowering, Place place);
+void sanitize_access(Lowering *lowering, Place place, bool stores);
+void sanitize_unreachable(Lowering *lowering);
 
 // ---- lower_storage.c
 

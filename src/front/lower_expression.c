@@ -128,15 +128,16 @@ static Instruction *lower_operation(Lowering *lowering, Expression *operation) {
                 *right = operation->right ? lower_value(lowering, operation->right) : NULL;
     locate(lowering, operation->position);
     IrType type = operation->type->machine;
-    bool may_overflow = opcode == OP_ADD || opcode == OP_SUBTRACT || opcode == OP_MULTIPLY || opcode == OP_NEGATE;
+    sanitize_operation(lowering, operation, left, right);
     if (is_vector(operation->type)) { // programs count on lanes to wrap
         IrType lane = operation->left->type->target->machine;
         Instruction *result = ir_emit(&lowering->at, OP_LANEWISE, type, left, right);
         result->lanes.operation = opcode;
-        result->lanes.type = ir_is_signed(lane) && may_overflow ? lane + 1 : lane;
+        result->lanes.type = ir_is_signed(lane) && may_overflow(opcode) ? lane + 1 : lane;
         return result;
     }
-    if (ir_is_signed(type) && may_overflow && lowering->wraps) {
+    if (ir_is_signed(type) && may_overflow(opcode) &&
+        (lowering->wraps || (lowering->sanitizers & SANITIZE_SIGNED_OVERFLOW))) {
         left = ir_convert(&lowering->at, ++type, left);
         right = right ? ir_convert(&lowering->at, type, right) : NULL;
     }
@@ -147,12 +148,14 @@ static Instruction *lower_assignment(Lowering *lowering, Expression *assignment)
     Instruction *value = lower_value(lowering, assignment->right);
     Place place = lower_place(lowering, assignment->left);
     locate(lowering, assignment->position);
+    sanitize_access(lowering, place, true);
     return to_type(lowering, assignment->type, store_place(lowering, place, value));
 }
 
 static Instruction *lower_modification(Lowering *lowering, Expression *modification) {
     Place place = lower_place(lowering, modification->left);
     locate(lowering, modification->position);
+    sanitize_access(lowering, place, false);
     if (is_atomic(place.type))
         return modify_atomically(lowering, place, modification);
     Instruction *old = modification->third->bound = to_type(lowering, modification->type, load_place(lowering, place));
@@ -169,6 +172,8 @@ static Instruction *lower_primitive(Lowering *lowering, Expression *primitive) {
     for (uint32_t i = 0; i < count; i++)
         operands[i] = lower_value(lowering, primitive->arguments->items[i]);
     locate(lowering, primitive->position);
+    if (primitive->opcode == OP_UNREACHABLE)
+        sanitize_unreachable(lowering);
     if (primitive->opcode == OP_CALL)
         return ir_call(&lowering->at, ir_symbol(lowering->unit->module, primitive->template), primitive->type->machine,
                        operands, count);
@@ -185,7 +190,10 @@ static Instruction *lower_primitive(Lowering *lowering, Expression *primitive) {
 static Instruction *lower_object(Lowering *lowering, Expression *object) {
     Place place = lower_place(lowering, object);
     locate(lowering, object->position);
-    return object->type->kind == TYPE_VOID ? NULL : load_place(lowering, place);
+    if (object->type->kind == TYPE_VOID)
+        return NULL;
+    sanitize_access(lowering, place, false);
+    return load_place(lowering, place);
 }
 
 // A struct's value is its address, so one that the block's end or a later operand could change is copied.

@@ -15,7 +15,7 @@ static bool is_underaligned(const Type *type) {
 
 Place whole_place(Lowering *lowering, Instruction *address, const Type *type) {
     return (Place){address, type, NULL, escapes_alias_rules(lowering, type) ? ALIAS_ANY : ALIAS_BY_TYPE,
-                   is_underaligned(type)};
+                   .is_unaligned = is_underaligned(type)};
 }
 
 // A member's tag is its offset, not its struct, so code that views one struct through another with the same start
@@ -23,6 +23,7 @@ Place whole_place(Lowering *lowering, Instruction *address, const Type *type) {
 static Place member_place(Lowering *lowering, Place record, const Member *member, const Type *type) {
     Place place = whole_place(lowering, ir_offset(&lowering->at, record.address, (int64_t)member->offset), type);
     place.bit_field = member->is_bit_field ? member : NULL;
+    place.origin = record.origin;
     place.is_unaligned |= record.is_unaligned || member->alignment < alignment_of(member->type);
     if (record.alias == ALIAS_ANY || record.type->kind == TYPE_UNION)
         place.alias = ALIAS_ANY;
@@ -34,12 +35,23 @@ static Place member_place(Lowering *lowering, Place record, const Member *member
 // An element reached straight from its array keeps what is known of the array. Bytes may be anything's.
 static Place dereferenced_place(Lowering *lowering, Expression *object) {
     Expression *pointer = object->left, *base = pointer->kind == EXPRESSION_ELEMENT ? pointer->left : pointer;
-    if (base->kind != EXPRESSION_ADDRESS || (base->left->type->kind != TYPE_ARRAY && base != pointer))
-        return whole_place(lowering, lower_value(lowering, pointer), object->type);
+    if (base->kind != EXPRESSION_ADDRESS || (base->left->type->kind != TYPE_ARRAY && base != pointer)) {
+        Place place = whole_place(lowering, lower_value(lowering, pointer), object->type);
+        place.origin.pointer = place.address;
+        place.origin.target = object->type;
+        return place;
+    }
     Place array = lower_place(lowering, base->left), place = whole_place(lowering, array.address, object->type);
+    place.origin = array.origin;
     if (base != pointer) {
         Instruction *index = lower_value(lowering, pointer->right);
         locate(lowering, pointer->position);
+        sanitize_index(lowering, array);
+        place.origin.index = index;
+        place.origin.array =
+            has_known_bounds(base->left) && pointer->scale == (int64_t)size_of(base->left->type->target)
+                ? base->left->type
+                : NULL;
         place.address = ir_element(&lowering->at, array.address, index, pointer->scale);
         place.address->is_forward = pointer->scale > 0;
     }

@@ -274,6 +274,7 @@ void lower_function(Unit *unit, const FunctionBody *body) {
     lowering.wraps =
         ir_symbol_option(symbol, "wrapv", options->wraps) || !ir_symbol_option(symbol, "strict-overflow", true);
     lowering.has_strict_aliasing = options->strict_aliasing && ir_symbol_option(symbol, "strict-aliasing", true);
+    lowering.sanitizers = options->sanitizers & SANITIZE_UNDEFINED & ~entity->attributes.unsanitized;
     start_function(&lowering, symbol);
     lower_statement(&lowering, body->body);
     locate(&lowering, body->end);

@@ -6,13 +6,14 @@
 
 enum { MOST_ERRORS = 20, LONGEST_TRAIL = 8, LONGEST_SUGGESTION = 64 };
 
-typedef enum When { WHEN_DEFAULT, WHEN_ALL, WHEN_EXTRA, WHEN_ASKED, WHEN_PERMISSIBLE } When;
+// BOTH and EITHER are of -Wall and -Wextra.
+typedef enum When { WHEN_DEFAULT, WHEN_ALL, WHEN_EXTRA, WHEN_BOTH, WHEN_EITHER, WHEN_ASKED, WHEN_PERMISSIBLE } When;
 
 static const struct {
-    const char *option;
+    const char *option, *groups;
     When when;
 } WARNING_TABLE[] = {
-#define X(name, option, when) {option, WHEN_##when},
+#define X(name, option, when, groups) {option, groups, WHEN_##when},
     WARNINGS(X)
 #undef X
 };
@@ -21,18 +22,30 @@ Location location_of(Position position) {
     return (Location){position.source ? position.source->name : NULL, position.line, position.column};
 }
 
-static bool option_covers(const char *option, size_t warning) {
-    const char *name = WARNING_TABLE[warning].option;
+static bool is_in_group(const char *option, size_t warning) {
     When when = WARNING_TABLE[warning].when;
-    return !strcmp(option, name) || (when == WHEN_ALL && !strcmp(option, "all")) ||
+    return is_among(option, WARNING_TABLE[warning].groups) ||
            (when == WHEN_PERMISSIBLE && !strcmp(option, "permissive")) ||
-           (when != WHEN_EXTRA && (!strcmp(option, "unused") || !strcmp(option, "implicit")) &&
-            starts_with(name, option));
+           ((when == WHEN_ALL || when == WHEN_EITHER) && !strcmp(option, "all")) ||
+           (when == WHEN_EXTRA && (!*option || !strcmp(option, "extra")));
 }
 
-static void set_warning(Front *front, const char *option, bool sets_errors, bool value) {
+// A level, as in -Wformat=1, turns a warning on unless it is 0.
+static void set_warnings(Front *front, const char *option, bool sets_groups, bool sets_named) {
+    bool value = !starts_with(option, "no-");
+    option += value ? 0 : strlen("no-");
+    bool sets_errors = starts_with(option, "error=");
+    option += sets_errors ? strlen("error=") : 0;
+    const char *level = strchr(option, '=');
+    const char *name = level && isdigit((unsigned char)level[1])
+                           ? arena_string(&front->arena, option, (size_t)(level - option))
+                           : option;
+    value &= name == option || level[1] != '0';
+    front->any_comment_excuses |= !strcmp(option, "implicit-fallthrough=1");
     for (size_t i = 0; i < WARNING_COUNT; i++) {
-        if (!option_covers(option, i))
+        bool goes_with_unused = !value && !strcmp(option, "unused") && WARNING_TABLE[i].when == WHEN_BOTH;
+        if (!(sets_named && !strcmp(name, WARNING_TABLE[i].option)) &&
+            !(sets_groups && (goes_with_unused || is_in_group(option, i) || is_in_group(name, i))))
             continue;
         (sets_errors ? front->warnings.is_error : front->warnings.is_on)[i] = value;
         front->warnings.is_on[i] |= value;
@@ -40,10 +53,8 @@ static void set_warning(Front *front, const char *option, bool sets_errors, bool
 }
 
 void apply_warning_option(Front *front, const char *option) {
-    bool value = !starts_with(option, "no-");
-    option += value ? 0 : strlen("no-");
-    bool sets_errors = starts_with(option, "error=");
-    set_warning(front, option + (sets_errors ? strlen("error=") : 0), sets_errors, value);
+    front->warning_changes++;
+    set_warnings(front, option, true, true);
 }
 
 // As in GCC, a specific option wins over a general one whatever their order.
@@ -61,7 +72,9 @@ void set_up_warnings(Front *front) {
         bool is_old_c =
             front->options->standard < 1999 && (i == WARNING_IMPLICIT_FUNCTION || i == WARNING_IMPLICIT_INT);
         front->warnings.is_on[i] = when == WHEN_ALL || is_old_c ? has_all
-                                   : when == WHEN_EXTRA         ? has_all && has_extra
+                                   : when == WHEN_EXTRA         ? has_extra
+                                   : when == WHEN_BOTH          ? has_all && has_extra
+                                   : when == WHEN_EITHER        ? has_all || has_extra
                                                                 : when != WHEN_ASKED;
         front->warnings.is_error[i] = all_are_errors || (when == WHEN_PERMISSIBLE && front->options->standard >= 1999);
     }
@@ -72,8 +85,10 @@ void set_up_warnings(Front *front) {
     for (size_t i = 0; front->options->pedantic_errors && i < COUNT_OF(REQUIRED); i++)
         front->warnings.is_on[REQUIRED[i]] = front->warnings.is_error[REQUIRED[i]] = true;
     for (size_t i = 0; i < options->count; i++)
-        if (strcmp(options->items[i], "all") != 0)
-            apply_warning_option(front, options->items[i]);
+        if (*options->items[i] && !is_among(options->items[i], "all extra"))
+            set_warnings(front, options->items[i], true, false);
+    for (size_t i = 0; i < options->count; i++)
+        set_warnings(front, options->items[i], false, true);
 }
 
 static void report(Front *front, Severity severity, Position position, const char *format, va_list arguments) {
@@ -114,8 +129,8 @@ void fatal_at(Front *front, Position position, const char *format, ...) {
 
 bool warn_at(Front *front, Warning warning, Position position, const char *format, ...) {
     bool is_in_system_code = position.source && position.source->is_system;
-    if (warning == WARNING_PEDANTIC && position.expansion)
-        is_in_system_code |= position.expansion->macro->position.source->is_system;
+    const Source *home = position.expansion ? position.expansion->macro->position.source : NULL;
+    is_in_system_code |= warning >= WARNING_PEDANTIC && home && home->is_system;
     if (!front->warnings.is_on[warning] || front->options->no_warnings || (is_in_system_code && warning != WARNING_CPP))
         return false;
     REPORT(front->warnings.is_error[warning] ? SEVERITY_ERROR : SEVERITY_WARNING,

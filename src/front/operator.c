@@ -1,5 +1,5 @@
 // Checks the operands of the arithmetic, comparison, logical and conditional operators, and builds their nodes.
-#include "parser.h"
+#include "warn/warn.h"
 
 #include <math.h>
 #include <string.h>
@@ -150,6 +150,7 @@ static Expression *make_logical(Parser *parser, bool is_and, Expression *left, E
 
 static Expression *make_arithmetic(Parser *parser, Opcode opcode, Expression *left, Expression *right,
                                    Position position) {
+    check_arithmetic(parser, opcode, left, right, position);
     if (opcode == OP_SHIFT_LEFT || opcode == OP_SHIFT_RIGHT) {
         bool is_overlong = is_constant(right) && (Uint128)right->number.integer >= 8 * size_of(left->type);
         if (is_overlong && is_constant(left) && right->number.integer > 0) { // undefined; GCC shifts everything out
@@ -159,9 +160,6 @@ static Expression *make_arithmetic(Parser *parser, Opcode opcode, Expression *le
         return make_operation(parser, opcode, left->type, left, right, position);
     }
     const Type *type = common_type(left->type, right->type);
-    if ((opcode == OP_DIVIDE || opcode == OP_REMAINDER) && is_integer(type) && is_constant(right) && !is_true(right) &&
-        !parser->at.unevaluated_depth)
-        warn_at(parser->front, WARNING_DIVISION_BY_ZERO, position, "division by zero");
     return make_operation(parser, opcode, OPCODES[opcode].flags & OPCODE_COMPARES ? int_type() : type,
                           convert(parser, left, type), convert(parser, right, type), position);
 }

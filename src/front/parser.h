@@ -38,6 +38,8 @@ typedef struct SavedLabel {
 typedef struct Surroundings {
     uint32_t scope_depth, nesting, chain, prototype_depth, unevaluated_depth;
     uint32_t dead_depth;     // in the first arm of a '?:' whose condition is 0
+    uint32_t quiet_depth;    // in any code that a constant test skips
+    uint32_t address_depth;  // in the operand of a unary '&'
     uint32_t constant_depth; // within an expression that must be a constant
     Statement *loop, *breakable, *in_switch;
     const Barrier *barrier, *switch_barrier;
@@ -218,8 +220,6 @@ Expressions parse_arguments(Parser *parser);
 Expression *make_call(Parser *parser, Expression *callee, Expressions arguments, Position position);
 Expression *make_string(Parser *parser, const char *text, Position position);
 
-void check_format(Parser *parser, const Expression *callee, const Expressions *arguments); // format.c
-
 // ---- conversion.c
 
 Expression *new_expression(Parser *parser, ExpressionKind kind, const Type *type, Position position, Expression *left,
@@ -228,6 +228,9 @@ Expression *make_integer(Parser *parser, const Type *type, Int128 value, Positio
 Expression *make_real(Parser *parser, const Type *type, long double value, Position position);
 Expression *make_reference(Parser *parser, Entity *entity, Position position);
 static inline bool is_constant(const Expression *expression) { return expression->kind == EXPRESSION_CONSTANT; }
+static inline bool is_known_to_be(const Expression *condition, bool truth) {
+    return is_constant(condition) && ir_number_is_zero(condition->type->machine, condition->number) != truth;
+}
 static inline bool is_bit_field(const Expression *expression) {
     return expression->kind == EXPRESSION_MEMBER && expression->member->is_bit_field;
 }

@@ -207,7 +207,8 @@ static const Type *smallest_type_for(Int128 least, Int128 most, uint64_t size) {
 static Entity *parse_enumerator(Parser *parser, const Entity *previous) {
     Position position = parser->token.position;
     Name *name = expect_identifier(parser);
-    parse_attributes(parser, &(Attributes){0});
+    Attributes attributes = {0};
+    parse_attributes(parser, &attributes);
     Int128 value = previous ? previous->constant->number.integer + 1 : 0;
     if (accept(parser, '='))
         value = parse_integer_constant(parser);
@@ -222,6 +223,7 @@ static Entity *parse_enumerator(Parser *parser, const Entity *previous) {
     if (entity_in_this_scope(parser, name))
         report_redefinition(parser, position, "redeclaration of '%s'", entity_in_this_scope(parser, name));
     Entity *enumerator = new_entity(parser, ENTITY_ENUMERATOR, name, type, position);
+    enumerator->attributes = attributes;
     enumerator->constant = make_integer(parser, type, value, position);
     bind_entity(parser, enumerator);
     return enumerator;

@@ -1,5 +1,5 @@
 // Scopes. Each name points at its innermost binding, so a lookup is one load.
-#include "parser.h"
+#include "warn/warn.h"
 
 #include <string.h>
 
@@ -23,14 +23,6 @@ static void record_scope(Parser *parser, size_t end) {
         PUSH(parser->arena, parser->function->scopes, scope);
 }
 
-static void report_if_unused(Parser *parser, const Entity *entity) {
-    if (entity->kind != ENTITY_VARIABLE || entity->is_used || entity->has_linkage || entity->attributes.is_unused ||
-        parser->at.prototype_depth || parser->front->error_count)
-        return;
-    warn_at(parser->front, entity->is_parameter ? WARNING_UNUSED_PARAMETER : WARNING_UNUSED_VARIABLE, entity->position,
-            "unused %s '%s'", entity->is_parameter ? "parameter" : "variable", entity->name->text);
-}
-
 void leave_scope(Parser *parser) {
     size_t end = parser->bindings.count;
     while (parser->bindings.count && LAST(parser->bindings)->depth == parser->at.scope_depth) {
@@ -39,7 +31,7 @@ void leave_scope(Parser *parser) {
     }
     for (size_t i = parser->bindings.count; i < end; i++)
         if (parser->bindings.items[i]->entity)
-            report_if_unused(parser, parser->bindings.items[i]->entity);
+            check_unused(parser, parser->bindings.items[i]->entity);
     if (parser->function && parser->front->options->describes_source && !parser->at.prototype_depth)
         record_scope(parser, end);
     parser->at.scope_depth--;
@@ -59,6 +51,7 @@ static void bind(Parser *parser, Binding **innermost, Binding binding) {
 }
 
 void bind_entity(Parser *parser, Entity *entity) {
+    check_shadowing(parser, entity);
     bind(parser, &entity->name->ordinary, (Binding){entity->name, .entity = entity});
 }
 

@@ -1,5 +1,5 @@
 // Declaration specifiers: storage classes, qualifiers and base types.
-#include "parser.h"
+#include "warn/warn.h"
 
 static bool is_typedef_name(const Token *token) {
     return token->kind == TOKEN_IDENTIFIER && token->name->ordinary &&
@@ -170,6 +170,8 @@ Specifiers parse_specifiers(Parser *parser, bool allows_storage) {
             parse_storage(parser, &specifiers, allows_storage);
         } else if (!keywords && !named_types && is_typedef_name(&parser->token)) {
             specifiers.attributes.typedef_used = parser->token.name->ordinary->entity;
+            if (parser->function)
+                check_deprecation(parser, specifiers.attributes.typedef_used, parser->token.position);
             specifiers.type = parser->token.name->ordinary->entity->type;
             specifiers.is_explicitly_signed = parser->token.name->ordinary->entity->is_explicitly_signed;
             named_types++;

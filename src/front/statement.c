@@ -1,5 +1,5 @@
 // Statements and labels.
-#include "parser.h"
+#include "warn/warn.h"
 
 #include <stdlib.h>
 
@@ -101,7 +101,9 @@ static Statement *accept_label(Parser *parser) {
         return NULL;
     Statement *statement = new_statement(parser, STATEMENT_LABEL, parser->token.position);
     uint32_t start = span_start(parser) + at(parser, KEYWORD_CASE) * parser->front->options->keeps_words;
+    bool must_be_jumped_to = is_case && !may_be_fallen_into(parser);
     Label *label = statement->label = is_case ? parse_case(parser) : parse_label_name(parser);
+    label->must_be_jumped_to = must_be_jumped_to;
     statement->span = span_since(parser, start);
     if (label->is_defined)
         error_at(parser->front, statement->position, "duplicate label '%s'", label->name->text);
@@ -195,17 +197,38 @@ static Expression *parse_test_in_parentheses(Parser *parser) {
     return test;
 }
 
+// `is_skipped` says that a constant test keeps it from running.
+static Statement *parse_guarded(Parser *parser, const Token *guard, bool is_skipped) {
+    Token first = parser->token;
+    parser->at.quiet_depth += is_skipped;
+    Statement *body = parse_statement(parser);
+    parser->at.quiet_depth -= is_skipped;
+    if (guard->kind != KEYWORD_DO)
+        check_indentation(parser, guard, &first);
+    return body;
+}
+
+static Expression *parse_discarded(Parser *parser) {
+    Expression *value = parse_expression(parser);
+    if (!parser->at.barrier || peek(parser)->kind != '}') // or it may be the value of a statement expression
+        check_discarded(parser, value);
+    return discard(parser, value);
+}
+
 // if: "if" "(" expression ")" statement ["else" statement]. A chain of else-ifs is not nesting.
-static void parse_if(Parser *parser, Statement *statement) {
+static void parse_if(Parser *parser, Statement *statement, Token guard) {
     uint32_t chain = parser->at.chain;
     for (;; statement = statement->otherwise = new_statement(parser, STATEMENT_IF, parser->previous_end)) {
         statement->kind = STATEMENT_IF;
         statement->value = parse_test_in_parentheses(parser);
-        statement->body = parse_statement(parser);
-        if (!accept(parser, KEYWORD_ELSE))
+        statement->body = parse_guarded(parser, &guard, is_known_to_be(statement->value, false));
+        guard = parser->token;
+        if (!accept(parser, KEYWORD_ELSE)) {
+            check_dangling_else(parser, statement);
             break;
+        }
         if (parser->flow_facts.count || !accept(parser, KEYWORD_IF)) {
-            statement->otherwise = parse_statement(parser);
+            statement->otherwise = parse_guarded(parser, &guard, is_known_to_be(statement->value, true));
             break;
         }
         if (++parser->at.chain > LONGEST_CHAIN)
@@ -214,18 +237,18 @@ static void parse_if(Parser *parser, Statement *statement) {
     parser->at.chain = chain;
 }
 
-static void parse_loop_body(Parser *parser, Statement *loop) {
+static void parse_loop_body(Parser *parser, Statement *loop, const Token *keyword) {
     Surroundings outer = parser->at;
     loop->kind = STATEMENT_LOOP;
     loop->label = new_label(parser, NULL);
     loop->end = new_label(parser, NULL);
     parser->at.loop = parser->at.breakable = loop;
-    loop->body = parse_statement(parser);
+    loop->body = parse_guarded(parser, keyword, false);
     parser->at = outer;
 }
 
 // for: "for" "(" (declaration | [expression] ";") [expression] ";" [expression] ")" statement
-static void parse_for(Parser *parser, Statement *loop) {
+static void parse_for(Parser *parser, Statement *loop, const Token *keyword) {
     expect(parser, '(');
     if (at(parser, KEYWORD_STATIC) || at(parser, KEYWORD_EXTERN) || at(parser, KEYWORD_TYPEDEF))
         error_at(parser->front, parser->token.position, "a for loop can declare only automatic variables");
@@ -233,14 +256,14 @@ static void parse_for(Parser *parser, Statement *loop) {
         loop->otherwise = parse_declaration(parser);
     } else {
         loop->otherwise = new_statement(parser, STATEMENT_EXPRESSION, parser->token.position);
-        loop->otherwise->value = at(parser, ';') ? NULL : discard(parser, parse_expression(parser));
+        loop->otherwise->value = at(parser, ';') ? NULL : parse_discarded(parser);
         expect(parser, ';');
     }
     loop->value = at(parser, ';') ? NULL : parse_test(parser);
     expect(parser, ';');
-    loop->step = at(parser, ')') ? NULL : discard(parser, parse_expression(parser));
+    loop->step = at(parser, ')') ? NULL : parse_discarded(parser);
     expect(parser, ')');
-    parse_loop_body(parser, loop);
+    parse_loop_body(parser, loop, keyword);
     end_cleanups(parser, loop);
 }
 
@@ -254,7 +277,8 @@ static int compare_cases(const void *left, const void *right) {
 static void parse_switch(Parser *parser, Statement *statement) {
     expect(parser, '(');
     statement->kind = STATEMENT_SWITCH;
-    statement->value = promote(parser, parse_expression(parser));
+    Expression *written = parse_expression(parser);
+    statement->value = promote(parser, written);
     if (!is_integer(statement->value->type))
         reject(parser->front, statement->value->position, "a switch needs an integer, not '%s'",
                type_text(parser->front, statement->value->type));
@@ -274,15 +298,7 @@ static void parse_switch(Parser *parser, Statement *statement) {
             note_at(cases[i - 1].label->position, "the other case is here");
         }
     }
-}
-
-static void warn_if_local_address(Parser *parser, const Expression *value) {
-    while (value->kind == EXPRESSION_CONVERT && is_pointer(value->type))
-        value = value->left;
-    const Expression *object = value->kind == EXPRESSION_ADDRESS ? value->left : NULL;
-    if (object && object->kind == EXPRESSION_ENTITY && !object->entity->is_static)
-        warn_at(parser->front, WARNING_RETURN_LOCAL_ADDRESS, value->position,
-                "this returns the address of the local variable '%s'", object->entity->name->text);
+    check_switch(parser, statement, written->type);
 }
 
 // return: "return" [expression] ";"
@@ -296,7 +312,7 @@ static void parse_return(Parser *parser, Statement *statement) {
                     function->name->text);
     } else if (result->kind != TYPE_VOID) {
         statement->value = convert_as_if_assigned(parser, parse_expression(parser), result, "return");
-        warn_if_local_address(parser, statement->value);
+        check_returned(parser, statement->value);
     } else {
         statement->value = discard(parser, parse_expression(parser));
         warn_at(parser->front, statement->value->type->kind == TYPE_VOID ? WARNING_PEDANTIC : WARNING_RETURN_MISMATCH,
@@ -326,21 +342,22 @@ static void parse_loop_jump(Parser *parser, Statement *statement, bool is_break)
                is_break ? "'break' is not inside a loop or switch" : "'continue' is not inside a loop");
     statement->kind = STATEMENT_GOTO;
     statement->label = is_break ? owner->end : owner->label;
+    statement->label->is_used = true;
     expect(parser, ';');
 }
 
 static void parse_keyword_statement(Parser *parser, Statement *statement) {
-    int keyword = parser->token.kind;
+    Token keyword = parser->token;
     advance(parser);
-    switch (keyword) {
+    switch (keyword.kind) {
     case KEYWORD_IF:
-        parse_if(parser, statement);
+        parse_if(parser, statement, keyword);
         break;
     case KEYWORD_SWITCH:
         parse_switch(parser, statement);
         break;
     case KEYWORD_FOR:
-        parse_for(parser, statement);
+        parse_for(parser, statement, &keyword);
         break;
     case KEYWORD_GOTO:
         parse_goto(parser, statement);
@@ -350,15 +367,15 @@ static void parse_keyword_statement(Parser *parser, Statement *statement) {
         break;
     case KEYWORD_BREAK:
     case KEYWORD_CONTINUE:
-        parse_loop_jump(parser, statement, keyword == KEYWORD_BREAK);
+        parse_loop_jump(parser, statement, keyword.kind == KEYWORD_BREAK);
         break;
     case KEYWORD_WHILE:
         statement->value = parse_test_in_parentheses(parser);
-        parse_loop_body(parser, statement);
+        parse_loop_body(parser, statement, &keyword);
         break;
     case KEYWORD_DO:
         statement->tests_last = true;
-        parse_loop_body(parser, statement);
+        parse_loop_body(parser, statement, &keyword);
         expect(parser, KEYWORD_WHILE);
         statement->value = parse_test_in_parentheses(parser);
         expect(parser, ';');
@@ -380,8 +397,9 @@ static Statement *parse_unlabelled(Parser *parser, Statement *statement) {
         leave_scope(parser);
         parser->at.barrier = barrier;
     } else {
+        statement->is_annotation = at(parser, KEYWORD_ATTRIBUTE);
         parse_attributes(parser, &(Attributes){0});
-        statement->value = at(parser, ';') ? NULL : discard(parser, parse_expression(parser));
+        statement->value = at(parser, ';') ? NULL : parse_discarded(parser);
         expect(parser, ';');
     }
     return statement;

@@ -89,12 +89,22 @@ struct Type {
     Entities parameters;
 };
 
+typedef enum FormatKind { FORMAT_OTHER, FORMAT_PRINTF, FORMAT_SCANF } FormatKind;
+
+typedef struct FormatAttribute {
+    uint32_t position, first_argument; // from 1
+    FormatKind kind;
+} FormatAttribute;
+
 typedef struct Attributes {
     uint32_t symbol_flags, alignment, priority, destructor_priority, mode_size;
     uint64_t vector_size;
     bool is_packed, is_weak, is_unused, is_gnu_inline, is_transparent, may_alias, has_visibility, is_common;
-    bool is_uninitialized;    // exempt from -ftrivial-auto-var-init
-    uint32_t format_position; // from 1: the parameter that is a format for the variadic arguments
+    bool is_uninitialized; // exempt from -ftrivial-auto-var-init
+    FormatAttribute format;
+    bool needs_use, needs_use_or_cast; // of a function's result
+    uint32_t unsanitized;
+    const char *deprecation; // the reason, which may be empty
     bool is_never_common, is_weak_reference, is_unavailable;
     const char *section, *alias, *assembler_name, *call_error, *call_warning;
     const char *options;  // as in Symbol
@@ -130,6 +140,8 @@ struct Entity {
     struct DeferredBody *deferred; // of a function whose body is parsed only if it is called
     bool has_linkage, is_internal, is_register, is_parameter, is_used, is_defined, is_tentative, is_implicit;
     bool needs_external_definition, has_plain_inline; // by the rules for inline functions
+    bool was_array;                                   // of a parameter, as it was written
+    uint32_t references, assignments;                 // the latter are those that only store into it
     bool is_explicitly_signed;                        // of a typedef, for -funsigned-bitfields
     Expression *constant;                             // an enumerator's value, or a const variable's
     Symbol *symbol;
@@ -152,7 +164,8 @@ typedef struct Label {
     const struct Barrier *barrier;
     Cleanup *cleanups; // in scope here
     bool is_defined, is_used;
-    uint32_t number; // from 1, if its address is taken
+    bool must_be_jumped_to; // a case that nothing excuses a fall into
+    uint32_t number;        // from 1, if its address is taken
     Block *block;
 } Label;
 
@@ -179,6 +192,8 @@ typedef struct Span {
     uint32_t start, end;
 } Span;
 
+enum { WRITTEN_PREFIX = 1 }; // a unary '+', '-' or '*'
+
 struct Expression {
     ExpressionKind kind;
     Opcode opcode;
@@ -187,6 +202,7 @@ struct Expression {
     Span span;
     uint32_t depth;
     bool is_lvalue, is_postfix, has_parentheses;
+    uint16_t written; // for warnings: the kind of token that made it, though it may have been folded since
     Expression *left, *right, *third;
     union {
         Number number;
@@ -247,8 +263,9 @@ struct Statement {
     Initializer *initializer;
     Cleanup *cleanups, *outer_cleanups; // in scope at a jump, or at the end of a block or loop; and after that end
     VECTOR(Case) cases;
-    bool tests_last; // a do loop
-    bool is_scope;   // a block in braces
+    bool tests_last;    // a do loop
+    bool is_scope;      // a block in braces
+    bool is_annotation; // only attributes, as in `[[fallthrough]];`
     const char *text;
     AsmStatement *extended_asm; // a basic one has only `text`
     FactKind fact;
@@ -267,7 +284,8 @@ typedef struct LocalScope {
 typedef struct FunctionBody {
     Entity *entity;
     Entities parameters;
-    bool is_old_style;
+    bool is_old_style, stores_bit_fields;
+    unsigned warning_changes; // as the front end's at the start
     Statement *body;
     Position end;
     VECTOR(Label *) addressed_labels;
@@ -353,11 +371,20 @@ typedef struct Unit {
     const Source *last_source;
     const char *last_file_name;
     VECTOR(LoggedToken) log;
+    Map descriptors; // of types, for the sanitizer
     VECTOR(const FunctionBody *) bodies;
     VECTOR(const Type *) enumerations; // outside system headers
 } Unit;
 
 void describe_for_debugger(Unit *unit); // debug.c
+
+// ---- redzones.c, with what the sanitizers share
+
+Symbol *new_record(Module *module, const char *stem, const void *bytes, size_t size); // zeros if `bytes` is NULL
+void point_at(Module *module, Symbol *record, uint64_t offset, Symbol *target);       // in order of offset
+Symbol *text_symbol(Unit *unit, const char *text);
+void add_redzones(Unit *unit);
+bool has_known_bounds(const Expression *array); // in access.c
 
 void log_token(Unit *unit, const Token *token); // words.c
 

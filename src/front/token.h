@@ -80,9 +80,10 @@ typedef struct Source {
 typedef struct Token {
     uint16_t kind;
     bool follows_space : 1, starts_line : 1;
-    bool is_painted : 1; // named a macro while that was being expanded, and so never expands
-    uint32_t length;     // or, for TOKEN_PARAMETER, the index
-    const char *text;    // not NUL-terminated, except in a pragma
+    bool is_from_macro : 1; // or from an argument of one
+    bool is_painted : 1;    // named a macro while that was being expanded, and so never expands
+    uint32_t length;        // or, for TOKEN_PARAMETER, the index
+    const char *text;       // not NUL-terminated, except in a pragma
     Name *name;
     Position position;
 } Token;
@@ -99,23 +100,37 @@ typedef struct Macro {
 } Macro;
 
 // clang-format off
-// Name, option, and when it is on. PERMISSIBLE ones are errors that old code may turn off or into warnings.
+// Name, option, when it is on, and the other options that cover it. PERMISSIBLE ones are errors that old code may turn
+// off or into warnings. Those from PEDANTIC on are also silent in the macros of system headers.
 #define WARNINGS(X) \
-    X(OTHER, "other", DEFAULT) X(CPP, "cpp", DEFAULT) X(ATTRIBUTES, "attributes", DEFAULT) \
-    X(INCOMPATIBLE_POINTER, "incompatible-pointer-types", DEFAULT) X(DISCARDED_QUALIFIERS, "discarded-qualifiers", DEFAULT) \
-    X(DIVISION_BY_ZERO, "div-by-zero", DEFAULT) X(RETURN_TYPE, "return-type", DEFAULT) \
-    X(RETURN_LOCAL_ADDRESS, "return-local-addr", DEFAULT) X(MULTICHAR, "multichar", DEFAULT) \
-    X(MACRO_REDEFINED, "macro-redefined", DEFAULT) X(PRAGMAS, "pragmas", DEFAULT) \
-    X(UNKNOWN_PRAGMAS, "unknown-pragmas", ALL) X(DATE_TIME, "date-time", ASKED) \
-    X(FORMAT_SECURITY, "format-security", ASKED) \
-    X(UNUSED_VARIABLE, "unused-variable", ALL) X(UNUSED_FUNCTION, "unused-function", ALL) \
-    X(UNUSED_LABEL, "unused-label", ALL) X(PARENTHESES, "parentheses", ALL) X(POINTER_SIGN, "pointer-sign", ALL) \
-    X(UNUSED_PARAMETER, "unused-parameter", EXTRA) X(UNDEF, "undef", ASKED) X(PEDANTIC, "pedantic", ASKED) \
-    X(IMPLICIT_FUNCTION, "implicit-function-declaration", PERMISSIBLE) X(IMPLICIT_INT, "implicit-int", PERMISSIBLE) \
-    X(INT_CONVERSION, "int-conversion", PERMISSIBLE) X(RETURN_MISMATCH, "return-mismatch", PERMISSIBLE) \
-    X(CONSTRAINT, "constraint", PERMISSIBLE)
+    X(OTHER, "other", DEFAULT, "") X(CPP, "cpp", DEFAULT, "") X(ATTRIBUTES, "attributes", DEFAULT, "") \
+    X(INCOMPATIBLE_POINTER, "incompatible-pointer-types", DEFAULT, "") X(DISCARDED_QUALIFIERS, "discarded-qualifiers", DEFAULT, "") \
+    X(DIVISION_BY_ZERO, "div-by-zero", DEFAULT, "") X(RETURN_TYPE, "return-type", DEFAULT, "") \
+    X(RETURN_LOCAL_ADDRESS, "return-local-addr", DEFAULT, "") X(MULTICHAR, "multichar", DEFAULT, "") \
+    X(MACRO_REDEFINED, "macro-redefined", DEFAULT, "") X(PRAGMAS, "pragmas", DEFAULT, "") \
+    X(UNKNOWN_PRAGMAS, "unknown-pragmas", ALL, "") X(DATE_TIME, "date-time", ASKED, "") X(UNDEF, "undef", ASKED, "") \
+    X(POINTER_SIGN, "pointer-sign", ALL, "") X(FORMAT_SECURITY, "format-security", ASKED, "format=2") \
+    X(IMPLICIT_FUNCTION, "implicit-function-declaration", PERMISSIBLE, "implicit") X(IMPLICIT_INT, "implicit-int", PERMISSIBLE, "implicit") \
+    X(INT_CONVERSION, "int-conversion", PERMISSIBLE, "") X(RETURN_MISMATCH, "return-mismatch", PERMISSIBLE, "") \
+    X(CONSTRAINT, "constraint", PERMISSIBLE, "") X(DEPRECATED, "deprecated-declarations", DEFAULT, "") \
+    X(PEDANTIC, "pedantic", ASKED, "") X(UNUSED_VARIABLE, "unused-variable", ALL, "unused") \
+    X(UNUSED_FUNCTION, "unused-function", ALL, "unused") X(UNUSED_LABEL, "unused-label", ALL, "unused") \
+    X(UNUSED_VALUE, "unused-value", ALL, "unused") X(SET_VARIABLE, "unused-but-set-variable", ALL, "unused") \
+    X(UNUSED_PARAMETER, "unused-parameter", BOTH, "") X(SET_PARAMETER, "unused-but-set-parameter", BOTH, "") \
+    X(UNUSED_RESULT, "unused-result", DEFAULT, "") X(PARENTHESES, "parentheses", ALL, "") \
+    X(DANGLING_ELSE, "dangling-else", ALL, "parentheses") X(MISLEADING_INDENTATION, "misleading-indentation", ALL, "") \
+    X(FORMAT, "format", ALL, "format=2") X(FORMAT_EXTRA_ARGUMENTS, "format-extra-args", ALL, "format format=2") \
+    X(UNINITIALIZED, "uninitialized", EITHER, "") X(MAYBE_UNINITIALIZED, "maybe-uninitialized", EITHER, "uninitialized") \
+    X(SIGN_COMPARE, "sign-compare", EXTRA, "") X(SWITCH, "switch", ALL, "") X(SWITCH_ENUM, "switch-enum", ASKED, "") \
+    X(FALLTHROUGH, "implicit-fallthrough", EXTRA, "") X(ARRAY_BOUNDS, "array-bounds", ALL, "") \
+    X(SIZEOF_POINTER_MEMORY, "sizeof-pointer-memaccess", ALL, "") X(SIZEOF_POINTER_DIVISION, "sizeof-pointer-div", ALL, "") \
+    X(SIZEOF_ARRAY_ARGUMENT, "sizeof-array-argument", DEFAULT, "") X(OVERFLOW, "overflow", DEFAULT, "") \
+    X(SHIFT_COUNT_OVERFLOW, "shift-count-overflow", DEFAULT, "") X(SHIFT_OVERFLOW, "shift-overflow", DEFAULT, "") \
+    X(SHIFT_COUNT_NEGATIVE, "shift-count-negative", DEFAULT, "") X(SHIFT_NEGATIVE_VALUE, "shift-negative-value", EXTRA, "") \
+    X(SHADOW, "shadow", ASKED, "shadow=global") X(MISSING_PROTOTYPES, "missing-prototypes", ASKED, "") \
+    X(MISSING_DECLARATIONS, "missing-declarations", ASKED, "") X(OLD_STYLE_DEFINITION, "old-style-definition", ASKED, "")
 typedef enum Warning {
-#define X(name, option, when) WARNING_##name,
+#define X(name, option, when, groups) WARNING_##name,
     WARNINGS(X)
 #undef X
     WARNING_COUNT
@@ -141,6 +156,9 @@ typedef struct Front {
     struct Preprocessor *preprocessor;
     WarningState warnings;
     VECTOR(WarningState) saved_warnings;
+    unsigned warning_changes;
+    Position fallthrough_comment; // the end of the latest
+    bool any_comment_excuses;     // a fall through
     unsigned error_count;
     jmp_buf *recovery; // where a parse error resumes
     jmp_buf *give_up;

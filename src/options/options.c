@@ -20,7 +20,7 @@ typedef struct Reader {
     const char *word, *value;
     const char *language, *include_prefix; // of -x and -iprefix
     bool is_preprocessed;
-    Strings gcc_flags, backend_flags;
+    Strings gcc_flags, instrumentation_flags, backend_flags;
 } Reader;
 
 static void add_words(Reader *reader, const Strings *words, int depth) {
@@ -250,6 +250,10 @@ static void add_linker_word(Reader *reader) {
     PUSH(reader->arena, reader->options.inputs, ((Input){word, INPUT_LINKER}));
 }
 
+static void add_instrumentation_flag(Reader *reader) {
+    PUSH(reader->arena, reader->instrumentation_flags, reader->word);
+}
+
 static void add_pass(Reader *reader) {
     const char *colon = strchr(reader->value, ':');
     if (!colon)
@@ -291,7 +295,10 @@ static const Option OPTIONS[] = {
     {"-fstack-usage", .flag = AT(writes_stack_usage)},
     {"--sysroot_ -isysroot_", .text = AT(front.system_root)},
     {.spellings = "-- -pipe -pass-exit-codes -no-canonical-prefixes -no-integrated-cpp -remap -imultilib_ -Qn -Qy"},
-    {"--coverage -coverage -traditional* -I- -CC -dN -dI -dU -A* -aux-info* -specs* --specs* -wrapper -time -### "
+    {"--coverage -coverage -fprofile-arcs -fno-profile-arcs -ftest-coverage -fno-test-coverage -fsanitize=* "
+     "-fno-sanitize=* -fsanitize-recover* -fno-sanitize-recover*",
+     .read = add_instrumentation_flag},
+    {"-traditional* -I- -CC -dN -dI -dU -A* -aux-info* -specs* --specs* -wrapper -time -### "
      "-dumpbase* -dumpdir",
      .read = refuse},
     // The preprocessor
@@ -469,6 +476,7 @@ Options options_parse(Arena *arena, const Strings *arguments) {
             options->inputs.items[i].kind = INPUT_PREPROCESSED;
     for (size_t i = 0; i < reader.gcc_flags.count; i++) // by now -w and -Werror are known
         add_gcc_flag(options, reader.gcc_flags.items[i]);
+    read_instrumentation_flags(options, &reader.instrumentation_flags);
     for (size_t i = 0; i < reader.backend_flags.count; i++)
         PUSH(arena, options->back.flags, reader.backend_flags.items[i]);
     if (options->for_wcet)

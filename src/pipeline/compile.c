@@ -108,6 +108,7 @@ static void run_back_end(Module *module, const Options *options, const char *out
     Text stack_usage = {0};
     BackOptions back = options->back;
     back.stack_usage = options->writes_stack_usage ? &stack_usage : back.stack_usage;
+    back.coverage_stem = options->counts_arcs ? side_output(options, module->source, output_path, "") : NULL;
     back_emit_assembly(module, &back, assembly);
     if (options->times_passes)
         fprintf(stderr, "%-16s %9.3f ms\n", "back end", 1e3 * (monotonic_seconds() - start));

@@ -15,7 +15,7 @@ static const struct {
     {FATE_DROPPED, "-m64 -mabi=sysv -masm=att -mlong-double-80 -m128bit-long-double -fsso-struct=native "
                    "-fsso-struct=little-endian -fwide-exec-charset=UTF-32LE -fextended-identifiers -fexcess-precision* "
                    "-fpermitted-flt-eval-methods* -fno-openmp* -fno-openacc -fno-sanitize* -fno-trapv -fno-analyzer "
-                   "-fno-profile-arcs -fno-test-coverage -fno-plan9-extensions"},
+                   "-fno-plan9-extensions"},
     // The form of messages, and reports on GCC itself.
     {FATE_DROPPED, "-fdiagnostics-* -fno-diagnostics-* -fmessage-length* -fmax-errors* -fshow-column -fno-show-column "
                    "-ftrack-macro-expansion* -ftabstop* -flarge-source-files -fmax-include-depth* -fverbose-asm "
@@ -37,7 +37,7 @@ static const struct {
      "-fanalyzer -fcallgraph-info* -ftime-report* -fmem-report* -fno-toplevel-reorder "
      "-fno-unit-at-a-time -fkeep-static-consts -fno-zero-initialized-in-bss -fstrict-volatile-bitfields "
      "-fprofile-update=atomic -fprofile-update=prefer-atomic -fprofile-dir=* -fdebug-cpp -fdump-ada-spec* "
-     "-gsplit-dwarf -gdwarf64"},
+     "-gsplit-dwarf -gdwarf64 -fsanitize-address-use-after-scope"},
     // They change the language, the ABI or the character set.
     {FATE_REFUSED,
      "-fopenmp -fopenacc* -fgnu-tm -fgimple -fplan9-extensions -fdirectives-only -fpcc-struct-return "
@@ -49,7 +49,7 @@ static const struct {
      "-mmusl -muclibc -mno-direct-extern-access"},
     // They instrument the code, or need GCC's view of the whole source.
     {FATE_REFUSED,
-     "-fsanitize* -ftrapv -fprofile-arcs -ftest-coverage -fprofile-values -fbranch-probabilities "
+     "-fsanitize* -ftrapv -fprofile-values -fbranch-probabilities "
      "-fauto-profile* -finstrument-functions -fsplit-stack -fstack-limit-* -flive-patching* -fplugin* "
      "-fcompare-debug* -fhelp* -ftarget-help -fversion -gtoggle -gstabs* -gctf* -gbtf -gxcoff* -gcoff* -gvms*"}};
 

@@ -39,6 +39,11 @@ static void settle_flags(Options *options) {
 void options_settle(Options *options) {
     options->unsettled = arena_copy(options->arena, options, sizeof *options);
     BackOptions *back = &options->back;
+    // GCC adds the counters, so it must see the program as it was written.
+    if (options->counts_arcs) {
+        back->level = 0;
+        options->whole_program = false;
+    }
     if (!options->models)
         options->models = resource_path(options->arena, "models");
     options->predict.models = options->inlining.models = options->models;

@@ -1,0 +1,48 @@
+// Warnings about code that is valid but probably wrong. The parser calls these as it goes, and they change nothing.
+// A false warning breaks a -Werror build, so each stays silent where it is unsure.
+#ifndef HUNCH_FRONT_WARN_H
+#define HUNCH_FRONT_WARN_H
+
+#include "../parser.h"
+
+static inline bool is_wanted(const Parser *parser, Warning warning) { return parser->front->warnings.is_on[warning]; }
+static inline bool may_run(const Parser *parser) { return !parser->at.unevaluated_depth && !parser->at.quiet_depth; }
+
+static inline const Expression *unconverted(const Expression *expression) {
+    while (expression->kind == EXPRESSION_CONVERT)
+        expression = expression->left;
+    return expression;
+}
+
+// ---- operators.c
+
+void check_binary(Parser *parser, const Token *symbol, const Expression *left, const Expression *right);
+void check_arithmetic(Parser *parser, Opcode opcode, const Expression *left, const Expression *right,
+                      Position position);
+void check_arms(Parser *parser, const Expression *if_true, const Expression *if_false);
+void check_narrowing(Parser *parser, const Expression *value, const Type *type);
+void check_index(Parser *parser, const Expression *base, const Expression *index, Position position);
+void check_sizeof(Parser *parser, const Expression *operand, Position position);
+void check_size_argument(Parser *parser, const Entity *function, const Expressions *arguments);
+
+// ---- statements.c
+
+void check_discarded(Parser *parser, const Expression *value);
+void check_returned(Parser *parser, const Expression *value);
+void check_indentation(Parser *parser, const Token *guard, const Token *body); // at the token after the body
+void check_dangling_else(Parser *parser, const Statement *statement);
+bool may_be_fallen_into(const Parser *parser); // at a `case` or `default`
+void check_switch(Parser *parser, const Statement *statement, const Type *written_type);
+
+// ---- declarations.c
+
+void check_shadowing(Parser *parser, const Entity *entity); // before it is bound
+void check_unused(Parser *parser, const Entity *entity);    // as its scope ends
+void check_deprecation(Parser *parser, const Entity *entity, Position position);
+void check_definition(Parser *parser, const Specifiers *specifiers,
+                      const Declarator *declarator); // before it is declared
+
+void check_format(Parser *parser, const Entity *function, const Expressions *arguments, Position position); // format.c
+void check_uninitialized(Front *front, const FunctionBody *body, const Function *function); // uninitialized.c
+
+#endif
