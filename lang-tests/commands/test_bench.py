@@ -114,7 +114,7 @@ class Bench(CommandTest):
         suite = self.suite([{"name": "c", "flag": []}])
         error = self.hunch("bench", "--suite", suite, status=1).stderr
         self.assertIn('configurations[0]: unknown member "flag"', error)
-        self.assertIn("version", self.hunch("bench", "--suite", self.suite([], version=2), status=1).stderr)
+        self.assertIn("version", self.hunch("bench", "--suite", self.suite([], version=3), status=1).stderr)
         self.assertIn("missing.c", self.hunch("bench", "missing.c", status=1).stderr)
         for arguments in [], ["--budget", "soon"], ["--json"], ["suite/program.c", "--reference", "none"]:
             self.hunch("bench", *arguments, status=2)

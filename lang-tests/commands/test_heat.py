@@ -100,6 +100,9 @@ int main(int count, char **words) { for (int i = 1; i < count; i++) if (!hash(wo
 
     def test_a_damaged_heat_model_is_refused(self):
         shutil.copytree(ROOT / "models", self.directory / "models")
-        self.write("models/heat.json", self.read("models/heat.json").replace('"rank"', '"rang"'))
+        self.write("models/heat.safetensors", (ROOT / "models/heat.safetensors").read_bytes()[:-100])
+        self.assertIn("heat.safetensors", self.hunch("-O2", "--models=models", "-c", RESHAPED, status=1).stderr)
+        (self.directory / "models/heat.safetensors").unlink()
+        self.write("models/heat.json", (ROOT / "lang-tests/formats/0.1.0/models/heat.json").read_text().replace('"rank"', '"rang"'))
         self.assertRegex(self.hunch("-O2", "--models=models", "-c", RESHAPED, status=1).stderr, 'heat.json: "rank" needs a number')
         self.hunch("-O2", "--models=models", "--heat=branches", "-w", "-c", RESHAPED)

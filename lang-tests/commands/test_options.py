@@ -203,7 +203,7 @@ class Preprocessor(SourceTest):
 class Flags(SourceTest):
     def test_each_is_refused_or_warned_of_unless_it_is_harmless(self):
         for flag in ("-Wnonsense", "-Werror=nonsense", "-gnonsense", "-gstabs", "-fsplit-stack", "-fexec-charset=IBM1047", "-msoft-float",
-                     "-traditional-cpp", "--coverage", "-fvisibility=secret", "-ffile-prefix-map=lopsided"):
+                     "-traditional-cpp", "-ftrapv", "-fvisibility=secret", "-ffile-prefix-map=lopsided"):
             self.assertIn(flag.split("=")[-1].lstrip("-W"), self.messages("int a;", flag, status=2))
         for flag in ("-fanalyzer", "-gsplit-dwarf", "-fno-toplevel-reorder", "-Wnon-virtual-dtor"):
             self.assertIn("warning", self.messages("int a;", flag, status=0))

@@ -183,5 +183,5 @@ class PredictionTest(CommandTest):
 
     def test_the_split_keeps_projects_apart(self):
         split = json.loads((ROOT / "tools" / "corpus" / "split.json").read_text())
-        projects = split["training"] + split["validation"] + split["test"]
+        projects = split["test"] + [project for fold in split["folds"] for project in fold]
         self.assertEqual(len(projects), len(set(projects)))
