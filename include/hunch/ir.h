@@ -243,7 +243,10 @@ struct Instruction {
             int64_t scale;
             bool is_forward; // the index is not negative, as in a subscript of an array
         };
-        Block **incoming; // a phi's: beside its operands, and in the order of block->predecessors
+        struct {
+            Block **incoming;     // a phi's: beside its operands, and in the order of block->predecessors
+            const char *variable; // that it stands for, or NULL; only for display, and not stored
+        };
         const Signature *signature;
         const ExtendedAsm *assembly;
         struct {

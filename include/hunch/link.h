@@ -24,4 +24,6 @@ void embed_module(const Module *module, const Options *options, Text *assembly);
 // Replaces the objects that carry IR, among `arguments`, by one object compiled from them all.
 void optimize_at_link(const Options *options, Strings *arguments, const char *output_path);
 
+void link_sampler(const Options *options, Strings *arguments); // the runtime of `hunch report`
+
 #endif

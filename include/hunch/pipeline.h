@@ -77,6 +77,8 @@ typedef struct Options {
     bool counts_arcs;        // for gcov
     const char *temporaries; // -save-temps: "cwd" or "obj", or NULL
     const char *kept_ir;     // the directory of --keep-ir, or NULL
+    const char *journal;     // the directory of --journal, or NULL
+    Strings restricted;      // the functions of --restrict-in
     bool lists_passes, lists_parameters;
     void (*inliner)(Module *module, const struct Options *options); // for the "inline" pass, if not the usual one
 } Options;
@@ -106,6 +108,16 @@ bool is_pass_disabled(const Options *options, const char *name);
 
 void pipeline_run_keeping_ir(Module *module, const Options *options);
 const char *kept_ir_path(Arena *arena, const char *directory, uint64_t section);
+
+// ---- --journal (journal.c). A file's entries have these endings, and the directory's is written last.
+
+#define JOURNAL_FRESH ".fresh"
+#define JOURNAL_BEFORE_INLINING ".early"
+#define JOURNAL_FINAL ".final"
+#define JOURNAL_REMARKS ".remarks"
+#define JOURNAL_DIRECTORY ".directory"
+void pipeline_run_with_journal(Module *module, const Options *options);
+void finish_journal(const Module *module, const Options *options); // after the back end
 
 // ---- Passes that are other programs (external_pass.c)
 

@@ -29,6 +29,7 @@ struct Scope {
     bool is_sampled;          // of a function: at any level
     double seconds;           // at the focus level, with inner loops and without callees
     double calls;             // of a function: direct ones, in one run
+    uint32_t samples;         // behind `seconds`
 };
 
 // The tree is the program, its marked regions, then functions and their outer loops.
@@ -51,6 +52,7 @@ typedef struct Variant {
     bool has_same_code;    // as the focus level, so not run
     Ratio ratio, overhead; // over the focus level; annotated over plain
     double seconds;        // the median processor time
+    const char *copy;      // of a project, in which it was built
 } Variant;
 
 typedef struct LineTime {
@@ -79,6 +81,7 @@ typedef struct Opportunity {
     const char *pass, *problem, *advice;
     double seconds;
     size_t order;
+    const char *trial; // a flag that does as the advice says, or NULL
 } Opportunity;
 
 typedef struct Report {
@@ -95,6 +98,9 @@ typedef struct Report {
     VECTOR(Opportunity) opportunities; // the largest first
     Strings findings, warnings;
     Map file_names, function_keys, region_keys, line_keys, call_sites;
+    VECTOR(Variant *) trials; // changes that the user could make, each named by its advice; the best first
+    Strings copies;           // of a project; its files go by their paths within these
+    const char *directory;    // where relative paths start for now, if not here
 } Report;
 
 // ---- The source's structure (outline.c)
@@ -124,6 +130,7 @@ double report_seconds(const Report *report, const Variant *variant, uint32_t sam
 
 void report_rank_opportunities(Report *report);
 void report_draw_findings(Report *report); // and sorts the experiments, the most valuable first
+bool report_trial_helps(const Variant *trial);
 const char *report_score_text(const Variant *experiment);
 const char *report_ratio_text(const Report *report, Ratio ratio);
 const char *report_overhead_text(const Report *report, const Variant *level);
@@ -140,11 +147,14 @@ struct Options;
 typedef struct ReportRequest {
     Command command; // how to run the program, without its name
     Protocol protocol;
-    const char *levels;         // such as "0,2,s"
+    const char *levels;         // such as "0,2,s"; or NULL
     size_t decisions;           // how many call sites to score
     uint32_t samples;           // how many to collect from each executable
     const char *json, *caliper; // further outputs, or NULL
-    bool skips_scores;
+    bool skips_scores, skips_advice;
+    double budget;          // in seconds, for everything but a project's builds; may be infinite
+    const Project *project; // or NULL
+    Strings run;            // the project's command
 } ReportRequest;
 
 // Builds and measures the program, prints the summary, and writes the page if the options name an output.

@@ -191,4 +191,7 @@ double calibration_error(const Score *score);
 // regions.
 double score_heat(const ProgramSamples *program, const double *heats, double share);
 
+// A feature or a family of them in a student's words, or NULL if there is no such (phrases.c).
+const char *feature_phrase(Arena *arena, const char *feature);
+
 #endif

@@ -143,6 +143,7 @@ bool file_exists(const char *path);
 void directory_create(const char *path);                   // with its parents
 void path_remove(const char *path);                        // with all that is in it; a link is not followed
 const char *path_absolute(Arena *arena, const char *path); // as it is, if it does not exist
+Strings list_directory(Arena *arena, const char *path);    // sorted paths, without hidden files
 const char *path_base_name(const char *path);
 const char *path_directory(Arena *arena, const char *path);
 const char *path_with_extension(Arena *arena, const char *path, const char *extension);

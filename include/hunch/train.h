@@ -78,4 +78,9 @@ Table evaluate_predictors(Arena *arena, const Evaluation *evaluation);
 void train_inlining_forest(const char *labels_path, ForestOptions options, const char *output_path,
                            const char *source_path);
 
+// Builds a project with counters, and returns a temporary file of samples for each run (project.c).
+struct Project;
+Strings train_collect_project(Arena *arena, const struct Project *project, const Strings *flags, const Strings *runs,
+                              size_t run_count);
+
 #endif

@@ -175,7 +175,7 @@ class Explore(CommandTest):
         self.assertTrue(all(seen["marks"]))
         self.assertEqual(seen["unmarked"], 0)
         self.assertNotIn("promote", seen["stepped"])
-        self.assertRegex(seen["branch"], r"Network\d+%Boosted trees\d+%Wu and Larus\d+%.*What moved the network.*\w+\.\w+")
+        self.assertRegex(seen["branch"], r"Network\d+%Boosted trees\d+%Wu and Larus\d+%.*What moved the network.*(side|value|test)")
         self.assertEqual(len(seen["widths"]), 6)
         self.assertEqual(sorted(seen["widths"]), sorted(seen["widths"], key=lambda pair: pair[1]))
         self.assertEqual(seen["dominators"][0], seen["dominators"][1] + 1)
@@ -200,3 +200,46 @@ class Explore(CommandTest):
         self.write("empty.c", "")
         self.explore("empty.c")
         self.assertIn("defines no function", self.browse("page.html", SWEEP)["ir"])
+
+    @needs_chromium
+    def test_reasons_clones_inlined_code_zoom_bookmarks_and_keys(self):
+        self.write("a.c", TOUR + "__attribute__((noinline)) int sink(int);\nstatic int fold(int *a, int n, int (*f)(int)) {\nint s = 0;\n"
+                   "for (int i = 0; i < n; i++)\ns += f(a[i]) + sink(s) + sink(i);\nreturn s;\n}\nstatic int twice(int x) { return 2 * x; }\n"
+                   "static int square(int x) { return x * x; }\nint both(int *a, int n) {\nint s = 0;\nwhile (sink(s))\n"
+                   "s += fold(a, n, twice) + fold(a, n, square);\nreturn s;\n}\n")
+        self.explore("a.c")
+        seen = self.browse("page.html", """
+            const text = id => byId(id).textContent, press = key => document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
+            seen.unspoken = data.explanations.flatMap(item => Object.keys(item.pushes ?? {})).filter(name => !/ /.test(data.phrases[name] ?? ""));
+            seen.clones = data.functions.filter(firstStage).map(clone => {
+                update({stage: 0}), update(entering(clone));
+                const entered = text("ir");
+                update({stage: 0});
+                return [entered.includes("b0"), text("ir")];
+            });
+            history.replaceState(null, "", "#function=count_words&stage=cfg&show=source+ir+graph");
+            dispatchEvent(new HashChangeEvent("hashchange"));
+            seen.bookmark = [state.subject.name, text("ir-title")];
+            seen.variables = [...document.querySelectorAll("#ir .variable")].map(element => element.textContent).join("");
+            const width = () => document.querySelector("#graph svg").getBoundingClientRect().width, narrow = width();
+            for (let i = 0; i < 4; i++) byId("zoom-in").click();
+            seen.zoom = width() / narrow;
+            const canvas = document.querySelector(".canvas"), point = (type, clientY) => canvas.dispatchEvent(new PointerEvent(type, {clientY, buttons: 1, bubbles: true}));
+            canvas.scrollTop = 0, point("pointerdown", 200), point("pointermove", 150);
+            seen.dragged = canvas.scrollTop;
+            byId("source").focus();
+            const line = () => +state.place.split(":")[1], first = line();
+            press("ArrowDown"), press("ArrowDown"), press("ArrowUp");
+            seen.keys = [line() - first, document.activeElement.id];
+            update(entering(data.functions.find(subject => subject.name === "clamp")));
+            document.querySelector("#assembly .hosts button").click();
+            seen.host = [state.subject.name, document.querySelectorAll("#assembly .chosen").length > 0];""")
+        self.assertEqual(seen["unspoken"], [])
+        self.assertTrue(seen["clones"])
+        for is_shown, early in seen["clones"]:
+            self.assertTrue(is_shown)
+            self.assertRegex(early, r"does not exist yet: the pass [a-z-]+ makes it")
+        self.assertEqual(seen["bookmark"], ["count_words", "IR after cfg"])
+        self.assertIn("; words", seen["variables"])
+        self.assertAlmostEqual(seen["zoom"], 1.25 ** 4, 1)
+        self.assertEqual((seen["dragged"], seen["keys"], seen["host"]), (50, [1, "source"], ["main", True]))

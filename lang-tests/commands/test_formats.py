@@ -35,7 +35,8 @@ class StoredFormats(CommandTest):
     def assert_shape_is_kept(self, stored, fresh):
         old, new = self.load(stored), self.load(fresh)
         self.assertEqual(members(old) - members(new), set(), stored)
-        self.assertEqual([old.get("format"), old.get("version")], [new.get("format"), new.get("version")])
+        self.assertEqual(old.get("format"), new.get("format"))
+        self.assertLessEqual(old.get("version", 0), new.get("version", 0))
         return old, new
 
     def test_ir(self):

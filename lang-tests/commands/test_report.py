@@ -8,7 +8,7 @@ from pathlib import Path
 from harness import ROOT, CommandTest
 
 OPT_VIEWER = max(Path("/usr/lib").glob("llvm-*/share/opt-viewer/opt-viewer.py"), default=None)
-QUICK = ("--rounds", "6", "--cpu-time", "--samples", "40")
+QUICK = ("--rounds", "6", "--cpu-time", "--samples", "60", "--no-advice")
 MARKUP = "</script><img src=x id=injected>'\"&"
 
 LOOPS = """
@@ -53,6 +53,11 @@ choose("flow-level", "0"); look("first level", "sankey");
 choose("flow-level", ""); byId("flow-analysis").click(); look("analyses", "sankey");
 [...document.querySelectorAll("#regions button")].find(button => button.textContent === "step").click();
 look("chosen region", "flow-caption");
+byId("flow-analysis").click(); look("counted", "flow-caption"); seen.rows = byId("band").rows.length;
+const band = document.querySelector("#sankey path");
+band.dispatchEvent(new MouseEvent("click")); seen.band = [band.textContent, byId("band").rows.length];
+document.querySelector("#regions .toggle").focus(); document.activeElement.click(); document.activeElement.click();
+seen.focus = document.activeElement.className;
 document.querySelector("#regions .toggle").click(); look("folded", "regions");
 choose("stake-pass", "predict"); look("stakes", "stakes");
 document.querySelector("#stakes button").click(); seen.line = document.querySelector("#source .chosen").textContent;
@@ -196,6 +201,9 @@ class Report(CommandTest):
         self.assertNotIn("branch probability", seen["all levels"])
         self.assertIn("branch probability", seen["analyses"])
         self.assertIn("remarks in step", seen["chosen region"])
+        self.assertTrue(seen["counted"].startswith(f"{seen['rows']} remarks"), seen["counted"])
+        self.assertTrue(seen["band"][0].endswith(f": {seen['band'][1]}"), seen["band"])
+        self.assertIn("toggle", seen["focus"])
         self.assertNotIn("not inlined", seen["stakes"])
         self.assertIn("__builtin_expect", seen["line"])
         self.assertIn("measured 87.5%", seen["source"])

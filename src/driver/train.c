@@ -1,12 +1,14 @@
 // hunch train: collects labelled samples, and fits the branch models to them.
 #include "hunch/train.h"
 #include "arguments.h"
+#include "hunch/measure.h"
 
 #include <string.h>
 
 static const char HELP[] =
     "usage: hunch train collect [compiler options] FILE... -fprofile-use=PROFILE -o NAME.samples\n"
     "       hunch train tune SAMPLES... -o DIRECTORY\n"
+    "       hunch train tune [compiler options] --project DIR --build COMMAND... --run COMMAND... -o DIRECTORY\n"
     "       hunch train parse|context|heat|trees SAMPLES... -o FILE\n"
     "To fit the networks to your own program:\n"
     "\n"
@@ -26,7 +28,7 @@ static const char HELP[] =
     "tune continues the training of the networks, says whether that helps on what it left out of a trial, and writes "
     "a\n"
     "whole directory for --models.\n"
-    "  --models DIRECTORY     the models to start from (default: hunch's own)\n"
+    "  --models DIRECTORY     the models to start from (default: hunch's own)\n" PROJECT_HELP
     "parse, context, heat and trees train one model.\n"
     "  --fold SAMPLES         may be repeated: each member trains on the other folds, and is validated on this one\n"
     "  --fold-models DIRECTORY  gets fold-0/ and so on, with the members that left each out; context reads them\n"
@@ -114,6 +116,13 @@ static TrainingJob take_job(CommandLine *line, bool is_tuning) {
         if (!is_feature_group(job.left_out.items[i]))
             fail_usage("--without: there is no group of features called '%s'", job.left_out.items[i]);
     Strings validation = line_take_values(line, "--validate"), held_out = line_take_values(line, "--held-out");
+    Project project = {0};
+    Runs runs = is_tuning && job.output ? line_take_project(line, &project) : (Runs){0};
+    if (runs.count) {
+        if (line_options(line, NULL).inputs.count)
+            fail_usage("a project takes the place of samples and files");
+        line->words = train_collect_project(arena, &project, &line->words, runs.items, runs.count);
+    }
     if (!job.output || !(line->words.count + folds.count))
         fail_usage("hunch train needs samples, and -o to say where the result goes");
     job.training = read_corpus(arena, &line->words);

@@ -27,11 +27,14 @@ static uint32_t edge_in_question(const Instruction *ending) {
     return edge;
 }
 
-static void add_influences(cJSON *item, const Explanation *explanation) {
+static void add_influences(Explorer *explorer, cJSON *item, const Explanation *explanation) {
     cJSON *pushes = cJSON_AddObjectToObject(item, "pushes");
-    for (size_t i = 0; i < INFLUENCE_COUNT && explanation->influences[i].feature; i++)
-        cJSON_AddNumberToObject(pushes, explanation->influences[i].feature,
-                                round(100 * explanation->influences[i].push) / 100);
+    for (size_t i = 0; i < INFLUENCE_COUNT && explanation->influences[i].feature; i++) {
+        const char *feature = explanation->influences[i].feature;
+        cJSON_AddNumberToObject(pushes, feature, round(100 * explanation->influences[i].push) / 100);
+        if (!cJSON_GetObjectItemCaseSensitive(explorer->phrases, feature))
+            json_add_text(explorer->phrases, feature, feature_phrase(explorer->arena, feature));
+    }
 }
 
 static void attach_explanation(Explorer *explorer, Subject *subject, const Instruction *ending, size_t number) {
@@ -102,7 +105,7 @@ static void explain_function(Arena *scratch, const Panel *panel, Subject *subjec
             cJSON_AddNumberToObject(said, "gnn",
                                     round(1e4 * ending->exit.edges[edge_in_question(ending)].probability) / 1e4);
         if (is_affordable)
-            add_influences(item, &explanations[i]);
+            add_influences(panel->explorer, item, &explanations[i]);
     }
 }
 

@@ -53,6 +53,7 @@ Explorer *explorer_create(Arena *arena, const FrontJob *job, const PredictOption
     explorer->files = cJSON_AddArrayToObject(document, "files");
     explorer->stages = cJSON_AddArrayToObject(document, "stages");
     explorer->functions = cJSON_AddArrayToObject(document, "functions");
+    explorer->phrases = cJSON_AddObjectToObject(document, "phrases");
     explorer->versions = cJSON_AddArrayToObject(document, "versions");
     explorer->explanations = cJSON_AddArrayToObject(document, "explanations");
     for (size_t i = 0; i < job->dependencies.count; i++)

@@ -31,6 +31,7 @@ typedef struct Sighting {
 typedef struct Subject {
     cJSON *stages, *decisions, *assembly;
     Names values, blocks;
+    Map variables;              // a phi's name to that of its variable, which an external pass would lose
     const Function *function;   // at the last stage, and perhaps freed since
     VECTOR(Sighting) sightings; // its instructions then
 } Subject;
@@ -40,7 +41,7 @@ struct Explorer {
     const Module *module;
     const PredictOptions *predict;
     Remarks remarks;
-    cJSON *document, *strings, *files, *stages, *functions, *versions, *explanations;
+    cJSON *document, *strings, *files, *stages, *functions, *versions, *explanations, *phrases;
     Map dependencies, subjects; // by name
     Numbering string_numbers, file_numbers, version_numbers, picture_numbers;
     Text pictures; // in the DOT language

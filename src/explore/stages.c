@@ -7,6 +7,7 @@
 typedef struct Snapshot {
     Explorer *explorer;
     Function *function;
+    Subject *subject;
     Arena arena;
     uint32_t *value_names, *block_names; // by id
     Text text;
@@ -49,7 +50,18 @@ static int take_text(Snapshot *snapshot) {
     return number;
 }
 
-// A row is a place, the instruction's name, and strings for its text and its inlining context.
+static int variable_of(Snapshot *snapshot, const Instruction *instruction) {
+    Arena *arena = snapshot->explorer->arena;
+    void **known = instruction->opcode == OP_PHI
+                       ? map_place(arena, &snapshot->subject->variables, &instruction->id, sizeof instruction->id)
+                       : NULL;
+    if (known && instruction->variable)
+        *known = arena_format(arena, "%s", instruction->variable);
+    text_add(&snapshot->text, known && *known ? *known : "");
+    return take_text(snapshot);
+}
+
+// A row is a place, the instruction's name, and strings for its text, its inlining context and a phi's variable.
 static void add_code(Snapshot *snapshot, cJSON *blocks) {
     swap_names(snapshot);
     cJSON *item = blocks->child;
@@ -61,12 +73,14 @@ static void add_code(Snapshot *snapshot, cJSON *blocks) {
             int text = take_text(snapshot);
             ir_print_context(instruction->context, &snapshot->text);
             int context = take_text(snapshot);
+            int variable = variable_of(snapshot, instruction);
             int row[] = {file_number(snapshot->explorer, at.file),
                          (int)at.line,
                          (int)at.column,
                          (int)instruction->id,
                          text,
-                         context};
+                         context,
+                         variable};
             append_row(rows, row, COUNT_OF(row));
         }
         item = item->next;
@@ -123,7 +137,7 @@ static cJSON *describe_version(Snapshot *snapshot) {
 
 // Versions are kept as printed text, which is far smaller than cJSON's nodes and is its own key.
 static uint32_t version_number(Explorer *explorer, Subject *subject, Function *function) {
-    Snapshot snapshot = {.explorer = explorer, .function = function};
+    Snapshot snapshot = {.explorer = explorer, .function = function, .subject = subject};
     find_names(&snapshot, subject);
     cJSON *version = describe_version(&snapshot);
     char *printed = cJSON_PrintUnformatted(version);

@@ -41,6 +41,43 @@ static const char *const FEATURE_NAMES[SITE_FEATURE_COUNT] = {"callee size",
                                                               "saving for its growth",
                                                               "callee heat"};
 
+// For each feature: the words around its value, or those for its being 0 and for its being more.
+// clang-format off
+static const struct {
+    const char *before, *after;
+    enum { AS_NUMBER, AS_POWER, AS_SHARE, AS_POWER_SHARE, AS_CHOICE } form;
+} PHRASES[SITE_FEATURE_COUNT] = {
+    {"the callee has ", " instructions", AS_NUMBER}, {"the callee has ", " blocks", AS_NUMBER}, {"the callee has ", " loops", AS_NUMBER},
+    {"the callee makes ", " calls", AS_NUMBER}, {"the callee takes about ", " cycles", AS_POWER},
+    {"the callee needs ", " registers", AS_NUMBER}, {"the callee takes ", " bytes of stack", AS_NUMBER},
+    {"the callee is not declared inline", "the callee is declared inline", AS_CHOICE},
+    {"the callee is not marked cold", "the callee is cold or never returns", AS_CHOICE},
+    {"the callee is not recursive", "the callee is recursive", AS_CHOICE}, {"the callee is called from ", " places", AS_NUMBER},
+    {"inlining adds ", " instructions", AS_NUMBER}, {"inlining every call adds ", " instructions for each", AS_NUMBER},
+    {"the call has ", " arguments", AS_NUMBER}, {"", " arguments are constants", AS_NUMBER},
+    {"", " arguments point to local variables", AS_NUMBER}, {"the arguments decide ", " of the callee's tests", AS_NUMBER},
+    {"the caller has ", " instructions", AS_NUMBER}, {"the call is inside ", " loops", AS_NUMBER},
+    {"the call runs about ", " times for each call of the caller", AS_POWER}, {"inlining should save ", "% of the run", AS_POWER_SHARE},
+    {"the share of time saved is ", " times the share of code added", AS_POWER}, {"", " values must survive the call", AS_NUMBER},
+    {"calling is ", "% of the callee's cost", AS_SHARE}, {"the file has about ", " instructions", AS_POWER},
+    {"the callee must stay anyway", "the callee can go once it is inlined", AS_CHOICE},
+    {"the arguments fold ", " instructions away", AS_NUMBER}, {"the arguments fold ", "% of the callee's time away", AS_SHARE},
+    {"", " accesses to memory become registers", AS_NUMBER}, {"", " words of structs are copied", AS_NUMBER},
+    {"the innermost loop makes ", " calls, where 99 is no such loop", AS_NUMBER},
+    {"the caller is ", " times as hot as average code", AS_POWER}, {"each call saves about ", " cycles", AS_NUMBER},
+    {"the predicted saving is ", " for each instruction added", AS_POWER}, {"the callee is ", " times as hot as average code", AS_POWER}};
+// clang-format on
+
+const char *site_feature_phrase(Arena *arena, uint32_t feature, double value) {
+    int form = (int)PHRASES[feature].form;
+    if (form == AS_CHOICE)
+        return value > 0 ? PHRASES[feature].after : PHRASES[feature].before;
+    value = (form == AS_POWER || form == AS_POWER_SHARE ? exp2(value) : value) *
+            (form == AS_SHARE || form == AS_POWER_SHARE ? 100 : 1);
+    return arena_format(arena, fabs(value) >= 10 ? "%s%.0f%s" : "%s%.2g%s", PHRASES[feature].before, value,
+                        PHRASES[feature].after);
+}
+
 Schema site_schema(void) { return (Schema){FEATURE_NAMES, SITE_FEATURE_COUNT}; }
 
 static void summarize_instruction(Summary *summary, const Instruction *instruction, double frequency) {

@@ -83,4 +83,6 @@ CallerView view_caller(Arena *arena, Function *function);
 bool is_removable(const Survey *survey, const Symbol *callee);
 void describe_site(Survey *survey, const CallerView *caller, const Instruction *call, float *features);
 
+const char *site_feature_phrase(Arena *arena, uint32_t feature, double value); // in a student's words
+
 #endif

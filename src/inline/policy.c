@@ -74,8 +74,8 @@ static Decision ask_forest(Inliner *inliner, const CallerView *caller, const Ins
         decision.detail = arena_format(arena, " (%.0f%% for", 100 * vote);
         for (uint32_t i = 0, count = forest_explain(forest, features, reasons, COUNT_OF(reasons)); i < count; i++)
             decision.detail =
-                arena_format(arena, "%s; %s = %.3g", decision.detail, site_schema().names[reasons[i].feature],
-                             (double)features[reasons[i].feature]);
+                arena_format(arena, "%s; %s", decision.detail,
+                             site_feature_phrase(arena, reasons[i].feature, features[reasons[i].feature]));
         decision.detail = arena_format(arena, "%s)", decision.detail);
     }
     return decision;
@@ -88,6 +88,9 @@ static const void *find_named_site(Inliner *inliner, const Instruction *call) {
     Location at = call->location;
     const void *found =
         at.file ? map_get(&inliner->named_sites, arena_format(arena, "%s:%u:%u", at.file, at.line, at.column)) : NULL;
+    if (!found && at.file)
+        found = map_get(&inliner->named_sites,
+                        arena_format(arena, "%s:%u:%u", path_base_name(at.file), at.line, at.column));
     return found || call->context
                ? found
                : map_get(&inliner->named_sites,

@@ -22,6 +22,12 @@ void link_runtime(const Options *options, const char *name, Strings *arguments) 
     text_free(&assembly);
 }
 
+void link_sampler(const Options *options, Strings *arguments) {
+    link_runtime(options, "regions.c", arguments);
+    PUSH(options->arena, *arguments, "-Wl,--wrap=pthread_create");
+    PUSH(options->arena, *arguments, "-pthread");
+}
+
 static void add_implied_arguments(const Options *options, Strings *arguments) {
     bool chooses_kind = options->is_shared;
     for (size_t i = 0; i < arguments->count; i++)
@@ -41,6 +47,8 @@ static void add_implied_arguments(const Options *options, Strings *arguments) {
         PUSH(options->arena, *arguments, "-v"); // build systems read the library path from this
     if (options->profile_output)
         link_runtime(options, "profile.c", arguments);
+    if (options->journal && !options->is_shared)
+        link_sampler(options, arguments);
 }
 
 void link_assembly(const Options *options, const Text *assembly, const char *output_path) {

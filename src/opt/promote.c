@@ -11,6 +11,7 @@ typedef struct Variable {
     IrType type;
     Blocks definers, exposed_users; // blocks that store it, and that load it before any store
     Instruction *current;
+    const char *name;
 } Variable;
 
 typedef struct Candidate {
@@ -62,7 +63,7 @@ static Variable *find_piece(Promotion *state, Place place, IrType type) {
     if (candidate->pieces.count == whole_parameter(PARAM_PROMOTE_PIECES))
         return NULL;
     Variable *piece = NEW(&state->arena, Variable);
-    *piece = (Variable){.offset = place.offset, .type = type};
+    *piece = (Variable){.offset = place.offset, .type = type, .name = place.slot->slot.name};
     candidate->has_vector |= ir_is_vector(type);
     PUSH(&state->arena, candidate->pieces, piece);
     return piece;
@@ -223,6 +224,7 @@ static void place_phis(Promotion *state) {
                 PUSH(&state->arena, pending, join);
                 Instruction *phi = ir_phi(join, variable->type, (uint32_t)join->predecessors.count);
                 phi->operand_count = 0;
+                phi->variable = variable->name;
                 PUSH(&state->arena, state->phis[join->id], ((PlacedPhi){phi, variable}));
             }
         }

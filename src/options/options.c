@@ -402,6 +402,8 @@ static const Option OPTIONS[] = {
     {"--no-inline-at=*", .list = AT(inlining.forbidden)},
     {"--models=*", .text = AT(models)},
     {"--keep-ir=*", .text = AT(kept_ir)},
+    {"--journal=*", .text = AT(journal)},
+    {"--restrict-in=*", .list = AT(restricted)},
     {"--memory=*", .text = AT(memory), .choices = "scratchpad flash"},
     {"--entry=*", .text = AT(entry)},
     {"--machine=*", .text = AT(machine_path)},

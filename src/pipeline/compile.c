@@ -34,6 +34,10 @@ static void mark_functions(Module *module, const Options *options) {
         if (rounds)
             symbol->options = arena_format(&module->arena, "-frounding-math%s%s", symbol->options ? " " : "",
                                            symbol->options ? symbol->options : "");
+        for (uint32_t i = 0; i < function->signature.count && *last_among(&options->restricted, symbol->source_name);
+             i++)
+            function->signature.parameters[i].is_restrict |=
+                function->signature.parameters[i].type == IR_PTR && !function->signature.parameters[i].size;
         if (symbol->linkage == LINKAGE_INTERNAL &&
             (symbol->flags & SYMBOL_INLINE_HINT ? options->keeps_inline_functions : options->keeps_static_functions) &&
             !(symbol->flags & SYMBOL_ALWAYS_INLINE))
@@ -83,7 +87,7 @@ const char *side_output(const Options *options, const char *source, const char *
 }
 
 bool wants_remarks(const Options *options) {
-    bool is_wanted = options->remarks_path || options->saves_remarks_as_yaml;
+    bool is_wanted = options->remarks_path || options->saves_remarks_as_yaml || options->journal;
     for (size_t kind = 0; kind < COUNT_OF(options->remark_patterns); kind++)
         is_wanted |= options->remark_patterns[kind] != NULL;
     return is_wanted;
@@ -122,11 +126,15 @@ void compile_module(Module *module, const Options *options, const char *output_p
     static Remarks remarks;
     module->remarks = wants_remarks(options) ? &remarks : NULL;
     size_t earlier_remarks = module->remarks ? module->remarks->all.count : 0;
-    (options->kept_ir ? pipeline_run_keeping_ir : pipeline_run)(module, options);
+    (options->kept_ir   ? pipeline_run_keeping_ir
+     : options->journal ? pipeline_run_with_journal
+                        : pipeline_run)(module, options);
     if (assembly)
         run_back_end(module, options, output_path, assembly);
     if (module->remarks)
         write_remarks(module, options, output_path, earlier_remarks);
+    if (options->journal)
+        finish_journal(module, options);
 }
 
 void refuse_to_overwrite_input(const Options *options, const char *path) {

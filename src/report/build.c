@@ -69,6 +69,7 @@ static void compile_unit(Job *job, Module *module) {
         module->remarks = &job->level->remarks;
     }
     pipeline_run_part(module, &job->options, NULL, "inline");
+    job->study->file_count += is_focus;
     if (is_focus)
         report_add_calls(report, module, &job->study->profile);
     pipeline_run_part(module, &job->options, "inline", NULL);
@@ -116,11 +117,8 @@ static const char *build(Study *study, Options options, Variant *level) {
             has_joined = joins;
         }
     }
-    if (!study->runtime.count) {
-        link_runtime(&options, "regions.c", &study->runtime);
-        PUSH(options.arena, study->runtime, "-Wl,--wrap=pthread_create");
-        PUSH(options.arena, study->runtime, "-pthread");
-    }
+    if (!study->runtime.count)
+        link_sampler(&options, &study->runtime);
     for (size_t i = 0; i < study->runtime.count; i++)
         add_input(&job.annotated, study->runtime.items[i], INPUT_LINKER);
     if (level)
@@ -129,14 +127,35 @@ static const char *build(Study *study, Options options, Variant *level) {
 }
 
 void study_build_level(Study *study, Variant *level) {
-    level->annotated = build(study, study_options(study, level->name, NULL), level);
+    if (study->request.project)
+        project_build_level(study, level);
+    else
+        level->annotated = build(study, study_options(study, level->name, NULL), level);
 }
 
 void study_build_experiment(Study *study, Variant *experiment, const Strings *flags) {
-    experiment->annotated = build(study, study_options(study, study->report.focus->name, flags), NULL);
+    if (study->request.project)
+        project_build_variant(study, experiment, flags, false);
+    else
+        experiment->annotated = build(study, study_options(study, study->report.focus->name, flags), NULL);
 }
 
-const char *study_build_counting(Study *study, const char *profile_path) {
+void study_build_trial(Study *study, Variant *trial, const Strings *flags) {
+    if (study->request.project) {
+        project_build_variant(study, trial, flags, false);
+        return;
+    }
+    build(study, study_options(study, study->report.focus->name, flags), trial);
+    trial->annotated = trial->plain;
+}
+
+Variant study_build_counting(Study *study, const char *profile_path) {
     const char *flag = arena_format(study->report.arena, "-fprofile-generate=%s", profile_path);
-    return build(study, study_options(study, study->report.focus->name, &(Strings){&flag, 1, 1}), NULL);
+    Variant counting = {0};
+    if (study->request.project)
+        project_build_variant(study, &counting, &(Strings){&flag, 1, 1}, true);
+    else
+        study_build_experiment(study, &counting, &(Strings){&flag, 1, 1});
+    path_remove(profile_path); // the build's own programs count too
+    return counting;
 }

@@ -15,6 +15,8 @@ const char *report_ratio_text(const Report *report, Ratio ratio) {
 
 const char *report_overhead_text(const Report *report, const Variant *level) {
     Ratio ratio = level->overhead;
+    if (ratio.estimate <= 0)
+        return "";
     return arena_format(report->arena, "%+.1f%% (%+.1f to %+.1f)", 100 * (ratio.estimate - 1), 100 * (ratio.low - 1),
                         100 * (ratio.high - 1));
 }

@@ -1,10 +1,13 @@
 // The runs of a report: exact counts once, the levels against each other, and then one change at a time.
 #include "study.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { COUNTING_SLOWDOWN = 20 };
+#define LEVEL_SHARE 0.15 // of the budget
+#define SAMPLING_SHARE 0.1
 #define LONGEST_TICK 0.01 // of a Linux kernel, in seconds
 
 static const struct {
@@ -31,8 +34,29 @@ static const struct {
     {"unrolling", "--disable-pass=unroll -Xbackend --param=max-completely-peel-times=0"},
 };
 
-static Command command_for(const Study *study, const char *executable) {
+static double allowance(const Study *study, double share) {
+    return fmax(fmin(share * study->request.budget, study->deadline - monotonic_seconds()), 1e-3);
+}
+
+Protocol study_protocol(const Study *study, double share) {
+    Protocol protocol = study->request.protocol;
+    protocol.budget = allowance(study, share);
+    return protocol;
+}
+
+size_t study_affordable_runs(const Study *study, double share) {
+    return (size_t)fmin(allowance(study, share) / fmax(study->report.focus->seconds, 1e-3), 1e9);
+}
+
+Command study_command(const Study *study, const Variant *variant, const char *executable) {
     Command command = study->request.command;
+    if (variant->copy) {
+        Command own = project_command(study->report.arena, study->request.project, variant->copy, study->request.run);
+        command.directory = own.directory;
+        command.arguments = own.arguments;
+        command.arguments.items[0] = executable;
+        return command;
+    }
     command.arguments = (Strings){0};
     PUSH(study->report.arena, command.arguments, executable);
     for (size_t i = 0; i < study->request.command.arguments.count; i++)
@@ -42,9 +66,12 @@ static Command command_for(const Study *study, const char *executable) {
 
 static void count_branches(Study *study) {
     Arena *arena = study->report.arena;
-    const char *path = temporary_path(arena, ".profile");
+    const char *directory = temporary_path(arena, "");
+    directory_create(directory);
+    const char *path = arena_format(arena, "%s/profile", path_absolute(arena, directory));
     progress_show("counting branches", 0);
-    Command command = command_for(study, study_build_counting(study, path));
+    Variant counting = study_build_counting(study, path);
+    Command command = study_command(study, &counting, counting.annotated);
     command.timeout *= COUNTING_SLOWDOWN;
     command.error_path = temporary_path(arena, ".txt");
     Run run = command_measure(&command, false);
@@ -68,8 +95,10 @@ static double median_processor_seconds(Arena *arena, const Contender *contender)
 
 // The faster a build is, the fewer samples its timed runs leave. A program that blocks the signal leaves none.
 static void collect_samples(Study *study, const Variant *variant) {
-    Command command = command_for(study, variant->annotated);
-    double spent = 0, allowed = study->request.samples * LONGEST_TICK;
+    Command command = study_command(study, variant, variant->annotated);
+    double spent = 0, allowed = fmin(study->request.samples * LONGEST_TICK,
+                                     study->request.budget *
+                                         (variant == study->report.focus ? SAMPLING_SHARE : SAMPLING_SHARE / 3));
     for (uint32_t count;
          (count = report_count_samples(&study->report, variant)) < study->request.samples && spent < allowed;) {
         progress_show("sampling", (double)count / study->request.samples);
@@ -83,33 +112,60 @@ static void collect_samples(Study *study, const Variant *variant) {
     report_read_samples(&study->report, variant);
 }
 
+// Unless the user chose them, the slowest levels are left out until the others can be timed within the budget.
+static void drop_slow_levels(Study *study) {
+    Report *report = &study->report;
+    double total = 0;
+    for (size_t i = 0; i < report->levels.count; i++) {
+        Variant *level = report->levels.items[i];
+        Command command = study_command(study, level, level->plain);
+        total += (level == report->focus ? 2 : 1) * (level->seconds = command_measure(&command, false).seconds);
+    }
+    while (report->levels.count > 1 && total * STUDY_FEWEST_RUNS > 2.5 * LEVEL_SHARE * study->request.budget) {
+        size_t slowest = report->focus->id == 0;
+        for (size_t i = 0; i < report->levels.count; i++)
+            if (i != report->focus->id && report->levels.items[i]->seconds > report->levels.items[slowest]->seconds)
+                slowest = i;
+        total -= report->levels.items[slowest]->seconds;
+        PUSH(report->arena, report->warnings,
+             arena_format(report->arena, "%s was " OVER_BUDGET "; raise --budget, or name it in --levels",
+                          report->levels.items[slowest]->name));
+        for (report->levels.count--; slowest < report->levels.count; slowest++)
+            (report->levels.items[slowest] = report->levels.items[slowest + 1])->id = slowest;
+    }
+}
+
 void study_measure_levels(Study *study) {
     Report *report = &study->report;
-    size_t count = report->levels.count, reference = 2 * report->focus->id;
     count_branches(study);
-    Contender *contenders = NEW_ARRAY(report->arena, Contender, 2 * count); // each level plain, then annotated
-    for (size_t i = 0; i < count; i++) {
-        Variant *level = report->levels.items[i];
-        progress_show("building the levels", (double)i / (double)count);
-        study_build_level(study, level);
-        report_prepare_samples(report, level);
-        contenders[2 * i].command = command_for(study, level->plain);
-        contenders[2 * i + 1].command = command_for(study, level->annotated);
+    for (size_t i = 0; i < report->levels.count; i++) {
+        progress_show("building the levels", (double)i / (double)report->levels.count);
+        study_build_level(study, report->levels.items[i]);
     }
-    compare_paired(report->arena, contenders, 2 * count, reference, &study->request.protocol, "timing the levels");
-    for (size_t i = 0; i < 2 * count; i++) {
-        size_t index = (reference + i) % (2 * count);
+    if (!study->request.levels && isfinite(study->request.budget) && report->levels.count > 1)
+        drop_slow_levels(study);
+    size_t count = report->levels.count, reference = report->focus->id;
+    Contender *contenders = NEW_ARRAY(report->arena, Contender, count + 1); // the last is the focus level, annotated
+    for (size_t i = 0; i < count; i++) {
+        report_prepare_samples(report, report->levels.items[i]);
+        contenders[i].command = study_command(study, report->levels.items[i], report->levels.items[i]->plain);
+    }
+    contenders[count].command = study_command(study, report->focus, report->focus->annotated);
+    Protocol protocol = study_protocol(study, LEVEL_SHARE);
+    compare_paired(report->arena, contenders, count + 1, reference, &protocol, "timing the levels");
+    for (size_t i = 0; i <= count; i++) {
+        size_t index = (reference + i) % (count + 1);
         const char *failure = contenders[index].failure;
         if (failure)
-            fail("at %s, the %s program %s%s", report->levels.items[index / 2]->name, index % 2 ? "annotated" : "plain",
-                 failure, starts_with(failure, "prints") ? "; --ignore-output allows that" : "");
+            fail("at %s, the %s program %s%s", report->levels.items[index < count ? index : reference]->name,
+                 index < count ? "plain" : "annotated", failure,
+                 starts_with(failure, "prints") ? "; --ignore-output allows that" : "");
     }
+    report->focus->overhead = contenders[count].ratio;
     for (size_t i = 0; i < count; i++) {
         Variant *level = report->levels.items[i];
-        const Contender *plain = &contenders[2 * i];
-        level->ratio = plain->ratio;
-        level->overhead = paired_ratio(plain[1].seconds.items, plain->seconds.items, plain->seconds.count);
-        level->seconds = median_processor_seconds(report->arena, plain);
+        level->ratio = contenders[i].ratio;
+        level->seconds = median_processor_seconds(report->arena, &contenders[i]);
         collect_samples(study, level);
     }
 }
@@ -137,8 +193,15 @@ static void add_experiment(Study *study, const char *name, const char *shown_fla
     *experiment = (Variant){.name = name, .flags = shown_flags, .id = report->levels.count + report->experiments.count};
     size_t expected = COUNT_OF(PASS_EXPERIMENTS) + study->request.decisions;
     progress_show("building the experiments", (double)report->experiments.count / (double)expected);
-    study_build_experiment(study, experiment, &flags);
-    experiment->has_same_code = hash_code(experiment->annotated) == hash_code(report->focus->annotated);
+    size_t timed = 2; // this one and the reference
+    for (size_t i = 0; i < report->experiments.count; i++)
+        timed += !report->experiments.items[i]->failure && !report->experiments.items[i]->has_same_code;
+    if (study_affordable_runs(study, 1) < timed * STUDY_FEWEST_RUNS)
+        experiment->failure = OVER_BUDGET;
+    else
+        study_build_experiment(study, experiment, &flags);
+    experiment->has_same_code = !experiment->failure && !experiment->copy &&
+                                hash_code(experiment->annotated) == hash_code(report->focus->annotated);
     PUSH(report->arena, report->experiments, experiment);
 }
 
@@ -167,7 +230,8 @@ static void add_decision_experiments(Study *study) {
         const char *site = report_site_name(report, call->location);
         if (!map_get(&inlined, site))
             continue;
-        const char *flag = arena_format(report->arena, "--no-inline-at=%s", site);
+        const char *flag =
+            arena_format(report->arena, "--no-inline-at=%s", report->focus->copy ? path_base_name(site) : site);
         add_experiment(study,
                        arena_format(report->arena, "inlining '%s' at line %u", call->callee_name, call->location.line),
                        flag, (Strings){&flag, 1, 1});
@@ -184,18 +248,20 @@ void study_measure_scores(Study *study) {
 
     // All are annotated, the reference too, so that the samples show in which region a change is felt.
     Contender *contenders = NEW_ARRAY(report->arena, Contender, report->experiments.count + 1);
-    contenders[0].command = command_for(study, report->focus->annotated);
+    contenders[0].command =
+        study_command(study, report->focus, report->focus->copy ? report->focus->plain : report->focus->annotated);
     bool any_differs = false;
     for (size_t i = 0; i < report->experiments.count; i++) {
         const Variant *experiment = report->experiments.items[i];
-        contenders[i + 1] = (Contender){.command = command_for(study, experiment->annotated),
-                                        .failure = experiment->has_same_code ? "needs no run" : NULL};
+        if ((contenders[i + 1].failure = experiment->has_same_code ? "needs no run" : experiment->failure))
+            continue;
+        contenders[i + 1].command = study_command(study, experiment, experiment->annotated);
         report_prepare_samples(report, experiment);
-        any_differs |= !experiment->has_same_code;
+        any_differs = true;
     }
+    Protocol protocol = study_protocol(study, 1);
     if (any_differs)
-        compare_paired(report->arena, contenders, report->experiments.count + 1, 0, &study->request.protocol,
-                       "scoring");
+        compare_paired(report->arena, contenders, report->experiments.count + 1, 0, &protocol, "scoring");
     progress_show(NULL, 0);
     bool has_marks = false; // only the gaps between marks need these samples
     for (size_t i = 0; i < report->regions.count; i++)
@@ -208,7 +274,7 @@ void study_measure_scores(Study *study) {
             continue;
         experiment->ratio = contenders[i + 1].ratio;
         experiment->seconds = median_processor_seconds(report->arena, &contenders[i + 1]);
-        if (has_marks && ratio_verdict(experiment->ratio) == VERDICT_SLOWER)
+        if (has_marks && !experiment->copy && ratio_verdict(experiment->ratio) == VERDICT_SLOWER)
             collect_samples(study, experiment);
     }
 }

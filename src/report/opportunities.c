@@ -7,8 +7,8 @@
 
 #define EVENT_SECONDS 5e-9 // generous for one call or one badly laid out branch; it only caps a measured time
 #define LEAST_ERROR 0.25   // of a prediction that counts as wrong, if it also favours the wrong side
-#define LEAST_SHARE 1e-4   // of the run
-enum { MOST_OPPORTUNITIES = 200 };
+#define LEAST_SHARE 2e-3   // of the run
+enum { MOST_OPPORTUNITIES = 200, FEWEST_SAMPLES = 8 };
 
 static const struct {
     const char *reason, *advice;
@@ -17,7 +17,6 @@ static const struct {
     {"unknown trip count", "Count with a local variable up to a limit that is known before the loop."},
     {"call in the loop", "Move the call out of the loop, or have it inlined."},
     {"volatile access", "Copy the volatile object to a local variable outside the loop."},
-    {"accesses may overlap", "Compile with -O3, which tests for overlap at run time."},
     {"iterations depend on each other",
      "Split off what carries a value between iterations; a floating-point sum needs -ffast-math."},
     {"irregular access", "Walk arrays with a stride of one, and keep each field in its own array."},
@@ -36,16 +35,26 @@ static const char *const CHOICES[] = {"forest's vote",         "callee too large
                                       "module grown too much", "stack frame too large", "left to GCC",
                                       "random choice"};
 
-static const char *advise(Report *report, const Remark *missed) {
+static const char *advise(Report *report, const Remark *missed, const char **trial) {
+    const Scope *scope = report_scope_at(report, missed->location);
+    if (!strcmp(missed->reason, "accesses may overlap") && scope) {
+        *trial = arena_format(report->arena, "--restrict-in=%s", scope->function->label);
+        return arena_format(report->arena, "If the pointer parameters of '%s' never overlap, declare them restrict.",
+                            scope->function->label);
+    }
     for (size_t i = 0; i < COUNT_OF(ADVICE); i++)
         if (!strcmp(missed->reason, ADVICE[i].reason))
             return ADVICE[i].advice;
     if (strcmp(missed->pass, "inline") != 0)
         return "Simplify the loop's body, or compile with -O3.";
-    for (size_t i = 0; i < COUNT_OF(CHOICES); i++)
-        if (!strcmp(missed->reason, CHOICES[i]))
-            return arena_format(report->arena, "Try --inline-at=%s, or mark the callee always_inline.",
-                                report_site_name(report, missed->location));
+    const char *site = report_site_name(report, missed->location);
+    const CallRecord *call = map_get(&report->call_sites, site);
+    for (size_t i = 0; call && i < COUNT_OF(CHOICES); i++) {
+        if (!strcmp(missed->reason, CHOICES[i])) {
+            *trial = arena_format(report->arena, "--inline-at=%s", report->focus->copy ? path_base_name(site) : site);
+            return arena_format(report->arena, "Inline '%s' here, with %s.", call->callee_name, *trial);
+        }
+    }
     return arena_format(report->arena,
                         "Remove the obstacle (%s), or move the callee's common case into a small function.",
                         missed->reason);
@@ -53,7 +62,10 @@ static const char *advise(Report *report, const Remark *missed) {
 
 static void add_opportunity(Report *report, Opportunity opportunity) {
     opportunity.order = report->opportunities.count;
-    if (opportunity.seconds > LEAST_SHARE * report->focus->seconds)
+    const Scope *scope = report_scope_at(report, opportunity.location);
+    const CallRecord *call = map_get(&report->call_sites, report_site_name(report, opportunity.location));
+    uint32_t samples = (scope ? scope->samples : 0) + (call && call->callee ? call->callee->samples : 0);
+    if (samples >= FEWEST_SAMPLES && opportunity.seconds > LEAST_SHARE * report->focus->seconds)
         PUSH(report->arena, report->opportunities, opportunity);
 }
 
@@ -101,9 +113,11 @@ void report_rank_opportunities(Report *report) {
         if (next->kind != REMARK_MISSED || !strcmp(next->reason, "not an innermost loop")) // its inner loops speak
             continue;
         const char *key = arena_format(report->arena, "%s %s", next->pass, report_site_name(report, next->location));
-        if (!map_get(&seen, key))
-            add_opportunity(report, (Opportunity){next->location, next->pass, next->message, advise(report, next),
-                                                  missed_seconds(report, next), 0});
+        Opportunity opportunity = {next->location, next->pass, next->message, .seconds = missed_seconds(report, next)};
+        if (!map_get(&seen, key) && opportunity.seconds > 0) {
+            opportunity.advice = advise(report, next, &opportunity.trial);
+            add_opportunity(report, opportunity);
+        }
         map_put(report->arena, &seen, key, report);
     }
     for (size_t i = 0; i < report->branches.count; i++)

@@ -8,6 +8,10 @@
 #include <string.h>
 
 SourceFile *report_file(Report *report, const char *name) {
+    char joined[PATH_MAX];
+    if (report->directory && *name != '/' &&
+        snprintf(joined, sizeof joined, "%s/%s", report->directory, name) < PATH_MAX)
+        name = joined;
     SourceFile *file = map_get(&report->file_names, name);
     if (file)
         return file;
@@ -18,9 +22,13 @@ SourceFile *report_file(Report *report, const char *name) {
         key = resolved;
     else if (*name != '/' && realpath(".", resolved))
         key = arena_format(report->arena, "%s/%s", resolved, name);
+    const char *shown = report->directory ? key : name;
+    for (size_t i = 0; i < report->copies.count; i++)
+        if (starts_with(key, report->copies.items[i]) && key[strlen(report->copies.items[i])] == '/')
+            shown = key += strlen(report->copies.items[i]) + 1;
     if (!(file = map_get(&report->file_names, key))) {
         file = NEW(report->arena, SourceFile);
-        *file = (SourceFile){.name = arena_format(report->arena, "%s", name), .id = report->files.count};
+        *file = (SourceFile){.name = arena_format(report->arena, "%s", shown), .id = report->files.count};
         PUSH(report->arena, report->files, file);
         map_put(report->arena, &report->file_names, key, file);
     }
@@ -34,7 +42,9 @@ Scope *report_scope_at(Report *report, Location location) {
 }
 
 const char *report_site_name(Report *report, Location location) {
-    return arena_format(report->arena, "%s:%u:%u", location.file, location.line, location.column);
+    return arena_format(report->arena, "%s:%u:%u",
+                        report->directory ? report_file(report, location.file)->name : location.file, location.line,
+                        location.column);
 }
 
 // A scope covers every line from its first instruction to its last. With a parent, it is a loop.
@@ -72,8 +82,8 @@ static Scope *add_scope(Report *report, const Symbol *symbol, Block *const *bloc
 static void add_function(Report *report, const Function *function) {
     const Symbol *symbol = function->symbol;
     Arena scratch = {0};
-    const char *key =
-        arena_format(&scratch, "%s:%u:%s", symbol->location.file, symbol->location.line, symbol->source_name);
+    const char *key = arena_format(&scratch, "%s:%u:%s", report_file(report, symbol->location.file)->name,
+                                   symbol->location.line, symbol->source_name);
     if (!map_get(&report->function_keys, key)) {
         Scope *whole = add_scope(report, symbol, function->blocks.items, function->blocks.count, NULL);
         map_put(report->arena, &report->function_keys, key, whole);
@@ -96,7 +106,9 @@ void report_add_outline(Report *report, const Module *module) {
 }
 
 static Location keep_location(Report *report, Location location) {
-    return (Location){arena_format(report->arena, "%s", location.file), location.line, location.column};
+    return (Location){report->directory ? report_file(report, location.file)->name
+                                        : arena_format(report->arena, "%s", location.file),
+                      location.line, location.column};
 }
 
 static void add_call(Report *report, const Instruction *call, const Profile *profile) {

@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    REPORT_FORMAT_VERSION = 1,
+    REPORT_FORMAT_VERSION = 2,
     MOST_LISTED = 20000, // past this many remarks or branches, only those of code that took time or ran are listed
 };
 
@@ -68,6 +68,21 @@ static void add_variants(Writer *writer, const char *name, Variant *const *varia
     }
 }
 
+static void add_advice(Writer *writer) {
+    cJSON *list = cJSON_AddArrayToObject(writer->document, "advice");
+    for (size_t i = 0; i < writer->report->trials.count; i++) {
+        const Variant *trial = writer->report->trials.items[i];
+        cJSON *item = json_append_object(list);
+        json_add_text(item, "change", trial->name);
+        json_add_text(item, "flags", trial->flags);
+        json_add_text(item, "verdict",
+                      trial->failure              ? trial->failure
+                      : report_trial_helps(trial) ? "helps"
+                                                  : "no gain shown");
+        add_ratio(item, "ratio", trial->failure ? (Ratio){0} : trial->ratio);
+    }
+}
+
 static void add_regions(Writer *writer) {
     const Report *report = writer->report;
     cJSON *list = cJSON_AddArrayToObject(writer->document, "regions");
@@ -99,9 +114,14 @@ static void add_regions(Writer *writer) {
     }
 }
 
-static void count_flow(Writer *writer, cJSON *flows, Map *known, size_t level, const Remark *next, const Scope *scope) {
+static const Scope *outer_loop(const Scope *scope) {
     while (scope && scope->parent && scope->parent->parent)
         scope = scope->parent;
+    return scope;
+}
+
+static void count_flow(Writer *writer, cJSON *flows, Map *known, size_t level, const Remark *next, const Scope *scope) {
+    scope = outer_loop(scope);
     double row[] = {(double)level,
                     string_number(writer, next->pass),
                     next->kind,
@@ -143,7 +163,10 @@ static void add_remarks(Writer *writer) {
                             next->kind,
                             string_number(writer, next->pass),
                             string_number(writer, next->message),
-                            string_number(writer, next->context)};
+                            string_number(writer, next->context),
+                            string_number(writer, next->reason),
+                            took_time ? (double)scope->function->id : -1,
+                            took_time ? (double)outer_loop(scope)->id : -1};
             add_row(rows, row, COUNT_OF(row));
         }
     }
@@ -202,6 +225,7 @@ cJSON *report_document(Report *report) {
     add_texts(&writer, "warnings", &report->warnings);
     add_variants(&writer, "levels", report->levels.items, report->levels.count);
     add_variants(&writer, "scores", report->experiments.items, report->experiments.count);
+    add_advice(&writer);
     add_opportunities(&writer);
     add_regions(&writer);
     cJSON_AddItemToObject(writer.document, "kinds", cJSON_CreateStringArray(REMARK_KIND_NAMES, REMARK_ANALYSIS + 1));

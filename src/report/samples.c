@@ -129,8 +129,10 @@ static void add_sample(Report *report, const Variant *variant, Region *region, c
     }
     if (scope && variant->plain)
         add_to_line(report, variant, place->location);
-    for (; scope && variant == report->focus; scope = scope->parent)
+    for (; scope && variant == report->focus; scope = scope->parent) {
         scope->seconds += seconds;
+        scope->samples++;
+    }
     region->own_samples[variant->id]++;
     for (; region; region = region->parent)
         region->samples[variant->id]++;

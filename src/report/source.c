@@ -32,7 +32,11 @@ void report_add_amalgamation(Report *report, const char *path) {
 }
 
 const char *report_file_text(const Report *report, const SourceFile *file) {
-    const char *whole = file_try_read(report->arena, file->name, NULL);
+    const char *whole = file_try_read(report->arena,
+                                      report->focus->copy && *file->name != '/'
+                                          ? arena_format(report->arena, "%s/%s", report->focus->copy, file->name)
+                                          : file->name,
+                                      NULL);
     if (whole || file->pieces.count < 2)
         return whole;
     Text text = {0};

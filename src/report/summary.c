@@ -71,6 +71,19 @@ static void print_scores(const Report *report) {
     table_print(&table);
 }
 
+static void print_advice(const Report *report) {
+    printf("\nWhat to do, with the time that the run then took:\n");
+    if (!report_trial_helps(report->trials.items[0]))
+        printf("  Nothing that was tried made it measurably faster.\n");
+    for (size_t i = 0; i < report->trials.count; i++) {
+        const Variant *trial = report->trials.items[i];
+        const char *outcome = trial->failure ? trial->failure : report_ratio_text(report, trial->ratio);
+        print_line("  ", report_trial_helps(trial)
+                             ? arena_format(report->arena, "%zu. %s %s", i + 1, trial->name, outcome)
+                             : arena_format(report->arena, "No gain shown from %s: %s", trial->flags, outcome));
+    }
+}
+
 void report_print_summary(const Report *report) {
     print_levels(report);
     print_regions(report);
@@ -89,4 +102,6 @@ void report_print_summary(const Report *report) {
         print_line("", report->findings.items[i]);
     for (size_t i = 0; i < report->warnings.count; i++)
         print_line("warning: ", report->warnings.items[i]);
+    if (report->trials.count)
+        print_advice(report);
 }

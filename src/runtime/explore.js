@@ -6,7 +6,7 @@ const PANES = {source: "Source", tokens: "Tokens", tree: "Syntax tree", ir: "IR"
 const SWITCHES = ["changes", "before", "dominators", "loops", "live", "fit"];
 const PREDICTORS = {"gnn": "Network, in context", "gnn-parse": "Network", "trees": "Boosted trees", "wu-larus": "Wu and Larus"};
 const MOST_ROWS = 20000, MOST_CARDS = 12, POINTS = 72;
-const state = {subject: null, stage: 0, file: 0, place: null, value: null, size: 14,
+const state = {subject: null, stage: 0, file: 0, place: null, value: null, size: 14, zoom: 1,
                on: new Set(["source", "ir", "graph", "changes"])};
 
 function fill(element, attributes, children) {
@@ -45,7 +45,9 @@ definitions.forEach((definition, i) => definition.end = definitions[i + 1]?.star
 const versionAt = (stage, subject = state.subject) => data.versions[subject?.stages[stage]];
 const codeOf = version => version?.blocks.flatMap(block => block.code) ?? [];
 const lastStage = subject => Math.max(...Object.keys(subject.stages));
+const firstStage = subject => Math.min(...Object.keys(subject.stages));
 const valueNames = names => names.map(name => `%${name}`).join(" ") || "nothing";
+const originals = data.functions.filter(subject => !firstStage(subject)); // not the clones
 const isEstimated = version => version.blocks.every(block => block.edges.length < 2 || block.edges[0].length > 1);
 
 // The last of `items` that starts at or before a line.
@@ -162,18 +164,33 @@ function drawIr() {
             rows.push(linked(row, {class: `row ${marks ? mark : ""}`, "data-value": row[3],
                                    title: mark === "changed" ? `was: ${strings[oldText.get(row[3])]}` : null},
                              span("gutter", marks && SIGNS[mark]), colour(strings[row[4]], IR_WORDS),
-                             span("faint", strings[row[5]] && `  ; in ${strings[row[5]]}`)));
+                             span("faint", strings[row[5]] && `  ; in ${strings[row[5]]}`),
+                             span("faint variable", strings[row[6]] && `  ; ${strings[row[6]]}`)));
         rows.push(!isGone && live("out", block.out));
     }
     showRows("ir", rows.filter(Boolean), row => row, absence());
 }
 
 const absence = () => !state.subject ? "This file defines no function." :
+    state.stage < firstStage(state.subject) ? `${state.subject.name} does not exist yet: the pass ${data.stages[firstStage(state.subject)]} makes it.` :
     `The pass ${data.stages[lastStage(state.subject) + 1]} removed ${state.subject.name}: nothing calls it any more.`;
+
+// The functions whose assembly has code from a line, which is how inlined code is found.
+const hostsOf = place => data.functions.filter(subject => subject.assembly.some(row => placeOf(row) === place));
+
+function drawHosts(places) {
+    const hosts = new Map(places.flatMap(place => hostsOf(place).map(host => [host, place])).reverse());
+    hosts.delete(state.subject);
+    const visit = (subject, place) => () => update({subject, place, stage: lastStage(subject), on: new Set([...state.on, "assembly"])});
+    return hosts.size > 0 && html("div", {class: "card hosts"}, html("h3", {}, "Its assembly is in"),
+        [...hosts].slice(0, MOST_CARDS).map(([host, place]) => html("button", {click: visit(host, place)}, host.name)));
+}
 
 function drawAssembly() {
     showRows("assembly", state.subject?.assembly ?? [], row => linked(row, {class: row[0] < 0 && strings[row[2]].endsWith(":") ? "row label" : "row"},
         strings[row[2]].replace(/^\t(\S+)\s*/, (_, mnemonic) => `  ${mnemonic.padEnd(7)} `)), "No code was emitted for this function.");
+    if (state.subject && !state.subject.assembly.length)
+        fill(byId("assembly"), {}, [drawHosts([...new Set(codeOf(versionAt(firstStage(state.subject))).map(placeOf))].filter(Boolean))]);
 }
 
 // ---- Pictures
@@ -234,9 +251,41 @@ function scalePictures() {
     for (const picture of document.querySelectorAll("#graph svg")) {
         const {width, height} = picture.viewBox.baseVal, room = picture.parentNode, zoom = state.size / 14;
         const fitting = Math.min((room.offsetWidth - 16) / width, (room.offsetHeight - 4) / height, 1.3 * zoom);
-        const scale = Math.max(fitting, state.on.has("fit") ? 0.01 : 0.7 * zoom);
+        const scale = Math.max(fitting, state.on.has("fit") ? 0.01 : 0.9 * zoom) * state.zoom;
         fill(picture, {width: width * scale, height: height * scale}, []);
     }
+}
+
+// The middle of each pane stays where it is.
+function zoomBy(factor) {
+    const old = state.zoom;
+    state.zoom = Math.min(Math.max(old * factor, 0.1), 4);
+    const centres = [...document.querySelectorAll(".canvas")].map(pane =>
+        [pane, pane.scrollLeft + pane.clientWidth / 2, pane.scrollTop + pane.clientHeight / 2]);
+    scalePictures();
+    for (const [pane, x, y] of centres)
+        pane.scrollTo(x * state.zoom / old - pane.clientWidth / 2, y * state.zoom / old - pane.clientHeight / 2);
+}
+
+function makeGraphMovable() {
+    const graph = byId("graph");
+    byId("zoom-in").addEventListener("click", () => zoomBy(1.25));
+    byId("zoom-out").addEventListener("click", () => zoomBy(0.8));
+    graph.addEventListener("wheel", event => event.ctrlKey && (event.preventDefault(), zoomBy(event.deltaY < 0 ? 1.1 : 1 / 1.1)), {passive: false});
+    graph.addEventListener("pointerdown", event => state.drag = {x: event.clientX, y: event.clientY, distance: 0});
+    graph.addEventListener("pointermove", event => {
+        if (!event.buttons || !state.drag)
+            return;
+        const [right, down] = [event.clientX - state.drag.x, event.clientY - state.drag.y];
+        event.target.closest(".canvas")?.scrollBy(-right, -down);
+        state.drag = {x: event.clientX, y: event.clientY, distance: state.drag.distance + Math.hypot(right, down)};
+    });
+    // The end of a drag is no choice of a block.
+    graph.addEventListener("click", event => {
+        if (state.drag?.distance > 4)
+            event.stopPropagation();
+        state.drag = null;
+    });
 }
 
 function drawGraph() {
@@ -260,7 +309,7 @@ function drawPushes(heading, pushes) {
         return html("p", {class: "faint"}, "This function is past the limit for explanations.");
     const largest = Math.max(1, ...Object.values(pushes).map(Math.abs));
     return meters(heading, Object.entries(pushes).map(([feature, push]) =>
-        meter(feature, Math.abs(push) / largest, `${push > 0 ? "+" : "−"}${Math.abs(push).toFixed(2)}`, push > 0 ? "for" : "against")));
+        meter(data.phrases[feature] ?? feature, Math.abs(push) / largest, `${push > 0 ? "+" : "−"}${Math.abs(push).toFixed(2)}`, push > 0 ? "for" : "against")));
 }
 
 function drawDecision(version, block) {
@@ -276,7 +325,7 @@ function drawDecision(version, block) {
             meters(isBranch ? "Chance that the condition is true" : `Chance of going to b${version.blocks[target].name}`, [
                 answers.map(([name, answer]) => meter(PREDICTORS[name], answer, percent(answer))),
                 chance !== undefined && meter("In the IR now", chance, percent(chance), "for")]),
-            (original || own && !isInContext) && drawPushes("What moved the network (log odds)", (original ?? own).pushes),
+            (original || own && !isInContext) && drawPushes("What moved the network, for and against this side", (original ?? own).pushes),
             isInContext && drawPushes("What moved its correction in context", own.pushes)));
 }
 
@@ -297,9 +346,10 @@ function drawDetails() {
     remarks.sort((a, b) => isOwn(b) - isOwn(a));
     const cards = [...blocks.slice(0, MOST_CARDS).map(block => drawDecision(version, block)), ...remarks.slice(0, MOST_CARDS).map(drawRemark)];
     const more = blocks.length + remarks.length - cards.length;
-    show("details", cards, more > 0 && note(`And ${more} more.`), !blocks.length && cards.length < 3 && note(
+    const isHere = state.subject?.assembly.some(row => placeOf(row) === state.place);
+    show("details", state.place && !isHere && drawHosts([state.place]), cards, more > 0 && note(`And ${more} more.`), !blocks.length && cards.length < 3 && note(
         "Choose a line in any pane to find it in the others. A branch shows each predictor's answer, and a call shows " +
-        "the forest's vote. The keys ← and → step through the passes."));
+        "the forest's vote. The keys ← and → step through the passes, and ↑ and ↓ through a pane's lines."));
 }
 
 // ---- Controls
@@ -336,6 +386,7 @@ function highlight(origin) {
 // Changes the state and draws what depends on it. The address keeps the view, so that it can be linked to.
 function update(changes, origin = null) {
     const old = {...state}, differs = (...names) => !old.isDrawn || names.some(name => old[name] !== state[name]);
+    const focused = document.activeElement, stageHadFocus = byId("stages").contains(focused);
     Object.assign(state, changes, {isDrawn: true});
     document.documentElement.style.fontSize = `${state.size}px`;
     for (const name of Object.keys(PANES))
@@ -353,6 +404,8 @@ function update(changes, origin = null) {
     drawSyntax();
     drawDetails();
     highlight(origin);
+    if (focused !== document.body && !focused.isConnected) // it was drawn anew
+        (stageHadFocus ? byId("stages").children[state.stage] : byId("source")).focus();
     history.replaceState(null, "", "#" + new URLSearchParams({function: state.subject?.name ?? "", stage: state.stage,
                                                                line: state.place ?? "", show: [...state.on].join(" ")}));
 }
@@ -364,11 +417,33 @@ function chooseLine(target) {
         return;
     const place = element.dataset.place, [file, line] = place.split(":").map(Number);
     const stays = element.closest("#ir, #graph, #assembly") || codeOf(versionAt(state.stage)).some(row => placeOf(row) === place);
-    const subject = stays ? state.subject : enclosing(data.functions, file, line) ?? state.subject;
+    const subject = stays ? state.subject : enclosing(originals, file, line) ?? state.subject;
     update({...subject !== state.subject && entering(subject), place, file, value: Number(element.dataset.value)}, element);
 }
 
-const entering = subject => ({subject, stage: Math.min(state.stage, lastStage(subject)), file: subject.file, place: `${subject.file}:${subject.line}`});
+const entering = subject => ({subject, stage: Math.max(Math.min(state.stage, lastStage(subject)), firstStage(subject)),
+                              file: subject.file, place: `${subject.file}:${subject.line}`});
+
+// Chooses the next or the previous row of a pane that has another line.
+function stepLine(pane, step) {
+    const rows = [...pane.querySelectorAll("[data-place]")], isChosen = row => row.dataset.place === state.place;
+    let index = rows.findIndex(row => isChosen(row) && row.dataset.value === String(state.value));
+    for (index = index < 0 ? rows.findIndex(isChosen) : index; rows[index] && isChosen(rows[index]);)
+        index += step;
+    const row = rows[index] ?? (rows.some(isChosen) ? null : rows[0]);
+    if (row) {
+        row.scrollIntoView({block: "nearest"});
+        chooseLine(row);
+    }
+}
+
+function followAddress() {
+    const asked = new URLSearchParams(location.hash.slice(1)), stage = asked.get("stage"), line = asked.get("line")?.match(/^(\d+):\d+$/);
+    const subject = data.functions.find(next => next.name === asked.get("function")) ?? enclosing(data.functions, 0, 0) ?? data.functions[0];
+    update({...subject && entering(subject), ...line && line[1] in data.files && {place: line[0], file: +line[1]},
+            stage: /^\d+$/.test(stage) && stage in data.stages ? +stage : Math.max(data.stages.indexOf(stage), subject ? firstStage(subject) : 0),
+            on: asked.has("show") ? new Set(asked.get("show").split(" ")) : state.on});
+}
 
 function toggle(name) {
     const on = new Set(state.on);
@@ -395,11 +470,13 @@ function start() {
         const stage = state.stage + ({ArrowLeft: -1, ArrowRight: 1}[event.key] ?? NaN);
         if (stage in data.stages && !event.altKey && !(event.target instanceof HTMLSelectElement))
             event.preventDefault(), update({stage});
+        const step = {ArrowUp: -1, ArrowDown: 1}[event.key], pane = event.target === document.body ? byId("source") : event.target.closest?.(".listing");
+        if (step && pane)
+            event.preventDefault(), stepLine(pane, step);
     });
-    const asked = new URLSearchParams(location.hash.slice(1)), stage = asked.get("stage"), line = asked.get("line")?.match(/^(\d+):\d+$/);
-    const subject = data.functions.find(next => next.name === asked.get("function")) ?? enclosing(data.functions, 0, 0) ?? data.functions[0];
-    update({...subject && entering(subject), ...line && line[1] in data.files && {place: line[0], file: +line[1]},
-            stage: /^\d+$/.test(stage) && stage in data.stages ? +stage : Math.max(data.stages.indexOf(stage), 0),
-            on: asked.has("show") ? new Set(asked.get("show").split(" ")) : state.on});
+    document.querySelectorAll(".listing").forEach(pane => pane.tabIndex = 0);
+    makeGraphMovable();
+    addEventListener("hashchange", followAddress);
+    followAddress();
 }
 start();

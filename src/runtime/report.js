@@ -2,13 +2,13 @@
 "use strict";
 const data = JSON.parse(document.getElementById("data").textContent);
 const { strings, kinds, levels, regions, files } = data;
-const SOURCE_LINES = 300, FIRST_STAKES = 10, MOST_REASONS = 16, MOST_NOTES = 8;
+const SOURCE_LINES = 300, FIRST_STAKES = 10, MOST_REASONS = 16, MOST_NOTES = 8, MOST_BAND_ROWS = 200;
 const state = { region: regions[0], open: new Set(), firstLine: 1, chosenLine: 0, showsAllStakes: false };
 const byId = id => document.getElementById(id);
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes))
-    name === "onclick" ? node.addEventListener("click", value) : node.setAttribute(name, value);
+    typeof value === "function" ? node.addEventListener(name.slice(2), value) : node.setAttribute(name, value);
   node.append(...children);
   return node;
 }
@@ -45,6 +45,10 @@ function drawSummary() {
   byId("findings").append(...data.findings.map(text => html("li", {}, text)),
                           ...data.warnings.map(text => html("li", { class: "missed" }, `Warning: ${text}`)));
   byId("findings").hidden = !byId("findings").children.length;
+  byId("advice-section").hidden = !data.advice.length;
+  byId("advice").append(heading("Change", ">Time with it", "Verdict"), ...data.advice.map(advice =>
+    html("tr", { class: advice.verdict === "helps" ? "" : "faint" },
+      cell(advice.change), numberCell(interval(advice.ratio, times)), cell(advice.verdict))));
   const slowest = Math.max(...levels.map(level => level.seconds));
   byId("levels").append(heading("Level", ">Milliseconds", `>Over ${levels[data.focus].name}`, ">Annotation overhead"),
     ...levels.map((level, index) => html("tr", {}, cell(level.name),
@@ -81,26 +85,50 @@ function regionRows(region, depth) {
   return [row, ...(isOpen ? region.children.flatMap(child => regionRows(child, depth + 1)) : [])];
 }
 
+// Drawing again replaces the focused button, so its successor takes the focus.
 function drawRegions() {
+  const buttons = () => [...byId("regions").querySelectorAll("button")], focused = buttons().indexOf(document.activeElement);
   byId("regions").replaceChildren(heading("Region", ...levels.map(level => `>${level.name}`)), ...regionRows(regions[0], 0));
+  buttons()[focused]?.focus();
 }
 
 // ---- The Sankey diagram
 
 const scopesUnder = region => ("scope" in region ? [region.scope] : region.children.flatMap(scopesUnder));
+const remarksOfFlow = groupBy(data.remarks, row => [row[0], row[4], row[3], ...row.slice(7)].join());
 const total = paths => paths.reduce((sum, path) => sum + path.count, 0);
 
-// A path is a count with four names, one for each column.
+// A path is a count with four names, one for each column, and the remarks that the page lists of those.
 function chosenPaths() {
   const scopes = new Set(scopesUnder(state.region)), wantedLevel = byId("flow-level").value;
   const paths = data.flows
     .filter(([level, , kind, , inFunction, inLoop]) => (wantedLevel === "" || level === Number(wantedLevel)) &&
       (kinds[kind] !== "analysis" || byId("flow-analysis").checked) &&
       (state.region === regions[0] || scopes.has(inFunction) || scopes.has(inLoop)))
-    .map(([level, pass, kind, reason, , , count]) => ({ names: [levels[level].name, strings[pass], kinds[kind], strings[reason]], count }));
+    .map(flow => ({ names: [levels[flow[0]].name, strings[flow[1]], kinds[flow[2]], strings[flow[3]]], count: flow[6],
+                    remarks: remarksOfFlow.get(flow.slice(0, 6).join()) ?? [] }));
   const reasons = [...groupBy(paths, path => path.names[3]).values()].sort((a, b) => total(b) - total(a));
   for (const path of reasons.slice(MOST_REASONS).flat()) path.names[3] = "other reasons";
   return paths;
+}
+
+function drawBand(paths, label) {
+  const remarks = paths.flatMap(path => path.remarks), shown = remarks.slice(0, MOST_BAND_ROWS);
+  byId("band-caption").textContent = `${shown.length < total(paths) ? `${shown.length} of ` : ""}${total(paths)} remarks: ${label}.` +
+    (remarks.length < total(paths) ? " Probabilities, and remarks on code that took no time, are only counted." : "");
+  byId("band").replaceChildren(...shown.map(([level, file, line, kind, , message]) => html("tr", {}, cell(levels[level].name),
+    cell(link(`${files[file].name.split("/").pop()}:${line}`, () => visit(level, file, line))),
+    html("td", { class: kinds[kind] }, strings[message]))));
+}
+
+// The attributes that make a band or a node list its remarks.
+function listing(paths, label) {
+  const choose = event => {
+    byId("sankey").querySelector("[aria-pressed]")?.removeAttribute("aria-pressed");
+    event.currentTarget.setAttribute("aria-pressed", true);
+    drawBand(paths, label);
+  };
+  return { tabindex: 0, role: "button", "aria-label": label, onclick: choose, onkeydown: event => event.key === "Enter" && choose(event) };
 }
 
 function layOutColumn(paths, column, scale) {
@@ -119,27 +147,30 @@ function layOutColumn(paths, column, scale) {
 
 function ribbons(paths, column, left, right, scale) {
   const links = [...groupBy(paths, path => `${path.nodes[column].y} ${path.nodes[column + 1].y} ${path.names[2]}`).values()]
-    .map(own => ({ from: own[0].nodes[column], to: own[0].nodes[column + 1], kind: own[0].names[2], count: total(own) }))
+    .map(own => ({ own, from: own[0].nodes[column], to: own[0].nodes[column + 1], kind: own[0].names[2], count: total(own) }))
     .sort((a, b) => a.from.y - b.from.y || a.to.y - b.to.y || kinds.indexOf(a.kind) - kinds.indexOf(b.kind));
-  return links.map(({ from, to, kind, count }) => {
+  return links.map(({ own, from, to, kind, count }) => {
     const height = count * scale, start = from.outgoing, end = to.incoming, middle = (left + right) / 2;
     from.outgoing += height;
     to.incoming += height;
     const d = `M${left},${start} C${middle},${start} ${middle},${end} ${right},${end} v${height} ` +
               `C${middle},${end + height} ${middle},${start + height} ${left},${start + height} z`;
-    return svg("path", { d, class: kind }, svg("title", {}, `${from.names[column]} → ${to.names[column + 1]}: ${count} ${kind}`));
+    const label = `${from.names[column]} → ${to.names[column + 1]}, ${kind}`;
+    return svg("path", { d, class: kind, ...listing(own, label) }, svg("title", {}, `${label}: ${count}`));
   });
 }
 
 function drawSankey() {
   const paths = chosenPaths(), scale = 260 / (total(paths) || 1), lefts = [0, 270, 540, 810], width = 12;
   const columns = lefts.map((_, column) => layOutColumn(paths, column, scale));
-  byId("flow-caption").textContent = `${total(paths)} remarks in ${state.region.label}.`;
+  byId("flow-caption").textContent = `${total(paths)} remarks in ${state.region.label}. Choose a band or a bar to list its own.`;
+  drawBand(paths, `all in ${state.region.label}`);
   byId("sankey").setAttribute("viewBox", `0 0 1100 ${Math.max(...columns.map(column => column.bottom))}`);
   byId("sankey").replaceChildren(
     ...[0, 1, 2].flatMap(column => ribbons(paths, column, lefts[column] + width, lefts[column + 1], scale)),
     ...columns.flatMap(({ nodes }, column) => nodes.flatMap(node => [
-      svg("rect", { x: lefts[column], y: node.y, width, height: Math.max(node.height, 1), class: column >= 2 ? node.names[2] : "analysis" }),
+      svg("rect", { x: lefts[column], y: node.y, width, height: Math.max(node.height, 1), class: column >= 2 ? node.names[2] : "analysis",
+                    ...listing(node.own, node.names[column]) }),
       svg("text", { x: lefts[column] + width + 5, y: node.y + node.height / 2 + 4 }, `${node.names[column]} ${node.count}`)])));
 }
 
@@ -147,16 +178,12 @@ function drawSankey() {
 
 function drawStakes() {
   const pass = byId("stake-pass").value, stakes = data.stakes.filter(stake => !pass || stake.pass === pass);
-  const visit = stake => () => {
-    byId("source-level").value = data.focus;
-    showSource(stake.file, stake.line);
-    byId("source-section").scrollIntoView();
-  };
   byId("more-stakes").hidden = state.showsAllStakes || stakes.length <= FIRST_STAKES;
   byId("stakes").replaceChildren(heading(">Milliseconds", "Where", "What happened", "What to change"),
     ...stakes.slice(0, state.showsAllStakes ? Infinity : FIRST_STAKES).map(stake => html("tr", {},
       numberCell(milliseconds(stake.seconds), stake.seconds / data.stakes[0].seconds),
-      cell(link(`${files[stake.file].name.split("/").pop()}:${stake.line}`, visit(stake))), cell(stake.problem), cell(stake.advice))));
+      cell(link(`${files[stake.file].name.split("/").pop()}:${stake.line}`, () => visit(data.focus, stake.file, stake.line))),
+      cell(stake.problem), cell(stake.advice))));
   if (!stakes.length) byId("stakes").replaceChildren(html("tr", {}, cell("Nothing was missed in code that took time.")));
 }
 
@@ -206,6 +233,12 @@ function showSource(file, line) {
   byId("source-file").value = file;
   Object.assign(state, { chosenLine: line, firstLine: Math.max(line - 12, 1) });
   drawSource();
+}
+
+function visit(level, file, line) {
+  byId("source-level").value = level;
+  showSource(file, line);
+  byId("source-section").scrollIntoView();
 }
 
 function turnPage(direction) {

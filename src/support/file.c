@@ -214,3 +214,18 @@ const char *resource_path(Arena *arena, const char *relative) {
     }
     fail("cannot find share/hunch beside '%s'; reinstall hunch", own_executable(arena));
 }
+
+Strings list_directory(Arena *arena, const char *path) {
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, NULL, alphasort);
+    if (count < 0)
+        fail("cannot read the directory '%s': %s", path, strerror(errno));
+    Strings paths = {0};
+    for (int i = 0; i < count; i++) {
+        if (entries[i]->d_name[0] != '.')
+            PUSH(arena, paths, arena_format(arena, "%s/%s", path, entries[i]->d_name));
+        free(entries[i]);
+    }
+    free(entries);
+    return paths;
+}

@@ -1,26 +1,8 @@
 // Reads labelled samples from files and directories.
 #include "training.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-Strings list_directory(Arena *arena, const char *path) {
-    struct dirent **entries = NULL;
-    int count = scandir(path, &entries, NULL, alphasort);
-    if (count < 0)
-        fail("cannot read the directory '%s': %s", path, strerror(errno));
-    Strings paths = {0};
-    for (int i = 0; i < count; i++) {
-        if (entries[i]->d_name[0] != '.')
-            PUSH(arena, paths, arena_format(arena, "%s/%s", path, entries[i]->d_name));
-        free(entries[i]);
-    }
-    free(entries);
-    return paths;
-}
 
 Corpus read_corpus(Arena *arena, const Strings *paths) {
     Corpus corpus = {0};

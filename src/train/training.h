@@ -4,7 +4,6 @@
 
 #include "hunch/train.h"
 
-Strings list_directory(Arena *arena, const char *path); // sorted paths
 void write_site_labels(const MeasuredSites *sites, const ProgramSamples *program, const char *path);
 
 // ---- networks.c
