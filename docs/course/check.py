@@ -45,6 +45,9 @@ def main() -> int:
     passed = sum(result["passed"] is True for result in results)
     print(json.dumps({"format": "hunch-lab-score", "version": 1, "lab": labs[options.lab].parent.name, "seed": seed,
                       "score": 100 * passed // len(results), "passed": passed == len(results), "cases": results}, indent=2))
+    failures = [f"{result['name']}: {result['message']}" for result in results if not result["passed"]]
+    if failures and sys.stderr.isatty():
+        print(min(failures, key=lambda text: ("\nexpected: " not in text, len(text))), file=sys.stderr)
     return int(passed < len(results))
 
 

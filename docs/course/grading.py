@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -31,6 +32,10 @@ class Failure(Exception):
 def require(holds: object, message: str) -> None:
     if not holds:
         raise Failure(message)
+
+
+def require_equal(problem: str, given: str, expected: str, found: str) -> None:
+    require(expected == found, f"{problem}\ninput:    {given[:1200]}\nexpected: {expected[:300]}\nfound:    {found[:300]}")
 
 
 def set_limits() -> None:
@@ -114,7 +119,9 @@ class Grader:
     def require_same_behaviour(self, source: Path, module: hir.Module) -> None:
         expected, found = self.output_of(source), self.output_of(self.write("module.json", json.dumps(module)))
         for right, wrong in zip([*expected.splitlines(), "(the end)"], [*found.splitlines(), "(the end)"]):
-            require(right == wrong, f"after your pass the program prints '{wrong[:200]}' instead of '{right}'")
+            name = re.escape(right.partition("(")[0])
+            function = right != wrong and re.search(rf"(?m)^unsigned {name}\(.*(?:}}$|(?:\n.*)*?\n}}$)", source.read_text())
+            require_equal("after your pass the program prints something else", function[0] if function else source.name, right, wrong)
 
     def profile(self, source: Path, *options: object) -> str:
         """Runs the program, and gives the option that makes hunch use its counts."""

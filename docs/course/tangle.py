@@ -21,7 +21,8 @@ def function(random: Random, name: str, block_count: int) -> str:
 
 
 def program(random: Random, block_count: int) -> str:
-    names = [f"tangle{i}" for i in range(6)]
-    calls = "".join(f'        printf("{name}(%u, 7) = %u\\n", i, {name}(i, 7));\n' for name in names)
-    return "\n".join(["int printf(const char *, ...);", *(function(random, name, block_count) for name in names),
-                      f"int main(void) {{\n    for (unsigned i = 0; i < 30; i++) {{\n{calls}    }}\n    return 0;\n}}\n"])
+    """The functions grow, and run in that order, so the first wrong line comes from the smallest that fails."""
+    sizes = {f"tangle{i}": max(1, block_count * (i + 1) // 8) for i in range(8)}
+    calls = "".join(f'    for (unsigned i = 0; i < 30; i++) printf("{name}(%u, 7) = %u\\n", i, {name}(i, 7));\n' for name in sizes)
+    return "\n".join(["int printf(const char *, ...);", *(function(random, name, size) for name, size in sizes.items()),
+                      f"int main(void) {{\n{calls}    return 0;\n}}\n"])

@@ -52,6 +52,7 @@ typedef struct FrontOptions {
     bool no_target_macros, assumes_generated_headers;                         // -undef, -MG
     bool keeps_comments, keeps_definitions, lists_headers, lists_directories; // -C, -dD, -H, -v
     uint32_t sanitizers, fatal_sanitizers;
+    Strings fact_files;
 } FrontOptions;
 
 bool extends_ascii(const char *charset);

@@ -18,6 +18,10 @@ void link_runtime(const Options *options, const char *name, Strings *arguments);
 void link_assembly(const Options *options, const Text *assembly, const char *output_path);
 void build_program(const Options *options, const char *output_path); // compiles and links all the inputs
 
+// The whole program of --objective=wcet (task.c). It leaves in `options` the objects' settings, and what is still to
+// link.
+Module *load_task(Options *options);
+
 // ---- Link-time optimization (stored.c, lto.c)
 
 void embed_module(const Module *module, const Options *options, Text *assembly);

@@ -25,7 +25,7 @@
     X(INLINE_WORTH_MEASURED, "inline-worth-measured", 0.06, 100, "ratio", "with a profile, a site whose each 1% of size saves this many % of the run needs no vote") \
     X(INLINE_VOTE_SIZE, "inline-vote-size", 0.5, 1, "share", "the size forest's vote that a site needs") \
     X(INLINE_TINY, "inline-tiny", 12, 1e6, "instructions", "-O1 inlines functions up to this size") \
-    X(WCET_GROWTH, "wcet-growth", 3, 100, "times", "the callees inlined for the bound may add up to this many times the program") \
+    X(WCET_GROWTH, "wcet-growth", 3, 100, "times", "inlining for the bound may make the task this many times as large") \
     X(WCET_TRIALS, "wcet-trials", 8, 1e4, "builds", "how often the bound is computed again to check single sites") \
     X(WCET_LIKELY, "wcet-likely", 0.9, 1, "share", "the probability that GCC is told for the side of a branch that is laid out straight") \
     X(RECURSION_BODY, "recursion-body", 60, 1e6, "instructions", "the largest function that is inlined into itself") \

@@ -78,6 +78,8 @@ typedef struct Options {
     const char *temporaries; // -save-temps: "cwd" or "obj", or NULL
     const char *kept_ir;     // the directory of --keep-ir, or NULL
     const char *journal;     // the directory of --journal, or NULL
+    Strings entries;         // every --entry; `entry` is the first
+    double code_budget;      // in bytes, for --objective=wcet; or 0
     Strings restricted;      // the functions of --restrict-in
     bool lists_passes, lists_parameters;
     void (*inliner)(Module *module, const struct Options *options); // for the "inline" pass, if not the usual one

@@ -15,6 +15,7 @@ typedef struct External {
     const char *name;
     double cycles, cycles_per_byte;
     double largest_size; // for calls whose size is not a constant; 0 if none is stated
+    bool is_analysed;    // from the C library's machine code, and not stated
 } External;
 
 typedef struct Machine {
@@ -29,6 +30,7 @@ typedef struct Machine {
 Memory memory_named(const char *name);
 Machine machine_read(Arena *arena, const char *path);
 double external_cycles(const External *external, double size);
+const External *bound_library_function(Arena *arena, const Machine *machine, const char *name); // or NULL (library.c)
 
 // ---- Flow facts (marks.c, facts.c, ranges.c, targets.c). They cross GCC as comments in empty asm statements, which
 // GCC may copy or merge but must execute exactly as often, and in the same order, as the source does.
@@ -64,7 +66,12 @@ typedef struct Restriction {
     bool is_equation;
 } Restriction;
 
+// A loop's marks with this text limit its trips over a whole nest or call, and may each have a maximum of their own.
+#define TOTAL_TRIPS "total"
+#define CALL_COUNT_PREFIX "calls-of-" // of the marker that counts a recursive function, before its name
+
 void mark_insert(Instruction *before, Mark mark);
+Instruction *first_ordinary(const Block *block);
 bool mark_parse(Arena *arena, const char *line, Mark *mark);
 Restriction restriction_parse(Arena *arena, const char *text, Location location); // fails on bad syntax
 // The function named, else the one with the entrypoint pragma, else main.
@@ -76,6 +83,14 @@ void facts_lower(Module *module);
 // The most times that `exiting`, which runs on every trip, can stay in the loop.
 bool loop_exit_bound(const CallGraph *graph, const Loops *loops, const Dominators *dominators, const Loop *loop,
                      const Block *exiting, uint64_t *count);
+// The same over all trips of the loop around it, if that is less than each trip's most; and for one call of its
+// function.
+bool nest_exit_bound(const CallGraph *graph, const Loops *loops, const Dominators *dominators, const Loop *loop,
+                     const Block *exiting, uint64_t *count, uint64_t *entries);
+bool call_exit_bound(const CallGraph *graph, const Loops *loops, const Dominators *dominators, const Loop *loop,
+                     const Block *exiting, const Instruction *call, uint64_t *count);
+// Marks the function and its calls, if it can tell how often it runs (recursion.c). The depth may be 0 for unstated.
+bool bound_recursion(Arena *arena, const CallGraph *graph, Function *function, uint64_t stated_depth);
 bool callers_are_known(const CallGraph *graph, const Symbol *function);
 void mark_call_targets(Module *module, const CallGraph *graph);
 
@@ -94,7 +109,12 @@ typedef struct Operation {
     int copies;      // the register whose value it writes, or NO_REGISTER
     int64_t sets;    // the constant that it writes, or a negative number
     const struct Point *point;
+    uint64_t slot;       // the fixed address from which an indirect transfer reads its target, or 0
+    double stack_growth; // at most, in bytes; infinite if it is not known
 } Operation;
+
+bool decode_operation(const Machine *machine, const uint8_t *bytes, size_t size, uint64_t address,
+                      Operation *operation);
 
 // A line of assembly that has a place in the code.
 typedef struct Point {
@@ -123,6 +143,7 @@ typedef struct Listing {
     Map labels;           // name to Point
     Map operations;       // address to Operation
     const char *executable;
+    Map library; // name to External, for what the executable imports and the machine states no cost for
 } Listing;
 
 // Finds the points, and appends to `labelled` the same code with a side table of their addresses.
@@ -243,6 +264,15 @@ typedef struct Bound {
 // Leaves the worst path's counts in the graph. On false, see the graph's problems.
 bool graph_bound(WcetGraph *graph, Memory memory, Bound *bound);
 
+// ---- The stack (stack.c)
+
+typedef struct StackBound {
+    double bytes;         // with the task's own return address; infinite if there is no bound
+    bool calls_externals; // whose own stack is not counted
+} StackBound;
+
+StackBound graph_stack_bound(const WcetGraph *graph);
+
 // ---- Observing a run (observe.c, trace.c, step.c)
 
 typedef struct Observer Observer;
@@ -251,6 +281,8 @@ typedef struct Observation {
     double cycles[MEMORY_COUNT]; // of the costliest call of the entry
     uint64_t calls, instructions;
     VECTOR(Problem) broken_facts;
+    uint64_t stack_bytes;
+    const double *runs; // of each point, in the costliest call
 } Observation;
 
 Observer *observer_create(const WcetGraph *graph);

@@ -27,6 +27,7 @@ typedef struct Study {
     Instructions sites;        // the calls that the entry can reach and that can be inlined
     Instructions refusals;     // and those that cannot
     Map trials;
+    double code_limit; // in bytes, or 0
 } Study;
 
 // Lists the sites. The module must have been through facts_prepare.
@@ -46,7 +47,16 @@ double **study_block_counts(const Study *study, const Module *module, Memory mem
 // ---- Features (features.c)
 
 extern const Schema WCET_SCHEMA;
-enum { WCET_FEATURE_CALLEE_SIZE = 1, WCET_FEATURE_CALLEE_CYCLES = 4, WCET_FEATURE_CALL_COUNT = 6 };
+enum {
+    WCET_FEATURE_CALLEE_SIZE = 1,
+    WCET_FEATURE_CALLEE_CYCLES = 4,
+    WCET_FEATURE_CALL_COUNT = 6,
+    WCET_FEATURE_IN_LOOP = 11,
+    WCET_FEATURE_CYCLES_PER_CALL = 23,
+    WCET_FEATURE_CONSTANTS = 24,
+    WCET_FEATURE_ADDRESSES = 25,
+    WCET_FEATURE_TASK_BYTES = 30
+};
 
 // WCET_SCHEMA.count numbers for each site, from the program with nothing inlined.
 float *study_features(const Study *study, Memory memory);
@@ -63,6 +73,9 @@ typedef enum Question {
 // Inlines in the study's module what a forest votes for; the second may be NULL. With `reanalyses`, keeps only what
 // lowers the bound, tries further sites, and lays the code out along the worst path.
 void inline_by_forest(Study *study, Memory memory, const Forest *const forests[QUESTION_COUNT], bool reanalyses);
+// Adds sites with a gain above 0 to `chosen`, until the task has grown `most_growth` times (selection.c).
+void select_sites(const Study *study, const double *gains, double most_growth, bool *chosen);
+double selection_growth(const Study *study, const bool *chosen);
 static inline bool is_majority(double vote) { return vote >= 0.5; }
 // Makes the worst path the likely way at each branch. Returns false if that changes nothing.
 bool favour_worst_path(Module *module, double *const *block_counts);

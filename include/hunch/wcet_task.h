@@ -15,6 +15,7 @@ typedef struct WcetRequest {
     const Options *options;
     bool observes, single_steps, shows_whole_path;
     const char *json, *output; // either may be NULL
+    double deadline;           // in cycles, or 0
 } WcetRequest;
 
 int wcet_analyse(const WcetRequest *request); // the exit status

@@ -44,6 +44,13 @@ class Course(CommandTest):
                 self.assertIn(right, solution.read_text())
                 self.assert_fails_with(message, lab, self.write(solution.name, solution.read_text().replace(right, wrong)), "--seed", 1)
 
+    def test_a_failure_shows_a_small_input_and_both_answers(self):
+        for lab, right, wrong in ((1, "if_true, self.conditional()", "if_true, self.expression()"), (2, "max(dominators", "min(dominators"),
+                                  (4, "types[name], fact)", "types[name], min(fact, 9999))")):
+            work = self.write("work.py", (LABS[lab] / "solution.py").read_text().replace(right, wrong))
+            message = min((case["message"] for case in self.check(lab, work, "--seed", 1)["cases"] if not case["passed"]), key=len)
+            self.assertRegex(message, r"\A.*\ninput: .{5,400}\nexpected: .+\nfound: .+\Z")
+
     def test_broken_work_gets_a_score_and_a_message(self):
         for lab, text, message in ((1, "print([[]] * 150)", "is no tree"), (1, "raise KeyError('oops')", "KeyError: 'oops'"),
                                    (2, "print(7)", 'no "dominator" object'), (2, "print('{')", "not JSON"),

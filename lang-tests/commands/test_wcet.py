@@ -71,8 +71,8 @@ class Bounds(WcetTest):
 
     def test_bounds_are_inferred_from_ranges(self):
         heads = {"int i = 0; i < (input & 7); i++": 7, "int i = (unsigned char)input; i > 0; i--": 255,
-                 "int i = 0; i < n; i += 2": 5, "unsigned i = input % 4u + 2; i != 0; i--": 5,
-                 "int k = 20; k > 0; k -= 2) for (int i = 0; i < k; i++": 10 * 20}
+                 "int i = 0; i < n; i += 2": (2 + 5) / 2, "unsigned i = input % 4u + 2; i != 0; i--": 5,
+                 "int k = 20; k > 0; k -= 2) for (int i = 0; i < k; i++": sum(range(20, 0, -2))}
         for head, trips in heads.items():
             findings = self.analyse(f"""static void body(void) {{ output = 1; }}
                                         static void run(int n) {{ for ({head}) body(); }}

@@ -12,7 +12,10 @@ static const char HELP[] =
     "\n"
     "  hunch wcet -O2 control.c --entry step --memory=flash --observe -o control\n"
     "\n"
-    "  --entry FUNCTION   the task (default: the function with the entrypoint pragma, else main)\n"
+    "  --entry FUNCTION   the task (default: the function with the entrypoint pragma, else main); may be repeated\n"
+    "  --facts=FILE       flow facts for code that cannot carry pragmas: lines of FILE:LINE and a fact\n"
+    "  --deadline CYCLES  exit with 1 if a bound is over this\n"
+    "  --code-budget=BYTES  the most code that inlining may leave the task with\n"
     "  --memory=MEMORY    where the code is: scratchpad (default), or flash behind an instruction cache\n"
     "  --machine=FILE     the cost model (default: machine.json among hunch's models)\n"
     "  --observe          run the program, price the run in the same model, and check the flow facts\n"
@@ -22,6 +25,7 @@ static const char HELP[] =
     "  --path             print every source line of the worst path\n"
     "  --json FILE        write the findings ('-' is standard output)\n"
     "  -o FILE            keep the executable that was analysed\n"
+    "Files may be objects and archives from -c --objective=wcet.\n"
     "The compiler's options apply too. From -O2 the forests inline, which takes further builds.\n"
     "\n"
     "  hunch wcet label -O2 FILE... -o LABELS.json          measure each call site of one program\n"
@@ -51,15 +55,16 @@ int command_wcet(int count, char **arguments) {
     WcetRequest request = {.single_steps = line_take_flag(&line, "--observe=step")};
     request.observes = line_take_flag(&line, "--observe") || request.single_steps;
     request.shows_whole_path = line_take_flag(&line, "--path");
+    request.deadline = line_take_number(&line, "--deadline", 0, 1, 9e15);
     request.json = line_take_value(&line, "--json", NULL);
     request.output = line_take_value(&line, "-o", NULL);
     const char *held_out = line_take_value(&line, "--held-out", NULL), *seed = line_take_value(&line, "--seed", "1");
     // Here these may also have their value in the next word.
-    static const char *const SETTINGS[] = {"--entry", "--machine", "--memory"};
+    static const char *const SETTINGS[] = {"--entry", "--machine", "--memory", "--facts", "--code-budget"};
     for (size_t i = 0; i < COUNT_OF(SETTINGS); i++) {
-        const char *value = line_take_value(&line, SETTINGS[i], NULL);
-        if (value)
-            PUSH(&arena, line.words, arena_format(&arena, "%s=%s", SETTINGS[i], value));
+        Strings values = line_take_values(&line, SETTINGS[i]);
+        for (size_t value = 0; value < values.count; value++)
+            PUSH(&arena, line.words, arena_format(&arena, "%s=%s", SETTINGS[i], values.items[value]));
     }
     Options options = line_options(&line, "--objective=wcet");
     request.options = &options;

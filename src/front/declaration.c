@@ -327,6 +327,7 @@ void parse_translation_unit(Unit *unit) {
     parser->instruction_sets = isa_of_command_line(&unit->front->options->code_flags, NULL);
     register_builtins(parser->front);
     declare_built_in_types(parser);
+    read_fact_files(parser);
     advance(parser);
     while (!at(parser, TOKEN_END)) {
         if (!accept(parser, ';') && !accept(parser, KEYWORD_EXTENSION))
@@ -335,5 +336,6 @@ void parse_translation_unit(Unit *unit) {
     }
     if (parser->flow_facts.count)
         error_at(parser->front, LAST(parser->flow_facts).position, "a flow fact must stand inside a function");
+    report_unused_facts(parser);
     finish_file_entities(parser);
 }

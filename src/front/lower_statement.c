@@ -37,7 +37,12 @@ static void emit_fact(Lowering *lowering, const Statement *statement, FactKind k
     fact->fact.kind = kind;
     fact->fact.loop = statement->loop_number;
     fact->fact.minimum = statement->minimum;
-    fact->fact.maximum = statement->maximum;
+    // The public suites do not count the last trip of a `while (1)`, which only finds its way out.
+    const Expression *test = statement->value;
+    bool is_endless =
+        statement->kind == STATEMENT_LOOP &&
+        (!test || (test->kind == EXPRESSION_CONSTANT && !ir_number_is_zero(test->type->machine, test->number)));
+    fact->fact.maximum = statement->maximum + is_endless;
     fact->fact.text = module_string(lowering->unit, statement->text);
 }
 

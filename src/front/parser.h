@@ -51,6 +51,13 @@ typedef struct SavedPacking {
     uint32_t packing;
 } SavedPacking;
 
+typedef struct FiledFact {
+    const char *file; // after a slash
+    uint32_t line;
+    bool is_used;
+    Token pragma;
+} FiledFact;
+
 typedef struct Parser {
     Front *front;
     Arena *arena;
@@ -77,6 +84,7 @@ typedef struct Parser {
     InstructionSets instruction_sets; // by the command line
     const char *float_options;        // of #pragma STDC
     Tokens flow_facts;                // the pragmas before this token
+    VECTOR(FiledFact) filed_facts;
     bool saw_entry_point;
     uint32_t bounded_loops;
 
@@ -105,6 +113,12 @@ static inline void leave_nesting(Parser *parser) { parser->at.nesting--; }
 Statement *parse_or_recover(Parser *parser, Statement *(*parse)(Parser *));
 void handle_pragma(Parser *parser, const Token *pragma); // pragma.c
 Statement *take_flow_facts(Parser *parser, Statement *bound);
+
+// ---- fact_file.c
+
+void read_fact_files(Parser *parser);
+void take_filed_facts(Parser *parser); // those for the statement that starts here become pragmas before it
+void report_unused_facts(Parser *parser);
 
 // ---- scope.c
 

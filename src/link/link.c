@@ -47,6 +47,8 @@ static void add_implied_arguments(const Options *options, Strings *arguments) {
         PUSH(options->arena, *arguments, "-v"); // build systems read the library path from this
     if (options->profile_output)
         link_runtime(options, "profile.c", arguments);
+    if (options->for_wcet) // no call may wait for the loader
+        PUSH(options->arena, *arguments, "-Wl,-z,now");
     if (options->journal && !options->is_shared)
         link_sampler(options, arguments);
 }
@@ -61,9 +63,21 @@ void link_assembly(const Options *options, const Text *assembly, const char *out
     back_link(&arguments, output_path);
 }
 
+static void build_task(Options options, const char *output_path) {
+    Text assembly = {0};
+    Module *module = load_task(&options);
+    compile_module(module, &options, output_path, &assembly);
+    link_assembly(&options, &assembly, output_path);
+    text_free(&assembly);
+    ir_free_module(module);
+}
+
 void build_program(const Options *options, const char *output_path) {
+    if (options->for_wcet) {
+        build_task(*options, output_path);
+        return;
+    }
     Strings arguments = {0};
-    bool has_joined_sources = false;
     for (size_t i = 0; i < options->inputs.count; i++) {
         Input input = options->inputs.items[i];
         if (input.kind == INPUT_LINKER) {
@@ -73,11 +87,7 @@ void build_program(const Options *options, const char *output_path) {
             continue;
         }
         Text assembly = {0};
-        if (!options->for_wcet || input.kind > INPUT_IR)
-            translate_input(options, input, path_base_name(input.text), &assembly);
-        else if (!has_joined_sources) // the bound is of the whole program
-            compile_module(load_program(options), options, output_path, &assembly);
-        has_joined_sources |= input.kind <= INPUT_IR;
+        translate_input(options, input, path_base_name(input.text), &assembly);
         if (assembly.length)
             PUSH(options->arena, arguments, assemble_to_temporary(options, &assembly));
         text_free(&assembly);

@@ -39,10 +39,12 @@ static Options companion_options(const Options *options) {
 static void compile_source(const Options *options, Input input, const char *output_path, Text *assembly) {
     Module *module = load_module(options, input);
     Options settings = *options;
-    if (options->whole_program && !options->for_wcet && can_be_stored(module)) {
+    if (options->whole_program && !(options->for_wcet && options->goal == GOAL_ASSEMBLY) && can_be_stored(module)) {
         embed_module(module, options, assembly);
         settings = companion_options(options);
     }
+    if (options->for_wcet && options->goal != GOAL_ASSEMBLY) // the task is known only at the link
+        settings.inliner = options_create(options->arena).inliner;
     compile_module(module, &settings, output_path, assembly);
     ir_free_module(module);
 }

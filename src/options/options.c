@@ -254,6 +254,12 @@ static void add_instrumentation_flag(Reader *reader) {
     PUSH(reader->arena, reader->instrumentation_flags, reader->word);
 }
 
+static void set_code_budget(Reader *reader) {
+    if (reader->value[strspn(reader->value, "0123456789")] ||
+        (reader->options.code_budget = strtod(reader->value, NULL)) < 1)
+        fail_usage("--code-budget needs a number of bytes, not '%s'", reader->value);
+}
+
 static void add_pass(Reader *reader) {
     const char *colon = strchr(reader->value, ':');
     if (!colon)
@@ -405,7 +411,9 @@ static const Option OPTIONS[] = {
     {"--journal=*", .text = AT(journal)},
     {"--restrict-in=*", .list = AT(restricted)},
     {"--memory=*", .text = AT(memory), .choices = "scratchpad flash"},
-    {"--entry=*", .text = AT(entry)},
+    {"--entry=*", .list = AT(entries)},
+    {"--facts=*", .list = AT(front.fact_files)},
+    {"--code-budget=*", .read = set_code_budget},
     {"--machine=*", .text = AT(machine_path)},
     {"--no-reanalysis", .flag = AT(skips_reanalysis)},
     {"--large-gains-only", .flag = AT(wants_large_gains_only)},
@@ -481,6 +489,9 @@ Options options_parse(Arena *arena, const Strings *arguments) {
     read_instrumentation_flags(options, &reader.instrumentation_flags);
     for (size_t i = 0; i < reader.backend_flags.count; i++)
         PUSH(arena, options->back.flags, reader.backend_flags.items[i]);
+    options->entry = options->entries.count ? options->entries.items[0] : NULL;
+    if (!options->for_wcet && (options->code_budget > 0 || options->front.fact_files.count))
+        fail_usage("--code-budget and --facts go with --objective=wcet");
     if (options->for_wcet)
         configure_for_wcet(options);
     options_settle(options);

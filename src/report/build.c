@@ -102,6 +102,7 @@ static const char *link_executable(const Options *options) {
 // Returns the annotated executable.
 static const char *build(Study *study, Options options, Variant *level) {
     Job job = {study, options, level, options, options};
+    job.plain.for_wcet = job.annotated.for_wcet = false; // these only link
     memset(&job.plain.inputs, 0, sizeof job.plain.inputs);
     memset(&job.annotated.inputs, 0, sizeof job.annotated.inputs);
     bool joins = options.whole_program || options.for_wcet, has_joined = false;

@@ -31,10 +31,19 @@ Listing *target_link(const Target *target, Arena *arena, Module *module, bool wi
     back.debug = with_source_lines;
     Text assembly = {0}, labelled = {0};
     back_emit_assembly(module, &back, &assembly);
+    const Symbol *start = ir_find_symbol(module, "main");
+    Options options = *target->options;
+    // A task is analysed without the start-up code and the drivers that its firmware will have.
+    if (!start || !start->function) {
+        text_add(&assembly, "\t.text\n\t.weak\tmain\n\t.type\tmain, @function\nmain:\n\txorl\t%eax, "
+                            "%eax\n\tret\n\t.size\tmain, .-main\n");
+        options.inputs.capacity = options.inputs.count;
+        PUSH(arena, options.inputs, ((Input){"-Wl,--unresolved-symbols=ignore-all", INPUT_LINKER}));
+    }
     Listing *listing = NEW(arena, Listing);
     *listing = (Listing){.arena = arena, .machine = &target->machine, .module = module, .entry = target->entry};
     listing_parse(listing, assembly.data, &labelled);
-    link_assembly(target->options, &labelled, target->executable);
+    link_assembly(&options, &labelled, target->executable);
     listing_decode(listing, target->executable);
     text_free(&assembly);
     text_free(&labelled);
@@ -55,6 +64,8 @@ static Listing *build_trial(const void *context, Arena *arena, Module *module, b
 static void prepare(Module *module, const Options *options) {
     FOR_EACH_FUNCTION (function, module)
         clean_function(function);
+    for (size_t i = 1; i < options->entries.count; i++)
+        find_entry(module, options->entries.items[i])->flags |= SYMBOL_USED | SYMBOL_NOINLINE;
     facts_prepare(module, find_entry(module, options->entry));
 }
 
@@ -64,6 +75,10 @@ Study target_study(const Target *target, Arena *arena, Module *module) {
     study.forced = target->options->inlining.forced;
     study.forbidden = target->options->inlining.forbidden;
     study.wants[target->memory] = true;
+    study.code_limit = target->options->code_budget;
+    if (target->memory == MEMORY_SCRATCHPAD &&
+        (study.code_limit == 0 || study.code_limit > target->machine.scratchpad_bytes))
+        study.code_limit = target->machine.scratchpad_bytes;
     study_start(&study);
     return study;
 }

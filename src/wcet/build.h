@@ -26,9 +26,10 @@ typedef struct Findings {
     Bound bound;
     const Observation *observation; // or NULL
     bool shows_whole_path;
+    StackBound stack;
 } Findings;
 
 void findings_print(const Findings *findings);
-void findings_write_json(const Findings *findings, const char *path);
+cJSON *findings_document(const Findings *findings);
 
 #endif

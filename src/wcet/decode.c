@@ -2,6 +2,7 @@
 #include "hunch/wcet.h"
 
 #include <capstone/capstone.h>
+#include <math.h>
 #include <string.h>
 
 static csh open_decoder(void) {
@@ -70,17 +71,59 @@ static void note_write(Operation *operation, int written) {
         operation->writes |= (uint16_t)(1 << written);
 }
 
+enum { RAX = 1 << 0, RDX = 1 << 2, RSP = 1 << 4, RBP = 1 << 5 };
+
+// What an instruction writes besides its operands. Capstone's own lists have gaps, so any other form writes everything.
+static uint16_t implicit_writes(const cs_insn *instruction) {
+    static const struct {
+        const char *names;
+        uint16_t writes;
+    } FORMS[] = {
+        {"mov movabs movzx movsx movsxd lea add adc sub sbb and or xor not neg inc dec cmp test shl shr sar sal rol "
+         "ror "
+         "rcl rcr shld shrd bt bts btr btc bsf bsr bswap tzcnt lzcnt popcnt xchg xadd andn bextr blsi blsr blsmsk bzhi "
+         "rorx sarx shlx shrx pdep pext movbe crc32 nop endbr64 mfence lfence sfence cmov* set* j* prefetch* f*",
+         0},
+        {"cbw cwde cdqe cmpxchg", RAX},
+        {"cwd cdq cqo", RDX},
+        {"mul imul div idiv cmpxchg8b cmpxchg16b", RAX | RDX},
+        {"push pop ret", RSP},
+        {"leave", RSP | RBP}};
+    const char *name =
+        strrchr(instruction->mnemonic, ' ') ? strrchr(instruction->mnemonic, ' ') + 1 : instruction->mnemonic;
+    if ((strstr(instruction->op_str, "mm") && !strstr(name, "stri")) ||
+        (!strcmp(name, "imul") && instruction->detail->x86.op_count > 1))
+        return 0;
+    for (size_t i = 0; i < COUNT_OF(FORMS); i++)
+        if (is_among(name, FORMS[i].names))
+            return FORMS[i].writes | (starts_with(name, "fnsts") ? RAX : 0);
+    return UINT16_MAX;
+}
+
+static double stack_growth(const cs_insn *instruction) {
+    const cs_x86_op *operands = instruction->detail->x86.operands;
+    unsigned id = instruction->id;
+    if (is_among(instruction->mnemonic, "push* pop popf* enter"))
+        return id == X86_INS_ENTER ? INFINITY : starts_with(instruction->mnemonic, "push") ? 8 : -8;
+    if (!instruction->detail->x86.op_count || operands[0].type != X86_OP_REG || operands[0].reg != X86_REG_RSP ||
+        id == X86_INS_CMP || id == X86_INS_MOV || (id == X86_INS_LEA && operands[1].mem.base != X86_REG_RSP))
+        return 0;
+    if (id == X86_INS_LEA && operands[1].mem.index == X86_REG_INVALID)
+        return -(double)operands[1].mem.disp;
+    if (operands[1].type != X86_OP_IMM || (id != X86_INS_SUB && id != X86_INS_ADD && id != X86_INS_AND))
+        return INFINITY;
+    return (double)operands[1].imm * (id == X86_INS_SUB ? 1 : -1);
+}
+
 // Except in a move, every register operand counts as written, so that this does not rest on Capstone's access flags.
 static void find_register_effects(const cs_insn *instruction, Operation *operation) {
     const cs_detail *detail = instruction->detail;
     const cs_x86_op *operands = detail->x86.operands;
     bool is_move = instruction->id == X86_INS_MOV;
+    operation->writes = implicit_writes(instruction);
+    operation->stack_growth = stack_growth(instruction);
     for (int i = 0; i < (is_move ? 1 : detail->x86.op_count); i++)
         note_write(operation, operand_register(&operands[i]));
-    for (int i = 0; i < detail->regs_write_count; i++)
-        note_write(operation, general_register(detail->regs_write[i]));
-    if (operation->flow == FLOW_CALL)
-        operation->writes = UINT16_MAX;
     if (detail->x86.op_count != 2 || operand_register(&operands[0]) == NO_REGISTER || operands[0].size < 4)
         return;
     if (is_move && operands[1].type == X86_OP_IMM)
@@ -109,11 +152,43 @@ static Operation operation_of(const Machine *machine, csh decoder, const cs_insn
             operation.cycles += machine->memory_operand_cycles;
         if (operand->type == X86_OP_IMM && operation.flow != FLOW_NEXT && operation.flow != FLOW_RETURN)
             operation.target = (uint64_t)operand->imm;
+        if (operand->type == X86_OP_MEM && operand->mem.base == X86_REG_RIP && operation.flow != FLOW_NEXT)
+            operation.slot = instruction->address + instruction->size + (uint64_t)operand->mem.disp;
     }
     if (operation.flow == FLOW_JUMP || operation.flow == FLOW_CALL || operation.flow == FLOW_RETURN)
         operation.cycles += machine->redirect_cycles;
     find_register_effects(instruction, &operation);
     return operation;
+}
+
+bool decode_operation(const Machine *machine, const uint8_t *bytes, size_t size, uint64_t address,
+                      Operation *operation) {
+    csh decoder = open_decoder();
+    cs_option(decoder, CS_OPT_DETAIL, CS_OPT_ON);
+    cs_insn *instruction = cs_malloc(decoder);
+    bool is_decoded = cs_disasm_iter(decoder, &bytes, &size, &address, instruction);
+    if (is_decoded)
+        *operation = operation_of(machine, decoder, instruction);
+    cs_free(instruction, 1);
+    cs_close(&decoder);
+    return is_decoded;
+}
+
+// Only what the loader supplies is the library's: a program may define such a name itself, or be linked statically.
+static void bound_imports(Listing *listing, const ElfFile *file) {
+    Map imports = {0};
+    ElfSymbols symbols = elf_symbols(listing->arena, file, ".dynsym");
+    for (size_t i = 0; i < symbols.count; i++)
+        if (!symbols.items[i].is_defined && symbols.items[i].type == STT_FUNC)
+            map_put(listing->arena, &imports, symbols.items[i].name, listing);
+    for (const Point *point = listing->points.items; point < listing->points.items + listing->points.count; point++) {
+        if (point->kind != POINT_INSTRUCTION || !point->name || !map_get(&imports, point->name) ||
+            !find_library_function(point->name) || listing_external(listing, point))
+            continue;
+        map_put(listing->arena, &imports, point->name, NULL);
+        map_put(listing->arena, &listing->library, point->name,
+                (void *)bound_library_function(listing->arena, listing->machine, point->name));
+    }
 }
 
 static const uint8_t *code_at(const ElfFile *file, uint64_t address, uint64_t end) {
@@ -167,6 +242,7 @@ void listing_decode(Listing *listing, const char *executable) {
         if (bytes)
             decode_point(listing, point, bytes, decoder, instruction);
     }
+    bound_imports(listing, &file);
     cs_free(instruction, 1);
     cs_close(&decoder);
 }

@@ -29,7 +29,7 @@ static bool is_fact(const Instruction *instruction, FactKind kind) {
     return instruction->opcode == OP_FACT && instruction->fact.kind == kind;
 }
 
-static Instruction *first_ordinary(const Block *block) {
+Instruction *first_ordinary(const Block *block) {
     Instruction *instruction = block->first;
     while (instruction->opcode == OP_PHI || instruction->opcode == OP_PARAMETER || instruction->opcode == OP_SLOT)
         instruction = instruction->next;
@@ -70,9 +70,23 @@ static void hide_call(Instruction *call) {
     call->operands[0]->text = "";
 }
 
+// A function that a restriction names has the user's own bound.
+static void bound_recursions(Arena *arena, Module *module, const Map *depths, const Map *markers) {
+    CallGraph graph = build_call_graph(arena, module);
+    FOR_EACH_FUNCTION (function, module) {
+        const Instruction *fact = map_get(depths, function->symbol->name);
+        if (!graph.is_recursive[function->symbol->id] || (!fact && map_get(markers, function->symbol->source_name)))
+            continue;
+        if (!bound_recursion(arena, &graph, function, fact ? fact->fact.maximum : 0) && fact)
+            fail_at(fact->location,
+                    "a depth bounds only a function that calls itself by name, outside any loop, and is "
+                    "called from elsewhere, in under 1e14 calls; use a marker and a flowrestriction");
+    }
+}
+
 void facts_prepare(Module *module, Symbol *entry) {
     Arena arena = {0};
-    Map markers = {0};
+    Map markers = {0}, depths = {0};
     Instructions restrictions = {0};
     entry->flags |= SYMBOL_USED | SYMBOL_NOINLINE;
     FOR_EACH_FUNCTION (function, module) {
@@ -80,6 +94,8 @@ void facts_prepare(Module *module, Symbol *entry) {
             FOR_EACH_INSTRUCTION (instruction, block) {
                 if (is_fact(instruction, FACT_MARKER))
                     map_put(&arena, &markers, instruction->fact.text, instruction);
+                else if (is_fact(instruction, FACT_RESTRICTION) && instruction->fact.maximum)
+                    map_put(&arena, &depths, function->symbol->name, instruction);
                 else if (is_fact(instruction, FACT_RESTRICTION))
                     PUSH(&arena, restrictions, instruction);
                 else if (ir_direct_callee(instruction) == entry)
@@ -89,6 +105,9 @@ void facts_prepare(Module *module, Symbol *entry) {
     }
     for (size_t i = 0; i < restrictions.count; i++)
         check_restriction(&arena, module, restrictions.items[i], &markers);
+    FOR_EACH_FUNCTION (function, module)
+        ir_tidy(function);
+    bound_recursions(&arena, module, &depths, &markers);
     FOR_EACH_FUNCTION (function, module)
         ir_tidy(function);
     arena_free(&arena);
@@ -125,6 +144,47 @@ typedef struct Lowering {
     VECTOR(Placement) placements;
 } Lowering;
 
+static void mark_entries(Lowering *lowering, const Loop *loop, Mark mark) {
+    mark.kind = MARK_LOOP_ENTRY;
+    for (size_t i = 0; i < loop->header->predecessors.count; i++)
+        if (!loop_contains(&lowering->loops, loop, loop->header->predecessors.items[i]))
+            PUSH(&lowering->arena, lowering->placements,
+                 ((Placement){loop->header->predecessors.items[i], loop->header, mark}));
+}
+
+// A second pair of marks, for a loop whose trips depend on the loop around it or on who called.
+static void infer_total(Lowering *lowering, const Loop *loop, const Block *exiting, Placement body) {
+    const Symbol *function = exiting->function->symbol;
+    const Instructions *calls = &lowering->graph->calls_to[function->id];
+    uint64_t last_trip = !body.from, count, entries;
+    Mark mark = body.mark;
+    mark.id = lowering->loop_count;
+    mark.text = TOTAL_TRIPS;
+    if (nest_exit_bound(lowering->graph, &lowering->loops, &lowering->dominators, loop, exiting, &count, &entries)) {
+        mark.maximum = count + last_trip * entries;
+        mark_entries(lowering, loop->parent, mark);
+    } else {
+        if (loop->parent || lowering->is_reentrant || lowering->loops.has_irreducible_cycle || calls->count < 2 ||
+            !callers_are_known(lowering->graph, function))
+            return;
+        uint64_t *maxima = NEW_ARRAY(&lowering->arena, uint64_t, calls->count), least = mark.maximum;
+        for (size_t i = 0; i < calls->count; i++) {
+            bool is_known = call_exit_bound(lowering->graph, &lowering->loops, &lowering->dominators, loop, exiting,
+                                            calls->items[i], &count);
+            maxima[i] = is_known ? MINIMUM(count + last_trip, mark.maximum) : mark.maximum;
+            least = MINIMUM(least, maxima[i]);
+        }
+        if (least == mark.maximum)
+            return;
+        for (size_t i = 0; i < calls->count; i++)
+            mark_insert(calls->items[i],
+                        (Mark){MARK_LOOP_ENTRY, mark.id, 0, maxima[i], true, false, TOTAL_TRIPS, mark.location});
+    }
+    lowering->loop_count++;
+    body.mark = mark;
+    PUSH(&lowering->arena, lowering->placements, body);
+}
+
 static void infer_bound(Lowering *lowering, const Loop *loop) {
     Block *exiting = NULL;
     uint64_t stays = UINT32_MAX * UINT64_C(256), count;
@@ -149,13 +209,10 @@ static void infer_bound(Lowering *lowering, const Loop *loop) {
                  .is_inferred = true,
                  .is_reentrant = lowering->is_reentrant,
                  .location = exiting->last->location};
-    PUSH(&lowering->arena, lowering->placements,
-         (tests_last ? (Placement){NULL, loop->header, mark} : (Placement){exiting, onward, mark}));
-    mark.kind = MARK_LOOP_ENTRY;
-    for (size_t i = 0; i < loop->header->predecessors.count; i++)
-        if (!loop_contains(&lowering->loops, loop, loop->header->predecessors.items[i]))
-            PUSH(&lowering->arena, lowering->placements,
-                 ((Placement){loop->header->predecessors.items[i], loop->header, mark}));
+    Placement body = tests_last ? (Placement){NULL, loop->header, mark} : (Placement){exiting, onward, mark};
+    PUSH(&lowering->arena, lowering->placements, body);
+    mark_entries(lowering, loop, mark);
+    infer_total(lowering, loop, exiting, body);
 }
 
 static void place_marks(Lowering *lowering) {
@@ -210,7 +267,7 @@ static void lower_function(Lowering *lowering, Function *function) {
                 continue;
             if (fact->fact.kind == FACT_LOOP_ENTRY || fact->fact.kind == FACT_LOOP_BODY)
                 mark_insert(fact, loop_mark(lowering, &stated, fact));
-            else if (fact->fact.kind != FACT_NO_UNROLL)
+            else if (fact->fact.kind != FACT_NO_UNROLL && !fact->fact.maximum)
                 mark_insert(fact, (Mark){.kind = fact->fact.kind == FACT_MARKER ? MARK_NAMED : MARK_RESTRICTION,
                                          .text = fact->fact.text,
                                          .location = fact->location});
@@ -255,5 +312,7 @@ void facts_lower(Module *module) {
         lowering.is_reentrant = is_reentrant[function->symbol->id];
         lower_function(&lowering, function);
     }
+    FOR_EACH_FUNCTION (function, module)
+        ir_tidy(function); // a callee's loop may have put marks into it
     arena_free(&lowering.arena);
 }

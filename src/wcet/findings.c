@@ -7,11 +7,13 @@
 
 static const char CAVEAT[] =
     "The bound holds for this in-order cost model. It is no guarantee for a real out-of-order processor.";
-enum { COSTLIEST_LINES = 12, SOURCE_WIDTH = 70 };
+enum { COSTLIEST_LINES = 12, GAP_LINES = 3, SOURCE_WIDTH = 70 };
+#define WIDE_GAP 1.5
 
 typedef struct SourceLine {
     Location location;
-    double count, cycles; // the count is that of the line's most executed instruction
+    double count, cycles;          // the count is that of the line's most executed instruction
+    double observed_count, excess; // the cycles of its instructions that the observed run did not spend
 } SourceLine;
 
 typedef VECTOR(SourceLine *) SourceLines;
@@ -31,7 +33,8 @@ static int compare_routines(const void *left, const void *right) {
     return a->own_cycles != b->own_cycles ? (a->own_cycles < b->own_cycles ? 1 : -1) : strcmp(a->name, b->name);
 }
 
-static void charge(Arena *arena, Map *places, SourceLines *lines, Location location, double count, double cycles) {
+static SourceLine *charge(Arena *arena, Map *places, SourceLines *lines, Location location, double count,
+                          double cycles) {
     location.file = location.file ? location.file : "";
     const char *key = arena_format(arena, "%u:%s", location.line, location.file);
     SourceLine *line = map_get(places, key);
@@ -43,10 +46,11 @@ static void charge(Arena *arena, Map *places, SourceLines *lines, Location locat
     }
     line->count = fmax(line->count, count);
     line->cycles += cycles;
+    return line;
 }
 
 // A block's redirects, misses and external calls go to its last line.
-static SourceLines worst_path(const Graph *graph) {
+static SourceLines worst_path(const Graph *graph, const Observation *observation) {
     SourceLines lines = {0};
     Map places = {0};
     for (size_t i = 0; i < graph->nodes.count; i++) {
@@ -57,8 +61,11 @@ static SourceLines worst_path(const Graph *graph) {
         FOR_EACH_POINT (point, node) {
             if (point->kind != POINT_INSTRUCTION || !point->location.line)
                 continue;
-            charge(graph->arena, &places, &lines, point->location, node->count,
-                   node->count * point->operations->cycles);
+            SourceLine *line = charge(graph->arena, &places, &lines, point->location, node->count,
+                                      node->count * point->operations->cycles);
+            double runs = observation ? observation->runs[point - graph->listing->points.items] : 0;
+            line->observed_count = fmax(line->observed_count, runs);
+            line->excess += (node->count - runs) * point->operations->cycles;
             rest -= node->count * point->operations->cycles;
         }
         charge(graph->arena, &places, &lines, node_location(node), 0, rest);
@@ -106,7 +113,7 @@ static void print_functions(const Findings *findings) {
 
 static void print_path(const Findings *findings) {
     Arena *arena = findings->graph->arena;
-    SourceLines lines = worst_path(findings->graph);
+    SourceLines lines = worst_path(findings->graph, NULL);
     size_t shown = findings->shows_whole_path ? lines.count : MINIMUM(lines.count, COSTLIEST_LINES);
     if (shown < lines.count) {
         qsort(lines.items, lines.count, sizeof *lines.items, compare_by_cycles);
@@ -129,6 +136,30 @@ static void print_path(const Findings *findings) {
         printf("(the %zu costliest of %zu lines; --path shows them all)\n", shown, lines.count);
 }
 
+static int compare_by_excess(const void *left, const void *right) {
+    const SourceLine *a = *(SourceLine *const *)left, *b = *(SourceLine *const *)right;
+    return a->excess != b->excess ? (a->excess < b->excess ? 1 : -1) : compare_by_place(left, right);
+}
+
+static void print_gap(const Findings *findings) {
+    SourceLines lines = worst_path(findings->graph, findings->observation);
+    if (lines.count)
+        qsort(lines.items, lines.count, sizeof *lines.items, compare_by_excess);
+    for (size_t i = 0; i < MINIMUM(lines.count, GAP_LINES) && lines.items[i]->excess > 0; i++)
+        printf("  %s:%u runs %.0f times on the worst path, but ran %.0f times: %s\n",
+               path_base_name(lines.items[i]->location.file), lines.items[i]->location.line, lines.items[i]->count,
+               lines.items[i]->observed_count,
+               lines.items[i]->observed_count > 0 ? "is a loop bound too loose?" : "can this path happen?");
+}
+
+static void print_stack(StackBound stack) {
+    if (isinf(stack.bytes))
+        puts("stack: no bound, because of a variable-length array or of recursion without a depth");
+    else
+        printf("stack: at most %.0f bytes%s\n", stack.bytes,
+               stack.calls_externals ? ", and what the external functions take" : "");
+}
+
 void findings_print(const Findings *findings) {
     const Graph *graph = findings->graph;
     const CacheAnalysis *cache = &findings->bound.cache;
@@ -139,7 +170,10 @@ void findings_print(const Findings *findings) {
         printf("observed: %.0f cycles, %.1f%% of the bound (the costliest of %lu call%s)\n", cycles,
                100 * cycles / findings->bound.cycles, findings->observation->calls,
                findings->observation->calls == 1 ? "" : "s");
+        if (findings->bound.cycles > WIDE_GAP * cycles)
+            print_gap(findings);
     }
+    print_stack(findings->stack);
     if (findings->memory == MEMORY_FLASH)
         printf("cache: at most %.0f misses; fetches: %zu always hit, %zu always miss, %zu persistent, %zu unknown\n",
                findings->bound.misses, cache->fetch_counts[ACCESS_ALWAYS_HIT], cache->fetch_counts[ACCESS_ALWAYS_MISS],
@@ -159,6 +193,7 @@ static void add_observation(cJSON *document, const Observation *observation, Mem
     cJSON_AddNumberToObject(document, "observed_cycles", observation->cycles[memory]);
     cJSON_AddNumberToObject(document, "observed_calls", (double)observation->calls);
     cJSON_AddNumberToObject(document, "observed_instructions", (double)observation->instructions);
+    cJSON_AddNumberToObject(document, "observed_stack_bytes", (double)observation->stack_bytes);
     cJSON *broken = cJSON_AddArrayToObject(document, "broken_facts");
     for (size_t i = 0; i < observation->broken_facts.count; i++) {
         cJSON *fact = json_append_object(broken);
@@ -175,15 +210,16 @@ static void add_cache(cJSON *object, const Bound *bound) {
     cJSON_AddNumberToObject(object, "unknown", (double)bound->cache.fetch_counts[ACCESS_UNCLASSIFIED]);
 }
 
-void findings_write_json(const Findings *findings, const char *path) {
+cJSON *findings_document(const Findings *findings) {
     const Graph *graph = findings->graph;
-    cJSON *document = document_create("hunch-wcet", 1);
+    cJSON *document = document_create("hunch-wcet", 2);
     json_add_text(document, "entry", graph->listing->entry);
     json_add_text(document, "memory", MEMORY_NAMES[findings->memory]);
     json_add_text(document, "machine", graph->listing->machine->path);
     json_add_text(document, "caveat", CAVEAT);
     cJSON_AddNumberToObject(document, "wcet_cycles", findings->bound.cycles);
     cJSON_AddNumberToObject(document, "code_bytes", (double)graph_code_bytes(graph));
+    cJSON_AddNumberToObject(document, "stack_bytes", findings->stack.bytes); // null if there is no bound
     if (findings->observation)
         add_observation(document, findings->observation, findings->memory);
     if (findings->memory == MEMORY_FLASH)
@@ -198,12 +234,12 @@ void findings_write_json(const Findings *findings, const char *path) {
         cJSON_AddNumberToObject(function, "total_cycles", routines[i]->total_cycles);
     }
     cJSON *path_lines = cJSON_AddArrayToObject(document, "worst_path");
-    SourceLines lines = worst_path(graph);
+    SourceLines lines = worst_path(graph, NULL);
     for (size_t i = 0; i < lines.count; i++) {
         cJSON *line = json_append_object(path_lines);
         add_place(line, lines.items[i]->location);
         cJSON_AddNumberToObject(line, "runs", lines.items[i]->count);
         cJSON_AddNumberToObject(line, "cycles", lines.items[i]->cycles);
     }
-    document_write(path, document);
+    return document;
 }

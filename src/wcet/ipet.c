@@ -12,6 +12,7 @@ static const double LARGEST_BOUND = 9e15;
 typedef struct Occurrences {
     const Mark *mark;
     VECTOR(const Node *) nodes, entries; // a node for each copy of the mark; for a loop, of its entry mark too
+    VECTOR(double) maxima;               // beside the entries
 } Occurrences;
 
 typedef struct Program {
@@ -122,10 +123,12 @@ static void collect_mark(Program *program, const Node *node, const Mark *mark) {
         else if (mark->kind == MARK_RESTRICTION)
             PUSH(program->arena, program->restrictions, occurrences);
     }
-    if (mark->kind == MARK_LOOP_ENTRY)
+    if (mark->kind == MARK_LOOP_ENTRY) {
         PUSH(program->arena, occurrences->entries, node);
-    else
+        PUSH(program->arena, occurrences->maxima, (double)mark->maximum);
+    } else {
         PUSH(program->arena, occurrences->nodes, node);
+    }
 }
 
 static void add_restriction_row(Program *program, const Mark *mark) {
@@ -166,7 +169,7 @@ static void add_fact_rows(Program *program) {
         for (size_t i = 0; i < occurrences->nodes.count; i++)
             add_term(program, occurrences->nodes.items[i]->column, 1);
         for (size_t i = 0; i < occurrences->entries.count; i++)
-            add_term(program, occurrences->entries.items[i]->column, -(double)occurrences->mark->maximum);
+            add_term(program, occurrences->entries.items[i]->column, -occurrences->maxima.items[i]);
         end_row(program, GLP_UP, 0);
     }
     for (size_t i = 0; i < program->restrictions.count; i++)

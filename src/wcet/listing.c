@@ -126,5 +126,6 @@ void listing_parse(Listing *listing, const char *assembly, Text *labelled) {
 const External *listing_external(const Listing *listing, const Point *point) {
     if (point->kind != POINT_INSTRUCTION || !point->name || map_get(&listing->labels, point->name))
         return NULL;
-    return map_get(&listing->machine->externals, point->name);
+    const External *stated = map_get(&listing->machine->externals, point->name);
+    return stated ? stated : map_get(&listing->library, point->name);
 }

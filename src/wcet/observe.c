@@ -23,6 +23,7 @@ struct Observer {
     VECTOR(LoopWatch) loops;
     VECTOR(const Mark *) restrictions;
     Map counts, reported;
+    double *runs, *worst_runs; // by point
 };
 
 Observer *observer_create(const WcetGraph *graph) {
@@ -30,7 +31,10 @@ Observer *observer_create(const WcetGraph *graph) {
     Observer *observer = NEW(graph->arena, Observer);
     *observer = (Observer){.arena = graph->arena,
                            .listing = graph->listing,
-                           .cache = NEW_ARRAY(graph->arena, uint64_t, machine->sets * machine->ways)};
+                           .cache = NEW_ARRAY(graph->arena, uint64_t, machine->sets * machine->ways),
+                           .runs = NEW_ARRAY(graph->arena, double, graph->listing->points.count),
+                           .worst_runs = NEW_ARRAY(graph->arena, double, graph->listing->points.count)};
+    observer->result.runs = observer->worst_runs;
     for (size_t i = 0; i < graph->nodes.count; i++)
         FOR_EACH_POINT (point, graph->nodes.items[i])
             if (point->mark && point->mark->kind == MARK_RESTRICTION)
@@ -92,6 +96,9 @@ static void end_task(Observer *observer, bool has_returned) {
     for (size_t i = 0; i < observer->restrictions.count; i++)
         check_restriction(observer, observer->restrictions.items[i]);
     double *worst = observer->result.cycles;
+    if (observer->cycles > worst[MEMORY_SCRATCHPAD])
+        memcpy(observer->worst_runs, observer->runs, observer->listing->points.count * sizeof(double));
+    memset(observer->runs, 0, observer->listing->points.count * sizeof(double));
     worst[MEMORY_SCRATCHPAD] = MAXIMUM(worst[MEMORY_SCRATCHPAD], observer->cycles);
     worst[MEMORY_FLASH] =
         MAXIMUM(worst[MEMORY_FLASH], observer->cycles + observer->misses * observer->listing->machine->miss_cycles);
@@ -150,6 +157,8 @@ void observer_execute(Observer *observer, const Operation *operation, uint64_t s
     observer->previous = operation;
     observer->cycles += operation->cycles;
     observer->result.instructions++;
+    observer->runs[operation->point - observer->listing->points.items] += operation == operation->point->operations;
+    observer->result.stack_bytes = MAXIMUM(observer->result.stack_bytes, observer->task_stack + sizeof(void *) - stack);
     for (uint64_t line = operation->address / machine->line_bytes;
          line * machine->line_bytes < operation->address + operation->size; line++)
         fetch(observer, line);
@@ -174,7 +183,7 @@ void observer_pass(Observer *observer, const Mark *mark, uint64_t stack) {
     while (observer->loops.count <= mark->id)
         PUSH(observer->arena, observer->loops, (LoopWatch){0});
     LoopWatch *watch = &observer->loops.items[mark->id];
-    watch->mark = mark;
+    watch->mark = watch->mark ? watch->mark : mark;
     if (mark->kind == MARK_LOOP_BODY) {
         watch->trips++;
         watch->total_trips++;
@@ -182,6 +191,7 @@ void observer_pass(Observer *observer, const Mark *mark, uint64_t stack) {
     }
     if (!mark->is_reentrant)
         check_trips(observer, watch, watch->trips, watch->entries > 0, true);
+    watch->mark = mark;
     watch->trips = 0;
     watch->entries++;
 }

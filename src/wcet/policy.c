@@ -4,8 +4,12 @@
 #include "hunch/remarks.h"
 #include "hunch/wcet_inline.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { MOST_FITTINGS = 4 };
+#define OFF_PATH_CALLS 0.25 // the worst path moves as it gets shorter
 
 typedef struct Candidate {
     size_t site;
@@ -56,6 +60,45 @@ static bool settle(Policy *policy, Candidate *candidate) {
     return candidate->is_settled;
 }
 
+// In cycles: the call and its arguments, and a little of the callee for each argument that inlining makes known.
+static double expected_gain(const Study *study, const Candidate *candidate) {
+    const float *features = candidate->features;
+    double known = features[WCET_FEATURE_CONSTANTS] + features[WCET_FEATURE_ADDRESSES];
+    double saved = 10.0 + study->sites.items[candidate->site]->operand_count +
+                   known * (2 + 0.05 * features[WCET_FEATURE_CYCLES_PER_CALL]);
+    return (features[WCET_FEATURE_CALL_COUNT] + OFF_PATH_CALLS * (1 + 4 * features[WCET_FEATURE_IN_LOOP])) * saved *
+           (0.5 + candidate->votes[QUESTION_GAIN]);
+}
+
+// The sizes of the IR only estimate bytes, so near the limit a build has the last word.
+static void fit(Policy *policy, const double *gains, double base_bytes) {
+    Study *study = policy->study;
+    const bool *settled = arena_copy(study->arena, policy->chosen, policy->count);
+    double most = whole_parameter(PARAM_WCET_GROWTH), fitting = 0,
+           growth = study->code_limit > 0 ? fmin(most, study->code_limit / base_bytes) : most;
+    bool *trial = NEW_ARRAY(study->arena, bool, policy->count);
+    double too_much = INFINITY;
+    for (int attempt = 0; attempt <= MOST_FITTINGS; attempt++) {
+        memcpy(trial, settled, policy->count);
+        select_sites(study, gains, attempt < MOST_FITTINGS || fitting > 0 ? growth : 0, trial);
+        double grown = selection_growth(study, trial);
+        double bytes = study->code_limit > 0 && 2 * grown * base_bytes > study->code_limit
+                           ? study_try(study, trial).code_bytes
+                           : 0;
+        if (bytes <= study->code_limit) {
+            memcpy(policy->chosen, trial, policy->count);
+            fitting = growth;
+            if (growth >= most || bytes == 0 || bytes > 0.98 * study->code_limit)
+                return;
+        } else {
+            too_much = fmin(growth, grown);
+        }
+        growth = fmin(most, fmin(growth, grown) * 0.99 * study->code_limit / bytes);
+        growth =
+            growth > fitting && growth < too_much ? growth : fmin(most, (fitting + fmin(too_much, 2 * fitting)) / 2);
+    }
+}
+
 static void vote(Policy *policy) {
     const Study *study = policy->study;
     const float *features = study_features(study, policy->memory);
@@ -66,19 +109,20 @@ static void vote(Policy *policy) {
             policy->candidates[i].votes[question] = forest_vote(policy->forests[question], own);
     }
     qsort(policy->candidates, policy->count, sizeof *policy->candidates, compare_candidates);
-    double allowance = 0;
-    FOR_EACH_FUNCTION (function, study->module)
-        allowance += whole_parameter(PARAM_WCET_GROWTH) * function_size(function);
-    for (size_t i = 0; i < policy->count; i++) {
-        Candidate *candidate = &policy->candidates[i];
-        if (settle(policy, candidate) ||
-            (!is_majority(candidate->votes[QUESTION_GAIN]) && !is_majority(candidate->votes[QUESTION_HARMLESS])))
-            continue;
-        bool fits = candidate->features[WCET_FEATURE_CALLEE_SIZE] <= allowance;
-        allowance -= fits ? candidate->features[WCET_FEATURE_CALLEE_SIZE] : 0;
-        policy->chosen[candidate->site] = fits;
-        candidate->reason = fits ? "forest voted for" : "code growth limit";
-    }
+    double *gains = NEW_ARRAY(study->arena, double, policy->count);
+    for (Candidate *candidate = policy->candidates; candidate < policy->candidates + policy->count; candidate++)
+        if (!settle(policy, candidate) &&
+            (is_majority(candidate->votes[QUESTION_GAIN]) || is_majority(candidate->votes[QUESTION_HARMLESS])))
+            gains[candidate->site] = expected_gain(study, candidate);
+    fit(policy, gains, features[WCET_FEATURE_TASK_BYTES]);
+    for (Candidate *candidate = policy->candidates; candidate < policy->candidates + policy->count; candidate++)
+        if (gains[candidate->site] > 0)
+            candidate->reason = policy->chosen[candidate->site] ? "forest voted for" : "code growth limit";
+}
+
+static double bound_within_limit(const Policy *policy, Trial trial) {
+    return policy->study->code_limit > 0 && trial.code_bytes > policy->study->code_limit ? INFINITY
+                                                                                         : trial.cycles[policy->memory];
 }
 
 // Takes the other choice if it lowers the bound.
@@ -86,10 +130,11 @@ static void consider(Policy *policy, bool *other) {
     for (size_t i = 0; i < policy->count; i++)
         if (policy->candidates[i].is_settled)
             other[policy->candidates[i].site] = policy->chosen[policy->candidates[i].site];
-    if (!memcmp(other, policy->chosen, policy->count))
+    if (!memcmp(other, policy->chosen, policy->count) ||
+        selection_growth(policy->study, other) > whole_parameter(PARAM_WCET_GROWTH))
         return;
     policy->trials++;
-    double cycles = study_try(policy->study, other).cycles[policy->memory];
+    double cycles = bound_within_limit(policy, study_try(policy->study, other));
     if (cycles >= policy->cycles)
         return;
     policy->cycles = cycles;
@@ -106,7 +151,7 @@ static void consider(Policy *policy, bool *other) {
 static void reanalyse(Policy *policy) {
     Study *study = policy->study;
     bool *other = NEW_ARRAY(study->arena, bool, policy->count);
-    policy->cycles = study_try(study, policy->chosen).cycles[policy->memory];
+    policy->cycles = bound_within_limit(policy, study_try(study, policy->chosen));
     consider(policy, other);
     for (size_t i = 0; i < policy->count; i++)
         other[policy->candidates[i].site] =
@@ -159,7 +204,7 @@ static void explain_all(const Policy *policy) {
 static void try_layout(Policy *policy, double *const *counts, bool (*arrange)(Module *, double *const *)) {
     const Study *study = policy->study;
     Module *copy = ir_copy_module(study->module);
-    double cycles = arrange(copy, counts) ? study_try_module(study, copy).cycles[policy->memory] : policy->cycles;
+    double cycles = arrange(copy, counts) ? bound_within_limit(policy, study_try_module(study, copy)) : policy->cycles;
     ir_free_module(copy);
     if (cycles < policy->cycles) {
         policy->cycles = cycles;

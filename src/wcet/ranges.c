@@ -2,7 +2,7 @@
 // callers are all known. The exact trip count is taken with the worst ends of the ranges put in their place.
 #include "hunch/wcet.h"
 
-enum { DEEPEST_RANGE = 6, MOST_CALLERS = 64, MOST_RANGED_TRIPS = 1 << 16 };
+enum { DEEPEST_RANGE = 6, MOST_CALLERS = 64, MOST_RANGED_TRIPS = 1 << 16, MOST_OUTER_TRIPS = 4096 };
 
 typedef struct Range {
     Int128 low, high;
@@ -14,6 +14,9 @@ typedef struct Knowledge {
     const Function *function;
     const Loops *loops;
     const Dominators *dominators;
+    const Instruction *call;   // the only one of the function that counts, or NULL
+    const Instruction *pinned; // a value that is taken to be `pin`, or NULL
+    Int128 pin;
 } Knowledge;
 
 static Range type_range(IrType type) {
@@ -41,7 +44,8 @@ static Range parameter_range(const Knowledge *known, const Instruction *paramete
         if (!ir_signatures_match(calls->items[i]->signature, &function->signature) ||
             calls->items[i]->operands[1 + parameter->index]->type != parameter->type)
             return all;
-        range = unite(range, range_of(known, calls->items[i]->operands[1 + parameter->index], depth));
+        if (!known->call || function != known->function || calls->items[i] == known->call)
+            range = unite(range, range_of(known, calls->items[i]->operands[1 + parameter->index], depth));
     }
     return range;
 }
@@ -82,7 +86,12 @@ static Instruction *counter_of(Instruction *value, const Block *header, Int128 *
 }
 
 // The counter of a loop with an exact trip count, such as the outer one of a triangular nest.
-static bool counter_range(const Knowledge *known, const Instruction *phi, Range *range) {
+typedef struct Course {
+    Int128 first, step;
+    uint64_t count;
+} Course;
+
+static bool counter_course(const Knowledge *known, const Instruction *phi, Course *course) {
     const Loop *loop = phi->block->function == known->function ? known->loops->of_block[phi->block->id] : NULL;
     if (!loop || loop->header != phi->block || phi->operand_count != 2 || phi->block->last->opcode != OP_BRANCH)
         return false;
@@ -94,8 +103,7 @@ static bool counter_range(const Knowledge *known, const Instruction *phi, Range 
         counter_of(test->operands[0], phi->block, &offset) != phi ||
         counter_of(phi->operands[!outside], phi->block, &step) != phi || start->opcode != OP_CONSTANT)
         return false;
-    Int128 first = start->number.integer, last = first + count * step;
-    *range = (Range){MINIMUM(first, last), MAXIMUM(first, last)};
+    *course = (Course){start->number.integer, step, count};
     return true;
 }
 
@@ -105,14 +113,25 @@ static Range range_of(const Knowledge *known, const Instruction *value, int dept
         return (Range){value->number.integer, value->number.integer};
     if (depth++ == DEEPEST_RANGE)
         return all;
-    if (value->opcode == OP_PHI && counter_range(known, value, &range))
-        return range;
+    Course course;
+    if (value == known->pinned)
+        return (Range){known->pin, known->pin};
+    if (value->opcode == OP_PHI && counter_course(known, value, &course)) {
+        Int128 last = course.first + course.count * course.step;
+        return (Range){MINIMUM(course.first, last), MAXIMUM(course.first, last)};
+    }
     bool has_ranged_operands = value->operand_count > 0;
     for (uint32_t i = 0; i < value->operand_count; i++)
         has_ranged_operands &= has_range(value->operands[i]->type);
     if (value->opcode == OP_PARAMETER) {
-        range = parameter_range(known, value, depth);
+        Knowledge unpinned = *known; // through recursion, it could reach the pinned value of another call
+        unpinned.pinned = NULL;
+        range = parameter_range(&unpinned, value, depth);
     } else if (has_ranged_operands && (value->opcode == OP_CONVERT || value->opcode == OP_PHI)) {
+        // A phi may hold what the pinned value was on an earlier trip.
+        Knowledge unpinned = *known;
+        unpinned.pinned = value->opcode == OP_PHI ? NULL : known->pinned;
+        known = &unpinned;
         range = range_of(known, value->operands[0], depth);
         for (uint32_t i = 1; i < value->operand_count && (range.low > all.low || range.high < all.high); i++)
             range = unite(range, range_of(known, value->operands[i], depth));
@@ -147,8 +166,9 @@ static bool count_from_range(const Knowledge *known, const Loop *loop, const Blo
     return is_counted;
 }
 
-bool loop_exit_bound(const CallGraph *graph, const Loops *loops, const Dominators *dominators, const Loop *loop,
-                     const Block *exiting, uint64_t *count) {
+static bool exit_bound(Knowledge known, const Loop *loop, const Block *exiting, uint64_t *count) {
+    const Loops *loops = known.loops;
+    const Dominators *dominators = known.dominators;
     if (loop_exit_count(loops, dominators, loop, exiting, count))
         return true;
     Instruction *test = exiting->last->opcode == OP_BRANCH ? exiting->last->operands[0] : NULL;
@@ -164,7 +184,6 @@ bool loop_exit_bound(const CallGraph *graph, const Loops *loops, const Dominator
     if (!phi || stay == OP_EQUAL || (stay == OP_NOT_EQUAL && limit->opcode != OP_CONSTANT))
         return false;
     // The loop stays no longer than it would against the farthest limit, even if the limit changes as it runs.
-    const Knowledge known = {graph, exiting->function, loops, dominators};
     Range range = range_of(&known, limit, 0);
     test->operands[!is_swapped] =
         ir_integer(exiting->function, limit->type, stay == OP_LESS || stay == OP_LESS_EQUAL ? range.high : range.low);
@@ -172,4 +191,38 @@ bool loop_exit_bound(const CallGraph *graph, const Loops *loops, const Dominator
     test->operands[!is_swapped] = limit;
     // A bound that comes from the width of an int is true, but a pragma is what the user wants there.
     return is_counted && *count <= MOST_RANGED_TRIPS;
+}
+
+bool loop_exit_bound(const CallGraph *graph, const Loops *loops, const Dominators *dominators, const Loop *loop,
+                     const Block *exiting, uint64_t *count) {
+    return exit_bound((Knowledge){graph, exiting->function, loops, .dominators = dominators}, loop, exiting, count);
+}
+
+bool call_exit_bound(const CallGraph *graph, const Loops *loops, const Dominators *dominators, const Loop *loop,
+                     const Block *exiting, const Instruction *call, uint64_t *count) {
+    return exit_bound((Knowledge){graph, exiting->function, loops, dominators, .call = call}, loop, exiting, count);
+}
+
+// Adds up the bounds with the outer counter at each of its values. The outer loop tests first, so the inner one is
+// entered at most once for each.
+bool nest_exit_bound(const CallGraph *graph, const Loops *loops, const Dominators *dominators, const Loop *loop,
+                     const Block *exiting, uint64_t *count, uint64_t *entries) {
+    Knowledge known = {graph, exiting->function, loops, .dominators = dominators};
+    uint64_t most = 0;
+    if (!loop->parent || loops->has_irreducible_cycle || !exit_bound(known, loop, exiting, &most))
+        return false;
+    for (const Instruction *phi = loop->parent->header->first; phi->opcode == OP_PHI; phi = phi->next) {
+        Course course;
+        if (!counter_course(&known, phi, &course) || course.count > MOST_OUTER_TRIPS)
+            continue;
+        known.pinned = phi;
+        *count = 0;
+        *entries = course.count;
+        for (uint64_t trip = 0, own; trip < course.count; trip++) {
+            known.pin = course.first + trip * course.step;
+            *count += exit_bound(known, loop, exiting, &own) ? MINIMUM(own, most) : most;
+        }
+        return *count < most * course.count;
+    }
+    return false;
 }

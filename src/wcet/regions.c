@@ -100,7 +100,8 @@ static Nodes apply_loops(Finder *finder, WcetRegion *region) {
         bool is_bounded = false;
         FOR_EACH_POINT (point, region->nodes.items[i]) {
             Mark *mark = point->mark;
-            if (!mark || mark->kind != MARK_LOOP_BODY || map_find(&entered, &mark->id, sizeof mark->id))
+            if (!mark || mark->kind != MARK_LOOP_BODY || !strcmp(mark->text, TOTAL_TRIPS) ||
+                map_find(&entered, &mark->id, sizeof mark->id))
                 continue;
             is_bounded = true;
             void **place = map_place(finder->arena, &listed, &mark->id, sizeof mark->id);
@@ -148,12 +149,22 @@ static void decompose(Finder *finder, WcetRegion *parent, Nodes nodes) {
                 if (!is_restricted(finder, region->nodes.items[node]))
                     PUSH(finder->arena, rest, region->nodes.items[node]);
         }
-        if (rest.count < region->nodes.count)
+        if (rest.count < region->nodes.count) {
             decompose(finder, region, rest);
-        else
-            graph_complain(finder->graph, loop_location(finder, region),
-                           "this loop, or recursion that became a loop, has no bound; put "
-                           "_Pragma(\"loopbound min N max M\") before the loop, or add a flowrestriction");
+            continue;
+        }
+        Location at = loop_location(finder, region);
+        graph_complain(
+            finder->graph, at,
+            "this loop, or recursion that became a loop, has no bound; put _Pragma(\"loopbound min N max M\") "
+            "before the loop, or this line in a file for --facts: %s:%u loopbound min 0 max M",
+            path_base_name(at.file ? at.file : ""), at.line);
+        // The loops inside it may lack bounds too.
+        rest.count = 0;
+        for (size_t node = 0; node < region->nodes.count; node++)
+            if (region->nodes.items[node] != region->entries.items[0]->to)
+                PUSH(finder->arena, rest, region->nodes.items[node]);
+        decompose(finder, region, rest);
     }
 }
 
@@ -172,8 +183,9 @@ static void check_recursion(Finder *finder, const Routine *routine, Progress *pr
             const char *name = callee->symbol ? callee->symbol->source_name : callee->name;
             if (progress[callee->region->id] == ACTIVE)
                 graph_complain(finder->graph, node_location(node),
-                               "the recursion of '%s' has no bound; put _Pragma(\"marker start\") before its first "
-                               "call, and add _Pragma(\"flowrestriction 1*%s <= N*start\")",
+                               "the recursion of '%s' has no bound; put _Pragma(\"recursion depth N\") in it, or put "
+                               "_Pragma(\"marker start\") before its first call and add _Pragma(\"flowrestriction 1*%s "
+                               "<= N*start\")",
                                name, name);
             else if (progress[callee->region->id] == UNSEEN)
                 check_recursion(finder, callee, progress);

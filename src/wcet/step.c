@@ -56,6 +56,29 @@ static bool run_to(Tracee *tracee, uint64_t address) {
     return ptrace(PTRACE_SETREGS, tracee->process, NULL, &tracee->registers) == 0;
 }
 
+static void check_writes(const Operation *operation, const struct user_regs_struct *old,
+                         const struct user_regs_struct *new) {
+#define CHANGED(name) old->name != new->name
+    const bool has_changed[] = {CHANGED(rax), CHANGED(rcx), CHANGED(rdx), CHANGED(rbx), CHANGED(rsp), CHANGED(rbp),
+                                CHANGED(rsi), CHANGED(rdi), CHANGED(r8),  CHANGED(r9),  CHANGED(r10), CHANGED(r11),
+                                CHANGED(r12), CHANGED(r13), CHANGED(r14), CHANGED(r15)};
+    for (size_t i = 0; i < COUNT_OF(has_changed); i++)
+        if (has_changed[i] && !(operation->writes >> i & 1))
+            fail_internal("wcet: '%.*s' changed register %zu", (int)operation->point->length, operation->point->source,
+                          i);
+}
+
+// What the library's own instructions cost, to hold against its bound.
+static double price_step(const Listing *listing, const Tracee *tracee, uint64_t address) {
+    long words[2];
+    Operation operation = {0};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        words[i] = ptrace(PTRACE_PEEKTEXT, tracee->process, (void *)(address + i * sizeof(long)), NULL);
+    decode_operation(listing->machine, (const uint8_t *)words, sizeof words, address, &operation);
+    bool is_taken = operation.flow == FLOW_BRANCH && tracee->registers.rip != address + operation.size;
+    return operation.cycles + (is_taken ? listing->machine->redirect_cycles : 0);
+}
+
 int step_run(const Listing *listing, const Strings *arguments, Observer *observer) {
     Tracee tracee = {.process = observed_start(listing->executable, arguments, -1)};
     if (!await_trap(&tracee, PTRACE_CONT))
@@ -64,7 +87,10 @@ int step_run(const Listing *listing, const Strings *arguments, Observer *observe
     const Point *entry = map_get(&listing->labels, listing->entry);
     for (bool is_alive = true; is_alive && run_to(&tracee, entry->address + offset);) {
         observer_enter(observer, tracee.registers.rsp);
+        const External *external = NULL;
+        double spent = 0;
         while (is_alive && observer_is_in_task(observer)) {
+            struct user_regs_struct before = tracee.registers;
             uint64_t address = tracee.registers.rip - offset;
             const Operation *operation = map_find(&listing->operations, &address, sizeof address);
             if (operation)
@@ -72,6 +98,14 @@ int step_run(const Listing *listing, const Strings *arguments, Observer *observe
             else if (!observer_is_in_external(observer, tracee.registers.rsp))
                 fail("the run left the analysed code, at address %#" PRIx64, address);
             is_alive = resume(&tracee, PTRACE_SINGLESTEP);
+            if (is_alive && operation) {
+                check_writes(operation, &before, &tracee.registers);
+                external = listing_external(listing, operation->point);
+                spent = 0;
+            } else if (is_alive && external && external->is_analysed &&
+                       (spent += price_step(listing, &tracee, before.rip)) > external->cycles) {
+                fail_internal("wcet: '%s' took more than its bound of %.0f cycles", external->name, external->cycles);
+            }
         }
     }
     return WIFSIGNALED(tracee.status) ? -WTERMSIG(tracee.status) : WEXITSTATUS(tracee.status);

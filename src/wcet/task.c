@@ -3,14 +3,16 @@
 
 #include <string.h>
 
-static Module *load(const WcetRequest *request, const Options *options) {
+static Module *load(const WcetRequest *request, Options *options) {
     refuse_to_overwrite_input(options, request->output);
     refuse_to_overwrite_input(options, request->json);
     if (!options->inputs.count)
         fail_usage("no input files; try 'hunch wcet --help'");
     if (!options->for_wcet || options->goal != GOAL_LINK || options->is_shared || options->emit)
         fail_usage("hunch wcet analyses an executable that is linked with --objective=wcet");
-    Module *module = load_program(options);
+    Module *module = load_task(options);
+    for (size_t i = 1; i < options->entries.count; i++)
+        find_entry(module, options->entries.items[i])->flags |= SYMBOL_USED;
     find_entry(module, options->entry)->flags |= SYMBOL_USED; // even if nothing calls it
     return module;
 }
@@ -41,44 +43,84 @@ static Observation observe(const WcetRequest *request, const Options *options, c
     return observation;
 }
 
-int wcet_analyse(const WcetRequest *request) {
-    const Options *options = request->options;
-    Module *module = load(request, options);
-    Target target = target_create(options->arena, options, module);
-    compile_module(module, options, request->output ? request->output : path_base_name(module->source), NULL);
-    if (request->output)
-        target.executable = output_begin(request->output);
-    Graph *graph = graph_build(target_link(&target, options->arena, module, true));
-    Findings findings = {.graph = graph, .memory = target.memory, .shows_whole_path = request->shows_whole_path};
-    if (!graph_bound(graph, target.memory, &findings.bound))
+// Returns whether the task keeps its facts, its deadline and its budget.
+static bool analyse_task(const WcetRequest *request, const Options *options, const Listing *listing, Memory memory,
+                         cJSON *documents) {
+    Graph *graph = graph_build(listing);
+    Findings findings = {.graph = graph, .memory = memory, .shows_whole_path = request->shows_whole_path};
+    if (!graph_bound(graph, memory, &findings.bound))
         graph_fail(graph);
+    findings.stack = graph_stack_bound(graph);
     Observation observation = {0};
     if (request->observes) {
         observation = observe(request, options, graph);
         findings.observation = &observation;
     }
-    if (!request->json || strcmp(request->json, "-") != 0)
+    if (!request->json || strcmp(request->json, "-") != 0) {
+        fputs(documents->child ? "\n" : "", stdout);
         findings_print(&findings);
-    if (request->json)
-        findings_write_json(&findings, request->json);
-    if (!observation.broken_facts.count && observation.cycles[target.memory] > findings.bound.cycles) {
+    }
+    cJSON_AddItemToArray(documents, findings_document(&findings));
+    if (!observation.broken_facts.count && (observation.cycles[memory] > findings.bound.cycles ||
+                                            (double)observation.stack_bytes > findings.stack.bytes)) {
         if (request->single_steps)
             fail("the run took more than the bound; --observe names the flow fact that it broke");
+        if (observation.cycles[memory] <= findings.bound.cycles)
+            fail("the run took more stack than the bound; a recursion went deeper than is stated");
         fail_internal("wcet: the run took more than the bound, and kept every flow fact");
     }
+    bool is_late = request->deadline > 0 && findings.bound.cycles > request->deadline;
+    bool is_large = options->code_budget > 0 && (double)graph_code_bytes(graph) > options->code_budget;
+    if (is_late)
+        diagnose(SEVERITY_ERROR, (Location){0}, "the bound of '%s' is %.0f cycles over the deadline of %.0f",
+                 listing->entry, findings.bound.cycles - request->deadline, request->deadline);
+    if (is_large)
+        diagnose(SEVERITY_ERROR, (Location){0}, "the %lu bytes of '%s' are over the code budget of %.0f; try -Os",
+                 graph_code_bytes(graph), listing->entry, options->code_budget);
+    return !observation.broken_facts.count && !is_late && !is_large;
+}
+
+static void write_documents(const char *path, cJSON *documents) {
+    if (documents->child->next) {
+        cJSON *all = document_create("hunch-wcet-tasks", 1);
+        cJSON_AddItemToObject(all, "tasks", cJSON_Duplicate(documents, true));
+        document_write(path, all);
+    } else {
+        document_write(path, cJSON_DetachItemFromArray(documents, 0));
+    }
+}
+
+int wcet_analyse(const WcetRequest *request) {
+    Options settings = *request->options, *options = &settings;
+    Module *module = load(request, options);
+    Target target = target_create(options->arena, options, module);
+    compile_module(module, options, request->output ? request->output : path_base_name(module->source), NULL);
+    if (request->output)
+        target.executable = output_begin(request->output);
+    Listing *listing = target_link(&target, options->arena, module, true);
+    cJSON *documents = cJSON_CreateArray();
+    bool holds = analyse_task(request, options, listing, target.memory, documents);
+    for (size_t i = 1; i < options->entries.count; i++) {
+        listing->entry = find_entry(module, options->entries.items[i])->name;
+        holds &= analyse_task(request, options, listing, target.memory, documents);
+    }
+    if (request->json)
+        write_documents(request->json, documents);
+    cJSON_Delete(documents);
     if (request->output)
         output_finish(target.executable, request->output);
     ir_free_module(module);
-    return observation.broken_facts.count ? EXIT_BAD_INPUT : 0;
+    return holds ? 0 : EXIT_BAD_INPUT;
 }
 
 void wcet_label(const WcetRequest *request) {
-    const Options *options = request->options;
+    Options settings = *request->options, *options = &settings;
     Module *module = load(request, options);
     Target target = target_create(options->arena, options, module);
     pipeline_run_part(module, options, NULL, "inline");
     Study study = target_study(&target, options->arena, module);
-    labels_write(&study, path_with_extension(options->arena, path_base_name(options->inputs.items[0].text), ""),
+    labels_write(&study,
+                 path_with_extension(options->arena, path_base_name(request->options->inputs.items[0].text), ""),
                  request->output ? request->output : "-");
     ir_free_module(module);
 }

@@ -14,10 +14,10 @@ class AnalysisError(Exception):
     """hunch failed, which it also does when a run exceeds the bound or breaks a flow fact."""
 
 
-def analyse(hunch: Path, source: Path, *flags: str) -> dict[str, Any]:
-    command = [str(hunch), "wcet", "-O2", str(source), "--json", "-", *flags]
+def analyse(hunch: Path, source: Path, *flags: str, may_be_over: bool = False) -> dict[str, Any]:
+    command = [str(hunch), "wcet", "-O2", str(source), "-lm", "--json", "-", *flags]
     result = subprocess.run(command, capture_output=True, text=True, errors="replace")
-    if result.returncode:
+    if result.returncode and not (may_be_over and "over the code budget" in result.stderr):
         raise AnalysisError(f"{' '.join(command)}\n{result.stderr}")
     findings: dict[str, Any] = json.loads(result.stdout)
     return findings

@@ -10,6 +10,7 @@ PROLOGUE = """typedef struct { unsigned words[90]; } Record;
 static Record records[2];
 static unsigned data[16];
 volatile unsigned port;
+float sinf(float), expf(float);
 """
 MAIN = """int main(void) {
     for (unsigned period = 0; period < 6; period++) {
@@ -67,7 +68,11 @@ class Generator:
         return [f"{self.random.choice(['a +=', 'b ^=', 'data[b & 15] +=', 'port ='])} {self.value()};"], 1
 
     def library(self, _: Place) -> Code:
-        return [self.random.choice(["records[a & 1] = records[~a & 1];", "records[b & 1] = (Record){{0}};",
+        return [self.random.choice(["a += __atomic_fetch_add(&data[b & 15], a, __ATOMIC_SEQ_CST);",
+                                    "b += __sync_val_compare_and_swap(&data[a & 15], b, a);",
+                                    '__asm__("mull %2; xorl %%edx, %0" : "=a"(a) : "0"(a), "c"(b) : "rdx");',
+                                    "a += (unsigned)(99 * (2 + sinf((float)b) + expf((float)(a & 7))));",
+                                    "records[a & 1] = records[~a & 1];", "records[b & 1] = (Record){{0}};",
                                     "a += (unsigned)(((unsigned __int128)a << 70 | b) / (data[3] | 1));",
                                     "b += records[a & 1].words[b % 90]++;"])], 2
 
@@ -93,6 +98,9 @@ class Generator:
         body, cost = self.block(place.inside(trips, True))
         head = self.random.choice([f"unsigned {counter} = 0; {counter} < {trips}; {counter}++",
                                    f"int {counter} = {3 * trips}; {counter} > 0; {counter} -= 3"])
+        if not self.is_single_path and self.random.random() < 0.3:
+            inner = self.random.choice([f"int j = 0; j < (int){counter}; j++", f"int j = (int){counter}; j <= 9; j++"])
+            body = [f"for ({inner})", "    port = a++;", *body]
         return [f"for ({head}) {{", *indent([f"b += (unsigned){counter};", *body]), "}"], trips * cost
 
     def stated_loop(self, place: Place) -> Code:
@@ -157,15 +165,19 @@ class Generator:
         body = self.call(Place(40))[0] if self.affordable(Place(40)) else []  # nothing that would change b
         step, calls = self.random.choice([("descend(a, b - 1)", 4), ("descend(a, b - 1) * 3 ^ a", 4),
                                           ("descend(a, b - 1) + descend(~a, b - 1)", 15)])
-        self.definitions += ["static unsigned descend(unsigned a, unsigned b) {",
+        bound = self.random.choice(["restriction", "depth", "argument"])
+        self.definitions += ["static unsigned descend(unsigned a, unsigned b) {", *["#pragma recursion depth 4"] * (bound == "depth"),
                              *indent([*body, f"return b ? {step} : a;"]), "}"]
+        if bound != "restriction":
+            return [f"a += descend(a, {'b & 3' if bound == 'depth' else 3});"]
         return ["#pragma marker start", "a += descend(a, b & 3);",
                 f"#pragma flowrestriction 1*descend <= {calls}*start"]
 
     def program(self, functions: int) -> str:
+        self.definitions += ["static void fill(unsigned count) {", "    for (unsigned i = 0; i < count; i++)", "        port = i;", "}"]
         for _ in range(functions):
             self.function(self.random.choice([5, 30, 150]))
-        body = ["unsigned a = data[0], b = data[1];"]
+        body = ["unsigned a = data[0], b = data[1];", f"fill({self.random.randrange(9)});", "fill(5);"]
         body += [f"b += {name}(a, data[{index % 16}]);" for index, name in enumerate(self.costs)]
         body += self.recursion() if not self.is_single_path and self.random.random() < 0.3 else []
         task = ['unsigned _Pragma("entrypoint") task(void) {', *indent([*body, "return a + b;"]), "}"]

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from analysis import MEMORIES, PROGRAMS, analyse
 
+SIZES = (10, 25, 50, 100)
 POLICIES: dict[str, list[str]] = {
     "no inlining": ["--inline=none"],
-    "size 50": ["--inline=size:50"],
-    "size 100": ["--inline=size:100"],
+    **{f"size {size}": [f"--inline=size:{size}"] for size in SIZES},
     "GCC's inliner": ["--inline=backend"],
     "gain forest": ["--no-reanalysis", "--large-gains-only"],
     "both forests": ["--no-reanalysis"],
@@ -25,12 +25,16 @@ Results = dict[str, dict[str, tuple[float, float]]]  # memory, then policy: the 
 
 def measure(hunch: Path, work: Path, source: Path) -> Results:
     optimum = json.loads((work / "labels" / f"{source.stem}.json").read_text()).get("optimum")
+    settings = [f"--models={work / 'held-out' / source.stem}"]
     results: Results = {memory: {} for memory in MEMORIES}
     for memory in MEMORIES:
         for policy, flags in POLICIES.items():
-            findings = analyse(hunch, source, "--observe", f"--memory={memory}",
-                               f"--models={work / 'held-out' / source.stem}", *flags)
+            findings = analyse(hunch, source, *settings, f"--memory={memory}", *flags)
             results[memory][policy] = findings["wcet_cycles"], findings["code_bytes"]
+        for size in SIZES:
+            budget = f"--code-budget={results[memory][f'size {size}'][1]}"
+            findings = analyse(hunch, source, *settings, f"--memory={memory}", "--no-reanalysis", budget, may_be_over=True)
+            results[memory][f"forests in the code of size {size}"] = findings["wcet_cycles"], findings["code_bytes"]
         if optimum:
             results[memory][OPTIMUM] = optimum[memory][memory], optimum[memory]["code_bytes"]
     return results
@@ -67,8 +71,10 @@ def main() -> None:
     print("|---" + "|--:" * 7 + "|")
     for policy in POLICIES:
         print(summary_row(policy, programs))
+        if policy.startswith("size"):
+            print(summary_row(f"forests in the code of {policy}", programs))
     small = [results for results in programs if OPTIMUM in results[MEMORIES[0]]]
-    for policy in [*list(POLICIES)[1:], OPTIMUM]:
+    for policy in ["both forests", "re-analysed", OPTIMUM]:
         print(summary_row(policy, small))
     for memory in MEMORIES:
         losses = [source.stem for source, results in zip(PROGRAMS, programs)

@@ -4,7 +4,7 @@ import json
 import re
 from random import Random
 
-from grading import Case, Failure, Grader, require
+from grading import Case, Failure, Grader, require, require_equal
 
 OLD = "|| && | ^ & == != < <= > >= + - * / %".split()
 ARITIES = {**dict.fromkeys([*OLD, "<<", ">>", ","], (2,)), "-": (1, 2), "~": (1,), "!": (1,), "?": (3,)}
@@ -36,6 +36,12 @@ def hunch_trees(grader: Grader, texts: list[str]) -> list[str]:
     return re.sub(r" <\d+:\d+>", "", dump).split("function ")[1:]
 
 
+def in_one_line(dump: str) -> str:
+    """The nodes below `return`, each before its operands, without their types."""
+    nodes = re.sub(r"(?m) '.*'$", "", dump.partition("return")[2]).splitlines()
+    return " ".join(node.split()[-1] for node in nodes if node.strip() and node.strip() != "convert")
+
+
 def check(grader: Grader, texts: list[str], malformed: list[str]) -> str:
     tokens = grader.hunch("--emit=tokens", grader.write("tokens.c", "".join(f"{text};\n" for text in texts + malformed)))
     trees = grader.ask(tokens)
@@ -44,7 +50,7 @@ def check(grader: Grader, texts: list[str], malformed: list[str]) -> str:
         require((tree is None) == (text in malformed), f"you {'reject' if tree is None else 'accept'} '{text}'")
     written = [parenthesized(tree) for tree in trees[:len(texts)]]
     for text, yours, right, found in zip(texts, written, hunch_trees(grader, texts), hunch_trees(grader, written)):
-        require(right == found, f"hunch does not read '{text}' as {yours}")
+        require_equal(f"hunch does not read it as {yours}", text, in_one_line(right), in_one_line(found))
     return f"{len(trees)} expressions are right"
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import hir
 import tangle
-from grading import PROGRAMS, SHAPES, Case, Grader, require
+from grading import PROGRAMS, SHAPES, Case, Grader, require, require_equal
 
 
 def dominated_by(function: hir.Function, removed: str) -> set[str]:
@@ -36,15 +36,15 @@ def check(grader: Grader, sources: list[Path], part: str, shuffles: bool) -> str
     for function in functions if shuffles else []:
         function["blocks"][1:] = grader.random.sample(function["blocks"][1:], len(function["blocks"]) - 1)
     answer = grader.ask(json.dumps({"format": "hunch-ir", "version": 1, "functions": functions}))
-    for function in functions:
+    for function in sorted(functions, key=lambda function: len(function["blocks"])):
         name = function["name"]
         require(isinstance(answer, dict) and isinstance(answer.get(name), dict) and isinstance(answer[name].get(part), dict),
                 f'there is no "{part}" object for {name}')
         for label, right in expected(function, part).items():
             found = answer[name][part].get(label)
             found = sorted(found, key=str) if isinstance(found, list) else found
-            require(found == right, f"in {name}, the {part} of {label} is {json.dumps(right)}, not {json.dumps(found)[:200]}; "
-                                    f"the edges are {json.dumps(hir.successors(function))}")
+            edges = "; ".join(f"{source} -> {' '.join(targets) or 'nothing'}" for source, targets in hir.successors(function).items())
+            require_equal(f"in {name}, the {part} of {label} is wrong", edges, json.dumps(right), json.dumps(found))
     return f"{len(functions)} functions are right"
 
 
