@@ -29,7 +29,7 @@ void formats(int i, long l, const char *s, size_t z, double d) {
 }
 
 int unset(int n) {
-    int sum, previous, later, chosen;
+    int sum, previous, later, chosen, quiet = quiet;
     for (int i = 0; i < n; i++) {
         sum += i; // maybe-uninitialized
         if (i > 0)
@@ -132,8 +132,8 @@ int *escape(int n) {
 int hides(int n) {
     for (int n = 0; n < 2; n++) // shadow
         take(n);
-    int index = n;
-    return index;
+    int index = n, uint = n;
+    return index + uint;
 }
 
 int ends(int n) {

@@ -71,9 +71,9 @@ def link_runs(made: Path) -> list[list[Word]]:
 def workloads() -> list[Workload]:
     made = object_files()
     program, libc, archive = made / "program", SYSTEM_LIBRARIES / "libc.so.6", GCC_LIBRARIES / "libsupc++.a"
+    assemblies: list[list[Word]] = [["-o", "out.o", path] for path in sorted(made.glob("*.s"))]
     tools: dict[str, tuple[str, list[list[Word]]]] = {
-        "assembler": ("gas/as-new", [*(["-o", "out.o", path] for path in sorted(made.glob("*.s"))),
-                                     ["-al", "-o", "out.o", made / "intel.s"]]),
+        "assembler": ("gas/as-new", [*assemblies, ["-al", "-o", "out.o", made / "intel.s"]]),
         "linker": ("ld/ld-new", link_runs(made)),
         "objdump": ("binutils/objdump", [["-dlr", program], ["-xT", libc], ["-dr", "-Mintel", archive], ["-s", program],
                                          ["-d", SYSTEM_LIBRARIES / "libm.so.6"]]),

@@ -93,8 +93,8 @@ def bpftool_workloads() -> list[Workload]:
             (directory / f"{number}.o").write_bytes(data)
 
     objects, tool = sorted(cached("types", build).glob("*.o")), "tools/bpf/bpftool/bootstrap/bpftool"
-    dumps: list[list[Word]] = [[tool, *style, "btf", "dump", "file", path, "format", form] for path in objects
-                               for style, form in (([], "c"), ([], "raw"), (["-p"], "raw"))]
+    styles: list[tuple[list[Word], str]] = [([], "c"), ([], "raw"), (["-p"], "raw")]
+    dumps: list[list[Word]] = [[tool, *style, "btf", "dump", "file", path, "format", form] for path in objects for style, form in styles]
     return [Workload("bpftool", [*dumps, [tool, "gen", "object", "all.o", *objects]], is_test_suite=True)]
 
 
@@ -129,9 +129,8 @@ def switch_workloads() -> list[Workload]:
                [{"op": "mutate", "table": "Place", "where": [["rank", "<", 30]], "mutations": [["rank", "+=", 1]]}],
                [{"op": "select", "table": "Place", "where": [["rank", ">", 50]]}],
                [{"op": "delete", "table": "Place", "where": [["rank", "==", 7]]}]]
-    database: list[list[Word]] = [["rm", "-f", "db"], [tool, "create", "db", made / "schema"],
-                                  *([tool, "transact", "db", json.dumps(["world", *change])] for change in changes),
-                                  [tool, "compact", "db"]]
+    transactions: list[list[Word]] = [[tool, "transact", "db", json.dumps(["world", *change])] for change in changes]
+    database: list[list[Word]] = [["rm", "-f", "db"], [tool, "create", "db", made / "schema"], *transactions, [tool, "compact", "db"]]
     tests = ["sh", "tests/testsuite", "-C", "tests", "AUTOTEST_PATH=tests:vswitchd:utilities:ovsdb"]
     return [Workload("ovsdb", database),
             Workload("ovs-flows", [["utilities/ovs-ofctl", "parse-flows", made / "flows"],
@@ -189,12 +188,13 @@ APPLICATIONS = [
     Application("bluez", prepare_bluez, [["make", *COMPILER, *BLUEZ_TESTS]],
                 lambda: [Workload("bluez-tests", [[test] for test in BLUEZ_TESTS], is_test_suite=True)]),
     Application("libbpf", prepare_bpftool, [["make", "-C", "tools/bpf/bpftool", *FOR_HOST[:1], "EXTRA_CFLAGS={CFLAGS}",
-                                                  "EXTRA_LDFLAGS={CFLAGS}", "FEATURES_DUMP=/dev/null", "bootstrap"]], bpftool_workloads),
+                                             "EXTRA_LDFLAGS={CFLAGS}", "FEATURES_DUMP=/dev/null", "bootstrap"]], bpftool_workloads),
     Application("ocaml", prepare_ocaml, [["make", "-C", "runtime", *COMPILER, "LDFLAGS={CFLAGS}", "ocamlrun"],
                                          ["make", "-C", "yacc", *COMPILER, "LDFLAGS={CFLAGS}"]], ocaml_workloads, True),
     Application("zlib", lambda directory: copy_parts(binutils_tree(), directory, "zlib"),
                 [["cmake", "-S", "zlib", "-B", "out", "-DCMAKE_C_COMPILER_WORKS=1"],
-                 ["make", "-C", "out", "zlibstatic"], ["{CC}", "{CFLAGS}", "-Iout", "-Izlib", "zlib/test/minigzip.c", "out/libz.a", "-o", "out/minigzip"]],
+                 ["make", "-C", "out", "zlibstatic"],
+                 ["{CC}", "{CFLAGS}", "-Iout", "-Izlib", "zlib/test/minigzip.c", "out/libz.a", "-o", "out/minigzip"]],
                 zlib_workloads, True),
     Application("objtool", prepare_kernel_tools, [["make", "-C", "tools/objtool", *FOR_HOST, "KBUILD_HOSTCFLAGS={CFLAGS}",
                                                    "KBUILD_HOSTLDFLAGS={CFLAGS}"]], objtool_workloads, True),

@@ -17,8 +17,8 @@ RANKS = {module: rank for rank, row in enumerate(LAYERS) for module in row.split
 ONLY_SUPPORT = ("learn", "assembly")
 # The module of each header in include/hunch that is not named for it.
 HEADERS = {"document": "support", "table": "support", "compatibility": "support", "parameters": "support",
-           "elf_file": "support", "intrinsics": "ir", "debug": "ir", "network": "learn", "profile": "predict", "samples": "predict", "wcet_inline": "wcet",
-           "wcet_task": "wcet"}
+           "elf_file": "support", "intrinsics": "ir", "debug": "ir", "network": "learn", "profile": "predict", "samples": "predict",
+           "wcet_inline": "wcet", "wcet_task": "wcet"}
 MOST_DRIVER_LINES = 1500
 
 

@@ -113,7 +113,8 @@ def report_learning_curve(shop: Workshop) -> None:
         for number, draw in enumerate(draws):
             shop.make(f"curve-{share}-{number}", "train", *PARSE, "--epochs=3", "--quiet", *draw)
         rates = [test_miss_rate(shop, shop.models / f"curve-{share}-{number}", "branches/test") for number in range(len(draws))]
-        rows.append([str(len(draws[0])), f"{sum(sizes) // len(sizes):,}", f"{statistics.mean(rates):.1f}% ({min(rates):.1f}-{max(rates):.1f})"])
+        rows.append([str(len(draws[0])), f"{sum(sizes) // len(sizes):,}",
+                     f"{statistics.mean(rates):.1f}% ({min(rates):.1f}-{max(rates):.1f})"])
     print_table("Learning curve", ["workloads", "executed branches", "test miss rate"], rows)
 
 

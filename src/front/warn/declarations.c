@@ -6,7 +6,8 @@
 void check_shadowing(Parser *parser, const Entity *entity) {
     const Binding *hidden = entity->name->ordinary;
     if (!is_wanted(parser, WARNING_SHADOW) || !hidden || !parser->function || parser->at.prototype_depth ||
-        entity->has_linkage || hidden->depth == parser->at.scope_depth || !hidden->entity->position.source)
+        entity->has_linkage || hidden->depth == parser->at.scope_depth || !hidden->entity->position.source ||
+        hidden->entity->position.source->is_system)
         return;
     bool could_be_called = is_pointer(entity->type) && entity->type->target->kind == TYPE_FUNCTION;
     if ((hidden->entity->kind != ENTITY_FUNCTION || could_be_called) &&

@@ -26,6 +26,15 @@ static const Instruction *slot_under(const Instruction *address) {
     return address->opcode == OP_SLOT && address->slot.name ? address : NULL;
 }
 
+// `int x = x` asks for silence.
+static bool is_stored_back(const Instruction *load) {
+    const Instruction *next = load->next;
+    while (next->opcode == OP_CONVERT)
+        next = next->next;
+    return next->opcode == OP_STORE && next->operands[0] == load->operands[0] &&
+           without_conversions(next->operands[1]) == load;
+}
+
 static bool always_runs(const Function *function, const Dominators *dominators, const Block *block) {
     for (size_t i = 0; i < function->blocks.count; i++)
         if (function->blocks.items[i]->last->opcode == OP_RETURN &&
@@ -50,8 +59,8 @@ void check_uninitialized(Front *front, const FunctionBody *body, const Function 
                 Variable *variable = slot ? &variables[slot->id] : NULL;
                 if (!slot || (user->opcode == OP_LOAD && (!uses[user->id] || variable->is_touched)))
                     continue;
-                // A bit-field is stored by reading its neighbours, and `int x = x` asks for silence.
-                if (user->opcode == OP_LOAD && user->location.line != slot->location.line && !body->stores_bit_fields)
+                // A bit-field is stored by reading its neighbours.
+                if (user->opcode == OP_LOAD && !is_stored_back(user) && !body->stores_bit_fields)
                     variable->first_read = user;
                 else if (variable->first_read && is_repeatable[variable->first_read->block->id])
                     variable->may_be_set |= !dominates(&dominators, variable->first_read->block, user->block);
