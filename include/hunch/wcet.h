@@ -91,6 +91,8 @@ bool call_exit_bound(const CallGraph *graph, const Loops *loops, const Dominator
                      const Block *exiting, const Instruction *call, uint64_t *count);
 // Marks the function and its calls, if it can tell how often it runs (recursion.c). The depth may be 0 for unstated.
 bool bound_recursion(Arena *arena, const CallGraph *graph, Function *function, uint64_t stated_depth);
+void mark_exclusions(Arena *arena, Function *function, const Loops *loops, const Dominators *dominators,
+                     uint32_t *group_count);
 bool callers_are_known(const CallGraph *graph, const Symbol *function);
 void mark_call_targets(Module *module, const CallGraph *graph);
 

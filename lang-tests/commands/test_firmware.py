@@ -58,10 +58,10 @@ class Reach(WcetTest):
         self.assertEqual(*(self.execute("objdump", "-d", name).stdout.partition("Disassembly")[2] for name in ("linked", "analysed")))
 
     def test_missing_facts_come_as_lines_to_paste(self):
-        source = "int main(void) {\nwhile (output < input)\nwhile (output < input)\noutput++;\nwhile (output)\noutput--;\n}"
+        source = "int main(void) {\nwhile (output < input)\nwhile (output < input)\noutput++;\ndo output--;\nwhile (output);\n}"
         self.analyse(source, "-O0", status=1)
         lines = [line.split("--facts: ")[1] for line in self.result.stderr.splitlines() if "--facts: " in line]
-        self.assertEqual(sorted(lines), [f"task.c:{line} loopbound min 0 max M" for line in (3, 4, 6)])
+        self.assertEqual(sorted(lines), [f"task.c:{line} loopbound min 0 max M" for line in (3, 4, 7)])
         self.write("facts", "\ufeff# bounds\r\n" + "\r\n".join(lines).replace("M", "3"))
         self.analyse(source, "--facts", "facts", "--observe")
         for text, message in (("task.c:5 loopbound min 0 max 3", "facts:1:1: error: no statement"), ("\nnonsense", "facts:2:1")):
@@ -93,6 +93,13 @@ class Tightness(WcetTest):
     def test_each_call_has_its_own_bound(self):
         self.assertLess(self.ratio("static void fill(int n) { for (int i = 0; i < n; i++) output = i; }\n"
                                    "int main(void) { fill(200); fill(2); fill(3); fill(4); }"), 1.1)
+
+    def test_branches_that_exclude_each_other(self):
+        source = ("static void work(void) {{ for (int i = 0; i < 99; i++) output = i; }}\nint main(void) {{ int mode = input;\n"
+                  "if (mode == 1) work(); output = 0; if (mode < 0) work(); output = 1; if (mode {}) work(); }}")
+        self.assertLess(self.ratio(source.format("> 2"), "-O0"), 1.1)
+        calls = {function["name"]: function["calls"] for function in self.analyse(source.format("> 0"), "-O0")["functions"]}
+        self.assertEqual(calls["work"], 2)
 
     def test_the_trip_that_only_breaks_is_not_counted(self):
         self.ratio('int main(void) { _Pragma("loopbound min 3 max 3") while (1) { if (output == input) break; output++; } }')

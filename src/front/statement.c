@@ -376,6 +376,8 @@ static void parse_keyword_statement(Parser *parser, Statement *statement) {
     case KEYWORD_DO:
         statement->tests_last = true;
         parse_loop_body(parser, statement, &keyword);
+        if (parser->filed_facts.count && !statement->loop_number) // the analyser names the line of the test
+            take_flow_facts(parser, statement);
         expect(parser, KEYWORD_WHILE);
         statement->value = parse_test_in_parentheses(parser);
         expect(parser, ';');

@@ -137,7 +137,7 @@ typedef struct Placement {
 typedef struct Lowering {
     Arena arena;
     const CallGraph *graph;
-    uint32_t loop_count;
+    uint32_t loop_count, exclusion_count;
     bool is_reentrant;
     Dominators dominators;
     Loops loops;
@@ -260,6 +260,7 @@ static void lower_function(Lowering *lowering, Function *function) {
     lowering->loops = find_loops(&lowering->arena, function, &lowering->dominators);
     for (size_t i = 0; i < lowering->loops.all.count; i++)
         infer_bound(lowering, lowering->loops.all.items[i]);
+    mark_exclusions(&lowering->arena, function, &lowering->loops, &lowering->dominators, &lowering->exclusion_count);
     Map stated = {0};
     FOR_EACH_BLOCK (block, function) {
         FOR_EACH_INSTRUCTION (fact, block) {

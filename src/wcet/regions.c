@@ -206,7 +206,7 @@ void graph_find_regions(WcetGraph *graph) {
         .graph = graph, .arena = graph->arena, .stamps = NEW_ARRAY(graph->arena, uint32_t, graph->nodes.count)};
     for (size_t i = 0; i < graph->nodes.count; i++)
         FOR_EACH_POINT (point, graph->nodes.items[i])
-            if (point->mark && point->mark->kind == MARK_RESTRICTION)
+            if (point->mark && point->mark->kind == MARK_RESTRICTION && !point->mark->is_inferred)
                 note_restriction(&finder, point->mark);
     for (size_t i = 0; i < graph->routines.count; i++) {
         Routine *routine = graph->routines.items[i];

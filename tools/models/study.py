@@ -13,13 +13,13 @@ from train import CONTEXT, HEAT, PARSE, Workshop, make_parser
 
 SEEDS = (1, 2, 3)
 # Each differs from the parse network in one way.
-VARIANTS = {
+VARIANTS: dict[str, list[str]] = {
     "the parse network": [], "no words": ["--word-width=0"], "no facts or summaries of callees": ["--without=facts,summary"],
     "no kinds of values": ["--without=value"], "1 layer": ["--layers=1"], "twice the width": ["--width=32"],
     "test suites at full weight": ["--test-weight=1"], "no test suites": ["--test-weight=0"],
     "the paper's features, layers and loss": ["--paper", "--epochs=3"],
 }
-CONTEXT_VARIANTS = {"no context network": ["--fresh=0", "--epochs=1", "--learning-rate=0", "--calibrate=0"],
+CONTEXT_VARIANTS: dict[str, list[str]] = {"no context network": ["--fresh=0", "--epochs=1", "--learning-rate=0", "--calibrate=0"],
                     "the context network": [], "afresh, as in the paper": ["--fresh=100"],
                     "a correction, most where contexts disagree": ["--fresh=0", "--disagreement=20"]}
 CURVE_SHARES = (16, 4, 2, 1)

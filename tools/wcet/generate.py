@@ -125,6 +125,14 @@ class Generator:
         rest = ["} else {", *indent(second)] if self.random.random() < 0.6 else []
         return [f"if ({self.condition()}) {{", *indent(first), *rest, "}"], max(first_cost, second_cost)
 
+    def modes(self, place: Place) -> Code:
+        mode = self.name("mode")
+        lines, total = [f"unsigned {mode} = {self.value(1)} >> 3 & 3;"], 0
+        for test in self.random.sample(["== 0", "== 1", "> 1", "< 2", ">= 3", "!= 2"], 3):
+            body, cost = self.block(Place(place.budget // 3, place.depth + 2, place.in_loop))
+            lines, total = [*lines, f"if ({mode} {test}) {{", *indent(body), "}"], total + cost
+        return lines, total
+
     def switch(self, place: Place) -> Code:
         lines, total = [f"switch ({self.value(1)} >> 5 & 7) {{"], 0
         for label in [f"case {number}" for number in range(self.random.randrange(3, 8))] + ["default"]:
@@ -143,7 +151,7 @@ class Generator:
             kinds += [self.escape, self.indirect_call]
         if place.depth < 3 and place.budget > 3:
             kinds += [self.counted_loop, self.stated_loop] * 2
-            kinds += [] if self.is_single_path else [self.choice, self.choice, self.switch, self.ranged_loop]
+            kinds += [] if self.is_single_path else [self.choice, self.choice, self.modes, self.switch, self.ranged_loop]
         lines: list[str] = []
         total = 0
         for _ in range(self.random.randrange(1, max(5 - place.depth, 2))):

@@ -14,6 +14,7 @@ wcet-models: $(WCET_LABELS)
 wcet-results: $(WCET_LABELS)
 	@$(BUILD)/hunch wcet train $^ -o $(WCET_WORK)/models --held-out $(WCET_WORK)/held-out --seed 1
 	$(PYTHON) tools/wcet/results.py $(BUILD)/hunch $(WCET_WORK)
+	$(PYTHON) tools/wcet/curves.py $(BUILD)/hunch
 
 wcet-soundness: all
 	$(PYTHON) tools/wcet/soundness.py $(BUILD)/hunch
