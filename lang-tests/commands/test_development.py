@@ -85,6 +85,15 @@ class Warnings(DevelopmentTest):
                    "#pragma GCC diagnostic pop\nint h(int a, unsigned b) { return a < b; }\n")
         self.assertEqual(self.found("-Wextra", "-isystem", "system", name="quiet.c"), {(7, "sign-compare")})
 
+    def test_a_pragma_covers_what_stands_before_its_pop(self):
+        def quiet(option, code):
+            return f'#pragma GCC diagnostic push\n#pragma GCC diagnostic ignored "-W{option}"\n{code}\n#pragma GCC diagnostic pop\n'
+
+        self.write("quiet.c", quiet("unused-function", "static void idle(void) {}") + quiet("unused-parameter", "void f(int n) {}") +
+                   quiet("return-type", "int g(void) {}") + "enum e { A, B }; void h(enum e e) {\n" + quiet("unused-variable", "int spare;") +
+                   quiet("switch", "switch (e) { case A:; }") + "}\n")
+        self.assertEqual(self.found("-Wall", "-Wextra", name="quiet.c"), set())
+
     def test_hunch_s_own_front_end_draws_none(self):
         self.hunch("-fsyntax-only", "-Werror", *WARNINGS, "-D_GNU_SOURCE", "-I", ROOT / "include", *sorted((ROOT / "src/front/warn").glob("*.c")))
 

@@ -100,6 +100,8 @@ void advance(Parser *parser) {
         log_token(parser->unit, left);
     parser->token = parser->has_ahead ? parser->ahead : read_token(parser);
     parser->has_ahead = false;
+    parser->front->earlier_warnings = parser->token_warnings;
+    parser->token_warnings = parser->front->latest_warnings;
 }
 
 const Token *peek(Parser *parser) {

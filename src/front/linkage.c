@@ -97,8 +97,10 @@ Entity *declare_with_linkage(Parser *parser, const Specifiers *specifiers, const
         entity->kind == ENTITY_FUNCTION && entity->attributes.is_gnu_inline && !entity->needs_external_definition;
     if (defines && entity->is_defined && !may_be_replaced)
         report_redefinition(parser, declarator->position, "redefinition of '%s'", entity);
-    if (defines || !entity->position.source)
+    if (defines || !entity->position.source) {
         entity->position = declarator->position;
+        entity->warnings = parser->front->latest_warnings;
+    }
     entity->is_defined |= defines;
     entity->inline_body = defines ? NULL : entity->inline_body;
     entity->is_internal |= specifiers->storage == KEYWORD_STATIC;
@@ -194,9 +196,10 @@ void finish_file_entities(Parser *parser) {
         else if (is_function && entity->is_internal && entity->symbol && !entity->is_defined)
             warn_at(parser->front, WARNING_OTHER, entity->position, "static function '%s' is used but never defined",
                     entity->name->text);
-        bool may_go_unused = attributes->is_unused || attributes->alias ||
-                             (qualifiers_of(entity->type) & QUALIFIER_CONST) ||
-                             (attributes->symbol_flags & (SYMBOL_INLINE_HINT | SYMBOL_CONSTRUCTOR | SYMBOL_DESTRUCTOR));
+        bool may_go_unused =
+            !entity->warnings->is_on[is_function ? WARNING_UNUSED_FUNCTION : WARNING_UNUSED_VARIABLE] ||
+            attributes->is_unused || attributes->alias || (qualifiers_of(entity->type) & QUALIFIER_CONST) ||
+            (attributes->symbol_flags & (SYMBOL_INLINE_HINT | SYMBOL_CONSTRUCTOR | SYMBOL_DESTRUCTOR));
         if (entity->is_internal && !entity->is_used && !may_go_unused && !parser->front->error_count)
             warn_at(parser->front, is_function ? WARNING_UNUSED_FUNCTION : WARNING_UNUSED_VARIABLE, entity->position,
                     "unused %s '%s'", is_function ? "function" : "variable", entity->name->text);

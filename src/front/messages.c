@@ -52,9 +52,14 @@ static void set_warnings(Front *front, const char *option, bool sets_groups, boo
     }
 }
 
-void apply_warning_option(Front *front, const char *option) {
+void note_changed_warnings(Front *front) {
     front->warning_changes++;
+    front->latest_warnings = arena_copy(&front->arena, &front->warnings, sizeof front->warnings);
+}
+
+void apply_warning_option(Front *front, const char *option) {
     set_warnings(front, option, true, true);
+    note_changed_warnings(front);
 }
 
 // As in GCC, a specific option wins over a general one whatever their order.
@@ -89,6 +94,7 @@ void set_up_warnings(Front *front) {
             set_warnings(front, options->items[i], true, false);
     for (size_t i = 0; i < options->count; i++)
         set_warnings(front, options->items[i], false, true);
+    note_changed_warnings(front);
 }
 
 static void report(Front *front, Severity severity, Position position, const char *format, va_list arguments) {
@@ -131,9 +137,13 @@ bool warn_at(Front *front, Warning warning, Position position, const char *forma
     bool is_in_system_code = position.source && position.source->is_system;
     const Source *home = position.expansion ? position.expansion->macro->position.source : NULL;
     is_in_system_code |= warning >= WARNING_PEDANTIC && home && home->is_system;
-    if (!front->warnings.is_on[warning] || front->options->no_warnings || (is_in_system_code && warning != WARNING_CPP))
+    const WarningState *earlier =
+        warning > WARNING_PEDANTIC || warning == WARNING_RETURN_TYPE ? front->earlier_warnings : NULL;
+    if (!front->warnings.is_on[warning] || (earlier && !earlier->is_on[warning]) || front->options->no_warnings ||
+        (is_in_system_code && warning != WARNING_CPP))
         return false;
-    REPORT(front->warnings.is_error[warning] ? SEVERITY_ERROR : SEVERITY_WARNING,
+    REPORT(front->warnings.is_error[warning] && (!earlier || earlier->is_error[warning]) ? SEVERITY_ERROR
+                                                                                         : SEVERITY_WARNING,
            warning == WARNING_OTHER ? format
                                     : arena_format(&front->arena, "%s [-W%s]", format, WARNING_TABLE[warning].option));
     return true;

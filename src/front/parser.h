@@ -64,6 +64,7 @@ typedef struct Parser {
     Unit *unit;
     Token token, ahead, after_bracket;
     bool has_ahead, has_after_bracket;
+    const WarningState *token_warnings; // as they were when `token` had been read
     Position previous_end, block_end;
     long brace_depth, parenthesis_depth;
     size_t tokens_read;

@@ -131,9 +131,10 @@ static void handle_diagnostic(Parser *parser, const Token *pragma, const Strings
     Front *front = parser->front;
     if (word_is(words, 2, "push"))
         PUSH(&front->arena, front->saved_warnings, front->warnings);
-    else if (word_is(words, 2, "pop") && front->saved_warnings.count)
+    else if (word_is(words, 2, "pop") && front->saved_warnings.count) {
         front->warnings = POP(front->saved_warnings);
-    else if (words->count >= 4 && starts_with(words->items[3], "-W"))
+        note_changed_warnings(front);
+    } else if (words->count >= 4 && starts_with(words->items[3], "-W"))
         apply_warning_option(front, arena_format(&front->arena, "%s%s",
                                                  word_is(words, 2, "ignored") ? "no-"
                                                  : word_is(words, 2, "error") ? "error="

@@ -39,7 +39,7 @@ void leave_scope(Parser *parser) {
 
 Entity *new_entity(Parser *parser, EntityKind kind, Name *name, const Type *type, Position position) {
     Entity *entity = NEW(parser->arena, Entity);
-    *entity = (Entity){kind, name, type, .position = position};
+    *entity = (Entity){kind, name, type, .position = position, .warnings = parser->front->latest_warnings};
     return entity;
 }
 

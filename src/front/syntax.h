@@ -140,6 +140,7 @@ struct Entity {
     struct DeferredBody *deferred; // of a function whose body is parsed only if it is called
     bool has_linkage, is_internal, is_register, is_parameter, is_used, is_defined, is_tentative, is_implicit;
     bool needs_external_definition, has_plain_inline; // by the rules for inline functions
+    const WarningState *warnings;                     // where it was declared or defined
     bool was_array;                                   // of a parameter, as it was written
     uint32_t references, assignments;                 // the latter are those that only store into it
     bool is_explicitly_signed;                        // of a typedef, for -funsigned-bitfields

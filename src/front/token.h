@@ -157,6 +157,9 @@ typedef struct Front {
     WarningState warnings;
     VECTOR(WarningState) saved_warnings;
     unsigned warning_changes;
+    // The parser reads ahead, past pragmas. These are copies of `warnings`: as it is, and as it was for the last token
+    // taken.
+    const WarningState *latest_warnings, *earlier_warnings;
     Position fallthrough_comment; // the end of the latest
     bool any_comment_excuses;     // a fall through
     unsigned error_count;
@@ -170,6 +173,7 @@ typedef struct Front {
 Location location_of(Position position);
 void set_up_warnings(Front *front);
 void apply_warning_option(Front *front, const char *option); // what follows -W
+void note_changed_warnings(Front *front);
 PRINTF_LIKE(3) void error_at(Front *front, Position position, const char *format, ...);
 // An error after which the current statement or declaration is abandoned.
 PRINTF_LIKE(3) _Noreturn void reject(Front *front, Position position, const char *format, ...);

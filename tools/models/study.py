@@ -19,9 +19,9 @@ VARIANTS: dict[str, list[str]] = {
     "test suites at full weight": ["--test-weight=1"], "no test suites": ["--test-weight=0"],
     "the paper's features, layers and loss": ["--paper", "--epochs=3"],
 }
-CONTEXT_VARIANTS: dict[str, list[str]] = {"no context network": ["--fresh=0", "--epochs=1", "--learning-rate=0", "--calibrate=0"],
-                    "the context network": [], "afresh, as in the paper": ["--fresh=100"],
-                    "a correction, most where contexts disagree": ["--fresh=0", "--disagreement=20"]}
+CONTEXT_VARIANTS: dict[str, list[str]] = {
+    "no context network": ["--fresh=0", "--epochs=1", "--learning-rate=0", "--calibrate=0"], "the context network": [],
+    "afresh, as in the paper": ["--fresh=100"], "a correction, most where contexts disagree": ["--fresh=0", "--disagreement=20"]}
 CURVE_SHARES = (16, 4, 2, 1)
 Rates = dict[str, float]  # by program
 

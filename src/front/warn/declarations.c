@@ -21,12 +21,12 @@ void check_unused(Parser *parser, const Entity *entity) {
         parser->at.prototype_depth || parser->front->error_count || (alias && alias->attributes.is_unused))
         return;
     const char *kind = entity->is_parameter ? "parameter" : "variable";
-    if (!entity->is_used)
-        warn_at(parser->front, entity->is_parameter ? WARNING_UNUSED_PARAMETER : WARNING_UNUSED_VARIABLE,
-                entity->position, "unused %s '%s'", kind, entity->name->text);
-    else if (entity->assignments && entity->assignments == entity->references)
-        warn_at(parser->front, entity->is_parameter ? WARNING_SET_PARAMETER : WARNING_SET_VARIABLE, entity->position,
-                "the %s '%s' is set but never read", kind, entity->name->text);
+    Warning unused = entity->is_parameter ? WARNING_UNUSED_PARAMETER : WARNING_UNUSED_VARIABLE;
+    Warning unread = entity->is_parameter ? WARNING_SET_PARAMETER : WARNING_SET_VARIABLE;
+    if (!entity->is_used && entity->warnings->is_on[unused])
+        warn_at(parser->front, unused, entity->position, "unused %s '%s'", kind, entity->name->text);
+    else if (entity->assignments && entity->assignments == entity->references && entity->warnings->is_on[unread])
+        warn_at(parser->front, unread, entity->position, "the %s '%s' is set but never read", kind, entity->name->text);
 }
 
 void check_deprecation(Parser *parser, const Entity *entity, Position position) {
