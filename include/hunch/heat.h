@@ -5,9 +5,12 @@
 #include "hunch/profile.h"
 
 typedef struct HeatOptions {
-    const char *models; // a directory, or NULL to take the frequencies that branch probabilities give
-    int level;          // 2 or 3
+    const char *models;      // a directory, or NULL to take the frequencies that branch probabilities give
+    int level;               // 2 or 3
+    struct HeatCache *cache; // keeps the network from one pass to the next; may be NULL
 } HeatOptions;
+
+struct HeatCache *heat_cache_create(Arena *arena);
 
 // Unrolls the loops of constant count that are worth their size (unroll.c).
 void unroll_hot_loops(Module *module, HeatOptions options);

@@ -106,3 +106,13 @@ int main(int count, char **words) { for (int i = 1; i < count; i++) if (!hash(wo
         self.write("models/heat.json", (ROOT / "lang-tests/formats/0.1.0/models/heat.json").read_text().replace('"rank"', '"rang"'))
         self.assertRegex(self.hunch("-O2", "--models=models", "-c", RESHAPED, status=1).stderr, 'heat.json: "rank" needs a number')
         self.hunch("-O2", "--models=models", "--heat=branches", "-w", "-c", RESHAPED)
+
+
+class Measured(PassTest):
+    def test_what_follows_a_long_loop_is_not_taken_for_cold(self):
+        self.write("a.c", "#include <string.h>\nstatic char text[40000];\nvolatile int marks;\nint main(int count, char **words) {\n"
+                   "for (int i = 0; i < 39998 + count; i++) text[i] = \"a<!b\"[i % 4];\n"
+                   'for (char *next = text; *next; next++) if (!strncmp(next, "<!", 2)) marks++;\n}\n')
+        self.hunch("-O2", "-fprofile-generate", "a.c")
+        self.execute("./a.out")
+        self.assertNotIn("strncmp", self.hunch("-O2", "-fprofile-use", "-S", "a.c", "-o", "-").stdout)  # only hot code has it inline

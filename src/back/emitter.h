@@ -195,7 +195,10 @@ typedef struct Hint {
     double probability;
 } Hint;
 
-Hint hint_for(const BackOptions *options, const Loops *loops, const Dominators *dominators, const Instruction *branch);
+// By loop: what the measured probabilities of its exits are multiplied by.
+const double *exit_scales(Arena *arena, const Function *function, const Loops *loops);
+Hint hint_for(const BackOptions *options, const Loops *loops, const Dominators *dominators, const double *scales,
+              const Instruction *branch);
 void emit_no_unroll(Emitter *emitter);
 
 // ---- function.c

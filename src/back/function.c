@@ -18,6 +18,7 @@ typedef struct Body {
     uint32_t *next_input; // by block id: predecessors come in the order in which they are emitted
     Dominators dominators;
     Loops loops;
+    const double *exit_scales;
 } Body;
 
 static gcc_jit_rvalue *emit_bit_count(Emitter *emitter, const Instruction *instruction, gcc_jit_rvalue *operand) {
@@ -184,8 +185,9 @@ static void emit_branch(Body *body, const Instruction *branch) {
     Emitter *emitter = body->emitter;
     const Edge *edges = branch->exit.edges;
     gcc_jit_rvalue *condition = value_for(emitter, branch->operands[0]);
-    Hint hint = emitter->is_optimizing ? hint_for(emitter->options, &body->loops, &body->dominators, branch)
-                                       : (Hint){.edge = -1};
+    Hint hint = emitter->is_optimizing
+                    ? hint_for(emitter->options, &body->loops, &body->dominators, body->exit_scales, branch)
+                    : (Hint){.edge = -1};
     bool flips = hint.edge == 1;
     if (flips)
         condition = gcc_jit_context_new_unary_op(emitter->jit, NULL, GCC_JIT_UNARY_OP_LOGICAL_NEGATE,
@@ -327,6 +329,7 @@ void emit_function(Emitter *emitter, const Function *function) {
     body.dominators = find_dominators(arena, function);
     body.loops = find_loops(arena, function, &body.dominators);
     choose_deferred(&body, function);
+    body.exit_scales = exit_scales(arena, function, &body.loops);
     body.barriers = choose_barriers(arena, emitter, &body.loops);
     body.overflow_tests = find_overflow_tests(arena, emitter);
     emitter->shared_slots = share_slots(arena, emitter->plan, function);

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { SEEMING_INSTRUCTIONS = 300 };
+enum { SEEMING_INSTRUCTIONS = 300, MOST_GUESSED_TRIPS = 100 };
 
 static bool wants_hint(const BackOptions *options, const Instruction *branch, bool leaves_loop) {
     double confidence = MAXIMUM(branch->exit.edges[0].probability, branch->exit.edges[1].probability);
@@ -30,7 +30,26 @@ static bool leads_to_saturation(const Instruction *branch, int edge) {
            sign->operands[1]->opcode == OP_CONSTANT;
 }
 
-Hint hint_for(const BackOptions *options, const Loops *loops, const Dominators *dominators, const Instruction *branch) {
+// GCC lets no loop run more than 100 times. If its exits are rarer than that, flow is lost, and all the code after
+// the loop seems cold and is optimized for size.
+const double *exit_scales(Arena *arena, const Function *function, const Loops *loops) {
+    double *scales = NEW_ARRAY(arena, double, loops->all.count); // at first, how often each is left on a trip
+    const double *frequencies =
+        function->has_entry_count && loops->all.count ? block_frequencies(arena, function) : NULL;
+    FOR_EACH_BLOCK (block, function)
+        for (const Edge *edge = block->last->exit.edges;
+             frequencies && edge < block->last->exit.edges + block->last->exit.edge_count; edge++)
+            for (const Loop *loop = loops->of_block[block->id]; loop && !loop_contains(loops, loop, edge->target);
+                 loop = loop->parent)
+                scales[loop->id] +=
+                    frequencies[block->id] * edge->probability / (frequencies[loop->header->id] + 1e-300);
+    for (size_t id = 0; id < loops->all.count; id++)
+        scales[id] = scales[id] > 0 ? MAXIMUM(1 / (MOST_GUESSED_TRIPS * scales[id]), 1) : 1;
+    return scales;
+}
+
+Hint hint_for(const BackOptions *options, const Loops *loops, const Dominators *dominators, const double *scales,
+              const Instruction *branch) {
     for (int i = 0; i < 2 && options->follows_heat && branch->exit.evidence == EVIDENCE_PREDICTED; i++)
         if (leads_to_saturation(branch, i))
             return (Hint){i, (1 - real_parameter(PARAM_HINT_PREDICTABLE)) / 2};
@@ -43,7 +62,12 @@ Hint hint_for(const BackOptions *options, const Loops *loops, const Dominators *
         (loop && loop_exit_count(loops, dominators, loop, branch->block, &(uint64_t){0})))
         return (Hint){.edge = -1};
     // On a loop's exit GCC reads the hinted condition as "leave", and takes its inverse for the trip count.
-    return (Hint){leaves[1], MINIMUM(branch->exit.edges[leaves[1]].probability, 1)};
+    const Edge *edge = &branch->exit.edges[leaves[1]];
+    double probability = MINIMUM(edge->probability, 1);
+    for (; branch->exit.evidence == EVIDENCE_MEASURED && loop && !loop_contains(loops, loop, edge->target);
+         loop = loop->parent)
+        probability = MAXIMUM(probability, MINIMUM(edge->probability * scales[loop->id], 0.5));
+    return (Hint){leaves[1], probability};
 }
 
 // Options hold for a whole run of GCC, so this is how one loop is kept as it is. No loop with an asm is vectorized, and

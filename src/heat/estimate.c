@@ -5,8 +5,17 @@
 
 #define MOST_LOGARITHM 8.0
 
-static const float *predict_logarithms(Arena *arena, const Module *module, const ModuleHeat *heat, const char *models) {
+typedef struct HeatCache {
+    Arena *arena;
+    Network *network;
+} HeatCache;
+
+HeatCache *heat_cache_create(Arena *arena) { return arena_copy(arena, &(HeatCache){arena, NULL}, sizeof(HeatCache)); }
+
+static const float *predict_logarithms(Arena *arena, const Module *module, const ModuleHeat *heat,
+                                       HeatOptions options) {
     Arena scratch = {0};
+    const char *models = options.models;
     Graph graph = draw_regions(&scratch, module, heat, 1);
     float *logarithms = NEW_ARRAY(arena, float, graph.vertex_count);
     const char *path = arena_format(&scratch, "%s/%s", models, HEAT_FILE);
@@ -14,8 +23,12 @@ static const float *predict_logarithms(Arena *arena, const Module *module, const
     if (!file_exists(path) && file_exists(linear_path)) {
         apply_linear_model(linear_path, &graph, logarithms);
     } else if (graph.vertex_count) {
-        Network network = heat_network_read(&scratch, path);
-        network_predict(&network, &graph, 1, logarithms);
+        HeatCache *cache = options.cache ? options.cache : heat_cache_create(&scratch);
+        if (!cache->network) {
+            Network network = heat_network_read(cache->arena, path);
+            cache->network = arena_copy(cache->arena, &network, sizeof network);
+        }
+        network_predict(cache->network, &graph, 1, logarithms);
     }
     arena_free(&scratch);
     return logarithms;
@@ -23,7 +36,7 @@ static const float *predict_logarithms(Arena *arena, const Module *module, const
 
 ModuleHeat estimate_heat(Arena *arena, const Module *module, HeatOptions options) {
     ModuleHeat heat = find_regions(arena, module);
-    const float *logarithms = options.models ? predict_logarithms(arena, module, &heat, options.models) : NULL;
+    const float *logarithms = options.models ? predict_logarithms(arena, module, &heat, options) : NULL;
     size_t next = 0;
     double relative_heat = module->share_of_code > 0 ? module->share_of_run / module->share_of_code : 1;
     FOR_EACH_FUNCTION (function, module) {

@@ -27,7 +27,7 @@ static Options companion_options(const Options *options) {
     cheap.back.level = cheap.inlining.level = 1;
     cheap.back.gives_hints = cheap.back.follows_heat = cheap.back.copies_dispatch = cheap.back.for_size = false;
     cheap.inlining.splits_copies = false;
-    cheap.inlining.heat = (HeatOptions){NULL, 1};
+    cheap.inlining.heat = (HeatOptions){.level = 1};
     cheap.predict = (PredictOptions){.predictor = "backend"};
     if (cheap.inlining.policy == INLINE_FOREST) {
         cheap.inlining.policy = INLINE_SIZE;

@@ -80,8 +80,8 @@ void options_settle(Options *options) {
     // These two passes each have a part outside the pipeline.
     back->copies_dispatch = back->follows_heat && !is_pass_disabled(options, "switches");
     options->inlining.splits_copies = back->level >= 2 && !options->for_wcet && !is_pass_disabled(options, "copies");
-    options->inlining.heat =
-        (HeatOptions){options->propagates_heat || back->level < 2 ? NULL : options->models, back->level};
+    options->inlining.heat = (HeatOptions){options->propagates_heat || back->level < 2 ? NULL : options->models,
+                                           back->level, heat_cache_create(options->arena)};
     if (options->dependencies.instead_of_output)
         options->goal = GOAL_PREPROCESS;
     settle_flags(options);
