@@ -30,7 +30,7 @@ class Course(CommandTest):
         for lab, right, wrong, message in (
                 (1, "if_true, self.conditional()", "if_true, self.expression()", "hunch does not read"),
                 (2, "max(dominators", "min(dominators", "the dominator of"),
-                (3, "pending.append(label)", "pass", "after your pass the program prints"),
+                (3, "pending.append(label)", "pass", "the compiled program exited with status 1"),
                 (3, '"type": kind, "args"', '"type": "f32", "args"', "your-output.json"),
                 (4, "if (source, label) in edges:", "if True:", "returns no constant"),
                 (4, "types[name], fact)", "types[name], min(fact, 9999))", "after your pass the program prints"),

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_FITTINGS = 4 };
+enum { MOST_FITTINGS = 7 };
 #define OFF_PATH_CALLS 0.25 // the worst path moves as it gets shorter
 
 typedef struct Candidate {
@@ -70,32 +70,28 @@ static double expected_gain(const Study *study, const Candidate *candidate) {
            (0.5 + candidate->votes[QUESTION_GAIN]);
 }
 
-// The sizes of the IR only estimate bytes, so near the limit a build has the last word.
+// The sizes of the IR only estimate bytes, and know nothing of what folds away. So near the limit, builds find the most
+// growth that fits.
 static void fit(Policy *policy, const double *gains, double base_bytes) {
     Study *study = policy->study;
     const bool *settled = arena_copy(study->arena, policy->chosen, policy->count);
-    double most = whole_parameter(PARAM_WCET_GROWTH), fitting = 0,
-           growth = study->code_limit > 0 ? fmin(most, study->code_limit / base_bytes) : most;
     bool *trial = NEW_ARRAY(study->arena, bool, policy->count);
-    double too_much = INFINITY;
-    for (int attempt = 0; attempt <= MOST_FITTINGS; attempt++) {
+    select_sites(study, gains, 0, policy->chosen); // only what shrinks the code
+    double fits = selection_growth(study, policy->chosen), growth = whole_parameter(PARAM_WCET_GROWTH),
+           too_much = INFINITY;
+    for (int attempt = 0; attempt < MOST_FITTINGS; attempt++, growth = (fits + too_much) / 2) {
         memcpy(trial, settled, policy->count);
-        select_sites(study, gains, attempt < MOST_FITTINGS || fitting > 0 ? growth : 0, trial);
+        select_sites(study, gains, growth, trial);
         double grown = selection_growth(study, trial);
-        double bytes = study->code_limit > 0 && 2 * grown * base_bytes > study->code_limit
-                           ? study_try(study, trial).code_bytes
-                           : 0;
-        if (bytes <= study->code_limit) {
-            memcpy(policy->chosen, trial, policy->count);
-            fitting = growth;
-            if (growth >= most || bytes == 0 || bytes > 0.98 * study->code_limit)
-                return;
-        } else {
-            too_much = fmin(growth, grown);
+        if (study->code_limit > 0 && 2 * grown * base_bytes > study->code_limit &&
+            study_try(study, trial).code_bytes > study->code_limit) {
+            too_much = grown;
+            continue;
         }
-        growth = fmin(most, fmin(growth, grown) * 0.99 * study->code_limit / bytes);
-        growth =
-            growth > fitting && growth < too_much ? growth : fmin(most, (fitting + fmin(too_much, 2 * fitting)) / 2);
+        memcpy(policy->chosen, trial, policy->count);
+        fits = growth;
+        if (!attempt)
+            return;
     }
 }
 

@@ -25,14 +25,14 @@ int classify(int reading) {
 int median(void) {
 #pragma marker start
     for (int i = 1; i < SAMPLES; i++) {
-        int sample = samples[i], place = i;
+        int sample = samples[i], *place = &samples[i];
 #pragma loopbound min 0 max 11
-        while (place > 0 && samples[place - 1] > sample) {
+        while (place > samples && place[-1] > sample) {
 #pragma marker shift
-            samples[place] = samples[place - 1];
+            *place = place[-1];
             place--;
         }
-        samples[place] = sample;
+        *place = sample;
     }
 #pragma flowrestriction 1 * shift <= 66 * start
     return samples[SAMPLES / 2];

@@ -23,12 +23,12 @@ int classify(int reading) {
 // Sorts the samples by insertion.
 int median(void) {
     for (int i = 1; i < SAMPLES; i++) {
-        int sample = samples[i], place = i;
-        while (place > 0 && samples[place - 1] > sample) {
-            samples[place] = samples[place - 1];
+        int sample = samples[i], *place = &samples[i];
+        while (place > samples && place[-1] > sample) {
+            *place = place[-1];
             place--;
         }
-        samples[place] = sample;
+        *place = sample;
     }
     return samples[SAMPLES / 2];
 }
