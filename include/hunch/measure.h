@@ -198,7 +198,7 @@ typedef struct Summary {
 } Summary;
 
 bool benchmark_is_ranked(const Benchmark *benchmark, size_t workload, size_t configuration);
-const char *benchmark_verdict(const Benchmark *benchmark, size_t workload, size_t configuration);
+const char *benchmark_verdict(const Benchmark *benchmark, size_t workload, size_t index); // of the configuration
 Summary benchmark_summary(const Benchmark *benchmark, size_t configuration);
 double contender_counter(const Contender *contender, Counter counter); // the median, or NAN
 double contender_peak_bytes(const Contender *contender);

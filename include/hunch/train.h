@@ -48,7 +48,7 @@ void train_parse_network(const TrainingJob *job);
 void train_context_network(const TrainingJob *job);
 void train_heat_network(const TrainingJob *job);
 void train_trees(const TrainingJob *job);
-void train_tune(const TrainingJob *job); // `start` and `output` are directories of models
+void train_tune(const TrainingJob *given); // `start` and `output` are directories of models
 
 // ---- Their scores (evaluate.c)
 

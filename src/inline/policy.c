@@ -65,7 +65,7 @@ static Decision ask_forest(Inliner *inliner, const CallerView *caller, const Ins
     describe_site(&inliner->survey, caller, call, features);
     // The forest has learned how far to trust a predicted heat. A measured one needs no such doubt.
     if (caller->function->has_entry_count && forest != &inliner->forests[true] &&
-        exp2(features[WORTH_FEATURE]) >= real_parameter(PARAM_INLINE_WORTH_MEASURED))
+        exp2((double)features[WORTH_FEATURE]) >= real_parameter(PARAM_INLINE_WORTH_MEASURED))
         return (Decision){true, "measured saving", ""};
     double vote = forest_vote(forest, features);
     Decision decision = {vote >= needed_vote(inliner, forest, call, features), "forest's vote", ""};

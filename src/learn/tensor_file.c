@@ -146,7 +146,8 @@ void tensors_parse(TensorFile *file, const char *bytes, size_t length) {
     if (strcmp(tensors_get_text(file, "format"), file->format) != 0)
         tensors_refuse(file, "it holds something else");
     const char *version = tensors_get_text(file, "version");
-    for (file->found_version = file->version; strcmp(version, arena_format(file->arena, "%u", file->found_version));)
+    for (file->found_version = file->version;
+         strcmp(version, arena_format(file->arena, "%u", file->found_version)) != 0;)
         if (!--file->found_version)
             tensors_refuse(file, arena_format(file->arena, "its format version is not from 1 to %u", file->version));
     if (strcmp(tensors_get_text(file, "checksum"), checksum(file->arena, data, data_length)) != 0)

@@ -1,6 +1,6 @@
 .PHONY: bench example
-# BENCH='--set NAME' picks what is compared: peers, size, predictors or ablation.
-# BENCH='--split intrinsics' times the users of x86 intrinsics.
+# BENCH='--set NAME' picks what is compared: peers, lto, size, models, predictors or ablation.
+# BENCH='--split NAME' picks the programs: test (the default), tuning, libraries, validation or intrinsics.
 bench: all
 	$(PYTHON) tools/bench/suite.py --hunch $(BUILD)/hunch --budget 3 $(BENCH)
 

@@ -6,6 +6,7 @@ Arguments that this script does not know go to `hunch bench`.
 
 import argparse
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -21,14 +22,14 @@ import small_libraries  # noqa: E402
 from recipe import cached, words  # noqa: E402
 
 # A command that starts with an option is hunch's. Each set is timed beside gcc -O2, and gcc -O2 beside itself.
-PASSES = ("heat", "unroll", "specialise", "split", "recursion", "copies", "stores", "ranges", "library", "switches")
+PASSES = ("heat", "unroll", "specialise", "split", "targets", "switches")
 SETS: dict[str, list[str]] = {
     "none": [],
     "main": ["-O2"],
     "peers": ["-O2", "-O3", "-O2 -fprofile-use", "gcc -O3", "clang -O2", "clang -O3", "gcc -O2 -fprofile-use"],
     "lto": ["-O2 -flto", "gcc -O2 -flto"],
     "size": ["-Os", "gcc -Os"],
-    "models": ["-O2", "-O2 --predict=wu-larus --heat=branches", "-O2 --inline=backend", "-O2 --inline=size:12", "-O2 --inline=size:30",
+    "models": ["-O2", "-O2 --predict=wu-larus --heat=branches", "-O2 --inline=backend", "-O2 --inline=size:30",
                "-O2 --predict=backend --inline=backend"],
     "predictors": ["-O2", *(f"-O2 --predict={name}" for name in ("gnn-parse", "trees", "wu-larus", "uniform")),
                    "-O2 --guards=off"],
@@ -75,7 +76,9 @@ def main() -> int:
     }
     path = options.hunch.parent / f"{'-'.join(splits)}-suite.json"
     path.write_text(json.dumps(suite, default=str))
-    return subprocess.run([options.hunch, "bench", "--suite", path, *([] if options.in_turn else ["--time-sliced"]), *rest]).returncode
+    # zic writes many files, and on a disk their cost depends on where its copy happens to lie.
+    command = [options.hunch, "bench", "--suite", path, *([] if options.in_turn else ["--time-sliced"]), *rest]
+    return subprocess.run(command, env={"TMPDIR": "/dev/shm", **os.environ}).returncode
 
 
 if __name__ == "__main__":
