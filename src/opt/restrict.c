@@ -112,8 +112,8 @@ static void tag_accesses(const Function *function, const Loops *loops, const Loo
                 access->memory.alias = origin == VARIABLE ? MINIMUM(access->memory.alias, ALIAS_BY_TYPE)
                                                           : ALIAS_FIRST_RESTRICT_TAG + origin;
         }
-        for (Edge *edge = block->last->exit.edges; edge < block->last->exit.edges + block->last->exit.edge_count;
-             edge++) {
+        for (size_t i = 0; i < block->last->exit.edge_count; i++) {
+            Edge *edge = &block->last->exit.edges[i];
             const Loop *next = loops->of_block[edge->target->id];
             if (own != (next ? tagged[next->id] : NULL))
                 add_fence(block, edge);
