@@ -37,12 +37,13 @@ const double *exit_scales(Arena *arena, const Function *function, const Loops *l
     const double *frequencies =
         function->has_entry_count && loops->all.count ? block_frequencies(arena, function) : NULL;
     FOR_EACH_BLOCK (block, function)
-        for (const Edge *edge = block->last->exit.edges;
-             frequencies && edge < block->last->exit.edges + block->last->exit.edge_count; edge++)
+        for (uint32_t i = 0; frequencies && i < block->last->exit.edge_count; i++) {
+            const Edge *edge = &block->last->exit.edges[i];
             for (const Loop *loop = loops->of_block[block->id]; loop && !loop_contains(loops, loop, edge->target);
                  loop = loop->parent)
                 scales[loop->id] +=
                     frequencies[block->id] * edge->probability / (frequencies[loop->header->id] + 1e-300);
+        }
     for (size_t id = 0; id < loops->all.count; id++)
         scales[id] = scales[id] > 0 ? MAXIMUM(1 / (MOST_GUESSED_TRIPS * scales[id]), 1) : 1;
     return scales;
