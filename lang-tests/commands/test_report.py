@@ -132,14 +132,15 @@ class Report(CommandTest):
             self.assertAlmostEqual(sum(row[0] for row in profile["data"]), level["seconds"])
 
     def test_without_marks_threads_and_children_are_sampled_and_undisturbed(self):
-        self.write("work.c", "void work(void) {\n  for (volatile int i = 0; i < 3000; i++)\n"
+        # Each must outlast several ticks: on a busy machine a thread starts just after one.
+        self.write("work.c", "void work(void) {\n  for (volatile int i = 0; i < 40000; i++)\n"
                              "    for (volatile int j = 0; j < 2000; j++) {}\n}\n")
         self.write("main.c", """#include <pthread.h>
             #include <sys/wait.h>
             #include <unistd.h>
             void work(void);
             static void *thread_main(void *unused) { work(); return unused; }
-            static void in_child(void) { for (volatile int i = 0; i < 6000000; i++) {} _exit(0); }
+            static void in_child(void) { for (volatile int i = 0; i < 80000000; i++) {} _exit(0); }
             int main(int count, char **arguments) {
                 pthread_t thread;
                 if (!fork()) in_child();
