@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the corpus's applications, each built by its own make files, or its library workloads, with `hunch bench`.
+"""Times the corpus's applications, each built by its own make files, its library workloads, or numeric kernels, with `hunch bench`.
 
 Arguments that this script does not know go to `hunch bench`.
 """
@@ -35,7 +35,7 @@ SETS: dict[str, list[str]] = {
                    "-O2 --guards=off"],
     "ablation": ["-O2", "-O2 --heat=branches", *(f"-O2 --disable-pass={name}" for name in PASSES)],
 }
-SPLITS = ("test", "tuning", "libraries", "validation", "intrinsics")
+SPLITS = ("test", "tuning", "libraries", "validation", "intrinsics", "kernels")
 
 
 def describe(command: str) -> dict[str, object]:
@@ -59,10 +59,17 @@ def libraries(split: str) -> list[dict[str, object]]:
             for recipe in recipes[split] for program in recipe.programs()]
 
 
+def programs(split: str) -> list[dict[str, object]]:
+    if split == "kernels":
+        return [{"name": path.stem, "sources": [path], "link_flags": ["-lm"]}
+                for path in sorted((ROOT / "lang-tests/bench/kernels").glob("*.c"))]
+    return applications(split == "test") if split in ("test", "tuning") else libraries(split)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--hunch", type=Path, default=ROOT / "build/hunch")
-    parser.add_argument("--split", choices=SPLITS, action="append", help="may be repeated; tune on any but test, the default")
+    parser.add_argument("--split", choices=SPLITS, action="append", help="may be repeated; never tune on test, the default, or kernels")
     parser.add_argument("--set", choices=SETS, action="append", help="which configurations; may be repeated")
     parser.add_argument("--in-turn", action="store_true", help="time one whole run after another, not time-sliced")
     options, rest = parser.parse_known_args()
@@ -71,8 +78,7 @@ def main() -> int:
     suite = {
         "format": "hunch-bench-suite", "version": 2, "reference": "gcc -O2",
         "configurations": [describe(command) for command in commands],
-        "programs": [program for split in splits
-                     for program in (applications(split == "test") if split in ("test", "tuning") else libraries(split))],
+        "programs": [program for split in splits for program in programs(split)],
     }
     path = options.hunch.parent / f"{'-'.join(splits)}-suite.json"
     path.write_text(json.dumps(suite, default=str))
