@@ -116,3 +116,19 @@ class Measured(PassTest):
         self.hunch("-O2", "-fprofile-generate", "a.c")
         self.execute("./a.out")
         self.assertNotIn("strncmp", self.hunch("-O2", "-fprofile-use", "-S", "a.c", "-o", "-").stdout)  # only hot code has it inline
+
+
+class Partitions(PassTest):
+    def test_a_shared_string_is_compared_inline_and_keeps_its_one_address(self):
+        self.write("a.c", """#include <string.h>
+            static inline const char *mark(void) { return "<!"; }
+            const char *volatile text = "<!";
+            __attribute__((cold, noinline)) const char *elsewhere(void) { return mark(); }
+            int main(int count, char **words) {
+                int marks = 0;
+                for (int i = 0; i < 1000 * count; i++) marks += !strncmp(text, "<!", 2);
+                return marks != 1000 || mark() != elsewhere() || memchr(mark(), '<' * count, 2) != elsewhere();
+            }""")
+        self.hunch("-O2", "-save-temps", "a.c")
+        self.assertNotIn("strncmp", self.read("a.s"))
+        self.execute("./a.out")

@@ -99,8 +99,25 @@ static gcc_jit_rvalue *check_range(Emitter *emitter, const Instruction *call, co
     return result;
 }
 
+// A string that several partitions use is only a name to each, so GCC could not compare or copy it inline. A builtin
+// that just reads it gets a copy.
+static void show_strings(Emitter *emitter, const Instruction *call, const LibraryFunction *known,
+                         gcc_jit_rvalue **arguments) {
+    if (!emitter->is_optimizing || !strcmp(known->name, "memchr")) // whose result points into the string
+        return;
+    for (uint32_t i = 0; i < call->signature->count; i++) {
+        const Instruction *operand = call->operands[i + 1];
+        bool is_hidden = strchr("PS", known->shape[i + 1]) && operand->opcode == OP_ADDRESS &&
+                         emitter->plan->home[operand->symbol->id] != emitter->partition;
+        gcc_jit_rvalue *literal = is_hidden ? string_literal(emitter, operand->symbol) : NULL;
+        if (literal)
+            arguments[i] = cast(emitter, literal, emitter->types[IR_PTR]);
+    }
+}
+
 static gcc_jit_rvalue *call_known(Emitter *emitter, const Instruction *call, const LibraryFunction *known,
                                   gcc_jit_rvalue **arguments) {
+    show_strings(emitter, call, known, arguments);
     bool checks = known->sets_errno && emitter->keeps_errno;
     for (uint32_t i = 0; checks && i < call->signature->count; i++) { // they are read again after a call
         if (call->operands[i + 1]->opcode == OP_CONSTANT)

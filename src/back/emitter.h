@@ -116,6 +116,8 @@ gcc_jit_location *source_location(Emitter *emitter, Location location);
 gcc_jit_location *backend_location(Emitter *emitter, Location location); // the same, but NULL unless somebody wants it
 bool calls_va_start(const Function *function);
 void declare_definitions(Emitter *emitter);
+// NULL unless the symbol is a string that libgccjit can make. Each partition's copy has its own address.
+gcc_jit_rvalue *string_literal(Emitter *emitter, const Symbol *symbol);
 gcc_jit_rvalue *symbol_address(Emitter *emitter, const Symbol *symbol);
 gcc_jit_function *import_function(Emitter *emitter, const Symbol *symbol, const Signature *signature);
 gcc_jit_rvalue *value_for(Emitter *emitter, const Instruction *value);

@@ -110,11 +110,17 @@ static enum gcc_jit_tls_model tls_model(const Emitter *emitter, const Symbol *sy
     return ends_with(asked, "local-dynamic") ? GCC_JIT_TLS_MODEL_LOCAL_DYNAMIC : GCC_JIT_TLS_MODEL_GLOBAL_DYNAMIC;
 }
 
+gcc_jit_rvalue *string_literal(Emitter *emitter, const Symbol *symbol) {
+    bool is_plain = (symbol->flags & SYMBOL_STRING) && symbol->alignment == 1 && symbol->data_size == symbol->size &&
+                    strnlen((const char *)symbol->data, symbol->size) + 1 == symbol->size;
+    return is_plain ? gcc_jit_context_new_string_literal(emitter->jit, (const char *)symbol->data) : NULL;
+}
+
 static gcc_jit_rvalue *variable_address(Emitter *emitter, const Symbol *symbol) {
     bool is_here = emitter->plan->home[symbol->id] == emitter->partition;
-    if (is_here && (symbol->flags & SYMBOL_STRING) && symbol->alignment == 1 && symbol->data_size == symbol->size &&
-        strnlen((const char *)symbol->data, symbol->size) + 1 == symbol->size)
-        return gcc_jit_context_new_string_literal(emitter->jit, (const char *)symbol->data);
+    gcc_jit_rvalue *literal = is_here ? string_literal(emitter, symbol) : NULL;
+    if (literal)
+        return literal;
     uint64_t size = is_here ? MAXIMUM(symbol->size, 1) : MAXIMUM(symbol->size, IMPORT_SIZE);
     gcc_jit_rvalue *contents =
         is_here && (symbol->data_size || (symbol->flags & SYMBOL_READ_ONLY)) ? contents_of(emitter, symbol) : NULL;
