@@ -117,6 +117,19 @@ class Measured(PassTest):
         self.execute("./a.out")
         self.assertNotIn("strncmp", self.hunch("-O2", "-fprofile-use", "-S", "a.c", "-o", "-").stdout)  # only hot code has it inline
 
+    def test_a_loop_that_a_switch_seems_to_leave_is_not_taken_for_cold(self):
+        for leave in ("return", "exit"):
+            self.write("a.c", "#include <stdlib.h>\n#include <string.h>\nvolatile int marks, kind;\nconst char *volatile text = \"<!\";\n"
+                       "int main(void) { for (;;) { switch (kind) { case 0: break;\n"
+                       + "".join(f"case {n}: marks = {n}; {leave}({n - 4});\n" for n in range(1, 7)) + f"default: {leave}(9); }}\n"
+                       'if (!strncmp(text, "<!", 2) && ++marks == 100000) kind = 4; } }\n')
+            (self.directory / "hunch.profile").unlink(missing_ok=True)
+            self.hunch("-O2", "-fprofile-generate", "a.c")
+            self.execute("./a.out")
+            self.hunch("-O2", "-fprofile-use", "--disable-pass=switches", "-save-temps", "a.c")
+            self.assertNotIn("strncmp", self.read("a.s"))
+            self.execute("./a.out")
+
 
 class Partitions(PassTest):
     def test_a_shared_string_is_compared_inline_and_keeps_its_one_address(self):

@@ -201,6 +201,7 @@ typedef struct Hint {
 const double *exit_scales(Arena *arena, const Function *function, const Loops *loops);
 Hint hint_for(const BackOptions *options, const Loops *loops, const Dominators *dominators, const double *scales,
               const Instruction *branch);
+void seem_to_return(Emitter *emitter);
 void emit_no_unroll(Emitter *emitter);
 
 // ---- function.c

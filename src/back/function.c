@@ -345,6 +345,8 @@ void emit_function(Emitter *emitter, const Function *function) {
         emitter->location = backend_location(emitter, function->symbol->location);
         if (!block->id && calls_va_start(function))
             save_variadic_registers(emitter);
+        if (!block->id && emitter->is_optimizing && function->entry_count > 0 && body.loops.all.count)
+            seem_to_return(emitter);
         emit_block(&body, block);
     }
     arena_free(arena);

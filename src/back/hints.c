@@ -71,6 +71,27 @@ Hint hint_for(const BackOptions *options, const Loops *loops, const Dominators *
     return (Hint){leaves[1], probability};
 }
 
+// GCC takes a function that cannot return to run once, and builds for size all that it thinks rarer than the entry.
+// Such a function gets a return that is never taken.
+void seem_to_return(Emitter *emitter) {
+    FOR_EACH_BLOCK (block, emitter->function)
+        if (block->last->opcode == OP_RETURN)
+            return;
+    gcc_jit_rvalue *zero = emit_asm(emitter, "", IR_I32, integer_value(emitter, IR_I32, 0));
+    gcc_jit_block *never = gcc_jit_function_new_block(emitter->target, NULL),
+                  *onward = gcc_jit_function_new_block(emitter->target, NULL);
+    gcc_jit_block_end_with_conditional(emitter->block, emitter->location, cast(emitter, zero, emitter->types[IR_BOOL]),
+                                       never, onward);
+    Passing result = emitter->function->signature.result;
+    if (result.type == IR_VOID)
+        gcc_jit_block_end_with_void_return(never, emitter->location);
+    else
+        gcc_jit_block_end_with_return(
+            never, emitter->location,
+            gcc_jit_lvalue_as_rvalue(new_local(emitter, passing_type(emitter, result), NULL)));
+    emitter->block = onward;
+}
+
 // Options hold for a whole run of GCC, so this is how one loop is kept as it is. No loop with an asm is vectorized, and
 // GCC takes each semicolon for an instruction, even in a comment, so the loop also seems too large to copy.
 void emit_no_unroll(Emitter *emitter) {

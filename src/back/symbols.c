@@ -17,7 +17,9 @@ const char *backend_name(Emitter *emitter, const Symbol *symbol) {
     // A stand-in also shows whether GCC has left any use of the symbol.
     bool is_watched = symbol->call_error || symbol->call_warning ||
                       ((symbol->flags & (SYMBOL_HIDDEN | SYMBOL_PROTECTED)) && !(symbol->flags & SYMBOL_DEFINED));
-    return is_identifier && !is_watched ? name : stand_in(emitter, symbol);
+    // GCC takes main to run once, and builds for size all of it that it thinks rarer than the entry.
+    bool is_measured_main = symbol->function && symbol->function->has_entry_count && !strcmp(name, "main");
+    return is_identifier && !is_watched && !is_measured_main ? name : stand_in(emitter, symbol);
 }
 
 gcc_jit_location *backend_location(Emitter *emitter, Location location) {
