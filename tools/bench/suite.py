@@ -35,6 +35,7 @@ SETS: dict[str, list[str]] = {
                    "-O2 --guards=off"],
     "ablation": ["-O2", "-O2 --heat=branches", *(f"-O2 --disable-pass={name}" for name in PASSES)],
 }
+STUDIED = ("unifdef",)  # the models hold these out, but their assembly has been read, so they are timed with the tuning half
 SPLITS = ("test", "tuning", "libraries", "validation", "intrinsics", "kernels")
 
 
@@ -48,7 +49,8 @@ def describe(command: str) -> dict[str, object]:
 def applications(is_test: bool) -> list[dict[str, object]]:
     return [{"name": workload.name, "project": cached(f"application-{application.name}", application.prepare), "flags": ["-w"],
              "build": [shlex.join(step) for step in application.build], "run": words(workload.commands[0]), "stdin": workload.stdin}
-            for application in corpus.APPLICATIONS if application.is_benchmark and (application.split == "test") == is_test
+            for application in corpus.APPLICATIONS
+            if application.is_benchmark and (application.split == "test" and application.name not in STUDIED) == is_test
             for workload in application.workloads() if workload.is_timed]
 
 
