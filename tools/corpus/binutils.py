@@ -87,10 +87,11 @@ def workloads() -> list[Workload]:
             ["-d", installed(f"/usr/{target}-linux-gnu/lib/libm.so.6", f"libc6-{package}-cross")]])
            for target, package in TARGETS.items()},
     }
-    return [*(Workload(name, [[tool, *arguments] for arguments in runs]) for name, (tool, runs) in tools.items()),
+    return [*(Workload(name, [[tool, *arguments] for arguments in runs], is_timed=name in ("objdump", "linker"))
+              for name, (tool, runs) in tools.items()),
             *(Workload(f"{part}-tests", [["make", "-C", part, "check-DEJAGNU", f"CC_FOR_TARGET={SYSTEM_COMPILER}"]],
-                       is_test_suite=True) for part in ("binutils", "gas"))]
+                       is_test_suite=True, is_timed=False) for part in ("binutils", "gas"))]
 
 
 APPLICATION = Application("binutils", prepare, [["make", "-C", part, "MAKEINFO=true", "CC={CC}", "CFLAGS={CFLAGS}"]
-                                                for part in PARTS], workloads)
+                                                for part in PARTS], workloads, True)

@@ -18,7 +18,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "corpus"))
 import corpus
-from recipe import SYSTEM_COMPILER, Application, Program, Word, Workload, cached, words
+from recipe import SYSTEM_COMPILER, Application, Program, Word, Workload, words
 
 # Contexts come from a plain size rule, so that the counts depend on no model.
 PIPELINE = ["-O2", "-w", "--inline=size:60"]
@@ -56,12 +56,8 @@ def run_workload(workload: Workload, directory: Path, **variables: str) -> list[
 
 def build(application: Application, directory: Path, compiler: Word, flags: str) -> None:
     shutil.rmtree(directory, ignore_errors=True)
-    directory.parent.mkdir(parents=True, exist_ok=True)
-    if application.is_benchmark:
-        step(["cp", "--archive", cached(f"application-{application.name}", application.prepare), directory], directory.parent)
-    else:
-        directory.mkdir()
-        application.prepare(directory)
+    directory.mkdir(parents=True)
+    application.prepare(directory)
     settings = {"CC": str(compiler), "CFLAGS": flags}
     for command in application.build:
         expanded = [part for word in command for part in (flags.split() if word == "{CFLAGS}" else [word.format_map(settings)])]
