@@ -76,6 +76,13 @@ class Projects(CommandTest):
         for advice in tried.values():
             self.assertEqual(advice["verdict"] == "helps", advice["ratio"][2] < 1 and advice["ratio"][0] < 0.99)
 
+    def test_changes_that_noise_hides_draw_a_warning(self):
+        # Whatever the build, each run sleeps for 1 to 64 ms.
+        self.write("my walk/main.c", "#include <stdlib.h>\n#include <unistd.h>\nint main(void) {\n"
+                                     "    return usleep(1000u << arc4random_uniform(7));\n}\n")
+        printed = self.hunch("report", *self.project("plain"), "--rounds", 6, "--samples", 1).stdout
+        self.assertIn("the runs vary too much", printed)
+
     def test_a_failed_build_shows_its_last_lines(self):
         self.write("my walk/main.c", "int main(void) { return missing; }\n")
         for command in (["bench"], ["report"], ["train", "tune", "-o", "tuned"]):

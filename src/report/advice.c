@@ -5,7 +5,8 @@
 #include <string.h>
 
 #define LEAST_GAIN 0.01
-#define TRIAL_SHARE 0.2 // of the budget, and half as much again to confirm
+#define WORTHWHILE_GAIN 0.05 // an interval that leaves room for this much has not ruled the change out
+#define TRIAL_SHARE 0.2      // of the budget, and half as much again to confirm
 enum { MOST_SITE_TRIALS = 2 };
 
 static void propose(Study *study, const char *flags, const char *advice) {
@@ -65,6 +66,18 @@ static int best_first(const void *left, const void *right) {
     return first != second ? (first > second) - (first < second) : strcmp(a->flags, b->flags);
 }
 
+static void warn_of_noise(Report *report) {
+    for (size_t i = 0; i < report->trials.count; i++) {
+        const Variant *trial = report->trials.items[i];
+        if (trial->failure || report_trial_helps(trial) || trial->ratio.low >= 1 - WORTHWHILE_GAIN)
+            continue;
+        PUSH(report->arena, report->warnings,
+             "the runs vary too much to judge every change; raise --budget, or use --time-sliced if the program has "
+             "one thread and writes no files");
+        return;
+    }
+}
+
 void study_try_changes(Study *study) {
     Report *report = &study->report;
     Options options = study_options(study, report->focus->name, NULL);
@@ -95,4 +108,5 @@ void study_try_changes(Study *study) {
     if (helpful)
         time_trials(study, report->trials.items, helpful, TRIAL_SHARE / 2);
     qsort(report->trials.items, report->trials.count, sizeof(Variant *), best_first);
+    warn_of_noise(report);
 }

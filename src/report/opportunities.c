@@ -105,6 +105,13 @@ static int largest_first(const void *left, const void *right) {
                                     : (a->order > b->order) - (a->order < b->order);
 }
 
+// Time is known by line, so a line's loops count once; each call has its own count.
+static const char *opportunity_key(Report *report, const Remark *missed) {
+    if (!strcmp(missed->pass, "inline"))
+        return report_site_name(report, missed->location);
+    return arena_format(report->arena, "%s %s:%u", missed->pass, missed->location.file, missed->location.line);
+}
+
 void report_rank_opportunities(Report *report) {
     const Remarks *remarks = &report->focus->remarks;
     Map seen = {0}; // inlined copies share their time, so one stands for all
@@ -112,7 +119,7 @@ void report_rank_opportunities(Report *report) {
         const Remark *next = &remarks->all.items[i];
         if (next->kind != REMARK_MISSED || !strcmp(next->reason, "not an innermost loop")) // its inner loops speak
             continue;
-        const char *key = arena_format(report->arena, "%s %s", next->pass, report_site_name(report, next->location));
+        const char *key = opportunity_key(report, next);
         Opportunity opportunity = {next->location, next->pass, next->message, .seconds = missed_seconds(report, next)};
         if (!map_get(&seen, key) && opportunity.seconds > 0) {
             opportunity.advice = advise(report, next, &opportunity.trial);

@@ -77,10 +77,14 @@ static void print_advice(const Report *report) {
         printf("  Nothing that was tried made it measurably faster.\n");
     for (size_t i = 0; i < report->trials.count; i++) {
         const Variant *trial = report->trials.items[i];
-        const char *outcome = trial->failure ? trial->failure : report_ratio_text(report, trial->ratio);
-        print_line("  ", report_trial_helps(trial)
-                             ? arena_format(report->arena, "%zu. %s %s", i + 1, trial->name, outcome)
-                             : arena_format(report->arena, "No gain shown from %s: %s", trial->flags, outcome));
+        if (trial->failure)
+            print_line("  ", arena_format(report->arena, "%s: %s", trial->flags, trial->failure));
+        else if (report_trial_helps(trial))
+            print_line("  ", arena_format(report->arena, "%zu. %s %s", i + 1, trial->name,
+                                          report_ratio_text(report, trial->ratio)));
+        else
+            print_line("  ", arena_format(report->arena, "No gain shown from %s: %s", trial->flags,
+                                          report_ratio_text(report, trial->ratio)));
     }
 }
 
