@@ -75,7 +75,11 @@ typedef enum Question {
 void inline_by_forest(Study *study, Memory memory, const Forest *const forests[QUESTION_COUNT], bool reanalyses);
 // Adds sites with a gain above 0 to `chosen`, until the task has grown `most_growth` times (selection.c).
 void select_sites(const Study *study, const double *gains, double most_growth, bool *chosen);
+// Adds those whose callee, with its own chosen calls inlined, has at most `largest` instructions.
+void select_small_callees(const Study *study, const double *gains, double largest, bool *chosen);
 double selection_growth(const Study *study, const bool *chosen);
+// Adds the most gain that the study's limit on code has room for; `base_bytes` is the code with no inlining (budget.c).
+void select_within_budget(Study *study, const double *gains, double base_bytes, bool *chosen);
 static inline bool is_majority(double vote) { return vote >= 0.5; }
 // Makes the worst path the likely way at each branch. Returns false if that changes nothing.
 bool favour_worst_path(Module *module, double *const *block_counts);

@@ -122,6 +122,13 @@ class Limits(WcetTest):
         self.analyse(source, "--no-reanalysis", "--code-budget=10", status=1)
         self.assertIn("over the code budget", self.result.stderr)
 
+    def test_a_budget_that_only_inlining_can_meet(self):
+        source = REALTIME / "attitude.c"
+        plain, rule = (self.analyse(source, f"--inline={policy}") for policy in ("none", "size:100"))
+        self.assertLess(rule["code_bytes"], plain["code_bytes"])
+        limited = self.analyse(source, "--no-reanalysis", f"--code-budget={rule['code_bytes']}")
+        self.assertLess(limited["wcet_cycles"], plain["wcet_cycles"] / 2)
+
     def test_a_deep_call_tree_does_not_run_away(self):
         functions = "".join(f"static void f{i + 1}(void) {{ f{i}(); output++; f{i}(); }}\n" for i in range(24))
         self.write("tree.c", f"{PROLOGUE}static void f0(void) {{ output++; }}\n{functions}int main(void) {{ f24(); }}")

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_FITTINGS = 7 };
 #define OFF_PATH_CALLS 0.25 // the worst path moves as it gets shorter
 
 typedef struct Candidate {
@@ -70,33 +69,8 @@ static double expected_gain(const Study *study, const Candidate *candidate) {
            (0.5 + candidate->votes[QUESTION_GAIN]);
 }
 
-// The sizes of the IR only estimate bytes, and know nothing of what folds away. So near the limit, builds find the most
-// growth that fits.
-static void fit(Policy *policy, const double *gains, double base_bytes) {
-    Study *study = policy->study;
-    const bool *settled = arena_copy(study->arena, policy->chosen, policy->count);
-    bool *trial = NEW_ARRAY(study->arena, bool, policy->count);
-    select_sites(study, gains, 0, policy->chosen); // only what shrinks the code
-    double fits = selection_growth(study, policy->chosen), growth = whole_parameter(PARAM_WCET_GROWTH),
-           too_much = INFINITY;
-    for (int attempt = 0; attempt < MOST_FITTINGS; attempt++, growth = (fits + too_much) / 2) {
-        memcpy(trial, settled, policy->count);
-        select_sites(study, gains, growth, trial);
-        double grown = selection_growth(study, trial);
-        if (study->code_limit > 0 && 2 * grown * base_bytes > study->code_limit &&
-            study_try(study, trial).code_bytes > study->code_limit) {
-            too_much = grown;
-            continue;
-        }
-        memcpy(policy->chosen, trial, policy->count);
-        fits = growth;
-        if (!attempt)
-            return;
-    }
-}
-
 static void vote(Policy *policy) {
-    const Study *study = policy->study;
+    Study *study = policy->study;
     const float *features = study_features(study, policy->memory);
     for (size_t i = 0; i < policy->count; i++) {
         const float *own = features + i * WCET_SCHEMA.count;
@@ -110,7 +84,7 @@ static void vote(Policy *policy) {
         if (!settle(policy, candidate) &&
             (is_majority(candidate->votes[QUESTION_GAIN]) || is_majority(candidate->votes[QUESTION_HARMLESS])))
             gains[candidate->site] = expected_gain(study, candidate);
-    fit(policy, gains, features[WCET_FEATURE_TASK_BYTES]);
+    select_within_budget(study, gains, features[WCET_FEATURE_TASK_BYTES], policy->chosen);
     for (Candidate *candidate = policy->candidates; candidate < policy->candidates + policy->count; candidate++)
         if (gains[candidate->site] > 0)
             candidate->reason = policy->chosen[candidate->site] ? "forest voted for" : "code growth limit";

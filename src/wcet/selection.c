@@ -110,6 +110,17 @@ void select_sites(const Study *study, const double *gains, double most_growth, b
     }
 }
 
+void select_small_callees(const Study *study, const double *gains, double largest, bool *chosen) {
+    Sizes sizes = measure(study);
+    for (size_t site = 0; site < study->sites.count; site++) {
+        const Instruction *call = study->sites.items[site];
+        double size = sizes.own[callee_of(study, site)];
+        chosen[site] |= gains[site] > 0 && size <= largest;
+        if (chosen[site])
+            sizes.own[call->block->function->symbol->id] += size - call_size(call);
+    }
+}
+
 double selection_growth(const Study *study, const bool *chosen) {
     Sizes sizes = measure(study);
     return study->sites.count
