@@ -66,14 +66,17 @@ static int best_first(const void *left, const void *right) {
     return first != second ? (first > second) - (first < second) : strcmp(a->flags, b->flags);
 }
 
-static void warn_of_noise(Report *report) {
+static void warn_of_noise(Study *study) {
+    Report *report = &study->report;
+    const char *remedy = study->request.protocol.is_time_sliced
+                             ? ""
+                             : ", or use --time-sliced if the program has one thread and writes no files";
     for (size_t i = 0; i < report->trials.count; i++) {
         const Variant *trial = report->trials.items[i];
         if (trial->failure || report_trial_helps(trial) || trial->ratio.low >= 1 - WORTHWHILE_GAIN)
             continue;
         PUSH(report->arena, report->warnings,
-             "the runs vary too much to judge every change; raise --budget, or use --time-sliced if the program has "
-             "one thread and writes no files");
+             arena_format(report->arena, "the runs vary too much to judge every change; raise --budget%s", remedy));
         return;
     }
 }
@@ -108,5 +111,5 @@ void study_try_changes(Study *study) {
     if (helpful)
         time_trials(study, report->trials.items, helpful, TRIAL_SHARE / 2);
     qsort(report->trials.items, report->trials.count, sizeof(Variant *), best_first);
-    warn_of_noise(report);
+    warn_of_noise(study);
 }
