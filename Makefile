@@ -10,15 +10,20 @@ GCC_DRIVER := gcc-$(GCC_VERSION)
 GCC_INCLUDE := $(shell $(GCC_DRIVER) -print-file-name=include)
 export GCC_DRIVER
 
+# The name under which the loader finds a library, for those that hunch loads only when it needs them.
+soname = $(shell objdump -p $$($(GCC_DRIVER) -print-file-name=lib$(1).so) | sed -n 's/^ *SONAME *//p')
+LATE_LIBRARIES := -DPAPI_LIBRARY='"$(call soname,papi)"' -DCAPSTONE_LIBRARY='"$(call soname,capstone)"'
+
 LANGUAGE = -std=c11 -D_GNU_SOURCE -Iinclude -idirafter $(GCC_INCLUDE) -DHUNCH_GCC_VERSION=$(GCC_VERSION) \
-    -DHUNCH_GCC_DRIVER='"$(GCC_DRIVER)"' -DHUNCH_GCC_INCLUDE='"$(GCC_INCLUDE)"'
+    -DHUNCH_GCC_DRIVER='"$(GCC_DRIVER)"' -DHUNCH_GCC_INCLUDE='"$(GCC_INCLUDE)"' $(LATE_LIBRARIES)
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
 LIBRARIES = -Wl,--as-needed -lgccjit -lcjson -lpapi -lglpk -lcapstone -lffi -lm -pthread
 
 # src/runtime is source text that goes into instrumented programs, not into hunch.
 SOURCES = $(filter-out src/runtime/%,$(wildcard src/*/*.c src/*/*/*.c))
 OBJECTS = $(patsubst src/%.c,$(BUILD)/objects/%.o,$(SOURCES))
-MAIN = $(BUILD)/objects/driver/main.o
+# What only the executable has.
+MAIN = $(addprefix $(BUILD)/objects/driver/,main.o heap.o late_libraries.o)
 UNIT_TESTS = $(patsubst lang-tests/unit/%.c,$(BUILD)/unit/%,$(wildcard lang-tests/unit/*.c))
 RESOURCES = $(addprefix $(BUILD)/share/hunch/,models include/target src/runtime)
 
@@ -35,6 +40,9 @@ $(BUILD)/libhunch.a: $(filter-out $(MAIN),$(OBJECTS))
 $(BUILD)/objects/%.o: src/%.c
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(FILE_FLAGS) -MMD -MP -c $< -o $@
+
+# The compiler must not rewrite the allocator as calls to itself.
+$(BUILD)/objects/driver/heap.o: FILE_FLAGS = -fno-builtin
 
 # The build directory mirrors an installed tree, so hunch finds its files in one way.
 $(RESOURCES): $(BUILD)/share/hunch/%:

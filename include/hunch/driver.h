@@ -9,6 +9,9 @@
 // Answers --version, --help and the like. Returns false if `argument` is no such question. `next` may be NULL.
 bool answer_query(const char *argument, const char *next);
 
+// Sets the heap up for compiling. Call it before there are threads; a child that is forked later must start none.
+void heap_prepare(void);
+
 // ---- Subcommands. Each gets the arguments after its own word, and returns the exit status.
 
 int command_compile(int count, char **arguments);

@@ -13,21 +13,25 @@ static const struct {
                 {"forest", command_forest}, {"explore", command_explore}};
 
 typedef struct Invocation {
+    int (*run)(int count, char **arguments);
     int count;
     char **arguments;
 } Invocation;
 
 static int dispatch(void *data) {
-    Invocation line = *(Invocation *)data;
-    for (size_t i = 0; line.count && i < COUNT_OF(COMMANDS); i++)
-        if (!strcmp(line.arguments[0], COMMANDS[i].name))
-            return COMMANDS[i].run(line.count - 1, line.arguments + 1);
-    return command_compile(line.count, line.arguments);
+    const Invocation *line = data;
+    return line->run(line->count, line->arguments);
 }
 
 int main(int count, char **arguments) {
     signal(SIGCHLD, SIG_DFL); // if it were ignored, we could not wait for our children
-    int status = run_on_deep_stack(dispatch, &(Invocation){count - 1, arguments + 1});
+    Invocation line = {command_compile, count - 1, arguments + 1};
+    for (size_t i = 0; count > 1 && i < COUNT_OF(COMMANDS); i++)
+        if (!strcmp(arguments[1], COMMANDS[i].name))
+            line = (Invocation){COMMANDS[i].run, count - 2, arguments + 2};
+    if (line.run == command_compile)
+        heap_prepare();
+    int status = run_on_deep_stack(dispatch, &line);
     if (fflush(stdout) != 0)
         fail("cannot write to standard output: %s", strerror(errno));
     return status;
