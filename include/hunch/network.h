@@ -28,6 +28,7 @@ typedef struct TensorFile {
     VECTOR(Tensor) tensors;
     Strings metadata;       // keys and values in turn
     uint32_t found_version; // of a file that has been read: from 1 to `version`
+    bool borrows;           // whether its tensors may point into the bytes that were parsed
 } TensorFile;
 
 void tensors_put_text(TensorFile *file, const char *key, const char *value);

@@ -40,7 +40,17 @@ SourceText *prepare_text(Front *front, const char *bytes, size_t length) {
         next += 3;
     if (length && end[-1] == '\x1A') // the end-of-file mark of DOS editors
         end--;
+    // Most files have only a few of the bytes that these phases change.
+    bool is_plain = length && !memchr(next, '\r', length - (size_t)(next - bytes)) &&
+                    !((front->options->is_strict || front->options->has_trigraphs) && memmem(bytes, length, "??", 2));
     while (next < end) {
+        if (is_plain && *next != '\\') {
+            const char *stop = memchr(next, '\\', (size_t)(end - next));
+            size_t run = (size_t)((stop ? stop : end) - next);
+            output = mempcpy(output, next, run);
+            next += run;
+            continue;
+        }
         if (*next == '\r') {
             next += newline_length(next, end);
             *output++ = '\n';
@@ -98,7 +108,7 @@ static void skip_block_comment(Lexer *lexer, Position start) {
         if (*lexer->next == '\n')
             pass_newline(lexer);
         else
-            lexer->next++;
+            lexer->next += 1 + strcspn(lexer->next + 1, "*\n");
     }
     lexer->next += 2;
 }
@@ -147,12 +157,15 @@ static size_t count_hexadecimal(const char *text, size_t most) {
     return count;
 }
 
+static bool is_word_byte(char character) {
+    return ((character | 0x20) >= 'a' && (character | 0x20) <= 'z') || character == '_' || is_digit(character);
+}
+
 // The bytes of one character of an identifier, or 0. Of Unicode, spaces and punctuation are kept out.
 static size_t identifier_character(const char *text, bool has_dollars) {
     unsigned char first = (unsigned char)*text;
     if (first < 0x80 && first != '\\')
-        return ((first | 0x20) >= 'a' && (first | 0x20) <= 'z') || first == '_' || (first == '$' && has_dollars) ||
-               is_digit(*text);
+        return is_word_byte(*text) || (first == '$' && has_dollars);
     if (first == '\\') {
         size_t digits = text[1] == 'u' ? 4 : text[1] == 'U' ? 8 : 0;
         return digits && count_hexadecimal(text + 2, digits) == digits ? digits + 2 : 0;
@@ -199,9 +212,10 @@ static const char *scan_literal(const char *next) {
 }
 
 static const char *scan_token(const char *start, bool has_dollars, bool is_c23, uint16_t *kind) {
-    const char *next = start, *quote = start + (starts_with(start, "u8\"") || (is_c23 && starts_with(start, "u8'"))
-                                                    ? 2
-                                                    : *start == 'L' || (*start | 0x20) == 'u');
+    const char *next = start,
+               *quote = start + (*start == 'u' && (starts_with(start, "u8\"") || (is_c23 && starts_with(start, "u8'")))
+                                     ? 2
+                                     : *start == 'L' || (*start | 0x20) == 'u');
     if ((*quote == '"' || *quote == '\'') && scan_literal(quote)) {
         *kind = *quote == '"' ? TOKEN_STRING : TOKEN_CHARACTER;
         return scan_literal(quote);
@@ -210,6 +224,8 @@ static const char *scan_token(const char *start, bool has_dollars, bool is_c23, 
         *kind = TOKEN_NUMBER;
         return scan_number(start, has_dollars, is_c23);
     }
+    while (is_word_byte(*next))
+        next++;
     for (size_t length; (length = identifier_character(next, has_dollars));)
         next += length;
     *kind = next != start                                           ? TOKEN_IDENTIFIER

@@ -32,7 +32,9 @@ void blas_load(void) {
     bool is_modern = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
     const char *threads = swap_variable(&arena, "OPENBLAS_NUM_THREADS", "1");
     const char *kernel = swap_variable(&arena, "OPENBLAS_CORETYPE", is_modern ? "Haswell" : NULL);
-    void *library = dlopen("libopenblas.so.0", RTLD_LAZY);
+    // Its thousands of symbols are found soonest in itself, but the sanitizers refuse that order of search.
+    int order = dlsym(RTLD_DEFAULT, "__sanitizer_set_report_path") ? 0 : RTLD_DEEPBIND;
+    void *library = dlopen("libopenblas.so.0", RTLD_LAZY | order);
     swap_variable(&arena, "OPENBLAS_NUM_THREADS", threads);
     swap_variable(&arena, "OPENBLAS_CORETYPE", kernel);
     arena_free(&arena);

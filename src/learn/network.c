@@ -146,7 +146,7 @@ static Pass begin_pass(const Network *network, Workspace *workspace, const Graph
     for (size_t i = 0; i < count; i++)
         add_graph(&pass, network, &graphs[i]);
     size_t vertex_matrices = is_training ? 3 * pass.shape.layer_count + 5 : 3;
-    size_t head_rows = is_training ? 2 * pass.option_count : INFERENCE_ROWS;
+    size_t head_rows = is_training ? 2 * pass.option_count : MINIMUM(pass.option_count, INFERENCE_ROWS);
     reserve(workspace, (vertex_matrices * pass.vertex_count + 10 * head_rows) * pass.shape.width +
                            head_rows * WORD_ROLE_COUNT * pass.shape.word_width);
     divide_by_degrees(&pass);

@@ -159,6 +159,7 @@ static Tensor read_words(const TensorFile *file, NetworkShape *shape) {
 
 Network network_parse(Arena *arena, const char *path, const char *bytes, size_t length, Inputs vertex, Inputs option) {
     TensorFile file = {.arena = arena, .path = path, .format = NETWORK_FORMAT, .version = NETWORK_FORMAT_VERSION};
+    file.borrows = true;
     tensors_parse(&file, bytes, length);
     tensors_check_schema(&file, "vertex_features", vertex.schema);
     uint32_t known_count = tensors_count_features(&file, "option_features", option.schema);
@@ -171,6 +172,7 @@ Network network_parse(Arena *arena, const char *path, const char *bytes, size_t 
     shape.scores_both_ways = get_number(&file, "scores_both_ways", 0, 1);
 
     Tensor words = read_words(&file, &shape);
+    words.data = arena_copy(arena, words.data, words.rows * sizeof(uint32_t));
     Network network = empty_network(arena, shape, vertex, option, words);
     network.prior_discount = file.found_version > 1 ? get_number(&file, "prior_discount", 0, 100) : 0;
     TensorFile wanted = {.arena = arena};

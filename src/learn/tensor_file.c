@@ -107,7 +107,9 @@ static bool read_tensor(TensorFile *file, const cJSON *entry, const char *data, 
     Tensor tensor = {arena_format(file->arena, "%s", entry->string), (TensorType)type, shape[0], shape[1], NULL};
     if (offsets[0] != *offset || offsets[1] != *offset + byte_count(&tensor))
         return false;
-    tensor.data = arena_copy(file->arena, data + *offset, byte_count(&tensor));
+    bool is_aligned = (uintptr_t)(data + *offset) % TYPES[type].size == 0;
+    tensor.data = file->borrows && is_aligned ? (void *)(data + *offset)
+                                              : arena_copy(file->arena, data + *offset, byte_count(&tensor));
     PUSH(file->arena, file->tensors, tensor);
     *offset = offsets[1];
     return true;
@@ -154,11 +156,24 @@ void tensors_parse(TensorFile *file, const char *bytes, size_t length) {
         tensors_refuse(file, "its data is damaged (the checksum differs)");
 }
 
+// Two floats at a time: adding one to an exponent of all ones carries into the place of the sign.
+static bool are_finite_floats(const char *bytes, size_t count) {
+    const uint64_t exponents = 0x7F8000007F800000U, ones = 0x0080000000800000U, signs = 0x8000000080000000U;
+    uint64_t pair = 0;
+    if (count % 2)
+        memcpy(&pair, bytes + (count - 1) * sizeof(float), sizeof(float));
+    uint64_t carries = (pair & exponents) + ones;
+    for (size_t i = 0; i < count / 2; i++) {
+        memcpy(&pair, bytes + i * sizeof pair, sizeof pair);
+        carries |= (pair & exponents) + ones;
+    }
+    return !(carries & signs);
+}
+
 static bool is_finite(const Tensor *tensor) {
     size_t count = tensor->rows * tensor->columns;
-    for (size_t i = 0; tensor->type == TENSOR_F32 && i < count; i++)
-        if (!isfinite(((const float *)tensor->data)[i]))
-            return false;
+    if (tensor->type == TENSOR_F32)
+        return are_finite_floats(tensor->data, count);
     for (size_t i = 0; tensor->type == TENSOR_F64 && i < count; i++)
         if (!isfinite(((const double *)tensor->data)[i]))
             return false;

@@ -46,10 +46,13 @@ char *arena_string(Arena *arena, const char *text, size_t length) {
 }
 
 char *arena_format(Arena *arena, const char *format, ...) {
+    char brief[256];
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    size_t size = (size_t)vsnprintf(brief, sizeof brief, format, arguments) + 1;
     va_end(arguments);
+    if (size <= sizeof brief)
+        return arena_copy(arena, brief, size);
     char *string = arena_allocate(arena, size);
     va_start(arguments, format);
     vsnprintf(string, size, format, arguments);

@@ -21,10 +21,29 @@ static struct {
     unsigned serial;
 } leftovers;
 
+// Reads straight into the arena. NULL, with nothing consumed, unless the file is as long as it claims to be.
+static char *read_regular(Arena *arena, int descriptor, size_t *length) {
+    struct stat status;
+    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size >= LARGEST_FILE)
+        return NULL;
+    size_t size = (size_t)status.st_size;
+    char *contents = arena_allocate(arena, size + 1);
+    if (pread(descriptor, contents, size + 1, 0) != status.st_size)
+        return NULL;
+    if (length)
+        *length = size;
+    return contents;
+}
+
 char *file_try_read(Arena *arena, const char *path, size_t *length) {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return NULL;
+    char *whole = read_regular(arena, descriptor, length);
+    if (whole) {
+        close(descriptor);
+        return whole;
+    }
     Text contents = {0};
     char buffer[1 << 16];
     ssize_t count;

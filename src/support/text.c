@@ -60,7 +60,11 @@ void text_free(Text *text) {
     *text = (Text){0};
 }
 
-bool starts_with(const char *string, const char *prefix) { return !strncmp(string, prefix, strlen(prefix)); }
+bool starts_with(const char *string, const char *prefix) {
+    for (; *prefix && *prefix == *string; string++)
+        prefix++;
+    return !*prefix;
+}
 
 bool ends_with(const char *string, const char *suffix) {
     size_t length = strlen(string), suffix_length = strlen(suffix);
@@ -68,11 +72,14 @@ bool ends_with(const char *string, const char *suffix) {
 }
 
 bool is_among(const char *word, const char *list) {
-    size_t length = strlen(word);
-    for (const char *next = list; *next; next += strcspn(next, " "), next += *next == ' ') {
-        size_t own = strcspn(next, " *");
-        if (own && !strncmp(word, next, own) && (next[own] == '*' || own == length))
+    for (const char *next = list; *next; next += *next == ' ') {
+        const char *rest = word;
+        for (; *next == *rest && *next && *next != ' ' && *next != '*'; rest++)
+            next++;
+        if (rest != word && (*next == '*' || (!*rest && (!*next || *next == ' '))))
             return true;
+        while (*next && *next != ' ')
+            next++;
     }
     return false;
 }
