@@ -39,6 +39,14 @@ class Debugging(DevelopmentTest):
             self.assertEqual(frames, [("inner", "2"), ("middle", "5"), ("main", "9")])
             self.assertNotIn("inner", self.execute("nm", "program").stdout)
 
+    def test_a_string_literal_has_no_name(self):
+        self.write("debugged.c", 'int before = 1;\nconst char *words[] = {"first", "second"};\n'
+                   'int main(void) {\nconst char *own = "third";\nreturn *own;\n}\n')
+        commands = ("break 5", "run", "print words", "print own", "print &before")
+        ours = self.session(HUNCH, ["-O0"], *commands)
+        self.assertIn('{ "first",  "second"}', ours)
+        self.assertEqual(ours, self.session(GCC, ["-O0"], *commands))
+
     def test_a_removed_variable_is_not_some_other(self):
         self.assertRegex(self.session(HUNCH, ["-O2", "-flto"], "break main", "run", "print global"), r"\$1 = (<optimized out>|.*value = 7)")
 
@@ -50,6 +58,34 @@ class Debugging(DevelopmentTest):
                 code.append(self.execute("objdump", "-d", "program").stdout)
             self.assertEqual(*code)
             self.execute("llvm-dwarfdump", "--verify", "program")
+
+
+class TailCalls(DevelopmentTest):
+    BUILDS = (["-O2"], ["-O2", "-gdwarf-4"], ["-O2", "-flto"], ["-Os", "-fno-pic", "-no-pie"],
+              ["-O3", "-ffunction-sections", "-Wl,--gc-sections"], ["-O2", "-fcf-protection"])
+
+    def backtraces(self, compiler, flags):
+        self.execute(compiler, "-g", *flags, "tail_calls.c", "tail_callees.c", "-o", "program")
+        self.write("commands", "break leaf\ncommands\nbt\ncontinue\nend\nrun\n")
+        output = self.execute("gdb", "-q", "-batch", "-nx", "-x", "commands", "./program").stdout
+        return [re.findall(r"(?m)^#\d+ +(?:\w+ in )?(\w+) \(.*:(\d+)$", stop) for stop in output.split("\n#0")[1:]]
+
+    def test_a_function_that_has_left_is_a_frame_if_that_is_certain(self):
+        names = ["near main", "far across main", "chooses main", "rarely main", "parted main",
+                 "near other_near main",
+                 "main", "main", "far main"]
+        for flags in self.BUILDS:
+            with self.subTest(flags):
+                ours = self.backtraces(HUNCH, flags)
+                self.assertEqual([" ".join(name for name, _ in frames) for frames in ours], names)
+                self.execute("llvm-dwarfdump", "--verify", "program")
+                code = self.execute("objdump", "-d", "program").stdout
+                self.hunch(*flags, "-g0", "tail_calls.c", "tail_callees.c", "-o", "program")
+                self.assertEqual(code, self.execute("objdump", "-d", "program").stdout)
+
+    def test_every_frame_is_one_of_the_unoptimized_program(self):
+        for ours, whole in zip(self.backtraces(HUNCH, ["-O2"]), self.backtraces(GCC, ["-O0"]), strict=True):
+            self.assertEqual(ours, [frame for frame in whole if frame in ours])
 
 
 class Warnings(DevelopmentTest):

@@ -185,6 +185,17 @@ static void report_forbidden_calls(const Plan *plan) {
         fail_with_status(EXIT_BAD_INPUT);
 }
 
+// gdb prints the symbol that a pointer points into, unless that has no size.
+static void hide_string_names(const Plan *plan, Text *assembly) {
+    const Module *module = plan->module;
+    for (size_t i = 0; i < module->symbols.count; i++) {
+        const Symbol *symbol = module->symbols.items[i];
+        if ((symbol->flags & SYMBOL_STRING) && (symbol->flags & SYMBOL_DEFINED) && plan->home[i] == NOWHERE &&
+            has_plain_name(symbol))
+            text_format(assembly, "\t.size\t%s, 0\n", symbol->name);
+    }
+}
+
 void back_emit_assembly(Module *module, const BackOptions *options, Text *assembly) {
     Plan plan = {.module = module, .options = options};
     make_plan(&plan);
@@ -208,5 +219,7 @@ void back_emit_assembly(Module *module, const BackOptions *options, Text *assemb
     text_free(&code);
     report_forbidden_calls(&plan);
     add_data_and_directives(&plan, assembly);
+    if (is_described(&plan))
+        hide_string_names(&plan, assembly);
     arena_free(&plan.arena);
 }

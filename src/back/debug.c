@@ -20,6 +20,8 @@ typedef struct Scope {
     size_t instructions_at_start;
     Ranges ranges;
     VECTOR(struct Scope *) children;
+    const struct Scope *first; // of a function: the scope of its first instruction
+    DebugEntry *entry;
 } Scope;
 
 typedef struct SourceFile {
@@ -34,7 +36,7 @@ typedef struct Describer {
     Map scopes, bodies, origins, commons;
     VECTOR(SourceFile) files;
     VECTOR(Scope *) roots;
-    VECTOR(const Function *) root_functions;
+    VECTOR(Routine *) routines; // one for each root
     Scope *root, *current;
     size_t instructions;
     uint64_t last_row[3];
@@ -138,11 +140,12 @@ static void start_function(Describer *describer, const char *label) {
     }
     if (!symbol || !symbol->function)
         return;
-    if (!describer->root || LAST(describer->root_functions) != symbol->function || !ends_with(label, ".cold")) {
+    if (!describer->root || LAST(describer->routines)->function != symbol->function || !ends_with(label, ".cold")) {
         describer->root = NEW(arena, Scope);
         describer->root->source = function_entry(describer, symbol->source_name, symbol->location.file);
         PUSH(arena, describer->roots, describer->root);
-        PUSH(arena, describer->root_functions, symbol->function);
+        PUSH(arena, describer->routines, arena_copy(arena, &(Routine){.function = symbol->function}, sizeof(Routine)));
+        map_put(arena, &describer->dwarf.routines, label, LAST(describer->routines));
     }
     move_to(describer, describer->root);
     memset(describer->last_row, 0, sizeof describer->last_row);
@@ -189,6 +192,10 @@ static void read_line(Describer *describer, const AssemblyLine *line) {
         move_to(describer, NULL);
     text_format(describer->output, "%s\n", line->text);
     describer->instructions += line->kind == LINE_INSTRUCTION;
+    if (describer->current && line->kind == LINE_INSTRUCTION && !describer->root->first)
+        describer->root->first = describer->current;
+    if (describer->current && describer->dwarf.plan->options->level)
+        note_call(&describer->dwarf, LAST(describer->routines), line, describer->output);
     if (is_gcc_s && line->kind == LINE_LABEL && !is_local_label(line->label) && !describer->current)
         start_function(describer, line->name);
 }
@@ -281,19 +288,38 @@ static DebugEntry *inlined_entry(Describer *describer, DebugEntry *parent, const
     return entry;
 }
 
-static void add_scope(Describer *describer, DebugEntry *parent, const Scope *scope, const Map *places) {
+static void add_scope(Describer *describer, DebugEntry *parent, Scope *scope, const Map *places) {
     Arena *arena = describer->dwarf.arena;
     if (!scope->ranges.count)
         return;
-    DebugEntry *entry = scope->parent && scope->source->tag == DEBUG_FUNCTION
-                            ? inlined_entry(describer, parent, scope)
-                            : copy_entry(arena, parent, scope->source);
+    DebugEntry *entry = scope->entry = scope->parent && scope->source->tag == DEBUG_FUNCTION
+                                           ? inlined_entry(describer, parent, scope)
+                                           : copy_entry(arena, parent, scope->source);
     add_ranges(&describer->dwarf, entry, &scope->ranges);
     if (!scope->parent)
         add_expression(&describer->dwarf, entry, AT_FRAME_BASE, arena_format(arena, "\t.byte %d\n", OP_CALL_FRAME));
     add_variables(describer, entry, scope, places);
     for (size_t i = 0; i < scope->children.count; i++)
         add_scope(describer, entry, scope->children.items[i], places);
+}
+
+static void add_routines(Describer *describer) {
+    Dwarf *dwarf = &describer->dwarf;
+    for (size_t i = 0; i < describer->roots.count; i++) {
+        Routine *routine = describer->routines.items[i];
+        Map places = find_slots(describer, routine->function);
+        Scope *root = describer->roots.items[i];
+        add_scope(describer, dwarf->unit, root, &places);
+        if (!(routine->entry = root->entry))
+            continue;
+        routine->entry->number = ++dwarf->label_count;
+        routine->is_split = root->ranges.count > 1;
+        routine->start_label = root->ranges.items[0].start;
+        routine->first_scope = root->first->entry;
+    }
+    for (size_t i = 0; dwarf->plan->options->level && i < describer->routines.count; i++)
+        if (describer->routines.items[i]->entry)
+            add_call_sites(dwarf, describer->routines.items[i]);
 }
 
 static void read_unit(Describer *describer, const char *text) {
@@ -358,10 +384,7 @@ void add_with_debug_information(Plan *plan, const char *code, Text *output) {
         read_unit(&describer, plan->module->debug_units.items[i]);
     for (size_t i = 0; i < describer.assembly.lines.count; i++)
         read_line(&describer, &describer.assembly.lines.items[i]);
-    for (size_t i = 0; i < describer.roots.count; i++) {
-        Map places = find_slots(&describer, describer.root_functions.items[i]);
-        add_scope(&describer, dwarf->unit, describer.roots.items[i], &places);
-    }
+    add_routines(&describer);
     write_dwarf(dwarf, &body);
     text_format(output, "%s%s", dwarf->file_directives.data, body.data);
     text_free(&dwarf->file_directives);

@@ -38,11 +38,14 @@ static void add_offset(Dwarf *dwarf, DebugEntry *entry, DebugName name, const ch
                  arena_format(dwarf->arena, "\t.long %s\n", label));
 }
 
+void add_address(Dwarf *dwarf, DebugEntry *entry, DebugName name, uint32_t label, uint32_t offset) {
+    add_assembly(dwarf, entry, name, FORM_ADDRESS,
+                 arena_format(dwarf->arena, "\t.quad " CODE_LABEL "%u+%u\n", label, offset));
+}
+
 void add_ranges(Dwarf *dwarf, DebugEntry *entry, const Ranges *ranges) {
     for (int i = 0; ranges->count == 1 && entry != dwarf->unit && i < 2; i++)
-        add_assembly(
-            dwarf, entry, i ? AT_HIGH_PC : AT_LOW_PC, FORM_ADDRESS,
-            arena_format(dwarf->arena, "\t.quad " CODE_LABEL "%u\n", i ? ranges->items->end : ranges->items->start));
+        add_address(dwarf, entry, i ? AT_HIGH_PC : AT_LOW_PC, i ? ranges->items->end : ranges->items->start, 0);
     if (!ranges->count || (ranges->count == 1 && entry != dwarf->unit))
         return;
     const char *label = arena_format(dwarf->arena, ".Lhunch_ranges%u", dwarf->label_count++);

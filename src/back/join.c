@@ -1,5 +1,5 @@
 // Joins the partitions' assembly into one file, with the symbols' real names.
-#include "plan.h"
+#include "dwarf.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -135,6 +135,8 @@ void add_partition_assembly(Plan *plan, int partition, const char *text, Map *fi
     Joiner joiner = {plan, partition, assembly_parse(&scratch, text), sections_start(&scratch), output, .files = files};
     if (is_described(plan) && !plan->options->level)
         read_frame_places(plan, &joiner.assembly);
+    if (is_described(plan) && plan->options->level)
+        mark_switch_jumps(&joiner.assembly);
     if (plan->options->coverage_stem)
         rename_counts(plan, partition, &joiner.assembly);
     OptimizationTier tier = plan->partitions.items[partition].tier;
