@@ -24,7 +24,7 @@ void heap_prepare(void) {} // the sanitizer has its own
 #else
 
 enum { HUGE_PAGE = 2 << 20, HEAP_BYTES = 64 << 20, LARGEST_FROM_HEAP = 8 << 20, USUAL_PADDING = 128 << 10 };
-enum { POOL_BYTES = 1 << 30, GRAIN = 16, FINE_LIMIT = 1 << 10, LARGEST_POOLED = 1 << 18, CLASS_COUNT = 128 };
+enum { POOL_BYTES = 1 << 30, GRAIN = 16, LARGEST_POOLED = 1000 };
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
 void *__libc_malloc(size_t size);
@@ -34,25 +34,12 @@ void *__libc_memalign(size_t alignment, size_t size);
 void __libc_free(void *block);
 // NOLINTEND(bugprone-reserved-identifier)
 
-// A block follows a word that holds the size of both. Free blocks wait in a list for each size, and are never merged.
-// There is no lock, because a forked child has one thread.
+// GCC's small blocks. Each follows a word that holds the size of both. Free blocks wait in a list for each size, and
+// are never merged. There is no lock, because a forked child has one thread.
 static struct {
     char *start, *next, *end;
-    void *free[CLASS_COUNT];
+    void *free[LARGEST_POOLED / GRAIN + 2];
 } pool;
-
-// Sizes step by the grain at first, and then four times to each doubling.
-static size_t rounded_size(size_t size) {
-    size_t step = size <= FINE_LIMIT ? GRAIN : (size_t)1 << (61 - __builtin_clzl(size - 1));
-    return (size + step - 1) & -step;
-}
-
-static void **free_list(size_t rounded) {
-    if (rounded <= FINE_LIMIT)
-        return &pool.free[rounded / GRAIN];
-    size_t shift = (size_t)(61 - __builtin_clzl(rounded));
-    return &pool.free[FINE_LIMIT / GRAIN + 4 * (shift - 9) + (rounded >> shift)];
-}
 
 static bool is_pooled(const void *block) {
     return (uintptr_t)block - (uintptr_t)pool.start < (uintptr_t)pool.end - (uintptr_t)pool.start;
@@ -61,11 +48,11 @@ static bool is_pooled(const void *block) {
 static size_t *header_of(void *block) { return (size_t *)block - 1; }
 
 // NULL if the C library must serve it.
-static void *take(size_t size) {
+static inline void *take(size_t size) {
     if (!pool.start || size > LARGEST_POOLED)
         return NULL;
-    size = rounded_size(size + sizeof(size_t));
-    void **list = free_list(size), *block = *list;
+    size = (size + sizeof(size_t) + GRAIN - 1) / GRAIN * GRAIN;
+    void **list = &pool.free[size / GRAIN], *block = *list;
     if (block) {
         *list = *(void **)block;
     } else if (size < (size_t)(pool.end - pool.next)) {
@@ -90,7 +77,7 @@ void free(void *block) {
         __libc_free(block);
         return;
     }
-    void **list = free_list(*header_of(block));
+    void **list = &pool.free[*header_of(block) / GRAIN];
     *(void **)block = *list;
     *list = block;
 }
@@ -145,7 +132,25 @@ void *mmap(void *address, size_t size, int protection, int flags, int descriptor
     return map(address, size, protection, flags, descriptor, offset);
 }
 
-static void open_pool(void) {
+// Gives the top of the heap room in huge pages. A block that does not fit makes it grow, by the padding too.
+static void extend_heap(void) {
+    mallopt(M_TOP_PAD, HEAP_BYTES);
+    char *start = sbrk(0), *block = __libc_malloc(LARGEST_FROM_HEAP / 2);
+    mallopt(M_TOP_PAD, USUAL_PADDING);
+    start += -(uintptr_t)start % HUGE_PAGE;
+    if ((char *)sbrk(0) > start)
+        madvise(start, (size_t)((char *)sbrk(0) - start), MADV_HUGEPAGE);
+    // The block is kept, but cut to end where the huge pages start.
+    if (block && start > block && start - block < LARGEST_FROM_HEAP / 2)
+        __libc_realloc(block, (size_t)(start - block));
+    else
+        __libc_free(block);
+}
+
+// What the parent has freed would otherwise stay resident for as long as GCC runs.
+static void release_free_pages(void) { malloc_trim(0); }
+
+static void prepare_child(void) {
     char *start = pool.start ? MAP_FAILED : map_huge_pages(POOL_BYTES, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE);
     if (start == MAP_FAILED)
         return;
@@ -165,18 +170,8 @@ void heap_prepare(void) {
     mallopt(M_ARENA_MAX, 1);
     mallopt(M_MMAP_THRESHOLD, LARGEST_FROM_HEAP);
     mallopt(M_TRIM_THRESHOLD, 2 * HEAP_BYTES);
-    // A block that does not fit makes the heap grow, by the padding too.
-    mallopt(M_TOP_PAD, HEAP_BYTES);
-    char *start = sbrk(0);
-    char *block = __libc_malloc(HUGE_PAGE);
-    mallopt(M_TOP_PAD, USUAL_PADDING);
-    start += -(uintptr_t)start % HUGE_PAGE;
-    if ((char *)sbrk(0) > start)
-        madvise(start, (size_t)((char *)sbrk(0) - start), MADV_HUGEPAGE);
-    // It is kept, but cut to end where the huge pages start.
-    if (block && start > block && start - block < HUGE_PAGE)
-        __libc_realloc(block, (size_t)(start - block));
-    pthread_atfork(NULL, NULL, open_pool);
+    extend_heap();
+    pthread_atfork(release_free_pages, NULL, prepare_child);
 }
 
 #endif

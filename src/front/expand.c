@@ -195,7 +195,7 @@ static size_t substitute_optional(Substitution *state, const Token *body, size_t
 
 static Tokens substitute(Substitution state, const Token *body, size_t count) {
     Preprocessor *preprocessor = state.preprocessor;
-    state.result = (Tokens){0};
+    state.result = (Tokens){NEW_ARRAY(&preprocessor->scratch, Token, count), .capacity = count};
     for (size_t i = 0, taken; i < count; i += taken) {
         bool pastes = body[i].kind == TOKEN_PASTE && state.result.count && i + 1 < count;
         i += pastes;

@@ -10,8 +10,10 @@ struct ArenaChunk {
     _Alignas(ALIGNMENT) struct ArenaChunk *next;
 };
 
-static char *add_chunk(Arena *arena, size_t size) {
-    struct ArenaChunk *chunk = size < SIZE_MAX / 2 ? calloc(1, sizeof *chunk + size) : NULL;
+static char *add_chunk(Arena *arena, size_t size, bool is_zeroed) {
+    struct ArenaChunk *chunk = size >= SIZE_MAX / 2 ? NULL
+                               : is_zeroed          ? calloc(1, sizeof *chunk + size)
+                                                    : malloc(sizeof *chunk + size);
     if (!chunk)
         fail("out of memory");
     chunk->next = arena->chunks;
@@ -20,19 +22,19 @@ static char *add_chunk(Arena *arena, size_t size) {
     return (char *)(chunk + 1);
 }
 
+// Memory is zeroed as it is handed out, since much of a short-lived arena never is.
 void *arena_allocate(Arena *arena, size_t size) {
     if (size > LARGEST_CHUNK / 8)
-        return add_chunk(arena, size);
+        return add_chunk(arena, size, true);
     size = round_up(size ? size : 1, ALIGNMENT);
     if (!arena->next || size > (size_t)(arena->end - arena->next)) {
-        // Chunks grow with the arena, so a short-lived arena zeroes little.
         size_t chunk_size = size + MINIMUM(MAXIMUM(arena->total, SMALLEST_CHUNK), LARGEST_CHUNK);
-        arena->next = add_chunk(arena, chunk_size);
+        arena->next = add_chunk(arena, chunk_size, false);
         arena->end = arena->next + chunk_size;
     }
     void *memory = arena->next;
     arena->next += size;
-    return memory;
+    return memset(memory, 0, size);
 }
 
 void *arena_copy(Arena *arena, const void *bytes, size_t size) {
