@@ -1,8 +1,8 @@
 // Forests and boosted trees as JSON. A tree is one flat array, its nodes in preorder: a split is the feature's index,
 // the threshold and the value; a leaf is -1 and the value.
 #include "tree.h"
-#include "tree_json.h"
 
+#include <cjson/cJSON.h>
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -78,8 +78,7 @@ typedef struct Reader {
     const char *path;
     Schema schema;
     cJSON *root;
-    Numbers numbers; // of the tree in hand
-    size_t taken;
+    const cJSON *next; // the next number of the array in hand
 } Reader;
 
 static _Noreturn void refuse(Reader *reader, const char *cause) {
@@ -87,14 +86,12 @@ static _Noreturn void refuse(Reader *reader, const char *cause) {
     fail("%s: cannot use this model: %s", reader->path, cause);
 }
 
-static double checked_number(Reader *reader, double value) {
-    if (!(fabs(value) <= FLT_MAX))
-        refuse(reader, "a number is missing or out of range");
-    return value;
-}
-
 static double take_number(Reader *reader) {
-    return checked_number(reader, reader->taken < reader->numbers.count ? reader->numbers.items[reader->taken++] : NAN);
+    const cJSON *item = reader->next;
+    if (!item || !cJSON_IsNumber(item) || !(fabs(item->valuedouble) <= FLT_MAX))
+        refuse(reader, "a number is missing or out of range");
+    reader->next = item->next;
+    return item->valuedouble;
 }
 
 static const cJSON *first_in_array(Reader *reader, const char *name) {
@@ -137,10 +134,9 @@ static void check_schema(Reader *reader) {
 }
 
 static Trees read_model(Reader *reader, const char *format, const char *bytes, size_t length) {
-    TreeJson json;
-    const char *end = tree_json_parse(reader->arena, bytes, length, &json);
-    reader->root = json.others;
-    if (end)
+    const char *end = bytes;
+    reader->root = cJSON_ParseWithLengthOpts(bytes, length, &end, false);
+    if (!reader->root)
         refuse(reader, arena_format(reader->arena, "its JSON is damaged at byte %td", end - bytes));
     const char *found = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(reader->root, "format"));
     if (!found || strcmp(found, format) != 0)
@@ -148,15 +144,12 @@ static Trees read_model(Reader *reader, const char *format, const char *bytes, s
     if (cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(reader->root, "version")) != TREE_FORMAT_VERSION)
         refuse(reader, arena_format(reader->arena, "its format version is not %d", TREE_FORMAT_VERSION));
     check_schema(reader);
-    if (!json.trees.count)
-        refuse(reader, "it has no list of trees");
     Trees trees = {0};
-    for (size_t i = 0; i < json.trees.count; i++) {
+    for (const cJSON *item = first_in_array(reader, "trees"); item; item = item->next) {
         Tree tree = {0};
-        reader->numbers = json.trees.items[i];
-        reader->taken = 0;
+        reader->next = item->child;
         read_node(reader, &tree, 0);
-        if (reader->taken < reader->numbers.count)
+        if (reader->next)
             refuse(reader, "numbers follow the end of a tree");
         PUSH(reader->arena, trees, tree);
     }
@@ -166,12 +159,12 @@ static Trees read_model(Reader *reader, const char *format, const char *bytes, s
 Forest forest_parse(Arena *arena, const char *path, const char *bytes, size_t length, Schema schema) {
     Reader reader = {.arena = arena, .path = path, .schema = schema};
     Forest forest = {.schema = schema, .trees = read_model(&reader, FOREST_FORMAT, bytes, length)};
-    const cJSON *error = cJSON_GetObjectItemCaseSensitive(reader.root, "out_of_bag_error");
-    forest.out_of_bag_error = checked_number(&reader, cJSON_GetNumberValue(error));
-    const cJSON *item = first_in_array(&reader, "importance");
+    reader.next = cJSON_GetObjectItemCaseSensitive(reader.root, "out_of_bag_error");
+    forest.out_of_bag_error = take_number(&reader);
+    reader.next = first_in_array(&reader, "importance");
     forest.importance = NEW_ARRAY(arena, double, schema.count);
-    for (uint32_t i = 0; i < reader.schema.count; i++, item = item->next)
-        forest.importance[i] = checked_number(&reader, cJSON_GetNumberValue(item));
+    for (uint32_t i = 0; i < reader.schema.count; i++)
+        forest.importance[i] = take_number(&reader);
     cJSON_Delete(reader.root);
     return forest;
 }
