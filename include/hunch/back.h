@@ -6,6 +6,8 @@
 
 // An `asm` whose text starts with this promises not to touch memory.
 #define BACK_MARKER_PREFIX "# hunch-flow "
+// An `asm` with this text is taken to overwrite the callee-saved registers.
+#define BACK_SPILL_MARKER BACK_MARKER_PREFIX "spill"
 
 // It knows where the start files and libgcc are. It compiles nothing for us.
 #define BACK_LINK_DRIVER HUNCH_GCC_DRIVER

@@ -14,6 +14,8 @@ struct HeatCache *heat_cache_create(Arena *arena);
 
 // Unrolls the loops of constant count that are worth their size (unroll.c).
 void unroll_hot_loops(Module *module, HeatOptions options);
+// Compares the first bytes of strings before the hot calls that ask whether they are equal (strings.c).
+void hasten_comparisons(Module *module, HeatOptions options);
 // Chooses the loops that GCC may vectorize and unswitch, and the functions that it makes small (tiers.c).
 void follow_heat(Module *module, HeatOptions options);
 // By symbol id: the time in each function, in units of which an instruction of average heat takes 1 (estimate.c).

@@ -15,7 +15,12 @@ void clean_function(Function *function);
 // Gives every branch, switch and call that has none its site number, by which profiles know it.
 void number_sites(Function *function);
 void order_addresses(Function *function);
+void narrow_comparisons(Function *function);
 void join_range_tests(Function *function);
+void pair_tests(Function *function);
+// Marks the calls around which values are better saved than kept in callee-saved registers.
+void choose_saves(Function *function);
+void move_words(Function *function);
 void join_stores(Function *function);
 void bypass_tables(Function *function);
 void find_read_only_variables(Module *module);

@@ -19,6 +19,7 @@
     X(INLINE_MODERATE_GROWTH, "inline-moderate-growth", 100, 1e6, "instructions", "at -O3, so does one that adds this much") \
     X(INLINE_VOTE, "inline-vote", 0.8, 1, "share", "the forest's vote that a site needs") \
     X(INLINE_VOTE_SMALL, "inline-vote-small", 0.6, 1, "share", "the vote that a site of small growth needs") \
+    X(INLINE_VOTE_DECLARED, "inline-vote-declared", 0.25, 1, "share", "the vote that a callee needs which is declared inline and no larger than inline-declared-size") \
     X(INLINE_VOTE_SMALL_O3, "inline-vote-small-o3", 0.2, 1, "share", "the same at -O3") \
     X(INLINE_VOTE_MODERATE_O3, "inline-vote-moderate-o3", 0.5, 1, "share", "the vote that a site of moderate growth needs at -O3") \
     X(INLINE_VOTE_MEASURED, "inline-vote-measured", 0.8, 1, "share", "the vote with a profile, when a call's share of the run is no guess") \
@@ -73,6 +74,9 @@
     X(TABLE_ENTRIES, "table-entries", 1024, 1e6, "entries", "the largest constant table that a switch bypasses") \
     X(SWITCH_DOMINANT, "switch-dominant", 0.6, 1, "share", "a case that a profile finds this likely is tested first") \
     X(SWITCH_CASES, "switch-cases", 2048, 1e9, "cases", "a wider switch is cut up, since GCC groups cases in quadratic time") \
+    X(STRING_HEAT, "string-heat", 0.1, 1e6, "ratio", "how often two strings must differ, beside an average instruction's runs, for their first bytes to be compared in place") \
+    X(SAVES_RATIO, "saves-ratio", 0.95, 100, "ratio", "a function saves values around its calls if it is expected to save fewer than this for each register that it would push") \
+    X(SAVES_WRITTEN, "saves-written", 32, 1e6, "values", "and if its calls together have no more to save") \
     X(HINT_CONFIDENCE, "hint-confidence", 0.8, 1, "share", "GCC is told only of predictions this sure") \
     X(HINT_PREDICTABLE, "hint-predictable", 0.98, 1, "share", "from here on a measured branch beats a conditional move") \
     X(SELECTION_ARM, "selection-arm", 3, 1e4, "instructions", "a branch with arms this short may become a conditional move") \

@@ -17,7 +17,45 @@ int main(void) { printf("%%u", run((const unsigned char *)"\\1\\2\\3\\17\\20", 1
 """ % " ".join(f"case {n}: value = value * {2 * n + 1} + {n}; break;" for n in range(1, 17))
 
 
+UNWOUND = r"""#include <execinfo.h>
+#include <stdio.h>
+static int depth;
+__attribute__((noinline)) void count_frames(void) { void *frames[32]; depth = backtrace(frames, 32); }
+void (*rarely)(void) = count_frames;
+__attribute__((noinline)) long inner(long a, long b, long c, long d) {
+    if (__builtin_expect(a == 1, 0))
+        rarely();
+    return a * b - c * d;
+}
+__attribute__((noinline)) long outer(long a, long b, long c) { return __builtin_expect(a == 1, 0) ? inner(a, b, c, 7) * b + c : 0; }
+int main(int count, char **words) {
+    count_frames();
+    int here = depth;
+    long result = outer(count, count + 1, count + 2);
+    printf("%ld %d", result, depth - here);
+}
+"""
+
+
 class Heat(PassTest):
+    def test_a_rare_call_costs_the_usual_path_no_pushes(self):
+        self.write("rare.c", UNWOUND)
+
+        def pushes(*options):
+            return re.search(r"(?ms)^inner:.*?\.size", self.hunch("-O2", *options, "-S", "-o", "-", "rare.c").stdout)[0].count("push")
+
+        self.assertLess(pushes(), pushes("--disable-pass=saves"))
+        self.assertEqual(pushes(), pushes("-g"))
+        self.assertIn("inner", self.subjects("saves", "rare.c"))
+        self.assertEqual(self.execute("./program").stdout, "-35 2")
+        self.assertFalse(self.subjects("saves", "rare.c", "-fno-omit-frame-pointer"))
+
+    def test_an_interpreters_table_holds_addresses_where_a_loader_fills_them_in(self):
+        self.write("interpreter.c", INTERPRETER)
+        for options, entry in (((), ".quad"), (("-g",), ".quad"), (("-fPIC",), ".quad"), (("-ffreestanding",), ".long")):
+            assembly = self.hunch("-O2", *options, "-S", "-o", "-", "interpreter.c").stdout
+            self.assertEqual(set(re.findall(r"(\.\w+)\s+\.L\d+(?:-\.L\d+)?\n", assembly)), {entry}, options)
+
     def test_early_exits_are_split_off_unless_the_head_needs_the_frame(self):
         self.assertEqual(self.subjects("split", VARIANTS), {"fetch", "tally"})
         self.assertFalse(self.subjects("split", VARIANTS, "--inline=none"))

@@ -1,10 +1,11 @@
-"""Idioms that GCC's C front end makes fast, and that hunch must therefore see to. language/reshaped.c checks their meaning."""
+"""Idioms that hunch makes fast before GCC sees them. language/reshaped.c and shortcuts.c check their meaning."""
 
 import re
 
 from harness import GCC, ROOT, PassTest
 
 RESHAPED = ROOT / "lang-tests/language/reshaped.c"
+SHORTCUTS = ROOT / "lang-tests/language/shortcuts.c"
 
 LITERALS = r"""#include <stdio.h>
 #include <string.h>
@@ -41,6 +42,25 @@ class Idioms(PassTest):
 
     def test_two_bounds_are_one_test_unless_the_value_may_change(self):
         self.assertEqual(self.functions("ranges", RESHAPED) & {"is_lower", "changes_between"}, {"is_lower"})
+
+    def test_a_comparison_is_narrowed_only_if_both_sides_fit(self):
+        narrowed = self.functions("narrow", SHORTCUTS)
+        self.assertEqual(narrowed & {"same_bytes", "mixed_signs", "out_of_range", "as_unsigned"}, {"same_bytes"})
+
+    def test_two_tests_are_one_condition_unless_the_value_may_change(self):
+        self.assertEqual(self.functions("pairs", SHORTCUTS) & {"is_blank", "changes_between"}, {"is_blank"})
+
+    def test_a_copy_of_one_word_is_no_call_and_needs_no_slot(self):
+        self.assertNotRegex(self.body("read_word", SHORTCUTS), "call|slot")
+        self.assertIn("call", self.body("read_word", SHORTCUTS, "-fno-builtin"))
+
+    def test_a_copy_from_just_behind_is_not_vectorized(self):
+        self.assertEqual(self.functions("heat", SHORTCUTS) & {"repeat"}, set())
+        self.assertRegex(self.hunch("-w", "-O3", "-c", SHORTCUTS, "-Rpass-missed=heat").stderr, "overlaps its source")
+
+    def test_first_bytes_are_compared_only_where_equality_is_asked(self):
+        self.assertEqual(self.functions("strings", SHORTCUTS) - {"main"}, {"find", "count_prefixes"})
+        self.assertFalse(self.functions("strings", SHORTCUTS, "-fno-builtin"))
 
     def test_a_struct_in_registers_is_built_in_registers(self):
         assembly = self.hunch("-w", "-O2", "-S", "-o", "-", RESHAPED).stdout

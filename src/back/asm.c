@@ -31,6 +31,9 @@ gcc_jit_rvalue *emit_asm(Emitter *emitter, const char *text, IrType type, gcc_ji
         assign(emitter, value, operand);
     gcc_jit_extended_asm *statement =
         add_volatile_asm(emitter, text, !operand && !starts_with(text, BACK_MARKER_PREFIX));
+    static const char *const CALLEE_SAVED[] = {"rbx", "rbp", "r12", "r13", "r14", "r15"};
+    for (size_t i = 0; !strcmp(text, BACK_SPILL_MARKER) && i < COUNT_OF(CALLEE_SAVED); i++)
+        gcc_jit_extended_asm_add_clobber(statement, CALLEE_SAVED[i]);
     if (operand)
         gcc_jit_extended_asm_add_output_operand(statement, NULL,
                                                 arena_format(&emitter->arena, "+%s", register_constraint(type)), value);

@@ -140,10 +140,12 @@ void add_partition_assembly(Plan *plan, int partition, const char *text, Map *fi
     if (plan->options->coverage_stem)
         rename_counts(plan, partition, &joiner.assembly);
     OptimizationTier tier = plan->partitions.items[partition].tier;
+    if (strstr(text, BACK_SPILL_MARKER))
+        trim_prologues(&joiner.assembly);
     if (plan->options->follows_heat && tier == TIER_HOT)
         align_loops(&joiner.assembly);
     if (plan->options->copies_dispatch && tier != TIER_COLD)
-        duplicate_dispatch(&joiner.assembly);
+        duplicate_dispatch(&joiner.assembly, !plan->options->no_builtins);
     AssemblyLines lines = joiner.assembly.lines;
     for (size_t i = 0; partition && i < lines.count; i++)
         if (!lines.items[i].is_inline && is_directive(&lines.items[i], ".set .comm"))

@@ -23,6 +23,27 @@ static void add_heat_options(Emitter *emitter, OptimizationTier tier) {
                                                      : "--param=max-completely-peeled-insns=100");
 }
 
+enum { FEWEST_DISPATCH_TARGETS = 8 };
+
+static bool is_interleaved_dispatch(const Instruction *ending) {
+    if (ending->opcode != OP_SWITCH || ending->exit.edges[0].target->first->opcode != OP_UNREACHABLE)
+        return false;
+    uint32_t runs = 1;
+    for (uint32_t i = 1; i < ending->exit.case_count; i++)
+        runs += ending->exit.cases[i].edge != ending->exit.cases[i - 1].edge;
+    return ending->exit.edge_count > FEWEST_DISPATCH_TARGETS && runs > 2 * ending->exit.edge_count;
+}
+
+// GCC first picks out the stretches of cases that bit tests could serve, and must then search among them. That is a
+// poor way to a computed goto whose table names each label many times.
+static bool needs_whole_tables(const Emitter *emitter) {
+    FOR_EACH_FUNCTION (function, emitter->plan->module)
+        FOR_EACH_BLOCK (block, function)
+            if (emitter->plan->home[function->symbol->id] == emitter->partition && is_interleaved_dispatch(block->last))
+                return true;
+    return false;
+}
+
 static bool is_on(const Emitter *emitter, const Partition *partition, const char *on, const char *off, bool usual) {
     const char *flag =
         last_flag(emitter->plan, partition->options, arena_format(&emitter->plan->module->arena, "%s %s", on, off));
@@ -76,6 +97,7 @@ void set_options(Emitter *emitter) {
         add_options(emitter, "-Os");
     else if (emitter->is_optimizing && options->follows_heat)
         add_heat_options(emitter, partition->tier);
+    add_options(emitter, emitter->is_optimizing && needs_whole_tables(emitter) ? "-fno-bit-tests" : "");
     Strings own = split_string(&emitter->arena, partition->options ? partition->options : "", " ");
     add_given_options(emitter, &options->flags);
     add_given_options(emitter, &own);

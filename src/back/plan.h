@@ -60,10 +60,13 @@ const uint32_t *slot_owners(Arena *arena, const Plan *plan, const Function *func
 const char *slot_name(Arena *arena, const Function *function, uint32_t id);
 void read_frame_places(Plan *plan, const Assembly *assembly);
 
-// ---- alignment.c and dispatch.c
+// ---- prologue.c, alignment.c, jump_table.c and dispatch.c
 
+void trim_prologues(Assembly *assembly);
 void align_loops(Assembly *assembly);
-void duplicate_dispatch(Assembly *assembly);
+void use_address_table(Assembly *assembly, AssemblyLine *jump); // if it is GCC's usual jump through a table of offsets
+// Only a hosted program is sure to have a loader that fills in addresses.
+void duplicate_dispatch(Assembly *assembly, bool is_hosted);
 
 // ---- data.c
 

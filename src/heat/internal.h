@@ -75,6 +75,7 @@ void choose_candidates(Candidates candidates, const ModuleHeat *heat, Budget bud
 typedef struct LoopEstimate {
     double gain, growth; // as shares of the loop's time and size
     uint32_t lanes;      // of a vector, if every access is to neighbouring elements; otherwise 0
+    bool is_short_copy;  // which the checks before a vectorized loop would only slow down
 } LoopEstimate;
 
 // By loop id.

@@ -37,7 +37,7 @@ static void add_candidates(Arena *arena, const Function *function, const Functio
     for (size_t id = 0; id < heat->loops.all.count; id++) {
         const Region *region = &heat->regions[id];
         Candidate candidate = {heat->loops.all.items[id], estimates[id].gain * region->heat * region->size,
-                               .growth = estimates[id].growth * region->size};
+                               .growth = estimates[id].growth * region->size, .is_barred = estimates[id].is_short_copy};
         if (candidate.growth > 0)
             PUSH(arena, *candidates, arena_copy(arena, &candidate, sizeof candidate));
     }
@@ -52,12 +52,16 @@ static void settle_loop(const ModuleHeat *heat, const Candidate *candidate) {
                "GCC may vectorize or unswitch this loop, which is expected to save %.2g%% of the run", share);
         return;
     }
-    if (heat->functions[header->function->symbol->id].regions[candidate->loop->id].size <=
-        whole_parameter(PARAM_IDIOM_SIZE))
+    if (candidate->is_barred)
+        remark(header->last, REMARK_MISSED, "heat", "short copy",
+               "this loop is not vectorized: such a copy is usually short, or overlaps its source");
+    else if (heat->functions[header->function->symbol->id].regions[candidate->loop->id].size >
+             whole_parameter(PARAM_IDIOM_SIZE))
+        remark(header->last, REMARK_MISSED, "heat", "loop not hot enough",
+               "this loop is not vectorized or unswitched: about %.0f more instructions would save %.2g%% of the run",
+               candidate->growth, share);
+    else
         return;
-    remark(header->last, REMARK_MISSED, "heat", "loop not hot enough",
-           "this loop is not vectorized or unswitched: about %.0f more instructions would save %.2g%% of the run",
-           candidate->growth, share);
     // It goes at the loop's end, since GCC would no longer copy the header if that held it.
     Builder builder = ir_builder_before(LAST(header->predecessors)->last);
     if (header->function->optimization_tier == TIER_HOT)

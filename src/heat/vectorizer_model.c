@@ -22,6 +22,7 @@ typedef struct Scan {
     uint32_t narrowest, widest; // element, in bytes
     double accesses, scattered_accesses;
     bool gathers, resists; // the vectorizer
+    uint32_t stores, short_copies;
 } Scan;
 
 static bool is_inside(const Scan *scan, const Instruction *value) {
@@ -83,6 +84,27 @@ static Course find_course(const Scan *scan, const Instruction *value) {
     return (Course){MOTION_ANY, NAN};
 }
 
+// Whether the address starts at a variable distance back from some other, as the source of a decompressor's match does.
+static bool looks_back(const Scan *scan, const Instruction *address) {
+    for (int i = 0; i < LONGEST_REDUCTION; i++) {
+        if (address->opcode == OP_ELEMENT && !is_inside(scan, address) && address->operands[1]->block &&
+            (address->scale < 0 || without_conversions(address->operands[1])->opcode == OP_NEGATE))
+            return true;
+        if (address->opcode != OP_ELEMENT && address->opcode != OP_PHI)
+            break;
+        address = address->operands[0];
+    }
+    return false;
+}
+
+// Whoever copies by unaligned words, or from just behind, and not with memcpy, expects few trips or an overlap.
+static bool is_short_copy(const Scan *scan, const Instruction *store) {
+    const Instruction *load = without_conversions(store->operands[1]);
+    return load->opcode == OP_LOAD && is_inside(scan, load) &&
+           ((load->memory.is_unaligned && ir_type_size(load->type) >= 4) ||
+            (ir_type_size(load->type) == 1 && looks_back(scan, load->operands[0])));
+}
+
 static void scan_access(Scan *scan, const Instruction *access, bool is_conditional) {
     Course address = course_of(scan, access->operands[0]);
     uint32_t size = ir_type_size(access->opcode == OP_LOAD ? access->type : access->operands[1]->type);
@@ -91,6 +113,8 @@ static void scan_access(Scan *scan, const Instruction *access, bool is_condition
     if (!address.motion)
         return;
     scan->accesses++;
+    scan->stores += access->opcode == OP_STORE;
+    scan->short_copies += access->opcode == OP_STORE && is_short_copy(scan, access);
     scan->gathers |= address.motion == MOTION_ANY;
     // Wide elements at a fixed distance are mostly the members of one group, which travel together.
     scan->scattered_accesses += fabs(address.step) == size                        ? 0
@@ -165,12 +189,14 @@ static LoopEstimate look_at(Scan *scan, const Dominators *dominators) {
                        ? MINIMUM(scan->fixed_tests, whole_parameter(PARAM_UNSWITCH_TESTS))
                        : 0,
            size = MAXIMUM(scan->size, 1);
-    LoopEstimate estimate = {MINIMUM(2 * tests / size, 0.5), 0.7 * tests, 0};
+    LoopEstimate estimate = {MINIMUM(2 * tests / size, 0.5), .growth = 0.7 * tests};
     if (scan->resists || scan->exits != 1 || scan->accesses == 0)
         return estimate;
     double scattered = scan->scattered_accesses / scan->accesses, parts = (double)scan->widest / scan->narrowest;
     double cost = scan->widest * (1.25 + 2.5 * scattered) / VECTOR_BYTES;
     estimate.gain = MAXIMUM(estimate.gain, scan->gathers ? 0.02 : MAXIMUM(1 - cost, 0.1));
+    if ((estimate.is_short_copy = scan->stores && scan->short_copies == scan->stores))
+        estimate.gain = 0;
     estimate.growth = (1 + estimate.growth) *
                           (1 + 1.5 * parts * (1 + 2 * scattered) + whole_parameter(PARAM_VECTORIZE_SETUP) / size) -
                       1;

@@ -49,13 +49,16 @@ static double needed_vote(Inliner *inliner, const Forest *forest, const Instruct
         return real_parameter(PARAM_INLINE_VOTE_SIZE);
     if (call->block->function->has_entry_count)
         return real_parameter(PARAM_INLINE_VOTE_MEASURED);
-    double growth = features[SHARED_GROWTH_FEATURE];
-    if (inliner->options->level >= 3)
-        return growth <= whole_parameter(PARAM_INLINE_SMALL_GROWTH)      ? real_parameter(PARAM_INLINE_VOTE_SMALL_O3)
-               : growth <= whole_parameter(PARAM_INLINE_MODERATE_GROWTH) ? real_parameter(PARAM_INLINE_VOTE_MODERATE_O3)
-                                                                         : real_parameter(PARAM_INLINE_VOTE);
-    return growth <= whole_parameter(PARAM_INLINE_SMALL_GROWTH) ? real_parameter(PARAM_INLINE_VOTE_SMALL)
-                                                                : real_parameter(PARAM_INLINE_VOTE);
+    double growth = features[SHARED_GROWTH_FEATURE], vote = real_parameter(PARAM_INLINE_VOTE);
+    bool is_bold = inliner->options->level >= 3;
+    if (growth <= whole_parameter(PARAM_INLINE_SMALL_GROWTH))
+        vote = real_parameter(is_bold ? PARAM_INLINE_VOTE_SMALL_O3 : PARAM_INLINE_VOTE_SMALL);
+    else if (is_bold && growth <= whole_parameter(PARAM_INLINE_MODERATE_GROWTH))
+        vote = real_parameter(PARAM_INLINE_VOTE_MODERATE_O3);
+    // Whoever wrote `inline` may well have measured.
+    bool is_declared =
+        (ir_direct_callee(call)->flags & SYMBOL_INLINE_HINT) && growth <= whole_parameter(PARAM_INLINE_DECLARED_SIZE);
+    return is_declared ? MINIMUM(vote, real_parameter(PARAM_INLINE_VOTE_DECLARED)) : vote;
 }
 
 static Decision ask_forest(Inliner *inliner, const CallerView *caller, const Instruction *call) {

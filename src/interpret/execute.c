@@ -1,4 +1,5 @@
 // The loop that executes a function's instructions. A call in the program is a call here too.
+#include "hunch/back.h"
 #include "machine.h"
 
 #include <ctype.h>
@@ -145,7 +146,7 @@ static Value perform(Machine *machine, const Frame *frame, const Instruction *in
         start_va_list(machine, first);
         break;
     case OP_ASM:
-        if (*instruction->text)
+        if (*instruction->text && strcmp(instruction->text, BACK_SPILL_MARKER) != 0)
             stop_program(machine, "the interpreter does not support assembly");
         return first;
     case OP_SIMD:

@@ -1,4 +1,5 @@
-// Makes one unsigned comparison of `low <= x && x <= high`. GCC does this in its C front end, and seldom afterwards.
+// Joins two tests of one value: `low <= x && x <= high` into one unsigned comparison, and any others into one
+// condition. GCC does this in its C front end, and seldom afterwards.
 #include "hunch/opt.h"
 #include "hunch/remarks.h"
 
@@ -84,6 +85,53 @@ static bool join_tests(Block *first, uint32_t onward) {
         return false;
     join(first->last, onward, second->last, inside, lower, upper);
     return true;
+}
+
+static Instruction *holds_on(Builder *builder, const Instruction *test, Instruction *value, uint32_t edge) {
+    return ir_emit(builder, edge ? ir_invert_comparison(test->opcode) : test->opcode, IR_BOOL, value,
+                   test->operands[1]);
+}
+
+static bool is_plain_test(const Instruction *branch) {
+    const Instruction *test = branch->opcode == OP_BRANCH ? branch->operands[0] : NULL;
+    return test && (OPCODES[test->opcode].flags & OPCODE_COMPARES) && !ir_is_float(test->operands[0]->type) &&
+           branch->exit.evidence <= EVIDENCE_PREDICTED;
+}
+
+static bool pair(Block *first, uint32_t onward) {
+    Instruction *outer = first->last;
+    if (!is_plain_test(outer))
+        return false;
+    Block *second = outer->exit.edges[onward].target, *outside = outer->exit.edges[!onward].target;
+    Instruction *inner = second->last;
+    if (second == first || !is_plain_test(inner) || second->predecessors.count != 1)
+        return false;
+    uint32_t inside = inner->exit.edges[0].target == outside;
+    Instruction *one = outer->operands[0], *other = inner->operands[0], *value = one->operands[0];
+    if (inner->exit.edges[!inside].target != outside || !is_quiet_from(second->first) ||
+        !takes_same_values(outside, first, second) || other->operands[1]->block == second ||
+        !is_same(value, other->operands[0], first, second))
+        return false;
+    Builder builder = ir_builder_before(outer);
+    remark(outer, REMARK_PASSED, "pairs", "two tests", "made one condition of this test and the next");
+    Instruction *left = holds_on(&builder, one, value, onward), *right = holds_on(&builder, other, value, inside);
+    outer->operands[0] = ir_emit(&builder, OP_AND, IR_BOOL, left, right);
+    if (onward)
+        outer->operands[0] = ir_emit(&builder, OP_NOT, IR_BOOL, outer->operands[0], NULL);
+    outer->exit.edges[!onward].probability =
+        1 - (outer->exit.edges[onward].probability *= inner->exit.edges[inside].probability);
+    ir_make_jump(inner, inner->exit.edges[inside].target);
+    return true;
+}
+
+void pair_tests(Function *function) {
+    bool has_joined = false;
+    FOR_EACH_BLOCK (block, function)
+        has_joined |= pair(block, 0) || pair(block, 1);
+    if (has_joined) {
+        ir_tidy(function);
+        remove_dead_code(function);
+    }
 }
 
 void join_range_tests(Function *function) {

@@ -28,6 +28,16 @@ static bool is_whole_program(const Options *options) {
     return follows_heat(options) && options->goal == GOAL_LINK && !options->is_shared && files == 1;
 }
 
+// The back end can trim only a prologue that is as usual, and described by unwinding directives.
+static bool has_plain_frames(const Options *options) {
+    return follows_heat(options) &&
+           !*last_among(&options->back.flags,
+                        "-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -fno-asynchronous-unwind-tables "
+                        "-fno-dwarf2-cfi-asm -p -pg -fsanitize* -fcall-* -ffixed-* -mstackrealign -mforce-drap "
+                        "-mpreferred-stack-boundary* -mincoming-stack-boundary* -mindirect-branch* -mfunction-return*");
+}
+
+static const Condition PLAIN_FRAMES = {has_plain_frames, "following heat, without a frame pointer"};
 static const Condition BY_HEAT = {follows_heat, "following heat"}, COUNTING = {counts_branches, "-fprofile-generate"},
                        VARIANTS = {makes_variants, "following heat, with the forest"},
                        ONE_FILE = {is_whole_program, "following heat, in a program of one file"},
@@ -46,6 +56,7 @@ static void run_specialise(Module *module, const Options *options) {
 static void run_targets(Module *module, const Options *options) { guess_targets(module, options->inlining.heat); }
 static void run_recursion(Module *module, const Options *options) { inline_recursion(module, options->back.level); }
 static void run_unroll(Module *module, const Options *options) { unroll_hot_loops(module, options->inlining.heat); }
+static void run_strings(Module *module, const Options *options) { hasten_comparisons(module, options->inlining.heat); }
 static void run_heat(Module *module, const Options *options) { follow_heat(module, options->inlining.heat); }
 static void run_inline(Module *module, const Options *options) { options->inliner(module, options); }
 
@@ -85,6 +96,7 @@ static const Pass PASSES[] = {
     {"sites",              0, NULL,       "number branches and calls for profiles", .on_function = number_sites},
     {"probes",             0, &COUNTING,  "mark what is to be counted", .on_module = profile_insert_probes},
     {"predict",            0, NULL,       "predict branches with the parse model", .with_options = run_predict},
+    {"moves",              2, &NOT_WCET,  "make a load and a store of a memcpy of one word", .on_function = move_words},
     {"copies",             2, &SPLITTING, "copy small structs member by member, here and after each inlining",
                                           .on_function = split_copies},
     {"early-unreached",    2, &ONE_FILE,  .on_module = mark_unreached_cold, .family = "unreached"},
@@ -102,6 +114,8 @@ static const Pass PASSES[] = {
     {"unroll",             2, &BY_HEAT,   "unroll hot loops of constant count", .with_options = run_unroll},
     {"library",            2, &NOT_WCET,  "simplify string and printing calls with literal arguments",
                                           .on_module = simplify_library_calls},
+    {"strings",            2, &BY_HEAT,   "compare the first bytes of strings before calling the library",
+                                          .with_options = run_strings},
     {"hoist",              2, &NOT_WCET,  "call const and pure functions once for a whole loop", .on_function = hoist_calls},
     {"pack-structs",       2, &SPLITTING, "build the small structs that calls pass in registers",
                                           .on_function = pack_passed_structs, .family = "copies"},
@@ -109,8 +123,10 @@ static const Pass PASSES[] = {
                                           .on_function = order_addresses},
     {"stores",             2, &NOT_WCET,  "join the stores that write an integer byte by byte",
                                           .on_function = join_stores},
+    {"narrow",             2, &NOT_WCET,  "compare integers without promoting them", .on_function = narrow_comparisons},
     {"ranges",             2, &NOT_WCET,  "test two bounds of one value with one comparison",
                                           .on_function = join_range_tests},
+    {"pairs",              2, &NOT_WCET,  "make one condition of two tests of a value", .on_function = pair_tests},
     {"switches",           2, &BY_HEAT,   "test a dominant case before its switch, and copy an interpreter's dispatch",
                                           .on_function = peel_switches},
     {"huge",               1, NULL,       "keep GCC's optimizers from functions that are too large for them",
@@ -118,6 +134,8 @@ static const Pass PASSES[] = {
     {"heat",               2, &BY_HEAT,   "choose the loops that GCC may vectorize, and the functions it makes small",
                                           .with_options = run_heat},
     {"restrict",           2, &NOT_WCET,  "tell the accesses through restrict parameters apart", .on_function = use_restrict},
+    {"saves",              2, &PLAIN_FRAMES, "save values around rare calls, and not registers on entry",
+                                          .on_function = choose_saves},
     {"words",              2, NULL,       "drop the source's names from the edges, now that the models have read them",
                                           .on_function = drop_words},
 };
