@@ -8,14 +8,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_STATE_BYTES = 1 << 28 };
+// Loops over a state go by whole strides, which lets the compiler use vector instructions.
+enum { MOST_STATE_BYTES = 1 << 28, STRIDE = 64 };
 
-// Ages by line: `line_count` of the must analysis, then as many of the may analysis. NULL is not yet reached.
+// Ages by line: `width` of the must analysis, then as many of the may analysis. NULL is not yet reached.
 typedef uint8_t *State;
 
 typedef struct Footprint {
     bool *has;          // by line
     uint32_t *set_size; // by set
+    uint8_t *ageing;    // of a routine, by line: the other lines of its set in here, up to the number of ways
+    uint8_t *untouched; // of a routine, by line: all ones where it is not in here
 } Footprint;
 
 typedef struct Analyser {
@@ -23,7 +26,7 @@ typedef struct Analyser {
     Arena *arena;
     const Machine *machine;
     uint64_t *numbers; // of the lines that hold code, in order
-    size_t line_count;
+    size_t line_count, width; // the width is the count in whole strides
     VECTOR(uint32_t) *set_lines;
     Footprint *footprints; // by region
     State *before;         // by node
@@ -55,6 +58,7 @@ static void number_lines(Analyser *analyser) {
              (uint32_t)analyser->line_count);
         numbers.items[analyser->line_count++] = numbers.items[i];
     }
+    analyser->width = (analyser->line_count + STRIDE - 1) / STRIDE * STRIDE;
 }
 
 typedef struct LineRange {
@@ -101,12 +105,25 @@ static void find_footprints(Analyser *analyser) {
     const WcetGraph *graph = analyser->graph;
     analyser->footprints = NEW_ARRAY(analyser->arena, Footprint, graph->regions.count);
     for (size_t i = 0; i < graph->regions.count; i++)
-        analyser->footprints[i] = (Footprint){NEW_ARRAY(analyser->arena, bool, analyser->line_count),
-                                              NEW_ARRAY(analyser->arena, uint32_t, analyser->machine->sets)};
+        analyser->footprints[i] = (Footprint){.has = NEW_ARRAY(analyser->arena, bool, analyser->line_count),
+                                              .set_size = NEW_ARRAY(analyser->arena, uint32_t, analyser->machine->sets)};
     for (bool has_grown = true; has_grown;) {
         has_grown = false;
         for (size_t i = graph->regions.count; i-- > 0;)
             has_grown |= grow_footprint(analyser, graph->regions.items[i]);
+    }
+}
+
+static void summarize_routines(const Analyser *analyser) {
+    for (size_t i = 0; i < analyser->graph->routines.count; i++) {
+        Footprint *footprint = &analyser->footprints[analyser->graph->routines.items[i]->region->id];
+        footprint->ageing = NEW_ARRAY(analyser->arena, uint8_t, analyser->width);
+        footprint->untouched = NEW_ARRAY(analyser->arena, uint8_t, analyser->width);
+        for (size_t line = 0; line < analyser->line_count; line++) {
+            uint32_t others = footprint->set_size[set_of(analyser, line)] - footprint->has[line];
+            footprint->ageing[line] = (uint8_t)MINIMUM(others, analyser->machine->ways);
+            footprint->untouched[line] = footprint->has[line] ? 0 : UINT8_MAX;
+        }
     }
 }
 
@@ -116,7 +133,7 @@ static bool is_persistent(const Analyser *analyser, const WcetRegion *region, si
 }
 
 static Access fetch(const Analyser *analyser, State state, size_t line) {
-    uint8_t *must = state, *may = state + analyser->line_count;
+    uint8_t *must = state, *may = state + analyser->width;
     uint32_t ways = analyser->machine->ways;
     Access access = must[line] < ways   ? ACCESS_ALWAYS_HIT
                     : may[line] == ways ? ACCESS_ALWAYS_MISS
@@ -132,27 +149,61 @@ static Access fetch(const Analyser *analyser, State state, size_t line) {
     return access;
 }
 
-// Returns whether `target` changed.
-static bool join(const Analyser *analyser, State *target, const uint8_t *state) {
-    size_t count = analyser->line_count;
-    if (!*target) {
-        *target = arena_copy(analyser->arena, state, 2 * count);
-        return true;
+static uint8_t older(uint8_t a, uint8_t b) { return a > b ? a : b; }
+static uint8_t younger(uint8_t a, uint8_t b) { return a < b ? a : b; }
+
+// Returns a number other than 0 if the ages changed.
+static uint8_t join_stride(uint8_t *restrict must, uint8_t *restrict may, const uint8_t *restrict other_must,
+                           const uint8_t *restrict other_may) {
+    uint8_t changes = 0;
+    for (size_t line = 0; line < STRIDE; line++) {
+        uint8_t most = older(must[line], other_must[line]), least = younger(may[line], other_may[line]);
+        changes |= (uint8_t)((most ^ must[line]) | (least ^ may[line]));
+        must[line] = most;
+        may[line] = least;
     }
-    bool has_changed = false;
-    for (size_t i = 0; i < 2 * count; i++) {
-        if (i < count ? state[i] > (*target)[i] : state[i] < (*target)[i]) {
-            (*target)[i] = state[i];
-            has_changed = true;
-        }
-    }
-    return has_changed;
+    return changes;
 }
 
-// The most that a line of this age can have aged at any time during the call.
-static uint32_t age_through(const Analyser *analyser, const Call *call, size_t line, uint32_t age) {
-    const Footprint *footprint = &analyser->footprints[call->callee->region->id];
-    return age + footprint->set_size[set_of(analyser, line)] - footprint->has[line];
+// Returns whether `target` changed.
+static bool join(const Analyser *analyser, State *target, const uint8_t *state) {
+    size_t width = analyser->width;
+    State ages = *target;
+    if (!ages) {
+        *target = arena_copy(analyser->arena, state, 2 * width);
+        return true;
+    }
+    uint8_t changes = 0;
+    for (size_t line = 0; line < width; line += STRIDE)
+        changes |= join_stride(ages + line, ages + width + line, state + line, state + width + line);
+    return changes != 0;
+}
+
+// The most that a line of this age can have aged at any time during a call, up to the number of ways.
+static uint8_t age_through(uint8_t age, uint8_t ageing, uint8_t ways) {
+    return (uint8_t)(age + younger(ageing, (uint8_t)(ways - age)));
+}
+
+static void limit_must_stride(uint8_t *restrict must, const uint8_t *restrict before, const uint8_t *restrict ageing,
+                              uint8_t ways) {
+    for (size_t line = 0; line < STRIDE; line++)
+        must[line] = younger(must[line], age_through(before[line], ageing[line], ways));
+}
+
+static void limit_may_stride(uint8_t *restrict may, const uint8_t *restrict before, const uint8_t *restrict untouched) {
+    for (size_t line = 0; line < STRIDE; line++)
+        may[line] = older(may[line], before[line] & untouched[line]);
+}
+
+// A callee's states are shared by all of its callers. So after a call each age is also limited by the age before it.
+static void limit_ages(const Analyser *analyser, const Call *call, const uint8_t *before, State after) {
+    Footprint callee = analyser->footprints[call->callee->region->id];
+    size_t width = analyser->width;
+    uint8_t ways = (uint8_t)analyser->machine->ways;
+    for (size_t line = 0; line < width; line += STRIDE) {
+        limit_must_stride(after + line, before + line, callee.ageing + line, ways);
+        limit_may_stride(after + width + line, before + width + line, callee.untouched + line);
+    }
 }
 
 static void pass_on(Analyser *analyser, const Node *node, const uint8_t *state) {
@@ -165,9 +216,8 @@ static void pass_on(Analyser *analyser, const Node *node, const uint8_t *state) 
             analyser->is_stale[routine->callers.items[i]->node->id] = true;
 }
 
-// A callee's states are shared by all of its callers. So after a call each age is also limited by the age before it.
 static void update(Analyser *analyser, const Node *node, State state, State after) {
-    memcpy(state, analyser->before[node->id], 2 * analyser->line_count);
+    memcpy(state, analyser->before[node->id], 2 * analyser->width);
     for (LineRange range = lines_of(analyser, node); range.first < range.stop; range.first++)
         fetch(analyser, state, range.first);
     if (!node->calls.count)
@@ -178,21 +228,16 @@ static void update(Analyser *analyser, const Node *node, State state, State afte
         analyser->is_stale[entry] |= join(analyser, &analyser->before[entry], state);
         if (!analyser->at_return[call->callee->region->id])
             continue;
-        memcpy(after, analyser->at_return[call->callee->region->id], 2 * analyser->line_count);
-        uint8_t *may = after + analyser->line_count;
-        for (size_t line = 0; line < analyser->line_count; line++) {
-            after[line] = (uint8_t)MINIMUM(after[line], age_through(analyser, call, line, state[line]));
-            if (!analyser->footprints[call->callee->region->id].has[line])
-                may[line] = MAXIMUM(may[line], state[analyser->line_count + line]);
-        }
+        memcpy(after, analyser->at_return[call->callee->region->id], 2 * analyser->width);
+        limit_ages(analyser, call, state, after);
         pass_on(analyser, node, after);
     }
 }
 
 static void find_states(Analyser *analyser, State state) {
     const WcetGraph *graph = analyser->graph;
-    State after = NEW_ARRAY(analyser->arena, uint8_t, 2 * analyser->line_count);
-    memset(state, (int)analyser->machine->ways, 2 * analyser->line_count);
+    State after = NEW_ARRAY(analyser->arena, uint8_t, 2 * analyser->width);
+    memset(state, (int)analyser->machine->ways, 2 * analyser->width);
     analyser->is_stale[0] = join(analyser, &analyser->before[0], state);
     for (bool is_stable = false; !is_stable;) {
         is_stable = true;
@@ -208,7 +253,7 @@ static void find_states(Analyser *analyser, State state) {
 static void classify(const Analyser *analyser, const Node *node, State state, CacheAnalysis *result) {
     if (!analyser->before[node->id])
         return; // it follows a call that never returns
-    memcpy(state, analyser->before[node->id], 2 * analyser->line_count);
+    memcpy(state, analyser->before[node->id], 2 * analyser->width);
     for (LineRange range = lines_of(analyser, node); range.first < range.stop; range.first++) {
         CacheLine *line = &result->lines[range.first];
         Access access = fetch(analyser, state, range.first);
@@ -224,9 +269,11 @@ static void classify(const Analyser *analyser, const Node *node, State state, Ca
     }
     for (size_t i = 0; i < node->calls.count; i++) {
         const Call *call = node->calls.items[i];
+        const uint8_t *ageing = analyser->footprints[call->callee->region->id].ageing;
+        uint8_t ways = (uint8_t)analyser->machine->ways;
         for (size_t line = 0; line < analyser->line_count; line++)
             if (is_persistent(analyser, call->callee->region, line) && !is_persistent(analyser, node->region, line) &&
-                age_through(analyser, call, line, state[line]) >= analyser->machine->ways)
+                age_through(state[line], ageing[line], ways) == ways)
                 PUSH(analyser->arena, result->lines[line].calls, call);
     }
 }
@@ -257,7 +304,8 @@ CacheAnalysis analyse_cache(const WcetGraph *graph) {
         fail("the task is too large for the cache analysis: %zu blocks on %zu lines", graph->nodes.count,
              analyser.line_count);
     find_footprints(&analyser);
-    State state = NEW_ARRAY(arena, uint8_t, 2 * analyser.line_count);
+    summarize_routines(&analyser);
+    State state = NEW_ARRAY(arena, uint8_t, 2 * analyser.width);
     find_states(&analyser, state);
     CacheAnalysis result = {.lines = NEW_ARRAY(arena, CacheLine, analyser.line_count),
                             .line_count = analyser.line_count};
