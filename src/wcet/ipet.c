@@ -33,6 +33,10 @@ static int add_column(Program *program, double cycles) {
     return column;
 }
 
+static void add_cycles(Program *program, int column, double cycles) {
+    glp_set_obj_coef(program->problem, column, glp_get_obj_coef(program->problem, column) + cycles);
+}
+
 static void add_term(Program *program, int column, double factor) {
     if (!program->is_used[column])
         PUSH(program->arena, program->columns, column);
@@ -71,8 +75,7 @@ static void add_flow_columns(Program *program) {
             arc->column = node->in.count == 1 ? node->column
                           : is_only_way_out   ? arc->from->column
                                               : add_column(program, 0);
-            glp_set_obj_coef(program->problem, arc->column,
-                             glp_get_obj_coef(program->problem, arc->column) + arc->cycles);
+            add_cycles(program, arc->column, arc->cycles);
         }
     }
 }
@@ -178,13 +181,21 @@ static void add_fact_rows(Program *program) {
         add_region_rows(program, graph->regions.items[i]);
 }
 
+// A line that nothing keeps in the cache misses at each of its fetches, so it needs no column: that gives 0.
+static int add_cache_column(Program *program, const CacheLine *line) {
+    double cycles = program->graph->listing->machine->miss_cycles;
+    if (line->lone_fetches.count < line->fetches.count)
+        return add_column(program, cycles);
+    for (size_t i = 0; i < line->fetches.count; i++)
+        add_cycles(program, line->fetches.items[i]->column, cycles);
+    return 0;
+}
+
 static void add_cache_rows(Program *program, const CacheLine *line, int column) {
     add_term(program, column, 1);
     for (size_t i = 0; i < line->fetches.count; i++)
         add_term(program, line->fetches.items[i]->column, -1);
     end_row(program, GLP_UP, 0);
-    if (line->lone_fetches.count == line->fetches.count)
-        return;
     add_term(program, column, 1);
     for (size_t i = 0; i < line->lone_fetches.count; i++)
         add_term(program, line->lone_fetches.items[i]->column, -1);
@@ -221,13 +232,16 @@ static bool solve(Program *program) {
     return false;
 }
 
-static void share_misses(const Program *program, const CacheLine *line, double misses) {
+// Returns the line's misses.
+static double share_misses(const Program *program, const CacheLine *line, int column) {
     double fetches = 0;
     for (size_t i = 0; i < line->fetches.count; i++)
         fetches += line->fetches.items[i]->count;
+    double misses = column ? glp_get_col_prim(program->problem, column) : fetches;
     for (size_t i = 0; i < line->fetches.count && fetches > 0; i++)
         program->graph->nodes.items[line->fetches.items[i]->id]->misses +=
             misses * line->fetches.items[i]->count / fetches;
+    return misses;
 }
 
 // A callee's cycles go to its callers by their share of its calls. A cycle of calls is cut where the walk meets it.
@@ -250,7 +264,7 @@ static void add_up(Routine *routine, bool *is_visited) {
     routine->total_cycles = total;
 }
 
-static void read_solution(const Program *program, Bound *bound, int first_line_column) {
+static void read_solution(const Program *program, Bound *bound, const int *line_columns) {
     WcetGraph *graph = program->graph;
     for (size_t i = 0; i < graph->nodes.count; i++) {
         Node *node = graph->nodes.items[i];
@@ -261,11 +275,8 @@ static void read_solution(const Program *program, Bound *bound, int first_line_c
         for (size_t arc = 0; arc < node->in.count; arc++)
             node->in.items[arc]->count = glp_get_col_prim(program->problem, node->in.items[arc]->column);
     }
-    for (size_t i = 0; i < bound->cache.line_count; i++) {
-        double misses = glp_get_col_prim(program->problem, first_line_column + (int)i);
-        share_misses(program, &bound->cache.lines[i], misses);
-        bound->misses += misses;
-    }
+    for (size_t i = 0; i < bound->cache.line_count; i++)
+        bound->misses += share_misses(program, &bound->cache.lines[i], line_columns[i]);
     for (size_t i = 0; i < graph->nodes.count; i++) {
         Node *node = graph->nodes.items[i];
         node->path_cycles = node->count * node->cycles + node->misses * graph->listing->machine->miss_cycles;
@@ -298,19 +309,20 @@ bool graph_bound(WcetGraph *graph, Memory memory, Bound *bound) {
     Program program = {.graph = graph, .arena = graph->arena, .problem = glp_create_prob()};
     glp_set_obj_dir(program.problem, GLP_MAX);
     add_flow_columns(&program);
-    int first_line_column = glp_get_num_cols(program.problem) + 1;
+    int *line_columns = NEW_ARRAY(graph->arena, int, bound->cache.line_count + 1);
     for (size_t i = 0; i < bound->cache.line_count; i++)
-        add_column(&program, graph->listing->machine->miss_cycles);
+        line_columns[i] = add_cache_column(&program, &bound->cache.lines[i]);
     program.factors = NEW_ARRAY(graph->arena, double, glp_get_num_cols(program.problem) + 1);
     program.is_used = NEW_ARRAY(graph->arena, bool, glp_get_num_cols(program.problem) + 1);
     PUSH(graph->arena, program.columns, 0);
     add_flow_rows(&program);
     add_fact_rows(&program);
     for (size_t i = 0; i < bound->cache.line_count; i++)
-        add_cache_rows(&program, &bound->cache.lines[i], first_line_column + (int)i);
+        if (line_columns[i])
+            add_cache_rows(&program, &bound->cache.lines[i], line_columns[i]);
     bool is_solved = solve(&program);
     if (is_solved)
-        read_solution(&program, bound, first_line_column);
+        read_solution(&program, bound, line_columns);
     glp_delete_prob(program.problem);
     return is_solved;
 }
