@@ -28,6 +28,7 @@ typedef struct Study {
     Instructions refusals;     // and those that cannot
     Map trials;
     double code_limit; // in bytes, or 0
+    double allowance;  // the IR instructions that trial builds may still compile
 } Study;
 
 // Lists the sites. The module must have been through facts_prepare.
@@ -36,30 +37,46 @@ void study_start(Study *study);
 const char *study_obstacle(const CallGraph *graph, const Instruction *call);
 // Inlines the chosen sites in the study's module or a fresh copy of it, callees first. The facts stay unlowered.
 void study_apply(const Study *study, Module *module, const bool *chosen);
+// The instructions that a build of the module compiles.
+double module_work(const Module *module);
+// What a choice's trial would take from the allowance: nothing, if it has been made.
+double study_work(const Study *study, const bool *chosen);
+bool study_affords(const Study *study, double work);
 Trial study_try(Study *study, const bool *chosen);
 // Bounds a copy of a module whose facts are not yet lowered.
-Trial study_try_module(const Study *study, const Module *module);
-// The graph of such a copy, with its worst path. Reports the problems at their source lines, and fails, if it has none.
-WcetGraph *study_analyse(const Study *study, const Module *module, Memory memory, Bound *bound);
-// Back-annotation: how often each block runs on the worst path, by symbol id and then block id. NULL without a bound.
-double **study_block_counts(const Study *study, const Module *module, Memory memory);
+Trial study_try_module(Study *study, const Module *module);
+// The graph of the trial that inlines nothing, with its worst path. Reports the problems at their source lines, and
+// fails, if it has none.
+WcetGraph *study_analyse(Study *study, Arena *arena, Memory memory, Bound *bound);
+
+// The study's module as it is now, built with a probe in each block.
+typedef struct Probing {
+    double *
+        *counts; // how often each block runs on the worst path, by symbol id and then block id; NULL without a bound
+    WcetGraph *graph;
+    Bound bound;
+} Probing;
+
+Probing study_probe(const Study *study, Arena *arena, Memory memory);
 
 // ---- Features (features.c)
 
 extern const Schema WCET_SCHEMA;
 enum {
-    WCET_FEATURE_CALLEE_SIZE = 1,
+    WCET_FEATURE_CALLER_CYCLES = 3,
     WCET_FEATURE_CALLEE_CYCLES = 4,
     WCET_FEATURE_CALL_COUNT = 6,
+    WCET_FEATURE_CALLER_PERCENT = 7,
     WCET_FEATURE_IN_LOOP = 11,
-    WCET_FEATURE_CYCLES_PER_CALL = 23,
-    WCET_FEATURE_CONSTANTS = 24,
+    WCET_FEATURE_OVERHEAD_PERCENT = 22,
     WCET_FEATURE_ADDRESSES = 25,
+    WCET_FEATURE_FOLDED_PERCENT = 26,
+    WCET_FEATURE_DECIDED_PERCENT = 27,
     WCET_FEATURE_TASK_BYTES = 30
 };
 
 // WCET_SCHEMA.count numbers for each site, from the program with nothing inlined.
-float *study_features(const Study *study, Memory memory);
+float *study_features(Study *study, Memory memory);
 
 // ---- The policy (policy.c, layout.c)
 
@@ -78,8 +95,11 @@ void select_sites(const Study *study, const double *gains, double most_growth, b
 // Adds those whose callee, with its own chosen calls inlined, has at most `largest` instructions.
 void select_small_callees(const Study *study, const double *gains, double largest, bool *chosen);
 double selection_growth(const Study *study, const bool *chosen);
+// The instructions that the choice adds, which may be fewer than none.
+double selection_added_size(const Study *study, const bool *chosen);
 // Adds the most gain that the study's limit on code has room for; `base_bytes` is the code with no inlining (budget.c).
-void select_within_budget(Study *study, const double *gains, double base_bytes, bool *chosen);
+// Returns false if no choice is known to fit.
+bool select_within_budget(Study *study, const double *gains, double base_bytes, bool *chosen);
 static inline bool is_majority(double vote) { return vote >= 0.5; }
 // Makes the worst path the likely way at each branch. Returns false if that changes nothing.
 bool favour_worst_path(Module *module, double *const *block_counts);
@@ -89,13 +109,21 @@ const char *forest_path(Arena *arena, const char *directory, Memory memory, Ques
 
 // ---- Training (labels.c, training.c)
 
-// Inlines each site alone, and writes its features and its bounds; for a small program, the best choice of all too.
-void labels_write(Study *study, const char *program, const char *path);
+enum { WCET_LABELS_VERSION = 2 }; // version 1 has no code base, and fewer features
+
+typedef struct LabelOptions {
+    const char *program, *path;
+    const char *code_base; // NULL if the program is one of its own
+    bool wants_optimum;    // the best choice of all, if the sites are few
+} LabelOptions;
+
+// Inlines each site alone, and writes its features and its bounds.
+void labels_write(Study *study, const LabelOptions *options);
 
 typedef struct WcetTrainingOptions {
     Strings label_paths;
     const char *directory;          // for the forests and their scores
-    const char *held_out_directory; // if not NULL, gets a directory of forests for each program that they never saw
+    const char *held_out_directory; // if not NULL, gets a directory of forests for each code base that they never saw
     uint64_t seed;
 } WcetTrainingOptions;
 

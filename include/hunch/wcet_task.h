@@ -13,8 +13,9 @@ void inline_for_wcet(Module *module, const Options *options);
 
 typedef struct WcetRequest {
     const Options *options;
-    bool observes, single_steps, shows_whole_path;
+    bool observes, single_steps, shows_whole_path, skips_optimum;
     const char *json, *output; // either may be NULL
+    const char *code_base;     // that a labelled program is part of, or NULL
     double deadline;           // in cycles, or 0
 } WcetRequest;
 

@@ -29,6 +29,8 @@ static const char HELP[] =
     "The compiler's options apply too. From -O2 the forests inline, which takes further builds.\n"
     "\n"
     "  hunch wcet label -O2 FILE... -o LABELS.json          measure each call site of one program\n"
+    "      [--no-optimum]                                   and not every choice of its sites, if they are at most 10\n"
+    "      [--code-base NAME]                               training holds the programs of one code base out together\n"
     "  hunch wcet train LABELS.json... -o DIR [--held-out DIR] [--seed N]\n"
     "                                                       train and score the forests; use them with --models=DIR\n"
     "  hunch wcet export [--memory=MEMORY] [-o FILE.c]      print a memory's forests as C if-then-else\n";
@@ -55,6 +57,8 @@ int command_wcet(int count, char **arguments) {
     WcetRequest request = {.single_steps = line_take_flag(&line, "--observe=step")};
     request.observes = line_take_flag(&line, "--observe") || request.single_steps;
     request.shows_whole_path = line_take_flag(&line, "--path");
+    request.skips_optimum = !strcmp(action, "label") && line_take_flag(&line, "--no-optimum");
+    request.code_base = strcmp(action, "label") ? NULL : line_take_value(&line, "--code-base", NULL);
     request.deadline = line_take_number(&line, "--deadline", 0, 1, 9e15);
     request.json = line_take_value(&line, "--json", NULL);
     request.output = line_take_value(&line, "-o", NULL);

@@ -6,7 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { BISECTIONS = 5, SMALLEST_CALLEE = 12, LARGEST_CALLEE = 192 };
+enum { BISECTIONS = 5, TOP_UPS = 6, SMALLEST_CALLEE = 12, LARGEST_CALLEE = 192, BUILDS_FOR_SEARCH = 8 };
+#define MARGIN 0.98 // of the limit, at which an estimate aims
 
 typedef struct Search {
     Study *study;
@@ -27,6 +28,8 @@ static bool offer(Search *search, const bool *chosen) {
         gain += chosen[site] ? search->gains[site] : 0;
     if (search->bytes <= limit && gain <= search->gain)
         return true; // as good as fitting: only more inlining can be better
+    if (!study_affords(search->study, study_work(search->study, chosen)))
+        return false;
     double bytes = study_try(search->study, chosen).code_bytes;
     if (bytes <= limit || bytes < search->bytes) {
         memcpy(search->best, chosen, count);
@@ -36,36 +39,93 @@ static bool offer(Search *search, const bool *chosen) {
     return bytes <= limit;
 }
 
-// Adds sites to `start` by their gain for each byte, as far as they fit.
+// Adds sites to `start` by their gain for each byte. With a growth of 0, only those that shrink the code.
+static bool *grow(const Search *search, const bool *start, double growth) {
+    bool *trial = copy_choice(search->study, start);
+    select_sites(search->study, search->gains, growth, trial);
+    return trial;
+}
+
 static void bisect(Search *search, const bool *start, double too_much) {
-    double fits = 0;
-    for (int attempt = 0; attempt <= BISECTIONS; attempt++) {
-        bool *trial = copy_choice(search->study, start);
-        double growth = attempt ? (fits + too_much) / 2 : 0; // first, only what shrinks the code
-        select_sites(search->study, search->gains, growth, trial);
+    const bool *smallest = grow(search, start, 0);
+    offer(search, smallest);
+    double fits = selection_growth(search->study, smallest);
+    for (int attempt = 0; attempt < BISECTIONS; attempt++) {
+        double growth = (fits + too_much) / 2;
+        const bool *trial = grow(search, start, growth);
         double grown = selection_growth(search->study, trial);
-        if (offer(search, trial) || !attempt)
+        if (offer(search, trial))
             fits = fmax(growth, grown);
         else
             too_much = grown;
     }
 }
 
-void select_within_budget(Study *study, const double *gains, double base_bytes, bool *chosen) {
-    const bool *settled = copy_choice(study, chosen);
-    select_sites(study, gains, whole_parameter(PARAM_WCET_GROWTH), chosen);
-    double growth = selection_growth(study, chosen);
-    Search search = {study, gains, chosen, .bytes = INFINITY};
-    if (study->code_limit <= 0 || 2 * growth * base_bytes <= study->code_limit ||
-        offer(&search, copy_choice(study, chosen)))
+// What is left of the limit may hold calls that the estimate thinks too large. Each try adds those of one callee.
+static void top_up(Search *search) {
+    const Study *study = search->study;
+    size_t symbols = study->module->symbols.count;
+    double *missed = NEW_ARRAY(study->arena, double, symbols);
+    for (size_t site = 0; site < study->sites.count; site++)
+        missed[ir_direct_callee(study->sites.items[site])->id] += search->best[site] ? 0 : search->gains[site];
+    for (int attempt = 0; attempt < TOP_UPS; attempt++) {
+        size_t callee = 0;
+        for (size_t id = 0; id < symbols; id++)
+            callee = missed[id] > missed[callee] ? id : callee;
+        if (missed[callee] <= 0)
+            return;
+        missed[callee] = 0;
+        bool *trial = copy_choice(study, search->best);
+        for (size_t site = 0; site < study->sites.count; site++)
+            trial[site] |= search->gains[site] > 0 && ir_direct_callee(study->sites.items[site])->id == callee;
+        if (selection_growth(study, trial) <= whole_parameter(PARAM_WCET_GROWTH))
+            offer(search, trial);
+    }
+}
+
+static void search_widely(Search *search, const bool *settled) {
+    Study *study = search->study;
+    double growth = selection_growth(study, search->best);
+    if (offer(search, copy_choice(study, search->best)))
         return;
     // Small callees are where the estimate errs most: with their calls go the spills and copies around them.
     for (int size = LARGEST_CALLEE; size >= SMALLEST_CALLEE; size /= 2) {
         bool *trial = copy_choice(study, settled);
-        select_small_callees(study, gains, size, trial);
-        if (selection_growth(study, trial) <= whole_parameter(PARAM_WCET_GROWTH) && offer(&search, trial))
+        select_small_callees(study, search->gains, size, trial);
+        if (selection_growth(study, trial) <= whole_parameter(PARAM_WCET_GROWTH) && offer(search, trial))
             break;
     }
-    bisect(&search, copy_choice(study, chosen), growth);
-    bisect(&search, settled, growth);
+    const bool *start = copy_choice(study, search->best);
+    bisect(search, start, growth);
+    if (memcmp(start, settled, study->sites.count) != 0)
+        bisect(search, settled, growth);
+    top_up(search);
+}
+
+// For a task so large that it gets few builds: each corrects the estimate by how far the last one was over.
+static void aim(Search *search, const bool *settled, double base_bytes) {
+    Study *study = search->study;
+    double growth = fmin(MARGIN * study->code_limit / base_bytes, whole_parameter(PARAM_WCET_GROWTH));
+    for (int attempt = 0; attempt < BUILDS_FOR_SEARCH; attempt++) {
+        const bool *trial = grow(search, settled, growth);
+        if (!study_affords(study, study_work(study, trial)))
+            break;
+        if (offer(search, trial))
+            return;
+        growth = selection_growth(study, trial) * MARGIN * study->code_limit / study_try(study, trial).code_bytes;
+    }
+    memcpy(search->best, grow(search, settled, 0), study->sites.count);
+}
+
+bool select_within_budget(Study *study, const double *gains, double base_bytes, bool *chosen) {
+    const bool *settled = copy_choice(study, chosen);
+    select_sites(study, gains, whole_parameter(PARAM_WCET_GROWTH), chosen);
+    if (study->code_limit <= 0 || 2 * selection_growth(study, chosen) * base_bytes <= study->code_limit)
+        return true;
+    Search search = {study, gains, chosen, .bytes = INFINITY};
+    if (study_affords(study, BUILDS_FOR_SEARCH * module_work(study->module)))
+        search_widely(&search, settled);
+    else
+        aim(&search, settled, base_bytes);
+    return search.bytes <= study->code_limit;
 }

@@ -74,7 +74,6 @@ Study target_study(const Target *target, Arena *arena, Module *module) {
     Study study = {.arena = arena, .module = module, .entry = target->entry, .build = build_trial, .context = target};
     study.forced = target->options->inlining.forced;
     study.forbidden = target->options->inlining.forbidden;
-    study.wants[target->memory] = true;
     study.code_limit = target->options->code_budget;
     if (target->memory == MEMORY_SCRATCHPAD &&
         (study.code_limit == 0 || study.code_limit > target->machine.scratchpad_bytes))

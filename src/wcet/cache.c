@@ -25,7 +25,7 @@ typedef struct Analyser {
     const WcetGraph *graph;
     Arena *arena;
     const Machine *machine;
-    uint64_t *numbers; // of the lines that hold code, in order
+    uint64_t *numbers;        // of the lines that hold code, in order
     size_t line_count, width; // the width is the count in whole strides
     VECTOR(uint32_t) *set_lines;
     Footprint *footprints; // by region
@@ -105,8 +105,9 @@ static void find_footprints(Analyser *analyser) {
     const WcetGraph *graph = analyser->graph;
     analyser->footprints = NEW_ARRAY(analyser->arena, Footprint, graph->regions.count);
     for (size_t i = 0; i < graph->regions.count; i++)
-        analyser->footprints[i] = (Footprint){.has = NEW_ARRAY(analyser->arena, bool, analyser->line_count),
-                                              .set_size = NEW_ARRAY(analyser->arena, uint32_t, analyser->machine->sets)};
+        analyser->footprints[i] =
+            (Footprint){.has = NEW_ARRAY(analyser->arena, bool, analyser->line_count),
+                        .set_size = NEW_ARRAY(analyser->arena, uint32_t, analyser->machine->sets)};
     for (bool has_grown = true; has_grown;) {
         has_grown = false;
         for (size_t i = graph->regions.count; i-- > 0;)

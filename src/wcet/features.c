@@ -38,12 +38,17 @@ static const char *const NAMES[] = {
     "callee_code_bytes",
     "task_code_bytes",
     "relative_miss_cycles",
+    "call_overhead_share_of_callee",
+    "bytes_of_copy",
+    "cache_share_of_repeated_code",
+    "cache_share_with_copy",
+    "miss_cycles_of_copy_over_overhead",
 };
 const Schema WCET_SCHEMA = {NAMES, COUNT_OF(NAMES)};
 
 // A function's share of the worst path, over all of GCC's clones of it.
 typedef struct Timing {
-    double calls, cycles, overhead, bytes;
+    double calls, cycles, overhead, bytes, path_bytes;
 } Timing;
 
 typedef struct Extractor {
@@ -51,7 +56,9 @@ typedef struct Extractor {
     CallGraph graph;
     Timing *timings; // by symbol id
     double **counts;
+    const Machine *machine;
     double bound, task_bytes, miss_cycles;
+    double repeated_bytes; // of the code that the worst path runs more than once
 } Extractor;
 
 static void annotate(Extractor *extractor, const WcetGraph *graph) {
@@ -66,7 +73,10 @@ static void annotate(Extractor *extractor, const WcetGraph *graph) {
         timing->overhead += routine->count * (machine->default_cycles + machine->redirect_cycles);
         for (size_t index = 0; index < routine->nodes.count; index++) {
             const Node *node = routine->nodes.items[index];
-            timing->bytes += (double)(node->end - node->address);
+            double bytes = (double)(node->end - node->address);
+            timing->bytes += bytes;
+            timing->path_bytes += node->count > 0 ? bytes : 0;
+            extractor->repeated_bytes += node->count > 1 ? bytes : 0;
             FOR_EACH_POINT (point, node)
                 if (point->operation_count && (point->operations->uses_stack || point->operations->flow == FLOW_RETURN))
                     timing->overhead += node->count * point->operations->cycles;
@@ -137,6 +147,11 @@ static void describe(const Extractor *extractor, const Instruction *call, const 
         addresses += call->operands[i]->opcode != OP_CONSTANT && is_fixed(call->operands[i]);
     }
     Specialization saved = specialize(extractor, call, callee);
+    const Machine *machine = extractor->machine;
+    double overhead = timing->overhead / MAXIMUM(timing->calls, 1) + call->operand_count;
+    double cache_bytes = (double)machine->sets * machine->ways * machine->line_bytes;
+    // What a copy adds to the worst path: nothing, if no other call there keeps the callee in use.
+    double copied = count > 0 && on_path > 1 ? timing->path_bytes : 0;
     const double values[] = {
         function_size(caller),
         function_size(callee),
@@ -160,7 +175,7 @@ static void describe(const Extractor *extractor, const Instruction *call, const 
         (double)extractor->graph.calls_from[to].count,
         (double)calls->count,
         on_path,
-        count * (timing->overhead / MAXIMUM(timing->calls, 1) + call->operand_count) * percent,
+        count * overhead * percent,
         per_call,
         constants,
         addresses,
@@ -170,25 +185,42 @@ static void describe(const Extractor *extractor, const Instruction *call, const 
         timing->bytes,
         extractor->task_bytes,
         extractor->miss_cycles * percent,
+        overhead / MAXIMUM(per_call, 1),
+        calls->count > 1 ? timing->bytes : 0,
+        extractor->repeated_bytes / cache_bytes,
+        (extractor->repeated_bytes + (count > 1 ? copied : 0)) / cache_bytes,
+        copied / machine->line_bytes * machine->miss_cycles / MAXIMUM(count * overhead, 1),
     };
     _Static_assert(COUNT_OF(values) == COUNT_OF(NAMES), "a value for each name");
     for (size_t i = 0; i < COUNT_OF(values); i++)
         features[i] = (float)values[i];
 }
 
-float *study_features(const Study *study, Memory memory) {
+// A large task's allowance has no room for a plain build beside the one with probes, which then stands in for it.
+static Extractor survey(Study *study, Memory memory) {
+    Arena scratch = {0};
+    Probing probing = study_probe(study, &scratch, memory);
+    if (!probing.counts || study_affords(study, 4 * module_work(study->module))) {
+        arena_free(&scratch);
+        probing.graph = study_analyse(study, &scratch, memory, &probing.bound);
+    }
+    Extractor extractor = {.arena = study->arena,
+                           .graph = build_call_graph(study->arena, study->module),
+                           .timings = NEW_ARRAY(study->arena, Timing, study->module->symbols.count),
+                           .machine = arena_copy(study->arena, probing.graph->listing->machine, sizeof(Machine)),
+                           .counts = probing.counts,
+                           .bound = probing.bound.cycles,
+                           .task_bytes = (double)graph_code_bytes(probing.graph),
+                           .miss_cycles = probing.bound.misses * probing.graph->listing->machine->miss_cycles};
+    annotate(&extractor, probing.graph);
+    arena_free(&scratch);
+    return extractor;
+}
+
+float *study_features(Study *study, Memory memory) {
     Arena *arena = study->arena;
     const Module *module = study->module;
-    Bound bound;
-    const WcetGraph *graph = study_analyse(study, module, memory, &bound);
-    Extractor extractor = {.arena = arena,
-                           .graph = build_call_graph(arena, module),
-                           .timings = NEW_ARRAY(arena, Timing, module->symbols.count),
-                           .counts = study_block_counts(study, module, memory),
-                           .bound = bound.cycles,
-                           .task_bytes = (double)graph_code_bytes(graph),
-                           .miss_cycles = bound.misses * graph->listing->machine->miss_cycles};
-    annotate(&extractor, graph);
+    Extractor extractor = survey(study, memory);
     Pressure *pressures = NEW_ARRAY(arena, Pressure, module->symbols.count);
     Loops *loops = NEW_ARRAY(arena, Loops, module->symbols.count);
     FOR_EACH_FUNCTION (function, module) {

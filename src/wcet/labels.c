@@ -1,6 +1,7 @@
 // Measures what inlining each site alone does to the bound. One build serves both memories.
 #include "hunch/wcet_inline.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { MOST_SITES_FOR_OPTIMUM = 10 };
@@ -25,20 +26,23 @@ static void add_optimum(cJSON *optimum, Study *study, bool *chosen) {
         add_trial(cJSON_AddObjectToObject(optimum, MEMORY_NAMES[memory]), best[memory]);
 }
 
-void labels_write(Study *study, const char *program, const char *path) {
+void labels_write(Study *study, const LabelOptions *options) {
     const float *features[MEMORY_COUNT];
+    study->allowance = INFINITY;
     for (Memory memory = 0; memory < MEMORY_COUNT; memory++) {
         study->wants[memory] = true;
         features[memory] = study_features(study, memory);
     }
     bool *chosen = NEW_ARRAY(study->arena, bool, study->sites.count + 1);
-    cJSON *document = document_create("hunch-wcet-labels", 1);
-    json_add_text(document, "program", program);
+    cJSON *document = document_create("hunch-wcet-labels", WCET_LABELS_VERSION);
+    json_add_text(document, "program", options->program);
+    if (options->code_base)
+        json_add_text(document, "code_base", options->code_base);
     cJSON_AddItemToObject(document, "features", cJSON_CreateStringArray(WCET_SCHEMA.names, (int)WCET_SCHEMA.count));
     add_trial(cJSON_AddObjectToObject(document, "reference"), study_try(study, chosen));
     cJSON *sites = cJSON_AddArrayToObject(document, "sites");
     for (size_t i = 0; i < study->sites.count; i++) {
-        progress_show(program, (double)i / (double)study->sites.count);
+        progress_show(options->program, (double)i / (double)study->sites.count);
         const Instruction *call = study->sites.items[i];
         cJSON *site = json_append_object(sites);
         json_add_text(site, "caller", call->block->function->symbol->source_name);
@@ -52,8 +56,8 @@ void labels_write(Study *study, const char *program, const char *path) {
                 site, MEMORY_NAMES[memory],
                 cJSON_CreateFloatArray(features[memory] + i * WCET_SCHEMA.count, (int)WCET_SCHEMA.count));
     }
-    if (study->sites.count <= MOST_SITES_FOR_OPTIMUM)
+    if (options->wants_optimum && study->sites.count <= MOST_SITES_FOR_OPTIMUM)
         add_optimum(cJSON_AddObjectToObject(document, "optimum"), study, chosen);
     progress_show(NULL, 0);
-    document_write(path, document);
+    document_write(options->path, document);
 }

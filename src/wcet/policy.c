@@ -59,14 +59,17 @@ static bool settle(Policy *policy, Candidate *candidate) {
     return candidate->is_settled;
 }
 
-// In cycles: the call and its arguments, and a little of the callee for each argument that inlining makes known.
+// In cycles: the call's overhead, and shares of what known arguments simplify, fitted to the training labels.
 static double expected_gain(const Study *study, const Candidate *candidate) {
     const float *features = candidate->features;
-    double known = features[WCET_FEATURE_CONSTANTS] + features[WCET_FEATURE_ADDRESSES];
-    double saved = 10.0 + study->sites.items[candidate->site]->operand_count +
-                   known * (2 + 0.05 * features[WCET_FEATURE_CYCLES_PER_CALL]);
-    return (features[WCET_FEATURE_CALL_COUNT] + OFF_PATH_CALLS * (1 + 4 * features[WCET_FEATURE_IN_LOOP])) * saved *
-           (0.5 + candidate->votes[QUESTION_GAIN]);
+    double off_path = OFF_PATH_CALLS * (1 + 4 * features[WCET_FEATURE_IN_LOOP]) *
+                      (10.0 + study->sites.items[candidate->site]->operand_count);
+    double percent = features[WCET_FEATURE_OVERHEAD_PERCENT] + 0.3 * features[WCET_FEATURE_FOLDED_PERCENT] +
+                     0.1 * features[WCET_FEATURE_DECIDED_PERCENT];
+    double on_path = features[WCET_FEATURE_CALL_COUNT] * features[WCET_FEATURE_ADDRESSES];
+    if (features[WCET_FEATURE_CALLER_PERCENT] > 0)
+        on_path += percent * features[WCET_FEATURE_CALLER_CYCLES] / features[WCET_FEATURE_CALLER_PERCENT];
+    return (on_path + off_path) * (0.5 + candidate->votes[QUESTION_GAIN]);
 }
 
 static void vote(Policy *policy) {
@@ -80,14 +83,24 @@ static void vote(Policy *policy) {
     }
     qsort(policy->candidates, policy->count, sizeof *policy->candidates, compare_candidates);
     double *gains = NEW_ARRAY(study->arena, double, policy->count);
-    for (Candidate *candidate = policy->candidates; candidate < policy->candidates + policy->count; candidate++)
-        if (!settle(policy, candidate) &&
-            (is_majority(candidate->votes[QUESTION_GAIN]) || is_majority(candidate->votes[QUESTION_HARMLESS])))
-            gains[candidate->site] = expected_gain(study, candidate);
-    select_within_budget(study, gains, features[WCET_FEATURE_TASK_BYTES], policy->chosen);
-    for (Candidate *candidate = policy->candidates; candidate < policy->candidates + policy->count; candidate++)
+    double *all_gains = NEW_ARRAY(study->arena, double, policy->count);
+    for (Candidate *candidate = policy->candidates; candidate < policy->candidates + policy->count; candidate++) {
+        all_gains[candidate->site] = settle(policy, candidate) ? 0 : expected_gain(study, candidate);
+        if (is_majority(candidate->votes[QUESTION_GAIN]) || is_majority(candidate->votes[QUESTION_HARMLESS]))
+            gains[candidate->site] = all_gains[candidate->site];
+    }
+    // The code must fit, even if that takes a site that the forests voted against.
+    bool *overruled = arena_copy(study->arena, policy->chosen, policy->count);
+    double base_bytes = features[WCET_FEATURE_TASK_BYTES];
+    if (!select_within_budget(study, gains, base_bytes, policy->chosen) &&
+        select_within_budget(study, all_gains, base_bytes, overruled))
+        memcpy(policy->chosen, overruled, policy->count);
+    for (Candidate *candidate = policy->candidates; candidate < policy->candidates + policy->count; candidate++) {
         if (gains[candidate->site] > 0)
             candidate->reason = policy->chosen[candidate->site] ? "forest voted for" : "code growth limit";
+        else if (policy->chosen[candidate->site] && !candidate->is_settled)
+            candidate->reason = "made the code fit";
+    }
 }
 
 static double bound_within_limit(const Policy *policy, Trial trial) {
@@ -101,7 +114,8 @@ static void consider(Policy *policy, bool *other) {
         if (policy->candidates[i].is_settled)
             other[policy->candidates[i].site] = policy->chosen[policy->candidates[i].site];
     if (!memcmp(other, policy->chosen, policy->count) ||
-        selection_growth(policy->study, other) > whole_parameter(PARAM_WCET_GROWTH))
+        selection_growth(policy->study, other) > whole_parameter(PARAM_WCET_GROWTH) ||
+        !study_affords(policy->study, study_work(policy->study, other)))
         return;
     policy->trials++;
     double cycles = bound_within_limit(policy, study_try(policy->study, other));
@@ -172,7 +186,7 @@ static void explain_all(const Policy *policy) {
 }
 
 static void try_layout(Policy *policy, double *const *counts, bool (*arrange)(Module *, double *const *)) {
-    const Study *study = policy->study;
+    Study *study = policy->study;
     Module *copy = ir_copy_module(study->module);
     double cycles = arrange(copy, counts) ? bound_within_limit(policy, study_try_module(study, copy)) : policy->cycles;
     ir_free_module(copy);
@@ -183,10 +197,17 @@ static void try_layout(Policy *policy, double *const *counts, bool (*arrange)(Mo
 }
 
 static void lay_out(Policy *policy) {
-    double **counts = study_block_counts(policy->study, policy->study->module, policy->memory);
+    Study *study = policy->study;
+    double work = module_work(study->module);
+    if (!study_affords(study, 2 * work))
+        return;
+    Arena arena = {0};
+    double **counts = study_probe(study, &arena, policy->memory).counts;
+    arena_free(&arena);
+    study->allowance -= work;
     if (counts)
         try_layout(policy, counts, favour_worst_path);
-    if (counts && policy->memory == MEMORY_FLASH)
+    if (counts && policy->memory == MEMORY_FLASH && study_affords(study, work))
         try_layout(policy, counts, gather_worst_path);
 }
 
@@ -198,8 +219,12 @@ void inline_by_forest(Study *study, Memory memory, const Forest *const forests[Q
                      .candidates = NEW_ARRAY(study->arena, Candidate, count + 1),
                      .count = count,
                      .chosen = NEW_ARRAY(study->arena, bool, count + 1)};
+    study->wants[memory] = reanalyses; // otherwise trials only measure the code
     if (count)
         vote(&policy);
+    // A bound is of use only beside another, and that of no inlining comes first.
+    bool *nothing = NEW_ARRAY(study->arena, bool, count + 1);
+    reanalyses = reanalyses && study_affords(study, study_work(study, policy.chosen) + study_work(study, nothing));
     if (reanalyses)
         reanalyse(&policy);
     if (study->module->remarks)

@@ -1,6 +1,8 @@
 // Chooses among the sites that the forests allow: by gain for each byte, until the code reaches a limit.
+#include "hunch/parameters.h"
 #include "hunch/wcet_inline.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,7 +29,14 @@ static bool can_go(const Sizes *sizes, uint32_t id) {
            strcmp(sizes->study->module->symbols.items[id]->name, sizes->study->entry) != 0;
 }
 
-// In IR instructions. The sites of callees come before those of their callers.
+// Grows the caller by the callee as it is so far. The sites of callees come before those of their callers.
+static void take_site(const Sizes *sizes, size_t site) {
+    const Instruction *call = sizes->study->sites.items[site];
+    sizes->inlined[call->block->function->symbol->id] +=
+        sizes->inlined[callee_of(sizes->study, site)] - call_size(call);
+}
+
+// In IR instructions.
 static double task_size(const Sizes *sizes, const bool *chosen) {
     const Study *study = sizes->study;
     size_t count = study->module->symbols.count;
@@ -37,16 +46,22 @@ static double task_size(const Sizes *sizes, const bool *chosen) {
         if (ir_direct_callee(study->refusals.items[i]))
             sizes->calls_left[ir_direct_callee(study->refusals.items[i])->id]++;
     for (size_t site = 0; site < study->sites.count; site++) {
-        const Instruction *call = study->sites.items[site];
         if (chosen[site])
-            sizes->inlined[call->block->function->symbol->id] +=
-                sizes->inlined[callee_of(study, site)] - call_size(call);
+            take_site(sizes, site);
         sizes->calls_left[callee_of(study, site)] += !chosen[site];
     }
     double total = 0;
     for (uint32_t id = 0; id < count; id++)
         total += sizes->is_in_task[id] && (sizes->calls_left[id] || !can_go(sizes, id)) ? sizes->inlined[id] : 0;
     return total;
+}
+
+// After task_size: by how much functions are over the size at which GCC's passes slow down badly.
+static double excess_size(const Sizes *sizes) {
+    double excess = 0, largest = whole_parameter(PARAM_INLINE_CALLER_SIZE);
+    for (size_t id = 0; id < sizes->study->module->symbols.count; id++)
+        excess += fmax(sizes->inlined[id] - largest, 0);
+    return excess;
 }
 
 static Sizes measure(const Study *study) {
@@ -96,29 +111,37 @@ void select_sites(const Study *study, const double *gains, double most_growth, b
     if (moves.count)
         qsort(moves.items, moves.count, sizeof(Move), worthiest_first);
     bool *trial = NEW_ARRAY(study->arena, bool, count);
-    double size = task_size(&sizes, chosen);
+    double size = task_size(&sizes, chosen), excess = excess_size(&sizes);
     for (const Move *move = moves.items; move < moves.items + moves.count; move++) {
         for (size_t site = 0; site < count; site++)
             trial[site] = chosen[site] ||
                           (gains[site] > 0 &&
                            (move->site == SIZE_MAX ? callee_of(study, site) == move->callee : site == move->site));
-        double grown = memcmp(trial, chosen, count) ? task_size(&sizes, trial) : size;
-        if (grown <= limit || grown < size) {
+        if (!memcmp(trial, chosen, count))
+            continue;
+        double grown = task_size(&sizes, trial), grown_excess = excess_size(&sizes);
+        bool is_tiny = sizes.inlined[move->callee] <= whole_parameter(PARAM_INLINE_TINY);
+        if ((grown <= limit || grown < size) && (grown_excess <= excess || is_tiny)) {
             memcpy(chosen, trial, count);
             size = grown;
+            excess = grown_excess;
         }
     }
 }
 
 void select_small_callees(const Study *study, const double *gains, double largest, bool *chosen) {
     Sizes sizes = measure(study);
+    memcpy(sizes.inlined, sizes.own, study->module->symbols.count * sizeof(double));
     for (size_t site = 0; site < study->sites.count; site++) {
-        const Instruction *call = study->sites.items[site];
-        double size = sizes.own[callee_of(study, site)];
-        chosen[site] |= gains[site] > 0 && size <= largest;
+        chosen[site] |= gains[site] > 0 && sizes.inlined[callee_of(study, site)] <= largest;
         if (chosen[site])
-            sizes.own[call->block->function->symbol->id] += size - call_size(call);
+            take_site(&sizes, site);
     }
+}
+
+double selection_added_size(const Study *study, const bool *chosen) {
+    Sizes sizes = measure(study);
+    return task_size(&sizes, chosen) - task_size(&sizes, NEW_ARRAY(study->arena, bool, study->sites.count + 1));
 }
 
 double selection_growth(const Study *study, const bool *chosen) {

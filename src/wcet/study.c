@@ -1,6 +1,7 @@
 // Trial builds: what the bound becomes with a choice of call sites inlined.
 #include "hunch/inline.h"
 #include "hunch/opt.h"
+#include "hunch/parameters.h"
 #include "hunch/wcet_inline.h"
 
 #include <math.h>
@@ -40,7 +41,15 @@ static void list_sites(Arena *arena, const Module *module, const char *entry, In
     }
 }
 
+double module_work(const Module *module) {
+    double size = 0;
+    FOR_EACH_FUNCTION (function, module)
+        size += function_size(function) + 2.0;
+    return size;
+}
+
 void study_start(Study *study) {
+    study->allowance = fmax(whole_parameter(PARAM_WCET_WORK), 2 * module_work(study->module));
     list_sites(study->arena, study->module, study->entry, &study->sites, &study->refusals);
 }
 
@@ -69,8 +78,9 @@ void study_apply(const Study *study, Module *module, const bool *chosen) {
 }
 
 // Frees the module.
-static Trial try_copy(const Study *study, Module *copy) {
+static Trial try_copy(Study *study, Module *copy) {
     Arena arena = {0};
+    study->allowance -= module_work(copy);
     facts_lower(copy);
     WcetGraph *graph = graph_build(study->build(study->context, &arena, copy, false));
     Trial trial = {.code_bytes = (double)graph_code_bytes(graph)};
@@ -84,41 +94,64 @@ static Trial try_copy(const Study *study, Module *copy) {
     return trial;
 }
 
-Trial study_try_module(const Study *study, const Module *module) { return try_copy(study, ir_copy_module(module)); }
+Trial study_try_module(Study *study, const Module *module) { return try_copy(study, ir_copy_module(module)); }
+
+static const Trial *find_trial(const Study *study, const bool *chosen) {
+    return study->sites.count ? map_find(&study->trials, chosen, study->sites.count) : map_get(&study->trials, "none");
+}
+
+static void keep_trial(Study *study, const bool *chosen, Trial trial) {
+    Trial *kept = arena_copy(study->arena, &trial, sizeof trial);
+    if (study->sites.count)
+        *map_place(study->arena, &study->trials, chosen, study->sites.count) = kept;
+    else
+        map_put(study->arena, &study->trials, "none", kept);
+}
+
+double study_work(const Study *study, const bool *chosen) {
+    return find_trial(study, chosen) ? 0 : module_work(study->module) + selection_added_size(study, chosen);
+}
+
+bool study_affords(const Study *study, double work) { return work <= fmax(study->allowance, 0); }
 
 Trial study_try(Study *study, const bool *chosen) {
-    bool nothing = false;
-    const bool *key = study->sites.count ? chosen : &nothing;
-    const Trial *known = map_find(&study->trials, key, MAXIMUM(study->sites.count, 1));
+    const Trial *known = find_trial(study, chosen);
     if (known)
         return *known;
     Module *copy = ir_copy_module(study->module);
     study_apply(study, copy, chosen);
     Trial trial = try_copy(study, copy);
-    *map_place(study->arena, &study->trials, key, MAXIMUM(study->sites.count, 1)) =
-        arena_copy(study->arena, &trial, sizeof trial);
+    keep_trial(study, chosen, trial);
     return trial;
 }
 
-WcetGraph *study_analyse(const Study *study, const Module *module, Memory memory, Bound *bound) {
+WcetGraph *study_analyse(Study *study, Arena *arena, Memory memory, Bound *bound) {
     WcetGraph *graph = NULL;
+    const bool *nothing = NEW_ARRAY(arena, bool, study->sites.count + 1);
+    study->allowance -= module_work(study->module);
     // Source lines slow the build down, and only the report of a problem needs them.
     for (int with_source_lines = 0; with_source_lines < 2; with_source_lines++) {
-        Module *copy = ir_copy_module(module);
+        Module *copy = ir_copy_module(study->module);
+        study_apply(study, copy, nothing);
         facts_lower(copy);
-        Listing *listing = study->build(study->context, study->arena, copy, with_source_lines);
-        listing->module = module;
+        Listing *listing = study->build(study->context, arena, copy, with_source_lines);
+        listing->module = study->module;
         ir_free_module(copy);
         graph = graph_build(listing);
-        if (graph_bound(graph, memory, bound))
-            return graph;
+        if (!graph_bound(graph, memory, bound))
+            continue;
+        const Trial *known = find_trial(study, nothing);
+        Trial trial = known ? *known : (Trial){{INFINITY, INFINITY}, (double)graph_code_bytes(graph)};
+        trial.cycles[memory] = bound->cycles;
+        keep_trial(study, nothing, trial);
+        return graph;
     }
     graph_fail(graph);
 }
 
 // The probes keep GCC from merging blocks, so this build is near the real one, but is not it.
-double **study_block_counts(const Study *study, const Module *module, Memory memory) {
-    Arena arena = {0};
+Probing study_probe(const Study *study, Arena *arena, Memory memory) {
+    const Module *module = study->module;
     Module *copy = ir_copy_module(module);
     double **counts = NEW_ARRAY(study->arena, double *, module->symbols.count);
     VECTOR(double *) probes = {0};
@@ -129,24 +162,24 @@ double **study_block_counts(const Study *study, const Module *module, Memory mem
             while (place != block->last && place->opcode != OP_CALL)
                 place = place->next;
             mark_insert(place, (Mark){.kind = MARK_PROBE, .id = (uint32_t)probes.count});
-            PUSH(&arena, probes, &counts[function->symbol->id][block->id]);
+            PUSH(arena, probes, &counts[function->symbol->id][block->id]);
         }
     }
     FOR_EACH_FUNCTION (function, copy)
         ir_tidy(function);
     facts_lower(copy);
-    Listing *listing = study->build(study->context, &arena, copy, false);
-    Machine roomy = *listing->machine;
-    roomy.scratchpad_bytes = UINT32_MAX;
-    listing->machine = &roomy;
+    Listing *listing = study->build(study->context, arena, copy, false);
+    listing->module = module;
+    ir_free_module(copy);
+    Machine *roomy = arena_copy(arena, listing->machine, sizeof(Machine));
+    roomy->scratchpad_bytes = UINT32_MAX;
+    listing->machine = roomy;
     WcetGraph *graph = graph_build(listing);
-    Bound bound;
+    Bound bound = {0};
     bool is_bounded = graph_bound(graph, memory, &bound);
     for (size_t i = 0; i < graph->nodes.count && is_bounded; i++)
         FOR_EACH_POINT (point, graph->nodes.items[i])
             if (point->mark && point->mark->kind == MARK_PROBE && point->mark->id < probes.count)
                 *probes.items[point->mark->id] += graph->nodes.items[i]->count;
-    ir_free_module(copy);
-    arena_free(&arena);
-    return is_bounded ? counts : NULL;
+    return (Probing){is_bounded ? counts : NULL, graph, bound};
 }

@@ -119,9 +119,12 @@ void wcet_label(const WcetRequest *request) {
     Target target = target_create(options->arena, options, module);
     pipeline_run_part(module, options, NULL, "inline");
     Study study = target_study(&target, options->arena, module);
-    labels_write(&study,
-                 path_with_extension(options->arena, path_base_name(request->options->inputs.items[0].text), ""),
-                 request->output ? request->output : "-");
+    LabelOptions labels = {
+        .program = path_with_extension(options->arena, path_base_name(request->options->inputs.items[0].text), ""),
+        .code_base = request->code_base,
+        .path = request->output ? request->output : "-",
+        .wants_optimum = !request->skips_optimum};
+    labels_write(&study, &labels);
     ir_free_module(module);
 }
 

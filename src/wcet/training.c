@@ -1,4 +1,4 @@
-// Trains a forest for each memory, and scores it on programs that it has not seen.
+// Trains a forest for each memory, and scores it on code bases that it has not seen.
 #include "hunch/wcet_inline.h"
 
 #include <math.h>
@@ -6,17 +6,19 @@
 
 // A site is labelled yes if inlining it alone leaves at most this much of the bound.
 static const double YES_UP_TO[QUESTION_COUNT] = {0.99, 1};
+static const double SMALLEST_WEIGHED_CHANGE = 0.001, LARGEST_WEIGHED_CHANGE = 0.1; // as shares of the bound
 static const char *const LABEL_NAMES[QUESTION_COUNT] = {"gain", "harmless"};
 
 typedef struct Row {
-    size_t program;
+    size_t code_base;
     double ratio;
     float *features;
 } Row;
 
 typedef struct Dataset {
     Arena arena;
-    Strings programs;
+    Strings programs, code_bases;
+    Schema schema; // the features that all of the files have
     VECTOR(Row) rows[MEMORY_COUNT];
 } Dataset;
 
@@ -24,15 +26,18 @@ static const cJSON *member(const cJSON *object, const char *name) {
     return cJSON_GetObjectItemCaseSensitive(object, name);
 }
 
-static void read_site(Dataset *dataset, const cJSON *site, const cJSON *reference, Memory memory, const char *path) {
+static void read_site(Dataset *dataset, const cJSON *site, const cJSON *document, size_t code_base, Memory memory,
+                      const char *path) {
+    const cJSON *reference = member(document, "reference");
+    int width = cJSON_GetArraySize(member(document, "features"));
     const char *name = MEMORY_NAMES[memory];
     const cJSON *inlined = member(member(site, "inlined"), name), *values = member(site, name);
-    Row row = {.program = dataset->programs.count,
+    Row row = {.code_base = code_base,
                .ratio = (cJSON_IsNull(inlined) ? INFINITY : cJSON_GetNumberValue(inlined)) /
                         cJSON_GetNumberValue(member(reference, name)),
                .features = NEW_ARRAY(&dataset->arena, float, WCET_SCHEMA.count)};
-    bool is_sound = row.ratio > 0 && cJSON_GetArraySize(values) == (int)WCET_SCHEMA.count;
-    for (int i = 0; i < (int)WCET_SCHEMA.count && is_sound; i++) {
+    bool is_sound = row.ratio > 0 && cJSON_GetArraySize(values) == width;
+    for (int i = 0; i < width && is_sound; i++) {
         row.features[i] = (float)cJSON_GetNumberValue(cJSON_GetArrayItem(values, i));
         is_sound = isfinite(row.features[i]);
     }
@@ -42,21 +47,42 @@ static void read_site(Dataset *dataset, const cJSON *site, const cJSON *referenc
     PUSH(&dataset->arena, dataset->rows[memory], row);
 }
 
-static void read_labels(Dataset *dataset, const char *path) {
-    cJSON *document = document_read(path, "hunch-wcet-labels", 1);
-    cJSON *names = cJSON_CreateStringArray(WCET_SCHEMA.names, (int)WCET_SCHEMA.count);
-    if (!cJSON_Compare(names, member(document, "features"), true))
+// An earlier hunch's features are the start of today's.
+static void check_features(Dataset *dataset, const cJSON *features, const char *path) {
+    uint32_t count = MINIMUM((uint32_t)cJSON_GetArraySize(features), WCET_SCHEMA.count);
+    cJSON *names = cJSON_CreateStringArray(WCET_SCHEMA.names, (int)count);
+    if (!count || !cJSON_Compare(names, features, true))
         fail("%s: its features are not this hunch's; run 'hunch wcet label' again", path);
     cJSON_Delete(names);
+    dataset->schema.count = MINIMUM(dataset->schema.count, count);
+}
+
+static bool can_name_directory(const char *name) { return name && *name && *name != '.' && !strchr(name, '/'); }
+
+static size_t number_code_base(Dataset *dataset, const char *name) {
+    for (size_t i = 0; i < dataset->code_bases.count; i++)
+        if (!strcmp(dataset->code_bases.items[i], name))
+            return i;
+    PUSH(&dataset->arena, dataset->code_bases, arena_format(&dataset->arena, "%s", name));
+    return dataset->code_bases.count - 1;
+}
+
+static void read_labels(Dataset *dataset, const char *path) {
+    cJSON *document = document_read(path, "hunch-wcet-labels", WCET_LABELS_VERSION);
+    check_features(dataset, member(document, "features"), path);
     const char *program = cJSON_GetStringValue(member(document, "program"));
-    if (!program || !*program || *program == '.' || strchr(program, '/') || !cJSON_IsArray(member(document, "sites")))
+    const char *base = member(document, "code_base") ? cJSON_GetStringValue(member(document, "code_base")) : program;
+    if (!can_name_directory(program) || !cJSON_IsArray(member(document, "sites")))
         fail("%s: expected a \"program\" that can name a directory, and an array of \"sites\"", path);
+    if (!can_name_directory(base))
+        fail("%s: expected a \"code_base\" that can name a directory", path);
+    size_t code_base = number_code_base(dataset, base);
     for (size_t i = 0; i < dataset->programs.count; i++)
         if (!strcmp(dataset->programs.items[i], program))
             fail("%s: the program '%s' comes twice, so it could not be held out", path, program);
     for (const cJSON *site = member(document, "sites")->child; site; site = site->next)
         for (Memory memory = 0; memory < MEMORY_COUNT; memory++)
-            read_site(dataset, site, member(document, "reference"), memory, path);
+            read_site(dataset, site, document, code_base, memory, path);
     PUSH(&dataset->arena, dataset->programs, arena_format(&dataset->arena, "%s", program));
     cJSON_Delete(document);
 }
@@ -70,33 +96,41 @@ typedef struct Model {
 
 enum { MODEL_COUNT = MEMORY_COUNT * QUESTION_COUNT };
 
+// To miss a large gain or a large loss matters most. The gain forest weighs all sites alike, as the paper's does.
+static float weight_of(const Row *row, Question question) {
+    double change = fmin(fabs(row->ratio - 1), LARGEST_WEIGHED_CHANGE);
+    return question == QUESTION_GAIN ? 1 : (float)(change + SMALLEST_WEIGHED_CHANGE);
+}
+
 static Forest train_without(Arena *arena, const Dataset *dataset, const Model *model, size_t held_out, uint64_t seed) {
-    size_t total = dataset->rows[model->memory].count, count = 0;
-    float *features = NEW_ARRAY(arena, float, total *WCET_SCHEMA.count), *labels = NEW_ARRAY(arena, float, total);
+    size_t total = dataset->rows[model->memory].count, width = dataset->schema.count, count = 0;
+    float *features = NEW_ARRAY(arena, float, total *width), *labels = NEW_ARRAY(arena, float, total);
+    float *weights = NEW_ARRAY(arena, float, total);
     for (size_t i = 0; i < total; i++) {
         const Row *row = &dataset->rows[model->memory].items[i];
-        if (row->program == held_out)
+        if (row->code_base == held_out)
             continue;
-        memcpy(features + count * WCET_SCHEMA.count, row->features, WCET_SCHEMA.count * sizeof *features);
+        memcpy(features + count * width, row->features, width * sizeof *features);
+        weights[count] = weight_of(row, model->question);
         labels[count++] = row->ratio <= YES_UP_TO[model->question];
     }
     if (!count)
-        fail("training needs the sites of at least two programs");
-    return forest_train(arena, &(Examples){WCET_SCHEMA, count, features, labels, NULL},
+        fail("training needs the sites of at least two programs, from different code bases");
+    return forest_train(arena, &(Examples){dataset->schema, count, features, labels, weights},
                         (ForestOptions){.tree_count = 51, .minimum_leaf = 3, .seed = seed});
 }
 
-static void hold_out(const Dataset *dataset, Model *model, size_t program, const WcetTrainingOptions *options) {
+static void hold_out(const Dataset *dataset, Model *model, size_t code_base, const WcetTrainingOptions *options) {
     Arena arena = {0};
-    Forest forest = train_without(&arena, dataset, model, program, options->seed);
+    Forest forest = train_without(&arena, dataset, model, code_base, options->seed);
     for (size_t i = 0; i < dataset->rows[model->memory].count; i++) {
         const Row *row = &dataset->rows[model->memory].items[i];
-        if (row->program == program)
+        if (row->code_base == code_base)
             model->counts[row->ratio <= YES_UP_TO[model->question]][is_majority(forest_vote(&forest, row->features))]++;
     }
     if (options->held_out_directory) {
         const char *directory =
-            arena_format(&arena, "%s/%s", options->held_out_directory, dataset->programs.items[program]);
+            arena_format(&arena, "%s/%s", options->held_out_directory, dataset->code_bases.items[code_base]);
         directory_create(directory);
         forest_write(&forest, forest_path(&arena, directory, model->memory, model->question));
     }
@@ -126,7 +160,7 @@ static Table importance_table(Arena *arena, const Model *models) {
     table_heading(&table, "feature");
     for (const Model *model = models; model < models + MODEL_COUNT; model++)
         table_cell(&table, "%s %s", MEMORY_NAMES[model->memory], LABEL_NAMES[model->question]);
-    for (uint32_t i = 0; i < WCET_SCHEMA.count; i++) {
+    for (uint32_t i = 0; i < models->forest.schema.count; i++) {
         table_row(&table);
         table_cell(&table, "%s", WCET_SCHEMA.names[i]);
         for (const Model *model = models; model < models + MODEL_COUNT; model++)
@@ -143,7 +177,8 @@ static void write_card(Dataset *dataset, const WcetTrainingOptions *options, con
         "`hunch wcet train --seed %lu` wrote `wcet-*.json` and this card; in hunch's tree, `make wcet-models`.\n"
         "A site's gain label is yes if inlining it alone leaves at most 99%% of the bound, and its harmless\n"
         "label if that leaves at most 100%%. Held-out accuracy and both recalls come from forests that were\n"
-        "trained without the site's whole program.\n\n",
+        "trained without the site's whole code base. The harmless forests weigh a site by how far it moves the bound,\n"
+        "and so does their out-of-bag accuracy.\n\n",
         options->seed);
     Table scores = score_table(&dataset->arena, models), importance = importance_table(&dataset->arena, models);
     table_render(&scores, TABLE_MARKDOWN, &card);
@@ -161,15 +196,15 @@ static void write_card(Dataset *dataset, const WcetTrainingOptions *options, con
 }
 
 void forests_train(const WcetTrainingOptions *options) {
-    Dataset dataset = {0};
+    Dataset dataset = {.schema = WCET_SCHEMA};
     for (size_t i = 0; i < options->label_paths.count; i++)
         read_labels(&dataset, options->label_paths.items[i]);
     Model models[MODEL_COUNT];
     for (unsigned i = 0; i < MODEL_COUNT; i++) {
         models[i] = (Model){.memory = i % MEMORY_COUNT, .question = i / MEMORY_COUNT};
-        for (size_t program = 0; program < dataset.programs.count; program++) {
-            progress_show("training", (i + (double)program / (double)dataset.programs.count) / MODEL_COUNT);
-            hold_out(&dataset, &models[i], program, options);
+        for (size_t base = 0; base < dataset.code_bases.count; base++) {
+            progress_show("training", (i + (double)base / (double)dataset.code_bases.count) / MODEL_COUNT);
+            hold_out(&dataset, &models[i], base, options);
         }
         models[i].forest = train_without(&dataset.arena, &dataset, &models[i], SIZE_MAX, options->seed);
     }
