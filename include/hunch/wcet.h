@@ -3,6 +3,7 @@
 #define HUNCH_WCET_H
 
 #include "hunch/analysis.h"
+#include "hunch/elf_file.h"
 #include "hunch/measure.h"
 
 // ---- The cost model (machine.c)
@@ -15,7 +16,7 @@ typedef struct External {
     const char *name;
     double cycles, cycles_per_byte;
     double largest_size; // for calls whose size is not a constant; 0 if none is stated
-    bool is_analysed;    // from the C library's machine code, and not stated
+    bool is_analysed;    // from its machine code, and not stated
 } External;
 
 typedef struct Machine {
@@ -30,7 +31,10 @@ typedef struct Machine {
 Memory memory_named(const char *name);
 Machine machine_read(Arena *arena, const char *path);
 double external_cycles(const External *external, double size);
-const External *bound_library_function(Arena *arena, const Machine *machine, const char *name); // or NULL (library.c)
+// Both give NULL if they find no bound (library.c).
+const External *bound_library_function(Arena *arena, const Machine *machine, const char *name);
+const External *bound_arithmetic_helper(Arena *arena, const Machine *machine, const ElfFile *file, const char *name,
+                                        uint64_t address);
 
 // ---- Flow facts (marks.c, facts.c, ranges.c, targets.c). They cross GCC as comments in empty asm statements, which
 // GCC may copy or merge but must execute exactly as often, and in the same order, as the source does.
@@ -145,13 +149,15 @@ typedef struct Listing {
     Map labels;           // name to Point
     Map operations;       // address to Operation
     const char *executable;
-    Map library; // name to External, for what the executable imports and the machine states no cost for
+    Map library; // name to External, for the library functions that the machine states no cost for
 } Listing;
 
 // Finds the points, and appends to `labelled` the same code with a side table of their addresses.
 void listing_parse(Listing *listing, const char *assembly, Text *labelled);
 // Reads the side table from the executable, and decodes and prices the code.
 void listing_decode(Listing *listing, const char *executable);
+// The bytes of the executable's code between two addresses, or NULL.
+const uint8_t *code_at(const ElfFile *file, uint64_t address, uint64_t end);
 bool is_mnemonic(const char *name);
 // The stated cost of what a call or jump names, if that is outside the listing.
 const External *listing_external(const Listing *listing, const Point *point);

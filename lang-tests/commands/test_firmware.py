@@ -1,7 +1,10 @@
 """hunch wcet on firmware as it is written: objects, several tasks, libraries, recursion, stacks and limits."""
 
 import json
+import os
+import shutil
 
+from harness import HUNCH
 from test_wcet import MACHINE, PROLOGUE, REALTIME, WcetTest
 
 # Each is run by single steps, which checks the registers that it changed against those that the analysis expects.
@@ -33,6 +36,31 @@ class Soundness(WcetTest):
         self.assertGreater(findings["wcet_cycles"], 500)
         self.analyse("#include <string.h>\nchar text[9]; int main(void) { return strlen(text); }", status=1)
         self.assertIn("'strlen' has no stated cost", self.result.stderr)
+
+    def test_libgcc_is_bounded_from_its_code(self):
+        """Single steps hold each call against its function's bound."""
+        source = """#include <math.h>
+            typedef unsigned __int128 Wide;
+            volatile Wide in[] = {1, 7, -7, 1ul << 63, (Wide)3 << 64, ((Wide)1 << 100) + 5, -((Wide)1 << 90) - 1}, out;
+            volatile double real[] = {0, 1e-310, 0.3, 1e19, 1e38, INFINITY, NAN}, sum;
+            void task(int i, int j) {
+                __int128 a = in[i], b = in[j];
+                out = in[i] / in[j], out = in[i] % in[j], out = a / in[j] + a / b + a % b, out = (__int128)in[j] / a;
+                out = (__int128)in[i] % b + __builtin_popcountl(a);
+                sum = (double)a + (float)b + (double)in[i] + (float)in[j];
+                out = (__int128)real[i] + (Wide)real[j] + (__int128)(float)real[i] + (Wide)(float)real[j];
+                _Complex double z = __builtin_complex((double)real[i], (double)real[j]);
+                sum = __imag__(z * (z + 1) / (z - 1));
+            }
+            int main(void) { for (int i = 0; i < 49; i++) task(i / 7, i % 7); }"""
+        findings = self.analyse(source, "--entry=task", "--observe=step", "-o", "program")
+        symbols = self.execute("nm", "program").stdout.split()
+        for name in "divti3 udivti3 modti3 umodti3 divmodti4 popcountdi2 floattidf floatuntisf fixunsdfti muldc3 divdc3".split():
+            self.assertIn(f"__{name}", symbols)
+        dearer = self.analyse(source, "--entry=task", self.machine(instructions={"bsr": 10000}))
+        self.assertGreater(dearer["wcet_cycles"], findings["wcet_cycles"] + 40000)
+        self.analyse("volatile double x; int main(void) { x = __builtin_powi(x, input); }", status=1)
+        self.assertIn("'__powidf2' has no stated cost", self.result.stderr)
 
 
 class Reach(WcetTest):
@@ -128,6 +156,26 @@ class Limits(WcetTest):
         self.assertLess(rule["code_bytes"], plain["code_bytes"])
         limited = self.analyse(source, "--no-reanalysis", f"--code-budget={rule['code_bytes']}")
         self.assertLess(limited["wcet_cycles"], plain["wcet_cycles"] / 2)
+
+    def test_the_allowance_of_work_limits_trial_builds(self):
+        """Each build runs the assembler once, and a wrapper counts the runs."""
+        self.write("as", f'#!/bin/sh\necho >> "{self.directory}/builds"\nexec {shutil.which("as")} "$@"\n').chmod(0o755)
+
+        def build(*flags):
+            self.write("builds", "")
+            self.execute("env", f"PATH={self.directory}:{os.environ['PATH']}", HUNCH, "wcet", "-O2", "--memory=flash",
+                         REALTIME / "kalman.c", "--json", "out.json", *flags)
+            return len(self.read("builds")), json.loads(self.read("out.json"))
+
+        (_, plain), (many, _), (few, findings) = build("--inline=none"), build(), build("--param", "wcet-work=0")
+        self.assertEqual(few, 2)
+        self.assertGreater(many, 6)
+        self.assertLess(findings["wcet_cycles"], plain["wcet_cycles"])
+        budget = int(plain["code_bytes"] + findings["code_bytes"]) // 2
+        few, findings = build("--param", "wcet-work=0", f"--code-budget={budget}")
+        self.assertLessEqual(few, 4)
+        self.assertLessEqual(findings["code_bytes"], budget)
+        self.assertLess(findings["wcet_cycles"], plain["wcet_cycles"])
 
     def test_a_deep_call_tree_does_not_run_away(self):
         functions = "".join(f"static void f{i + 1}(void) {{ f{i}(); output++; f{i}(); }}\n" for i in range(24))

@@ -212,6 +212,22 @@ class Inlining(WcetTest):
                                  "-Rpass-missed=inline", source).stderr
             self.assertIn(f"'feed' {verdict}:", remarks)
 
+    def test_a_code_base_is_held_out_whole_and_older_labels_still_train(self):
+        source = self.write("task.c", PROLOGUE + "static void feed(void) { output = 1; }\n"
+                            "int main(void) { feed(); feed(); return 0; }")
+        labels = json.loads(self.hunch("wcet", "label", "-O2", source, "--code-base", "vendor", "--no-optimum").stdout)
+        self.assertNotIn("optimum", labels)
+        for name in "a", "b":
+            self.write(f"{name}.json", json.dumps({**labels, "program": name}))
+        self.assertIn("code bases", self.hunch("wcet", "train", "a.json", "b.json", "-o", "models", status=1).stderr)
+        del labels["code_base"]
+        sites = [{**site, "scratchpad": site["scratchpad"][:32], "flash": site["flash"][:32]} for site in labels["sites"]]
+        self.write("old.json", json.dumps({**labels, "version": 1, "features": labels["features"][:32], "sites": sites}))
+        self.hunch("wcet", "train", "a.json", "b.json", "old.json", "-o", "models", "--held-out", "held")
+        self.assertEqual(sorted(path.name for path in (self.directory / "held").iterdir()), ["task", "vendor"])
+        self.assertEqual(len(json.loads(self.read("models/wcet-flash.json"))["features"]), 32)
+        self.assertEqual([function["name"] for function in self.analyse(source, "--models=models")["functions"]], ["main"])
+
     def test_the_exported_forest_is_c(self):
         self.hunch("wcet", "export", "--memory=flash", "-o", "forest.c")
         self.write("use.c", '#include "forest.c"\nint main(void) { return vote_for_gain((float[64]){0}) >= 0.5; }')

@@ -106,15 +106,13 @@ static void search_widely(Search *search, const bool *settled) {
 static void aim(Search *search, const bool *settled, double base_bytes) {
     Study *study = search->study;
     double growth = fmin(MARGIN * study->code_limit / base_bytes, whole_parameter(PARAM_WCET_GROWTH));
+    growth = fmin(growth, study->allowance / module_work(study->module));
     for (int attempt = 0; attempt < BUILDS_FOR_SEARCH; attempt++) {
         const bool *trial = grow(search, settled, growth);
-        if (!study_affords(study, study_work(study, trial)))
-            break;
-        if (offer(search, trial))
+        if (!study_affords(study, study_work(study, trial)) || offer(search, trial))
             return;
         growth = selection_growth(study, trial) * MARGIN * study->code_limit / study_try(study, trial).code_bytes;
     }
-    memcpy(search->best, grow(search, settled, 0), study->sites.count);
 }
 
 bool select_within_budget(Study *study, const double *gains, double base_bytes, bool *chosen) {
@@ -123,9 +121,15 @@ bool select_within_budget(Study *study, const double *gains, double base_bytes, 
     if (study->code_limit <= 0 || 2 * selection_growth(study, chosen) * base_bytes <= study->code_limit)
         return true;
     Search search = {study, gains, chosen, .bytes = INFINITY};
-    if (study_affords(study, BUILDS_FOR_SEARCH * module_work(study->module)))
+    if (study_affords(study, BUILDS_FOR_SEARCH * (module_work(study->module) + selection_added_size(study, chosen))))
         search_widely(&search, settled);
     else
         aim(&search, settled, base_bytes);
-    return search.bytes <= study->code_limit;
+    if (search.bytes <= study->code_limit)
+        return true;
+    // If the allowance ran out before the smallest choice was measured, that is the likeliest to fit.
+    const bool *smallest = grow(&search, settled, 0);
+    if (study_work(study, smallest) > 0)
+        memcpy(chosen, smallest, study->sites.count);
+    return false;
 }

@@ -191,7 +191,16 @@ static void bound_imports(Listing *listing, const ElfFile *file) {
     }
 }
 
-static const uint8_t *code_at(const ElfFile *file, uint64_t address, uint64_t end) {
+static void bound_helpers(Listing *listing, const ElfFile *file) {
+    for (const Point *point = listing->points.items; point < listing->points.items + listing->points.count; point++)
+        if (point->operation_count == 1 && point->operations->target && point->name &&
+            !map_get(&listing->labels, point->name) && !listing_external(listing, point))
+            map_put(listing->arena, &listing->library, point->name,
+                    (void *)bound_arithmetic_helper(listing->arena, listing->machine, file, point->name,
+                                                    point->operations->target));
+}
+
+const uint8_t *code_at(const ElfFile *file, uint64_t address, uint64_t end) {
     for (size_t i = 0; i < file->section_count; i++) {
         const Elf64_Shdr *section = &file->sections[i];
         if (section->sh_flags & SHF_EXECINSTR && section->sh_type == SHT_PROGBITS && address >= section->sh_addr &&
@@ -243,6 +252,7 @@ void listing_decode(Listing *listing, const char *executable) {
             decode_point(listing, point, bytes, decoder, instruction);
     }
     bound_imports(listing, &file);
+    bound_helpers(listing, &file);
     cs_free(instruction, 1);
     cs_close(&decoder);
 }
