@@ -28,6 +28,8 @@ typedef struct BackOptions {
     const char *coverage_stem; // if not NULL, the code counts its arcs for gcov, in files whose names start so
 } BackOptions;
 
+// Whether prologues are as usual, and described by unwinding directives. Otherwise BACK_SPILL_MARKER does nothing.
+bool back_has_plain_frames(const BackOptions *options);
 // Appends the module's assembly. GCC runs in child processes, so this can be called any number of times.
 // The text of an `asm` instruction is an extended-asm template: `%%` is a percent sign.
 void back_emit_assembly(Module *module, const BackOptions *options, Text *assembly);

@@ -20,6 +20,7 @@ void join_range_tests(Function *function);
 void pair_tests(Function *function);
 // Marks the calls around which values are better saved than kept in callee-saved registers.
 void choose_saves(Function *function);
+void drop_saves(Function *function);
 void move_words(Function *function);
 void join_stores(Function *function);
 void bypass_tables(Function *function);

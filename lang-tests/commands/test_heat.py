@@ -48,7 +48,18 @@ class Heat(PassTest):
         self.assertEqual(pushes(), pushes("-g"))
         self.assertIn("inner", self.subjects("saves", "rare.c"))
         self.assertEqual(self.execute("./program").stdout, "-35 2")
-        self.assertFalse(self.subjects("saves", "rare.c", "-fno-omit-frame-pointer"))
+
+    def test_saving_around_calls_gives_way_to_a_frame_pointer(self):
+        self.write("rare.c", UNWOUND)
+        self.hunch("-O2", "--emit=ir", "rare.c", "-o", "rare.hir")
+        for option in ("-fno-omit-frame-pointer", "-mavx", "-O0"):
+            self.assertFalse(self.subjects("saves", "rare.c", option))
+            self.hunch("-O2", option, "-c", "rare.hir")
+        self.write("wide.c", "typedef struct { _Alignas(64) long x[8]; } Wide; typedef int Lanes __attribute__((vector_size(32)));\n"
+                   "void take(Wide), tell(void);\n"
+                   "long pass(Wide *w, long a) { if (__builtin_expect(a, 0)) take(*w); return a + w->x[0]; }\n"
+                   "void add(Lanes *v, long a) { Lanes sum = v[0] + v[1]; if (__builtin_expect(a, 0)) tell(); v[a] = sum; }\n")
+        self.assertFalse(self.subjects("saves", "-c", "wide.c"))
 
     def test_an_interpreters_table_holds_addresses_where_a_loader_fills_them_in(self):
         self.write("interpreter.c", INTERPRETER)

@@ -24,6 +24,14 @@ const char *register_constraint(IrType type) {
     return type == IR_F80 ? "m" : ir_is_float(type) || ir_is_vector(type) ? "x" : "r";
 }
 
+// Stored IR may bring a marker to a build that cannot honour it.
+static void claim_saved_registers(Emitter *emitter, gcc_jit_extended_asm *statement) {
+    static const char *const CALLEE_SAVED[] = {"rbx", "rbp", "r12", "r13", "r14", "r15"};
+    if (emitter->is_optimizing && back_has_plain_frames(emitter->options))
+        for (size_t i = 0; i < COUNT_OF(CALLEE_SAVED); i++)
+            gcc_jit_extended_asm_add_clobber(statement, CALLEE_SAVED[i]);
+}
+
 // An asm that only adds to another section cannot touch the program's memory.
 gcc_jit_rvalue *emit_asm(Emitter *emitter, const char *text, IrType type, gcc_jit_rvalue *operand) {
     gcc_jit_lvalue *value = operand ? new_local(emitter, emitter->types[type], NULL) : NULL;
@@ -31,9 +39,8 @@ gcc_jit_rvalue *emit_asm(Emitter *emitter, const char *text, IrType type, gcc_ji
         assign(emitter, value, operand);
     gcc_jit_extended_asm *statement =
         add_volatile_asm(emitter, text, !operand && !starts_with(text, BACK_MARKER_PREFIX));
-    static const char *const CALLEE_SAVED[] = {"rbx", "rbp", "r12", "r13", "r14", "r15"};
-    for (size_t i = 0; !strcmp(text, BACK_SPILL_MARKER) && i < COUNT_OF(CALLEE_SAVED); i++)
-        gcc_jit_extended_asm_add_clobber(statement, CALLEE_SAVED[i]);
+    if (!strcmp(text, BACK_SPILL_MARKER))
+        claim_saved_registers(emitter, statement);
     if (operand)
         gcc_jit_extended_asm_add_output_operand(statement, NULL,
                                                 arena_format(&emitter->arena, "+%s", register_constraint(type)), value);

@@ -21,6 +21,16 @@ typedef struct Frame {
     bool is_needed[SAVED_COUNT];
 } Frame;
 
+// With AVX, GCC may set a frame pointer aside to align the stack for its vectors.
+bool back_has_plain_frames(const BackOptions *options) {
+    return options->follows_heat && !(isa_of_command_line(&options->flags, NULL) & ISA(AVX)) &&
+           !*last_among(&options->flags,
+                        "-O* -finline* -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -fno-dwarf2-cfi-asm "
+                        "-fno-asynchronous-unwind-tables -p -pg -fsanitize* -fcall-* -ffixed-* -fsplit-stack "
+                        "-fstack-check* -mstackrealign -mforce-drap -mpreferred-stack-boundary* "
+                        "-mincoming-stack-boundary* -mindirect-branch* -mfunction-return*");
+}
+
 static long depth_of(int saved) { return WORD * (saved + 2L); }
 
 static bool is_marker(const AssemblyLine *line) {

@@ -6,11 +6,22 @@
 #include "hunch/parameters.h"
 #include "hunch/remarks.h"
 
+#include <string.h>
+
 enum { CALLEE_SAVED = 6, ARGUMENT_REGISTERS = 6, LARGEST_FUNCTION = 4000, STACK_ALIGNMENT = 16 };
+
+static bool is_overaligned(const Signature *signature) {
+    uint32_t most = signature->result.alignment;
+    for (uint32_t i = 0; i < signature->count; i++)
+        most = MAXIMUM(most, MAXIMUM(signature->parameters[i].alignment, ir_type_size(signature->parameters[i].type)));
+    return most > STACK_ALIGNMENT;
+}
 
 // Whether it depends on the frame's layout, or may use a register without naming it.
 static bool fixes_frame(const Instruction *instruction) {
     const Symbol *callee = ir_direct_callee(instruction);
+    if (ir_is_vector(instruction->type) || (instruction->opcode == OP_CALL && is_overaligned(instruction->signature)))
+        return true;
     switch (instruction->opcode) {
     case OP_ASM:
     case OP_EXTENDED_ASM:
@@ -53,6 +64,19 @@ static bool stays_a_call(const Instruction *call) {
     if (is_among(known->name, "mem* bcmp bcopy bzero"))
         return call->operands[call->operand_count - 1]->opcode != OP_CONSTANT;
     return !is_among(known->name, "*abs fabs* ffs* sqrt* copysign*");
+}
+
+// Stored IR may have been through this pass, and its functions may since have been inlined or changed.
+void drop_saves(Function *function) {
+    bool has_changed = false;
+    FOR_EACH_BLOCK (block, function)
+        FOR_EACH_INSTRUCTION (marker, block)
+            if (marker->opcode == OP_ASM && !strcmp(marker->text, BACK_SPILL_MARKER)) {
+                ir_remove(marker);
+                has_changed = true;
+            }
+    if (has_changed)
+        ir_tidy(function);
 }
 
 void choose_saves(Function *function) {

@@ -28,16 +28,9 @@ static bool is_whole_program(const Options *options) {
     return follows_heat(options) && options->goal == GOAL_LINK && !options->is_shared && files == 1;
 }
 
-// The back end can trim only a prologue that is as usual, and described by unwinding directives.
-static bool has_plain_frames(const Options *options) {
-    return follows_heat(options) &&
-           !*last_among(&options->back.flags,
-                        "-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -fno-asynchronous-unwind-tables "
-                        "-fno-dwarf2-cfi-asm -p -pg -fsanitize* -fcall-* -ffixed-* -mstackrealign -mforce-drap "
-                        "-mpreferred-stack-boundary* -mincoming-stack-boundary* -mindirect-branch* -mfunction-return*");
-}
+static bool has_plain_frames(const Options *options) { return back_has_plain_frames(&options->back); }
 
-static const Condition PLAIN_FRAMES = {has_plain_frames, "following heat, without a frame pointer"};
+static const Condition PLAIN_FRAMES = {has_plain_frames, "following heat, without AVX or a frame pointer"};
 static const Condition BY_HEAT = {follows_heat, "following heat"}, COUNTING = {counts_branches, "-fprofile-generate"},
                        VARIANTS = {makes_variants, "following heat, with the forest"},
                        ONE_FILE = {is_whole_program, "following heat, in a program of one file"},
@@ -80,6 +73,7 @@ typedef struct Pass {
 // clang-format off
 static const Pass PASSES[] = {
     {"early-dead-symbols", 0, NULL,       .on_module = remove_dead_symbols, .family = "dead-symbols"},
+    {"early-saves",        2, &PLAIN_FRAMES, .on_function = drop_saves, .family = "saves"},
     {"required-inline",    0, NULL,       "inline always_inline functions", .on_module = inline_required},
     {"promote",            1, NULL,       "move local variables into SSA form", .on_function = promote_slots},
     {"early-constants",    1, NULL,       .on_function = propagate_constants, .family = "constants"},
