@@ -7,6 +7,7 @@ import statistics
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from annotated import label_annotations
 from label import Labeller
 from recipe import FOLDS
 from train import CONTEXT, HEAT, PARSE, Workshop, make_parser
@@ -95,6 +96,10 @@ def report_ablation(shop: Workshop) -> None:
         return out_of_fold(shop.train(f"variant-{number}/branch-{arguments[0]}.safetensors", arguments))
 
     rows = [[name, *variant(number, [*PARSE, *extra])] for number, (name, extra) in enumerate(VARIANTS.items())]
+    label_annotations(shop.hunch, shop.work / "annotations")
+    print(shop.make("pretrained", "train", *PARSE, "--members=1", "--epochs=8", "--weight-power=0", "--quiet", "annotations"))
+    start = f"--from={shop.models.name}/pretrained"
+    rows.append(["trained first on Linux's annotations", *variant(len(rows), [*PARSE, start, "--learning-rate=0.003"])])
     print_table("The parse network, out of fold", ["model", "miss rate", "loss"], rows)
     print_table("Inlined branches, out of fold", ["model", "miss rate"],
                 ([name, variant(0, [*CONTEXT, *extra])[0]] for name, extra in CONTEXT_VARIANTS.items()))
