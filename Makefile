@@ -41,9 +41,6 @@ $(BUILD)/objects/%.o: src/%.c
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(FILE_FLAGS) -MMD -MP -c $< -o $@
 
-# The compiler must not rewrite the allocator as calls to itself.
-$(BUILD)/objects/driver/heap.o: FILE_FLAGS = -fno-builtin
-
 # The build directory mirrors an installed tree, so hunch finds its files in one way.
 $(RESOURCES): $(BUILD)/share/hunch/%:
 	@mkdir -p $(@D)

@@ -9,7 +9,7 @@
 // Answers --version, --help and the like. Returns false if `argument` is no such question. `next` may be NULL.
 bool answer_query(const char *argument, const char *next);
 
-// Sets the heap up for compiling. Call it before there are threads; a child that is forked later must start none.
+// Sets the heap up for compiling. Call it before there are threads.
 void heap_prepare(void);
 
 // ---- Subcommands. Each gets the arguments after its own word, and returns the exit status.

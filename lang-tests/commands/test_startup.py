@@ -11,7 +11,7 @@ class Startup(CommandTest):
         self.assertIn("libgccjit", loaded)
         self.assertNotRegex(loaded, "papi|capstone|openblas")
 
-    def test_the_code_does_not_depend_on_the_allocator(self):
+    def test_the_code_does_not_depend_on_the_heap(self):
         def limit():  # under which hunch leaves the C library's allocator as it is
             resource.setrlimit(resource.RLIMIT_DATA, (1 << 50, resource.getrlimit(resource.RLIMIT_DATA)[1]))
 
