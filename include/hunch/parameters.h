@@ -78,7 +78,8 @@
     X(STRING_HEAT, "string-heat", 0.1, 1e6, "ratio", "how often two strings must differ, beside an average instruction's runs, for their first bytes to be compared in place") \
     X(SAVES_RATIO, "saves-ratio", 0.95, 100, "ratio", "a function saves values around its calls if it is expected to save fewer than this for each register that it would push") \
     X(SAVES_WRITTEN, "saves-written", 32, 1e6, "values", "and if its calls together have no more to save") \
-    X(HINT_CONFIDENCE, "hint-confidence", 0.8, 1, "share", "GCC is told only of predictions this sure") \
+    X(HINT_CONFIDENCE, "hint-confidence", 0.5, 1, "share", "GCC is told only of predictions this sure") \
+    X(HINT_CONFIDENCE_TIGHT, "hint-confidence-tight", 0.8, 1, "share", "the same in an innermost loop that calls nothing") \
     X(HINT_PREDICTABLE, "hint-predictable", 0.98, 1, "share", "from here on a measured branch beats a conditional move") \
     X(SELECTION_ARM, "selection-arm", 3, 1e4, "instructions", "a branch with arms this short may become a conditional move") \
     X(PAD_LOOP, "pad-loop", 96, 1e4, "bytes", "a smaller loop is padded to straddle the fewest cache lines") \

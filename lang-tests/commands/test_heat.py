@@ -61,6 +61,15 @@ class Heat(PassTest):
                    "void add(Lanes *v, long a) { Lanes sum = v[0] + v[1]; if (__builtin_expect(a, 0)) tell(); v[a] = sum; }\n")
         self.assertFalse(self.subjects("saves", "-c", "wide.c"))
 
+    def test_only_libraries_are_called_through_the_got_unless_asked(self):
+        self.write("calls.c", '#include <stdlib.h>\nint own(int); int both(char *text) { return own(own(system(text))); }')
+
+        def calls(*options):
+            return re.findall(r"(?:call|jmp)\s+\*?(\w+@\w+)", self.hunch("-O2", *options, "-S", "-o", "-", "calls.c").stdout)
+
+        self.assertEqual(calls(), ["system@GOTPCREL", "own@PLT", "own@PLT"])
+        self.assertEqual(calls("-fno-plt"), ["system@GOTPCREL", "own@GOTPCREL", "own@GOTPCREL"])
+
     def test_an_interpreters_table_holds_addresses_where_a_loader_fills_them_in(self):
         self.write("interpreter.c", INTERPRETER)
         for options, entry in (((), ".quad"), (("-g",), ".quad"), (("-fPIC",), ".quad"), (("-ffreestanding",), ".long")):

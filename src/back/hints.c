@@ -4,9 +4,20 @@
 
 #include <string.h>
 
-enum { SEEMING_INSTRUCTIONS = 300, MOST_GUESSED_TRIPS = 100 };
+enum { SEEMING_INSTRUCTIONS = 300, MOST_GUESSED_TRIPS = 100, MOST_TIGHT_BLOCKS = 40 };
 
-static bool wants_hint(const BackOptions *options, const Instruction *branch, bool leaves_loop) {
+// There GCC's conditional moves and joined tests are worth more than a doubtful layout.
+static bool is_tight(const Loop *loop) {
+    if (!loop || !loop->is_innermost || loop->blocks.count > MOST_TIGHT_BLOCKS)
+        return false;
+    for (size_t i = 0; i < loop->blocks.count; i++)
+        FOR_EACH_INSTRUCTION (instruction, loop->blocks.items[i])
+            if (instruction->opcode == OP_CALL)
+                return false;
+    return true;
+}
+
+static bool wants_hint(const BackOptions *options, const Instruction *branch, const Loop *loop, bool leaves_loop) {
     double confidence = MAXIMUM(branch->exit.edges[0].probability, branch->exit.edges[1].probability);
     if (branch->exit.evidence == EVIDENCE_NONE || branch->exit.evidence == EVIDENCE_PROGRAMMER)
         return branch->exit.evidence == EVIDENCE_PROGRAMMER;
@@ -15,8 +26,8 @@ static bool wants_hint(const BackOptions *options, const Instruction *branch, bo
         return confidence >= real_parameter(PARAM_HINT_PREDICTABLE) || !join_of_selection(branch);
     // GCC takes a hint on an exit for the loop's trip count, and peels that many trips. Predictions are too rough for
     // that.
-    return options->gives_hints && !leaves_loop && confidence >= real_parameter(PARAM_HINT_CONFIDENCE) &&
-           !join_of_selection(branch);
+    return options->gives_hints && !leaves_loop && !join_of_selection(branch) &&
+           confidence >= real_parameter(is_tight(loop) ? PARAM_HINT_CONFIDENCE_TIGHT : PARAM_HINT_CONFIDENCE);
 }
 
 // `if ((unsigned)x > 255) x = x < 0 ? 0 : 255`. Whoever clamps with one test for both ends expects it to fail.
@@ -59,7 +70,7 @@ Hint hint_for(const BackOptions *options, const Loops *loops, const Dominators *
     for (int i = 0; i < 2; i++)
         leaves[i] = loop && !loop_contains(loops, loop, branch->exit.edges[i].target);
     // GCC finds a constant trip count itself, and a hint could only contradict it.
-    if (!wants_hint(options, branch, leaves[0] || leaves[1]) ||
+    if (!wants_hint(options, branch, loop, leaves[0] || leaves[1]) ||
         (loop && loop_exit_count(loops, dominators, loop, branch->block, &(uint64_t){0})))
         return (Hint){.edge = -1};
     // On a loop's exit GCC reads the hinted condition as "leave", and takes its inverse for the trip count.

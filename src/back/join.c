@@ -12,6 +12,7 @@ typedef struct Joiner {
     Text *output;
     Map *files;                     // over all partitions: a file's name to its number
     VECTOR(uintptr_t) file_numbers; // this partition's to those
+    bool shortens_calls;            // -fno-plt is our choice, and not the user's
     Map set_names;                  // that GCC defines with .set or .comm, as it does with equal constants
 } Joiner;
 
@@ -21,8 +22,7 @@ static const Symbol *stand_in_symbol(const Module *module, const char *stand_in,
     return id < module->symbols.count ? module->symbols.items[id] : NULL;
 }
 
-static const Symbol *first_operand_symbol(const Joiner *joiner, const AssemblyLine *line) {
-    const char *name = assembly_operand(joiner->assembly.arena, line, 0);
+static const Symbol *symbol_named(const Joiner *joiner, const char *name) {
     if (!starts_with(name, STAND_IN_PREFIX))
         return ir_find_symbol(joiner->plan->module, name);
     char *end;
@@ -102,11 +102,25 @@ static bool is_left_out(const Joiner *joiner, const AssemblyLine *line) {
            (starts_with(section, ".debug_") && !is_directive(line, ".file"));
 }
 
+// The project's own function, if the line calls or jumps to one through the GOT. That pays for a library's alone: the
+// linker makes this call direct, but leaves it a byte too long.
+static const Symbol *own_callee(const Joiner *joiner, const AssemblyLine *line) {
+    static const char SUFFIX[] = "@GOTPCREL(%rip)";
+    const char *end = line->is_inline || *line->operands != '*' ? NULL : strstr(line->operands, SUFFIX);
+    if (!end || !joiner->shortens_calls)
+        return NULL;
+    const char *name = arena_string(joiner->assembly.arena, line->operands + 1, (size_t)(end - line->operands - 1));
+    const Symbol *symbol = symbol_named(joiner, name);
+    const char *file = symbol && (symbol->flags & SYMBOL_FUNCTION) ? symbol->location.file : NULL;
+    return file && !is_among(file, "/usr/include/* /usr/local/include/*") ? symbol : NULL;
+}
+
 static void add_line(Joiner *joiner, const AssemblyLine *line) {
     Text *output = joiner->output;
     const char *section = joiner->plan->partitions.items[joiner->partition].section;
-    const Symbol *symbol =
-        !line->is_inline && is_directive(line, ".globl .type") ? first_operand_symbol(joiner, line) : NULL;
+    const Symbol *symbol = !line->is_inline && is_directive(line, ".globl .type")
+                               ? symbol_named(joiner, assembly_operand(joiner->assembly.arena, line, 0))
+                               : NULL;
     if (symbol && is_directive(line, ".globl") && symbol->linkage != LINKAGE_EXTERNAL)
         return; // it was exported only to keep GCC from changing or dropping it
     if (symbol && symbol->function && symbol->alignment > 1)
@@ -118,6 +132,11 @@ static void add_line(Joiner *joiner, const AssemblyLine *line) {
         text_add_quoted(output, section, strlen(section));
         text_add(output, joiner->plan->partitions.items[joiner->partition].is_retained ? ",\"axR\",@progbits\n"
                                                                                        : ",\"ax\",@progbits\n");
+    } else if ((symbol = own_callee(joiner, line))) {
+        text_format(output, "\t%s\t", line->name);
+        add_symbol_name(output, symbol);
+        text_add(output, "@PLT\n");
+        joiner->plan->is_named[symbol->id] = true;
     } else {
         add_with_names(joiner, line->text);
     }
@@ -133,6 +152,7 @@ void add_stack_usage(Plan *plan, const char *text, Text *output) {
 void add_partition_assembly(Plan *plan, int partition, const char *text, Map *files, Text *output) {
     Arena scratch = {0};
     Joiner joiner = {plan, partition, assembly_parse(&scratch, text), sections_start(&scratch), output, .files = files};
+    joiner.shortens_calls = !*last_flag(plan, plan->partitions.items[partition].options, "-fno-plt");
     if (is_described(plan) && !plan->options->level)
         read_frame_places(plan, &joiner.assembly);
     if (is_described(plan) && plan->options->level)
@@ -142,7 +162,7 @@ void add_partition_assembly(Plan *plan, int partition, const char *text, Map *fi
     OptimizationTier tier = plan->partitions.items[partition].tier;
     if (strstr(text, BACK_SPILL_MARKER))
         trim_prologues(&joiner.assembly);
-    if (plan->options->follows_heat && tier == TIER_HOT)
+    if (plan->options->follows_heat && tier != TIER_COLD)
         align_loops(&joiner.assembly);
     if (plan->options->copies_dispatch && tier != TIER_COLD)
         duplicate_dispatch(&joiner.assembly, !plan->options->no_builtins);

@@ -9,11 +9,13 @@ static void add_options(Emitter *emitter, const char *words) {
 
 static void add_heat_options(Emitter *emitter, OptimizationTier tier) {
     // Cheaper block layout would save more code, but slows branchy loops. Small loops are padded by alignment.c.
-    add_options(emitter, "-fno-align-jumps -fno-align-loops");
+    add_options(emitter, "-fno-align-jumps -fno-align-loops -falign-functions=16:8 -dp");
+    // A repeated string instruction takes longer to start than the C library takes to clear or copy a struct.
+    add_options(emitter, emitter->has_builtins ? "-mstringop-strategy=libcall" : "");
     // GCC's price for a mispredicted branch is too low for today's processors.
     add_options(emitter, "--param=max-rtl-if-conversion-unpredictable-cost=64");
     // Splitting paths turns conditional moves into branches, and distributing a loop can compute a recurrence twice.
-    add_options(emitter, tier == TIER_HOT ? "-O3 -fno-split-paths -fno-tree-loop-distribution -dp" : "");
+    add_options(emitter, tier == TIER_HOT ? "-O3 -fno-split-paths -fno-tree-loop-distribution" : "");
     // These copy much code for little.
     add_options(emitter, emitter->options->level < 3
                              ? "-fno-tree-partial-pre -fno-split-loops --param=vect-epilogues-nomask=0"
