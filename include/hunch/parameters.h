@@ -74,6 +74,7 @@
     X(PROMOTE_PIECES, "promote-pieces", 16, 1e4, "pieces", "a variable with more stays in memory") \
     X(TABLE_ENTRIES, "table-entries", 1024, 1e6, "entries", "the largest constant table that a switch bypasses") \
     X(SWITCH_DOMINANT, "switch-dominant", 0.6, 1, "share", "a case that a profile finds this likely is tested first") \
+    X(SWITCH_DOMINANT_SMALL, "switch-dominant-small", 0.35, 1, "share", "the same in a switch of up to six cases") \
     X(SWITCH_CASES, "switch-cases", 2048, 1e9, "cases", "a wider switch is cut up, since GCC groups cases in quadratic time") \
     X(STRING_HEAT, "string-heat", 0.1, 1e6, "ratio", "how often two strings must differ, beside an average instruction's runs, for their first bytes to be compared in place") \
     X(SAVES_RATIO, "saves-ratio", 0.95, 100, "ratio", "a function saves values around its calls if it is expected to save fewer than this for each register that it would push") \

@@ -61,6 +61,19 @@ class Heat(PassTest):
                    "void add(Lanes *v, long a) { Lanes sum = v[0] + v[1]; if (__builtin_expect(a, 0)) tell(); v[a] = sum; }\n")
         self.assertFalse(self.subjects("saves", "-c", "wide.c"))
 
+    def test_a_profile_puts_the_likeliest_cases_first(self):
+        self.write("kinds.c", """#include <stdio.h>
+            __attribute__((noinline)) void show(int kind) {
+                switch (kind) { case 1: putchar('a'); break; case 2: puts("b"); break; case 5 ... 7: printf("%d", kind); break;
+                                case 9: fflush(stdout); break; default: fputs("??", stdout); }
+            }
+            int main(void) { for (const char *kind = "\\6\\2\\5\\2\\7\\6\\2\\5\\2\\3\\1"; *kind; kind++) show(*kind); }""")
+        printed = self.hunch("run", "-O2", "-fprofile-generate=kinds.profile", "kinds.c").stdout
+        tested = [message.split(":")[0] for message in self.passed("switches", "kinds.c", "-fprofile-use=kinds.profile", "--verify")]
+        self.assertEqual(tested, ["tested case 5 first", "tested case 2 first"])
+        self.assertEqual(self.execute("./program").stdout, printed)
+        self.assertEqual(printed, "6b\n5b\n76b\n5b\n??a")
+
     def test_only_libraries_are_called_through_the_got_unless_asked(self):
         self.write("calls.c", '#include <stdlib.h>\nint own(int); int both(char *text) { return own(own(system(text))); }')
 

@@ -1,14 +1,24 @@
-// Tests a switch's dominant case with a branch before the switch, which then need not jump through its table.
+// Tests a switch's dominant cases with branches before the switch, which then need not jump through its table.
 // It takes a measured profile: predictions of switches are wrong too often.
 #include "hunch/opt.h"
 #include "hunch/parameters.h"
 #include "hunch/remarks.h"
 
-// The one range that leads to the likeliest edge, if that is likely enough.
+enum { MOST_PEELED = 3, FEWEST_IN_TABLE = 7 };
+
+// The one range that leads to the likeliest edge, if that is likely enough. A small switch becomes comparisons anyway.
 static const SwitchCase *find_dominant(const Instruction *ending) {
+    const Edge *edges = ending->exit.edges;
+    uint32_t likeliest = 0;
+    for (uint32_t i = 1; i < ending->exit.edge_count; i++)
+        likeliest = edges[i].probability > edges[likeliest].probability ? i : likeliest;
+    bool is_small = ending->exit.case_count < FEWEST_IN_TABLE;
+    if (!likeliest ||
+        edges[likeliest].probability < real_parameter(is_small ? PARAM_SWITCH_DOMINANT_SMALL : PARAM_SWITCH_DOMINANT))
+        return NULL;
     const SwitchCase *found = NULL;
     for (uint32_t i = 0; i < ending->exit.case_count; i++) {
-        if (ending->exit.edges[ending->exit.cases[i].edge].probability < real_parameter(PARAM_SWITCH_DOMINANT))
+        if (ending->exit.cases[i].edge != likeliest)
             continue;
         if (found)
             return NULL;
@@ -44,11 +54,12 @@ static void peel(Instruction *ending, const SwitchCase *dominant) {
         arena_copy(&function->module->arena, ending->exit.cases, ending->exit.case_count * sizeof *cases);
     for (uint32_t i = 0; i < ending->exit.case_count; i++)
         cases[i].edge = cases[i].edge == dominant->edge ? 0 : cases[i].edge;
+    edges[dominant->edge].probability = 0;
     for (uint32_t i = 0; i < ending->exit.edge_count; i++)
         edges[i].probability = MINIMUM(edges[i].probability / MAXIMUM(1 - taken.probability, 1e-9), 1);
 }
 
-void peel_switches(Function *function) {
+static bool peel_once(Function *function) {
     size_t count = function->blocks.count;
     for (size_t i = 0; i < count; i++) {
         Instruction *ending = function->blocks.items[i]->last;
@@ -57,6 +68,10 @@ void peel_switches(Function *function) {
         if (dominant)
             peel(ending, dominant);
     }
-    if (function->blocks.count != count)
+    return function->blocks.count != count;
+}
+
+void peel_switches(Function *function) {
+    for (int round = 0; round < MOST_PEELED && peel_once(function); round++)
         ir_tidy(function);
 }
