@@ -44,31 +44,36 @@ double study_work(const Study *study, const bool *chosen);
 bool study_affords(const Study *study, double work);
 Trial study_try(Study *study, const bool *chosen);
 // Bounds a copy of a module whose facts are not yet lowered.
-Trial study_try_module(Study *study, const Module *module);
-// The graph of the trial that inlines nothing, with its worst path. Reports the problems at their source lines, and
-// fails, if it has none.
-WcetGraph *study_analyse(Study *study, Arena *arena, Memory memory, Bound *bound);
+Trial study_try_module(const Study *study, const Module *module);
+// The graph of such a copy, with its worst path. Reports the problems at their source lines, and fails, if it has none.
+WcetGraph *study_analyse(const Study *study, const Module *module, Memory memory, Bound *bound);
+// The same, in `arena`, for the trial that inlines nothing.
+WcetGraph *study_reference(Study *study, Arena *arena, Memory memory, Bound *bound);
 
-// The study's module as it is now, built with a probe in each block.
+// Back-annotation: a module is built with a probe in each block.
 typedef struct Probing {
-    double *
-        *counts; // how often each block runs on the worst path, by symbol id and then block id; NULL without a bound
-    WcetGraph *graph;
+    // How often each block runs on the worst path, by symbol id and then block id. NULL without a bound.
+    double **counts;
+    WcetGraph *graph; // in the arena that was given
     Bound bound;
 } Probing;
 
-Probing study_probe(const Study *study, Arena *arena, Memory memory);
+Probing study_probe(const Study *study, Arena *arena, const Module *module, Memory memory);
+double **study_block_counts(const Study *study, const Module *module, Memory memory);
 
 // ---- Features (features.c)
 
 extern const Schema WCET_SCHEMA;
 enum {
+    WCET_FEATURE_CALLEE_SIZE = 1,
     WCET_FEATURE_CALLER_CYCLES = 3,
     WCET_FEATURE_CALLEE_CYCLES = 4,
     WCET_FEATURE_CALL_COUNT = 6,
     WCET_FEATURE_CALLER_PERCENT = 7,
     WCET_FEATURE_IN_LOOP = 11,
     WCET_FEATURE_OVERHEAD_PERCENT = 22,
+    WCET_FEATURE_CYCLES_PER_CALL = 23,
+    WCET_FEATURE_CONSTANTS = 24,
     WCET_FEATURE_ADDRESSES = 25,
     WCET_FEATURE_FOLDED_PERCENT = 26,
     WCET_FEATURE_DECIDED_PERCENT = 27,
@@ -76,7 +81,9 @@ enum {
 };
 
 // WCET_SCHEMA.count numbers for each site, from the program with nothing inlined.
-float *study_features(Study *study, Memory memory);
+float *study_features(const Study *study, Memory memory);
+// The same, but the build counts as a trial, and draws on the allowance.
+float *study_survey(Study *study, Memory memory);
 
 // ---- The policy (policy.c, layout.c)
 
@@ -118,7 +125,8 @@ typedef struct LabelOptions {
 } LabelOptions;
 
 // Inlines each site alone, and writes its features and its bounds.
-void labels_write(Study *study, const LabelOptions *options);
+void study_label(Study *study, const LabelOptions *options);
+void labels_write(Study *study, const char *program, const char *path); // with the optimum
 
 typedef struct WcetTrainingOptions {
     Strings label_paths;

@@ -13,10 +13,11 @@ void inline_for_wcet(Module *module, const Options *options);
 
 typedef struct WcetRequest {
     const Options *options;
-    bool observes, single_steps, shows_whole_path, skips_optimum;
+    bool observes, single_steps, shows_whole_path;
     const char *json, *output; // either may be NULL
-    const char *code_base;     // that a labelled program is part of, or NULL
     double deadline;           // in cycles, or 0
+    const char *code_base;     // that a labelled program is part of, or NULL
+    bool skips_optimum;
 } WcetRequest;
 
 int wcet_analyse(const WcetRequest *request); // the exit status

@@ -97,7 +97,9 @@ class StoredFormats(CommandTest):
         self.assertGreater(bound("--machine=slow.json", "--memory=flash"), 4 * self.load("wcet.json")["wcet_cycles"])
         trained = self.hunch("wcet", "train", "wcet-labels-1.json", "wcet-labels-2.json", "-o", "trained").stdout
         self.assertRegex(trained, r"scratchpad gain +41 +13 ")
-        self.assertEqual(*(self.hunch("wcet", "export", f"--models={each}").stdout for each in ("models", "trained")))
+        stored, again = (self.hunch("wcet", "export", f"--models={each}").stdout.split("vote_for_harmless") for each in ("models", "trained"))
+        self.assertEqual(stored[0], again[0])  # the second forest weighs its sites, which the stored one did not
+        self.assertIn("// calls_to_callee", stored[1])
 
     def test_a_suite_its_baseline_and_its_results(self):
         for assembly in self.directory.glob("baseline/*.s"):

@@ -3,12 +3,22 @@
 
 #include <string.h>
 
+// Probabilities are shown for the source's branches, which these passes merge and cut up.
+static const Options *keeping_branches(const Options *options) {
+    Options *kept = arena_copy(options->arena, options, sizeof *options);
+    kept->disabled_passes = split_string(options->arena, "strings ranges pairs switches", " ");
+    for (size_t i = 0; i < options->disabled_passes.count; i++)
+        PUSH(options->arena, kept->disabled_passes, options->disabled_passes.items[i]);
+    return kept;
+}
+
 static void emit_module(Module *module, const Options *options, Text *printed) {
     const char *form = options->emit;
     if (!strcmp(form, "sites") || !strcmp(form, "features"))
         pipeline_run_part(module, options, NULL, !strcmp(form, "sites") ? "inline" : "predict");
     else
-        compile_module(module, options, path_base_name(module->source), NULL);
+        compile_module(module, strcmp(form, "probabilities") ? options : keeping_branches(options),
+                       path_base_name(module->source), NULL);
     if (!strcmp(form, "regions"))
         heat_print_regions(module, options->inlining.heat, options->predict.profile, printed);
     else if (!strcmp(form, "sites"))

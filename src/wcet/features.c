@@ -199,10 +199,10 @@ static void describe(const Extractor *extractor, const Instruction *call, const 
 // A large task's allowance has no room for a plain build beside the one with probes, which then stands in for it.
 static Extractor survey(Study *study, Memory memory) {
     Arena scratch = {0};
-    Probing probing = study_probe(study, &scratch, memory);
+    Probing probing = study_probe(study, &scratch, study->module, memory);
     if (!probing.counts || study_affords(study, 4 * module_work(study->module))) {
         arena_free(&scratch);
-        probing.graph = study_analyse(study, &scratch, memory, &probing.bound);
+        probing.graph = study_reference(study, &scratch, memory, &probing.bound);
     }
     Extractor extractor = {.arena = study->arena,
                            .graph = build_call_graph(study->arena, study->module),
@@ -217,7 +217,13 @@ static Extractor survey(Study *study, Memory memory) {
     return extractor;
 }
 
-float *study_features(Study *study, Memory memory) {
+float *study_features(const Study *study, Memory memory) {
+    Study own = *study;
+    own.trials = (Map){0};
+    return study_survey(&own, memory);
+}
+
+float *study_survey(Study *study, Memory memory) {
     Arena *arena = study->arena;
     const Module *module = study->module;
     Extractor extractor = survey(study, memory);

@@ -26,12 +26,16 @@ static void add_optimum(cJSON *optimum, Study *study, bool *chosen) {
         add_trial(cJSON_AddObjectToObject(optimum, MEMORY_NAMES[memory]), best[memory]);
 }
 
-void labels_write(Study *study, const LabelOptions *options) {
+void labels_write(Study *study, const char *program, const char *path) {
+    study_label(study, &(LabelOptions){program, path, .wants_optimum = true});
+}
+
+void study_label(Study *study, const LabelOptions *options) {
     const float *features[MEMORY_COUNT];
     study->allowance = INFINITY;
     for (Memory memory = 0; memory < MEMORY_COUNT; memory++) {
         study->wants[memory] = true;
-        features[memory] = study_features(study, memory);
+        features[memory] = study_survey(study, memory);
     }
     bool *chosen = NEW_ARRAY(study->arena, bool, study->sites.count + 1);
     cJSON *document = document_create("hunch-wcet-labels", WCET_LABELS_VERSION);

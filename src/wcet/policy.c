@@ -74,7 +74,7 @@ static double expected_gain(const Study *study, const Candidate *candidate) {
 
 static void vote(Policy *policy) {
     Study *study = policy->study;
-    const float *features = study_features(study, policy->memory);
+    const float *features = study_survey(study, policy->memory);
     for (size_t i = 0; i < policy->count; i++) {
         const float *own = features + i * WCET_SCHEMA.count;
         policy->candidates[i] = (Candidate){.site = i, .features = own, .reason = "forest voted against"};
@@ -188,7 +188,9 @@ static void explain_all(const Policy *policy) {
 static void try_layout(Policy *policy, double *const *counts, bool (*arrange)(Module *, double *const *)) {
     Study *study = policy->study;
     Module *copy = ir_copy_module(study->module);
-    double cycles = arrange(copy, counts) ? bound_within_limit(policy, study_try_module(study, copy)) : policy->cycles;
+    bool has_changed = arrange(copy, counts);
+    study->allowance -= has_changed ? module_work(copy) : 0;
+    double cycles = has_changed ? bound_within_limit(policy, study_try_module(study, copy)) : policy->cycles;
     ir_free_module(copy);
     if (cycles < policy->cycles) {
         policy->cycles = cycles;
@@ -201,9 +203,7 @@ static void lay_out(Policy *policy) {
     double work = module_work(study->module);
     if (!study_affords(study, 2 * work))
         return;
-    Arena arena = {0};
-    double **counts = study_probe(study, &arena, policy->memory).counts;
-    arena_free(&arena);
+    double **counts = study_block_counts(study, study->module, policy->memory);
     study->allowance -= work;
     if (counts)
         try_layout(policy, counts, favour_worst_path);

@@ -78,9 +78,8 @@ void study_apply(const Study *study, Module *module, const bool *chosen) {
 }
 
 // Frees the module.
-static Trial try_copy(Study *study, Module *copy) {
+static Trial try_copy(const Study *study, Module *copy) {
     Arena arena = {0};
-    study->allowance -= module_work(copy);
     facts_lower(copy);
     WcetGraph *graph = graph_build(study->build(study->context, &arena, copy, false));
     Trial trial = {.code_bytes = (double)graph_code_bytes(graph)};
@@ -94,7 +93,7 @@ static Trial try_copy(Study *study, Module *copy) {
     return trial;
 }
 
-Trial study_try_module(Study *study, const Module *module) { return try_copy(study, ir_copy_module(module)); }
+Trial study_try_module(const Study *study, const Module *module) { return try_copy(study, ir_copy_module(module)); }
 
 static const Trial *find_trial(const Study *study, const bool *chosen) {
     return study->sites.count ? map_find(&study->trials, chosen, study->sites.count) : map_get(&study->trials, "none");
@@ -120,38 +119,49 @@ Trial study_try(Study *study, const bool *chosen) {
         return *known;
     Module *copy = ir_copy_module(study->module);
     study_apply(study, copy, chosen);
+    study->allowance -= module_work(copy);
     Trial trial = try_copy(study, copy);
     keep_trial(study, chosen, trial);
     return trial;
 }
 
-WcetGraph *study_analyse(Study *study, Arena *arena, Memory memory, Bound *bound) {
+// `chosen` may be NULL.
+static WcetGraph *analyse(const Study *study, Arena *arena, const Module *module, const bool *chosen, Memory memory,
+                          Bound *bound) {
     WcetGraph *graph = NULL;
-    const bool *nothing = NEW_ARRAY(arena, bool, study->sites.count + 1);
-    study->allowance -= module_work(study->module);
     // Source lines slow the build down, and only the report of a problem needs them.
     for (int with_source_lines = 0; with_source_lines < 2; with_source_lines++) {
-        Module *copy = ir_copy_module(study->module);
-        study_apply(study, copy, nothing);
+        Module *copy = ir_copy_module(module);
+        if (chosen)
+            study_apply(study, copy, chosen);
         facts_lower(copy);
         Listing *listing = study->build(study->context, arena, copy, with_source_lines);
-        listing->module = study->module;
+        listing->module = module;
         ir_free_module(copy);
         graph = graph_build(listing);
-        if (!graph_bound(graph, memory, bound))
-            continue;
-        const Trial *known = find_trial(study, nothing);
-        Trial trial = known ? *known : (Trial){{INFINITY, INFINITY}, (double)graph_code_bytes(graph)};
-        trial.cycles[memory] = bound->cycles;
-        keep_trial(study, nothing, trial);
-        return graph;
+        if (graph_bound(graph, memory, bound))
+            return graph;
     }
     graph_fail(graph);
 }
 
+WcetGraph *study_analyse(const Study *study, const Module *module, Memory memory, Bound *bound) {
+    return analyse(study, study->arena, module, NULL, memory, bound);
+}
+
+WcetGraph *study_reference(Study *study, Arena *arena, Memory memory, Bound *bound) {
+    const bool *nothing = NEW_ARRAY(arena, bool, study->sites.count + 1);
+    study->allowance -= module_work(study->module);
+    WcetGraph *graph = analyse(study, arena, study->module, nothing, memory, bound);
+    const Trial *known = find_trial(study, nothing);
+    Trial trial = known ? *known : (Trial){{INFINITY, INFINITY}, (double)graph_code_bytes(graph)};
+    trial.cycles[memory] = bound->cycles;
+    keep_trial(study, nothing, trial);
+    return graph;
+}
+
 // The probes keep GCC from merging blocks, so this build is near the real one, but is not it.
-Probing study_probe(const Study *study, Arena *arena, Memory memory) {
-    const Module *module = study->module;
+Probing study_probe(const Study *study, Arena *arena, const Module *module, Memory memory) {
     Module *copy = ir_copy_module(module);
     double **counts = NEW_ARRAY(study->arena, double *, module->symbols.count);
     VECTOR(double *) probes = {0};
@@ -182,4 +192,11 @@ Probing study_probe(const Study *study, Arena *arena, Memory memory) {
             if (point->mark && point->mark->kind == MARK_PROBE && point->mark->id < probes.count)
                 *probes.items[point->mark->id] += graph->nodes.items[i]->count;
     return (Probing){is_bounded ? counts : NULL, graph, bound};
+}
+
+double **study_block_counts(const Study *study, const Module *module, Memory memory) {
+    Arena arena = {0};
+    double **counts = study_probe(study, &arena, module, memory).counts;
+    arena_free(&arena);
+    return counts;
 }

@@ -124,7 +124,7 @@ void wcet_label(const WcetRequest *request) {
         .code_base = request->code_base,
         .path = request->output ? request->output : "-",
         .wants_optimum = !request->skips_optimum};
-    labels_write(&study, &labels);
+    study_label(&study, &labels);
     ir_free_module(module);
 }
 
