@@ -24,6 +24,7 @@ def curve(hunch: Path, source: Path, *flags: str) -> dict[str, Point]:
     for size in SIZES:
         rule = points[f"size {size}"] = point(f"--inline=size:{size}")
         points[f"forests in the code of size {size}"] = point("--no-reanalysis", f"--code-budget={rule[1]}")
+    points["every call inlined"] = point("--inline=size:100000")
     return points
 
 
