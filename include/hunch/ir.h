@@ -443,6 +443,7 @@ Instruction *ir_phi(Block *block, IrType type, uint32_t count); // the caller fi
 Instruction *ir_jump(Builder *builder, Block *target);
 Instruction *ir_branch(Builder *builder, Instruction *condition, Block *if_true, Block *if_false);
 void ir_set_edge_count(Function *function, Instruction *ending, uint32_t count); // fresh, equally likely edges
+uint32_t ir_likeliest_edge(const Instruction *ending);                           // of equals, the first
 void ir_make_jump(Instruction *ending, Block *target);
 // Moves `instruction` and what follows into a new block, which it returns; the old one is left without an ending.
 Block *ir_split_block(Instruction *instruction);

@@ -21,10 +21,9 @@ typedef struct Panel {
 
 // The edge that is talked about: where the source's condition is true, or a switch's likeliest.
 static uint32_t edge_in_question(const Instruction *ending) {
-    uint32_t edge = ending->opcode == OP_BRANCH && ending->exit.is_inverted;
-    for (uint32_t i = 0; ending->opcode == OP_SWITCH && i < ending->exit.edge_count; i++)
-        edge = ending->exit.edges[i].probability > ending->exit.edges[edge].probability ? i : edge;
-    return edge;
+    if (ending->opcode == OP_SWITCH)
+        return ir_likeliest_edge(ending);
+    return ending->opcode == OP_BRANCH && ending->exit.is_inverted;
 }
 
 static void add_influences(Explorer *explorer, cJSON *item, const Explanation *explanation) {

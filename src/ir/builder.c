@@ -168,6 +168,14 @@ void ir_set_edge_count(Function *function, Instruction *ending, uint32_t count) 
         ending->exit.edges[i].probability = 1.0 / count;
 }
 
+uint32_t ir_likeliest_edge(const Instruction *ending) {
+    const Edge *edges = ending->exit.edges;
+    uint32_t likeliest = 0;
+    for (uint32_t i = 1; i < ending->exit.edge_count; i++)
+        likeliest = edges[i].probability > edges[likeliest].probability ? i : likeliest;
+    return likeliest;
+}
+
 void ir_make_jump(Instruction *ending, Block *target) {
     ending->opcode = OP_JUMP;
     ending->operand_count = ending->site = 0;

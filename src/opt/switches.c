@@ -9,9 +9,7 @@ enum { MOST_PEELED = 3, FEWEST_IN_TABLE = 7 };
 // The one range that leads to the likeliest edge, if that is likely enough. A small switch becomes comparisons anyway.
 static const SwitchCase *find_dominant(const Instruction *ending) {
     const Edge *edges = ending->exit.edges;
-    uint32_t likeliest = 0;
-    for (uint32_t i = 1; i < ending->exit.edge_count; i++)
-        likeliest = edges[i].probability > edges[likeliest].probability ? i : likeliest;
+    uint32_t likeliest = ir_likeliest_edge(ending);
     bool is_small = ending->exit.case_count < FEWEST_IN_TABLE;
     if (!likeliest ||
         edges[likeliest].probability < real_parameter(is_small ? PARAM_SWITCH_DOMINANT_SMALL : PARAM_SWITCH_DOMINANT))

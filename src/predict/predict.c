@@ -171,15 +171,12 @@ static void remark_on_decision(const Instruction *ending, const char *pass, cons
                          : evidence == EVIDENCE_MEASURED ? "profile"
                                                          : predictor;
     const Edge *edges = ending->exit.edges;
-    double highest = 0;
-    for (uint32_t i = 0; i < ending->exit.edge_count; i++)
-        highest = MAXIMUM(highest, edges[i].probability);
     if (ending->opcode == OP_BRANCH)
         remark(ending, REMARK_ANALYSIS, pass, "branch probability", "true %.1f%% of the time (%s)",
                100 * edges[ending->exit.is_inverted].probability, source);
     else
         remark(ending, REMARK_ANALYSIS, pass, "switch probabilities", "the likeliest of %u targets has %.1f%% (%s)",
-               ending->exit.edge_count, 100 * highest, source);
+               ending->exit.edge_count, 100 * edges[ir_likeliest_edge(ending)].probability, source);
 }
 
 static void predict_stage(Module *module, const PredictOptions *options, Stage stage) {
