@@ -159,13 +159,16 @@ def gdb_tree() -> Path:
     return cached("gdb", lambda directory: unpack(archive, directory, "--exclude=gdb/gdb/testsuite"))
 
 
-def linux_tree() -> Path:
+def unpack_linux(directory: Path, *options: str) -> None:
     """Without its copies of zstd and LZ4, on which nothing may be trained or tuned."""
     archive = installed("/usr/src/linux-source-6.1.tar.xz", "linux-source-6.1")
+    unpack(archive, directory, "--exclude=lib/zstd", "--exclude=lib/lz4", *options)
+
+
+def linux_tree() -> Path:
     parts = ["Makefile", "scripts", "tools", "include", "lib", "arch/x86", "arch/arm64/boot/dts", "kernel/bpf"]
-    return cached("linux", lambda directory: unpack(
-        archive, directory, "--exclude=lib/zstd", "--exclude=lib/lz4", "--wildcards",
-        *(f"linux-source-6.1/{part}" for part in parts), "*Kconfig*"))
+    return cached("linux", lambda directory: unpack_linux(
+        directory, "--wildcards", *(f"linux-source-6.1/{part}" for part in parts), "*Kconfig*"))
 
 
 def copy_parts(tree: Path, directory: Path, *parts: Word) -> None:

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from count import StepFailed, step
-from recipe import SYSTEM_COMPILER, cached, installed, run, unpack
+from recipe import SYSTEM_COMPILER, cached, run, unpack_linux
 
 # Not lib/, which is in a fold, nor scripts/, which is held out.
 SUBSYSTEMS = ("block", "fs", "kernel", "mm", "net", "drivers/net/ethernet")
@@ -19,8 +19,7 @@ FLAGS = ["-std=gnu11", "-w", "-nostdinc", "-D__KERNEL__", *(f'-DKBUILD_{name}="m
 
 
 def configure_kernel(directory: Path) -> None:
-    unpack(installed("/usr/src/linux-source-6.1.tar.xz", "linux-source-6.1"), directory,
-           "--exclude=lib/zstd", "--exclude=lib/lz4", "--exclude=drivers/gpu/drm/amd/include", "--exclude=*.rst")
+    unpack_linux(directory, "--exclude=drivers/gpu/drm/amd/include", "--exclude=*.rst")
     run(["make", f"CC={SYSTEM_COMPILER}", f"HOSTCC={SYSTEM_COMPILER}", "defconfig", "prepare"], directory)
     header = directory / "arch/x86/include/asm/asm.h"  # hunch has no global register variables
     header.write_text(re.sub(r"(?m)^register (.*) asm\(.*", r"extern \1;", header.read_text()))
