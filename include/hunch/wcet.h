@@ -311,13 +311,4 @@ int step_run(const Listing *listing, const Strings *arguments, Observer *observe
 // Starts a program that is observed: under ptrace, or with `pipe` as its trace's descriptor. Returns its process id.
 int observed_start(const char *executable, const Strings *arguments, int pipe);
 
-// The earlier names of three types. Where network.h or report.h is included too, such a name means their type.
-#ifndef HUNCH_NETWORK_H
-#define Arc WcetArc
-#define Graph WcetGraph
-#endif
-#ifndef HUNCH_REPORT_H
-#define Region WcetRegion
-#endif
-
 #endif

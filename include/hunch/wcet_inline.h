@@ -45,9 +45,8 @@ bool study_affords(const Study *study, double work);
 Trial study_try(Study *study, const bool *chosen);
 // Bounds a copy of a module whose facts are not yet lowered.
 Trial study_try_module(const Study *study, const Module *module);
-// The graph of such a copy, with its worst path. Reports the problems at their source lines, and fails, if it has none.
-WcetGraph *study_analyse(const Study *study, const Module *module, Memory memory, Bound *bound);
-// The same, in `arena`, for the trial that inlines nothing.
+// The graph of the trial that inlines nothing, with its worst path. Reports the problems at their source lines, and
+// fails, if it has none.
 WcetGraph *study_reference(Study *study, Arena *arena, Memory memory, Bound *bound);
 
 // Back-annotation: a module is built with a probe in each block.
@@ -80,9 +79,7 @@ enum {
     WCET_FEATURE_TASK_BYTES = 30
 };
 
-// WCET_SCHEMA.count numbers for each site, from the program with nothing inlined.
-float *study_features(const Study *study, Memory memory);
-// The same, but the build counts as a trial, and draws on the allowance.
+// WCET_SCHEMA.count numbers for each site, from the program with nothing inlined. The build counts as a trial.
 float *study_survey(Study *study, Memory memory);
 
 // ---- The policy (policy.c, layout.c)
@@ -126,7 +123,6 @@ typedef struct LabelOptions {
 
 // Inlines each site alone, and writes its features and its bounds.
 void study_label(Study *study, const LabelOptions *options);
-void labels_write(Study *study, const char *program, const char *path); // with the optimum
 
 typedef struct WcetTrainingOptions {
     Strings label_paths;
@@ -136,10 +132,5 @@ typedef struct WcetTrainingOptions {
 } WcetTrainingOptions;
 
 void forests_train(const WcetTrainingOptions *options);
-
-// Its earlier name, unless network.h has that.
-#ifndef HUNCH_NETWORK_H
-#define TrainingOptions WcetTrainingOptions
-#endif
 
 #endif

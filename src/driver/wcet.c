@@ -37,7 +37,7 @@ static const char HELP[] =
 
 static void train(const WcetRequest *request, const char *held_out, const char *seed) {
     const Options *options = request->options;
-    TrainingOptions training = {.directory = request->output, .held_out_directory = held_out};
+    WcetTrainingOptions training = {.directory = request->output, .held_out_directory = held_out};
     for (size_t i = 0; i < options->inputs.count; i++)
         PUSH(options->arena, training.label_paths, options->inputs.items[i].text);
     if (!training.label_paths.count || !training.directory)

@@ -21,7 +21,7 @@ Study target_study(const Target *target, Arena *arena, Module *module);
 Forest read_wcet_forest(Arena *arena, const Options *options, Question question);
 
 typedef struct Findings {
-    const Graph *graph;
+    const WcetGraph *graph;
     Memory memory;
     Bound bound;
     const Observation *observation; // or NULL

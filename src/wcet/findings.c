@@ -50,7 +50,7 @@ static SourceLine *charge(Arena *arena, Map *places, SourceLines *lines, Locatio
 }
 
 // A block's redirects, misses and external calls go to its last line.
-static SourceLines worst_path(const Graph *graph, const Observation *observation) {
+static SourceLines worst_path(const WcetGraph *graph, const Observation *observation) {
     SourceLines lines = {0};
     Map places = {0};
     for (size_t i = 0; i < graph->nodes.count; i++) {
@@ -75,7 +75,7 @@ static SourceLines worst_path(const Graph *graph, const Observation *observation
     return lines;
 }
 
-static Routine **routines_by_share(const Graph *graph) {
+static Routine **routines_by_share(const WcetGraph *graph) {
     Routine **routines = arena_copy(graph->arena, graph->routines.items, graph->routines.count * sizeof *routines);
     qsort(routines, graph->routines.count, sizeof *routines, compare_routines);
     return routines;
@@ -96,7 +96,7 @@ static const char *source_text(Arena *arena, Map *files, Location location) {
 }
 
 static void print_functions(const Findings *findings) {
-    const Graph *graph = findings->graph;
+    const WcetGraph *graph = findings->graph;
     Routine **routines = routines_by_share(graph);
     Table table = {.arena = graph->arena};
     table_heading(&table, "function|calls|own cycles|share|with callees");
@@ -161,7 +161,7 @@ static void print_stack(StackBound stack) {
 }
 
 void findings_print(const Findings *findings) {
-    const Graph *graph = findings->graph;
+    const WcetGraph *graph = findings->graph;
     const CacheAnalysis *cache = &findings->bound.cache;
     printf("bound: %.0f cycles for '%s', %lu bytes of code in %s\n", findings->bound.cycles, graph->listing->entry,
            graph_code_bytes(graph), MEMORY_NAMES[findings->memory]);
@@ -211,7 +211,7 @@ static void add_cache(cJSON *object, const Bound *bound) {
 }
 
 cJSON *findings_document(const Findings *findings) {
-    const Graph *graph = findings->graph;
+    const WcetGraph *graph = findings->graph;
     cJSON *document = document_create("hunch-wcet", 2);
     json_add_text(document, "entry", graph->listing->entry);
     json_add_text(document, "memory", MEMORY_NAMES[findings->memory]);

@@ -17,7 +17,7 @@ static Module *load(const WcetRequest *request, Options *options) {
     return module;
 }
 
-static Observation observe(const WcetRequest *request, const Options *options, const Graph *graph) {
+static Observation observe(const WcetRequest *request, const Options *options, const WcetGraph *graph) {
     Observer *observer = observer_create(graph);
     int status;
     if (request->single_steps) {
@@ -46,7 +46,7 @@ static Observation observe(const WcetRequest *request, const Options *options, c
 // Returns whether the task keeps its facts, its deadline and its budget.
 static bool analyse_task(const WcetRequest *request, const Options *options, const Listing *listing, Memory memory,
                          cJSON *documents) {
-    Graph *graph = graph_build(listing);
+    WcetGraph *graph = graph_build(listing);
     Findings findings = {.graph = graph, .memory = memory, .shows_whole_path = request->shows_whole_path};
     if (!graph_bound(graph, memory, &findings.bound))
         graph_fail(graph);

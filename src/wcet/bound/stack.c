@@ -52,7 +52,7 @@ static double recursion_depth(Arena *arena, const Routine *routine) {
     return INFINITY;
 }
 
-static double routine_depth(Depths *depths, const Graph *graph, const Routine *routine) {
+static double routine_depth(Depths *depths, const WcetGraph *graph, const Routine *routine) {
     double *known = &depths->of_routine[routine->region->id];
     if (*known > 0)
         return *known;
@@ -79,7 +79,7 @@ static double routine_depth(Depths *depths, const Graph *graph, const Routine *r
     return *known = outer_frames + deepest + (is_leaf ? RED_ZONE : 0);
 }
 
-StackBound graph_stack_bound(const Graph *graph) {
+StackBound graph_stack_bound(const WcetGraph *graph) {
     Depths depths = {0};
     depths.of_routine = NEW_ARRAY(&depths.arena, double, graph->regions.count);
     depths.of_node = NEW_ARRAY(&depths.arena, double, graph->nodes.count);

@@ -26,10 +26,6 @@ static void add_optimum(cJSON *optimum, Study *study, bool *chosen) {
         add_trial(cJSON_AddObjectToObject(optimum, MEMORY_NAMES[memory]), best[memory]);
 }
 
-void labels_write(Study *study, const char *program, const char *path) {
-    study_label(study, &(LabelOptions){program, path, .wants_optimum = true});
-}
-
 void study_label(Study *study, const LabelOptions *options) {
     const float *features[MEMORY_COUNT];
     study->allowance = INFINITY;

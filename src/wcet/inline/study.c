@@ -125,15 +125,13 @@ Trial study_try(Study *study, const bool *chosen) {
     return trial;
 }
 
-// `chosen` may be NULL.
 static WcetGraph *analyse(const Study *study, Arena *arena, const Module *module, const bool *chosen, Memory memory,
                           Bound *bound) {
     WcetGraph *graph = NULL;
     // Source lines slow the build down, and only the report of a problem needs them.
     for (int with_source_lines = 0; with_source_lines < 2; with_source_lines++) {
         Module *copy = ir_copy_module(module);
-        if (chosen)
-            study_apply(study, copy, chosen);
+        study_apply(study, copy, chosen);
         facts_lower(copy);
         Listing *listing = study->build(study->context, arena, copy, with_source_lines);
         listing->module = module;
@@ -143,10 +141,6 @@ static WcetGraph *analyse(const Study *study, Arena *arena, const Module *module
             return graph;
     }
     graph_fail(graph);
-}
-
-WcetGraph *study_analyse(const Study *study, const Module *module, Memory memory, Bound *bound) {
-    return analyse(study, study->arena, module, NULL, memory, bound);
 }
 
 WcetGraph *study_reference(Study *study, Arena *arena, Memory memory, Bound *bound) {

@@ -217,12 +217,6 @@ static Extractor survey(Study *study, Memory memory) {
     return extractor;
 }
 
-float *study_features(const Study *study, Memory memory) {
-    Study own = *study;
-    own.trials = (Map){0};
-    return study_survey(&own, memory);
-}
-
 float *study_survey(Study *study, Memory memory) {
     Arena *arena = study->arena;
     const Module *module = study->module;
