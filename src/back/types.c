@@ -119,6 +119,11 @@ static gcc_jit_type *make_shape(Emitter *emitter, Passing passing) {
         members[count++] = gcc_jit_type_get_aligned(types[IR_U16], 1);
         members[count++] = byte_array_type(emitter, round_up(passing.size, 8) - 3);
     }
+    // A second half that is all padding takes no register, but does take its room on the stack.
+    if (count == 1 && passing.classes[0] <= CLASS_SSE && passing.size > 8 && passing.alignment <= 8) {
+        members[0] = gcc_jit_type_get_aligned(members[0], 16);
+        members[0] = gcc_jit_type_get_aligned(make_struct(emitter, members, 1, (gcc_jit_field *[1]){0}), 8);
+    }
     // Packing can also make a long double or a vector less aligned on the stack.
     if (passing.alignment > 8 || passing.classes[0] == CLASS_X87 || passing.classes[0] == CLASS_VECTOR)
         members[0] = gcc_jit_type_get_aligned(members[0], passing.alignment);
