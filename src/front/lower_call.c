@@ -12,8 +12,9 @@ Signature lower_signature(Lowering *lowering, const Type *result, const Type *co
     if (is_returned_in_memory(result))
         signature.result = signature.parameters[signature.count++] = (Passing){.type = IR_PTR};
     signature.named_count = signature.count;
+    const Passing *passings = classify_arguments(&lowering->unit->front->arena, result, parameters, count);
     for (size_t i = 0; i < count; i++) {
-        Passing passing = signature.parameters[signature.count] = classify_type(parameters[i]);
+        Passing passing = signature.parameters[signature.count] = passings[i];
         signature.count += passing.type != IR_VOID;
         signature.named_count += passing.type != IR_VOID && i < named_count;
     }
@@ -46,8 +47,9 @@ Instruction *lower_call(Lowering *lowering, Expression *call) {
     Instruction *place = is_record(call->type) ? new_temporary(lowering, call->type) : NULL;
     if (is_returned_in_memory(call->type))
         operands[used++] = place;
+    const Passing *passings = classify_arguments(arena, call->type, types, count);
     for (size_t i = 0; i < count; i++)
-        if (size_of(types[i]))
+        if (passings[i].type != IR_VOID)
             operands[used++] = values[i];
     if (signature.result.size)
         operands[used++] = place;
@@ -120,7 +122,8 @@ Instruction *lower_va_arg(Lowering *lowering, Expression *reading) {
         end_path(lowering);
     }
     continue_in(lowering, on_stack);
-    take_from_stack(lowering, list, type, result);
+    if (!is_all_padding(type))
+        take_from_stack(lowering, list, type, result);
     continue_in(lowering, join);
     return load_place(lowering, whole_place(lowering, result, type));
 }

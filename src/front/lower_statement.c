@@ -249,9 +249,10 @@ static void start_function(Lowering *lowering, Symbol *symbol) {
     uint32_t index = 0;
     if (is_returned_in_memory(type->target))
         lowering->result_place = emit_parameter(lowering, index++);
+    const Passing *passings = classify_arguments(&lowering->unit->front->arena, type->target, passed, count);
     for (size_t i = 0; i < count; i++) {
         Entity *parameter = body->parameters.items[i];
-        Instruction *value = size_of(passed[i]) ? emit_parameter(lowering, index++) : NULL;
+        Instruction *value = passings[i].type != IR_VOID ? emit_parameter(lowering, index++) : NULL;
         if (is_pointer(parameter->type) && (parameter->type->qualifiers & QUALIFIER_RESTRICT))
             lowering->function->signature.parameters[value->index].is_restrict = true;
         if (is_record(passed[i]))

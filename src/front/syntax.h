@@ -343,6 +343,10 @@ bool lay_out_record(Record *record, bool is_union, const Attributes *attributes,
 Passing classify_type(const Type *type); // IR_VOID for void and for empty records
 Passing classify_result(const Type *type);
 bool is_returned_in_memory(const Type *type);
+// A record of unnamed bit-fields and empty members takes registers like any other, but no room on the stack.
+bool is_all_padding(const Type *type);
+// IR_VOID for each argument that does not travel.
+Passing *classify_arguments(Arena *arena, const Type *result, const Type *const *types, size_t count);
 
 // ---- function_options.c
 
