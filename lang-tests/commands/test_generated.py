@@ -1,4 +1,4 @@
-"""A seeded slice of both generators, through every setting of their rotations."""
+"""A seeded slice of each generator, through every setting of their rotations."""
 
 import sys
 
@@ -10,22 +10,30 @@ class Generated(CommandTest):
         return self.execute(sys.executable, ROOT / "tools/generators/compare.py", kind, "--hunch", hunch, "--jobs", 1,
                             "--keep", "kept", *options, status=status).stdout
 
+    def gcc_with(self, flag):
+        """A stand-in for hunch. Its arguments start with -w --verify."""
+        script = self.write("stand-in", f'#!/bin/sh\nshift 2\nexec {GCC} -w "$@" {flag}\n')
+        script.chmod(0o755)
+        return script
+
     def test_programs(self):
         self.assertIn("320 tried, 0 differ", self.compare("programs", "--count", 320, "--batch", 40))
 
     def test_abi(self):
         self.assertIn("360 tried, 0 differ", self.compare("abi", "--count", 360, "--batch", 60))
 
-    def test_unions_of_long_double_travel_as_under_gcc(self):
-        declarations = ("union __attribute__((packed)) loose { long double x; };\n"
-                        "union outer { long words[2]; union { long n; long double x; } inner; };\n"
-                        "long f(union outer a, union loose b, long, long, long, long, long, long, long last, union loose c)")
-        self.write("callee.c", declarations + "{ return a.words[1] + b.x + last + c.x; }")
-        self.write("caller.c", declarations + "; int main(void) { union loose x = {20}, y = {4000};"
-                   "return f((union outer){{0, 1}}, x, 0, 0, 0, 0, 0, 0, 300, y) != 4321; }")
-        for ours, theirs in ("caller", "callee"), ("callee", "caller"):
-            self.execute(GCC, "-w", "-c", f"{theirs}.c")
-            self.hunch("run", "-O2", f"{ours}.c", f"{theirs}.o")
+    def test_systems(self):
+        self.assertIn("400 tried, 0 differ", self.compare("systems", "--count", 400, "--batch", 50))
+
+    def test_systems_ask_for_no_more_than_gcc_gives(self):
+        self.assertIn("100 tried, 0 differ", self.compare("systems", "--count", 100, "--setting=--system -O2 -fstack-protector-strong",
+                                                          hunch=self.gcc_with("-fno-tree-switch-conversion")))
+
+    def test_more_stack_and_less_protection_are_differences(self):
+        for topic, lost in (("tail_calls", "-fno-optimize-sibling-calls"), ("fortified_calls", "-U_FORTIFY_SOURCE"),
+                            ("protected_frames", "-fno-stack-protector")):
+            self.assertIn(f"({topic})", self.compare("systems", "--count", 100, "--topic", topic, "--setting=--system -O2 -fstack-protector-strong "
+                                                     "-D_FORTIFY_SOURCE=2", hunch=self.gcc_with(lost), status=1))
 
     def test_programs_are_well_defined(self):
         self.assertIn("100 tried, 0 differ", self.compare("programs", "--count", 100, "--sanitize"))

@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 SUPPORT = Path(__file__).with_name("support.h").read_text()
+SYSTEM = Path(__file__).with_name("system.h").read_text()
+SYSTEM_RUNTIME = Path(__file__).with_name("system_runtime.c").read_text()
+LIBRARY_HEADERS = "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>"
 # Runs the cases from the one that its argument counts to, so that a run can go on after a crash.
 MAIN = r"""
 int main(int count, char **words) {
@@ -23,6 +26,8 @@ class Case:
     types: list[str] = field(default_factory=list)
     symbols: list[tuple[str, str]] = field(default_factory=list)  # a declaration, and what makes it a definition
     entry: str = ""
+    units: dict[str, list[str]] = field(default_factory=dict)  # of a system: the declarations that it adds to each file
+    topic: str = ""
 
 
 def braces(*lines: str) -> str:
@@ -47,3 +52,17 @@ def two_files(cases: list[Case]) -> dict[str, str]:
     shared = [SUPPORT, *(line for case in cases for line in case.types), *(f"extern {head};" for head, _ in symbols)]
     return {"caller.c": "\n".join(shared + entries(cases)),
             "callee.c": "\n".join(shared + [f"{head} {body}\n" for head, body in symbols])}
+
+
+def system_files(cases: list[Case]) -> dict[str, str]:
+    """`main` and `other` are the executable, with `strict`, which is ISO C. `library` is shared.
+
+    GCC compiles `runtime`, and `newer`: a library that is there when the program is linked, and empty when it runs.
+    """
+    names = [f"case_{case.seed}" for case in cases]
+    endings = {"main": [f"u64 {name}(void) {case.entry}" for name, case in zip(names, cases)],
+               "runtime": [*(f"u64 {name}(void);" for name in names), f"u64 (*cases[])(void) = {{{', '.join(names)}}};", SYSTEM_RUNTIME]}
+    return {f"{unit}.c": "\n".join([*[LIBRARY_HEADERS] * (unit == "main"), SYSTEM,
+                                    *dict.fromkeys(line for case in cases for line in case.units.get(unit, [])),
+                                    *endings.get(unit, []), ""])
+            for unit in ("main", "other", "strict", "library", "runtime", "newer")}

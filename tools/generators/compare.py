@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Builds generated programs or ABI cases with hunch and with gcc -O0, and compares their checksums."""
+"""Builds generated programs, systems or ABI cases with hunch and with GCC, and compares what they do."""
 
 import argparse
+import re
 import shlex
 import sys
 import tempfile
@@ -11,11 +12,17 @@ from pathlib import Path
 
 import programs
 import signatures
+import systems
 from cases import Case
-from settings import ABI_SETTINGS, PROGRAM_SETTINGS, SANITIZED, Workshop, recipe, reference
+from names import NUMBERS
+from settings import ABI_SETTINGS, PROGRAM_SETTINGS, SANITIZED, SYSTEM_SETTINGS, Workshop, recipe, reference, with_random_flags
 
 ROOT = Path(__file__).resolve().parents[2]
-GENERATORS = {"programs": (programs.generate, PROGRAM_SETTINGS), "abi": (signatures.generate, ABI_SETTINGS)}
+GENERATORS = {"programs": (programs.generate, PROGRAM_SETTINGS), "systems": (systems.generate, SYSTEM_SETTINGS),
+              "abi": (signatures.generate, ABI_SETTINGS)}
+SYSTEM_OUTCOME = re.compile(r"(\w+),stack=(\d+),unprotected=(\d+)")
+# Frames differ by a few spilled registers, and a case has up to 16 of them. A needless copy takes 4,096 bytes or more.
+STACK_FACTOR, STACK_SLACK = 1.1, 2048
 
 
 @dataclass
@@ -25,6 +32,19 @@ class Difference:
     actual: str
     expected: str
 
+    def __str__(self) -> str:
+        return f"seed {self.case.seed}{f' ({self.case.topic})' * bool(self.case.topic)}, {self.setting}"
+
+
+def agrees(actual: str, expected: str) -> bool:
+    """A system may take less stack than under GCC, and have more protections."""
+    ours, theirs = SYSTEM_OUTCOME.fullmatch(actual), SYSTEM_OUTCOME.fullmatch(expected)
+    if not ours or not theirs:
+        return actual == expected and " " not in expected
+    fits = int(ours[2]) <= int(theirs[2]) * STACK_FACTOR + STACK_SLACK
+    is_protected = not int(ours[3]) & ~int(theirs[3])
+    return ours[1] == theirs[1] and fits and is_protected
+
 
 def differences(hunch: Path, cases: list[Case], settings: list[str]) -> list[Difference]:
     """A case that fails under GCC too is a difference: the generator is at fault."""
@@ -33,7 +53,7 @@ def differences(hunch: Path, cases: list[Case], settings: list[str]) -> list[Dif
         expected = workshop.outcomes(reference(settings[0]))
         return [Difference(case, setting, actual, wanted) for setting in settings
                 for case, actual, wanted in zip(cases, workshop.outcomes(recipe(hunch, setting)), expected)
-                if actual != wanted or " " in wanted]
+                if not agrees(actual, wanted)]
 
 
 def isolate(hunch: Path, cases: list[Case], difference: Difference) -> tuple[list[Case], Difference]:
@@ -48,21 +68,21 @@ def report(options: argparse.Namespace, cases: list[Case], difference: Differenc
     cases, difference = isolate(options.hunch, cases, difference)
     directory, build = options.keep / f"{options.kind}-{difference.case.seed}", recipe(options.hunch, difference.setting)
     Workshop(directory, cases).write(build)
-    (directory / "commands").write_text("".join(shlex.join(command) + "\n" for command in build.commands))
-    return (f"seed {difference.case.seed}, {difference.setting}: {difference.actual}, but GCC gives {difference.expected}; "
+    (directory / "commands").write_text("".join(shlex.join(command) + "\n" for command in build.prerequisites + build.commands))
+    return (f"{difference}: {difference.actual}, but GCC gives {difference.expected}; "
             f"kept in {directory}" + f" with {len(cases) - 1} others" * (len(cases) > 1))
 
 
-def try_batch(options: argparse.Namespace, first: int) -> set[int]:
-    """Returns the seeds that differ."""
+def try_batch(options: argparse.Namespace, first: int) -> tuple[int, int]:
+    """Returns how many cases were tried, and how many of them differ."""
     generate, rotation = GENERATORS[options.kind]
     cases = [generate(seed) for seed in range(first, min(first + options.batch, options.first + options.count))]
-    settings = options.setting or rotation[first // options.batch % len(rotation)]
-    found = differences(options.hunch, cases, [setting.replace("SEED", str(first)) for setting in settings])
+    cases = [case for case in cases if not options.topic or case.topic in options.topic]
+    settings = options.setting or [with_random_flags(each, first) for each in rotation[first // options.batch % len(rotation)]]
+    found = differences(options.hunch, cases, [setting.replace("SEED", str(first)) for setting in settings]) if cases else []
     if found:
-        print(report(options, cases, found[0]), *(f"  also seed {each.case.seed}, {each.setting}: {each.actual[:80]}"
-                                                  for each in found[1:6]), sep="\n", flush=True)
-    return {difference.case.seed for difference in found}
+        print(report(options, cases, found[0]), *(f"  also {each}: {each.actual[:80]}" for each in found[1:6]), sep="\n", flush=True)
+    return len(cases), len({difference.case.seed for difference in found})
 
 
 def main() -> int:
@@ -73,18 +93,25 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=800)
     parser.add_argument("--batch", type=int, default=100, help="how many cases share a file")
     parser.add_argument("--setting", action="append", help="in place of the rotation, as in --setting='-O2 -flto'")
+    parser.add_argument("--topic", action="append", choices=systems.TOPICS, help="of the systems, try only the seeds on this topic")
     parser.add_argument("--sanitize", dest="setting", action="append_const", const=SANITIZED,
                         help="check the generator itself, under GCC's sanitizers")
     parser.add_argument("--stop", action="store_true", help="stop after the first batch that differs")
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--keep", type=Path, default=ROOT / "build/generated", help="where a case that differs is kept")
     options = parser.parse_args()
-    starts, end = range(options.first, options.first + options.count, options.batch), options.first + options.count
+    if options.kind == "systems" and options.batch > NUMBERS:
+        parser.error(f"the names of more than {NUMBERS} systems would clash in one batch")
+    if options.kind != "systems" and options.topic:
+        parser.error("only systems have topics")
+    if any(each.startswith("--system") != (options.kind == "systems") for each in options.setting or []):
+        parser.error("the settings of systems, and no others, start with --system")
+    starts = range(options.first, options.first + options.count, options.batch)
     tried = differing = 0
     with ThreadPoolExecutor(options.jobs) as pool:
-        for first, seeds in zip(starts, pool.map(lambda first: try_batch(options, first), starts)):
-            tried, differing = min(first + options.batch, end) - options.first, differing + len(seeds)
-            if seeds and options.stop:
+        for count, failures in pool.map(lambda first: try_batch(options, first), starts):
+            tried, differing = tried + count, differing + failures
+            if failures and options.stop:
                 pool.shutdown(cancel_futures=True)
                 break
     print(f"{options.kind}: {tried} tried, {differing} differ")

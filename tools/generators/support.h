@@ -17,6 +17,8 @@ typedef int i32;
 typedef unsigned u32;
 typedef long i64;
 typedef unsigned long u64;
+typedef float two_floats __attribute__((vector_size(8)));
+typedef float four_floats __attribute__((vector_size(16)));
 
 // Each function has its own checksum, h. The multiplier is odd, so a difference never drops out.
 #define NOTE(value) (h = h * 1000003 + (u64)(value))
