@@ -45,7 +45,7 @@ def fortified_calls(scene: Scene) -> Case:
         write = f"{helper}({start}, {size - offset}, x);"
     user = scene.export("main", declare_buffer(scene, size), write, f"NOTE(digest(buffer + {offset}, 2));", "#undef buffer",
                         attributes="OPAQUE __attribute__((no_stack_protector))")
-    return scene.finish(f"NOTE({user}({size - offset}));", "#if _FORTIFY_SOURCE",
+    return scene.finish(f"NOTE({user}({size - offset}));", "#ifdef FORTIFIES",
                         f"expect_protection(aborts({user}, {size - offset + scene.choose(1, 8)}));", "#endif")
 
 
@@ -65,5 +65,5 @@ def protected_frames(scene: Scene) -> Case:
     user = scene.export("main", *declarations, *uses, "#ifdef PROTECTS_STACK", *([overflow] if is_overflowed else order), "#endif",
                         attributes="OPAQUE")
     checks = ["#ifdef PROTECTS_STACK", f"expect_protection(aborts({user}, 1));", "#endif"] * is_overflowed
-    return scene.finish(f"NOTE({user}(0));", *checks, "#if __CET__ & 1", f"u64 (*volatile code)(u64) = {user};",
+    return scene.finish(f"NOTE({user}(0));", *checks, "#ifdef MARKS_BRANCHES", f"u64 (*volatile code)(u64) = {user};",
                         r'expect_protection(!memcmp((void *)code, "\xf3\x0f\x1e\xfa", 4)); /* endbr64 */', "#endif")

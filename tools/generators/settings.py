@@ -53,6 +53,7 @@ def system_recipe(compiler: list[str], options: list[str]) -> Recipe:
     is_static = any(flag.startswith("-static") for flag in flags)
     binds_now = is_static or any(flag == "-fno-plt" or flag.endswith(",now") for flag in flags)
     macros = {"-DBINDS_LAZILY": not binds_now, "-DPROTECTS_STACK": any(flag.startswith("-fstack-protector") for flag in flags),
+              "-DFORTIFIES": any(flag.startswith("-D_FORTIFY") for flag in flags), "-DMARKS_BRANCHES": "-fcf-protection" in flags,
               "-DINTERPOSABLE=__attribute__((weak))": is_static, "-DINTERPOSABLE=": not is_static}
     start = [*compiler, *flags, *(macro for macro, holds in macros.items() if holds)]
     prerequisites = [[*GCC, "-c", "-fPIC", "runtime.c"]]
