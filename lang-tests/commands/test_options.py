@@ -90,7 +90,7 @@ class Macros(CommandTest):
 
     def test_an_expansion_is_printed_where_its_name_stood(self):
         self.write("a.c", "#define SAME(x) x\n#define PAIR(a, b) a b\n#define ONE 1\nSAME(PAIR(first,\n   second))\nSAME\nONE\nlast\n")
-        self.assertEqual(self.hunch("-E", "-P", "a.c").stdout.splitlines(), ["first second", "", "SAME", "1", "last"])
+        self.assertEqual(self.hunch("-E", "-P", "a.c").stdout.splitlines(), ["first second", "SAME", "1", "last"])
 
     def test_undef_leaves_only_the_standard_s(self):
         self.assertEqual([name for name in self.macros(HUNCH, "-undef") if not re.match("__STDC", name)], [])

@@ -370,6 +370,8 @@ Token expand_next(Preprocessor *preprocessor) {
         Token token = read_unexpanded(preprocessor);
         token.follows_space |= preprocessor->owes_space;
         preprocessor->owes_space = false;
+        if (token.starts_line && !token.is_from_macro && !preprocessor->depth && !preprocessor->in_condition)
+            preprocessor->line_start = token.position;
         if (preprocessor->in_condition && token.name && !strcmp(token.name->text, "defined"))
             return expand_defined(preprocessor, &token);
         Macro *macro = token.name && !token.is_painted ? token.name->macro : NULL;

@@ -41,8 +41,8 @@ static void move_to(Printer *printer, Position position) {
     bool goes_back = position.line < printer->line && line_is_empty(printer);
     if (position.source != printer->source || goes_back || position.line > printer->line + MOST_BLANK_LINES)
         print_marker(printer, position.source, position.line);
-    for (; printer->line < position.line && !printer->has_markers && line_is_empty(printer);)
-        printer->line++;
+    if (!printer->has_markers && printer->line < position.line)
+        print_marker(printer, position.source, position.line); // which only ends the line
     while (printer->line < position.line)
         end_line(printer);
 }
@@ -115,6 +115,8 @@ static void print_asides(Front *front, Printer *printer) {
 void print_preprocessed(Front *front, Text *output) {
     Printer printer = {output, .has_markers = !front->options->no_line_markers};
     const Source *main_source = front->preprocessor->inclusions.items[0].lexer.source;
+    // To an assembler or a script a newline has meaning, so a line that goes on past one is not split there.
+    bool keeps_lines_whole = front->job->is_assembly || !printer.has_markers;
     print_marker(&printer, main_source, 1);
     for (Token token, previous = {0}; (token = next_token(front)).kind != TOKEN_END; previous = token) {
         // Scripts and the assembler count on a whole expansion standing where the macro's name did.
@@ -124,7 +126,7 @@ void print_preprocessed(Front *front, Text *output) {
             print_directive(&printer, token.position, "#pragma ", token.text);
             continue;
         }
-        move_to(&printer, token.position);
+        move_to(&printer, keeps_lines_whole ? front->preprocessor->line_start : token.position);
         if (line_is_empty(&printer))
             text_format(output, "%*s", (int)MINIMUM(token.position.column - 1, 120), "");
         else if (token.follows_space || !previous.length || would_join(&previous, &token))

@@ -76,8 +76,9 @@ typedef struct Preprocessor {
     VECTOR(Replacement) replacements;
     Arena scratch; // for the replacements; emptied between uses of macros
     size_t expanded_tokens, depth;
-    Position use;    // of the outermost macro
-    bool owes_space; // an expansion began after a space
+    Position use;        // of the outermost macro
+    Position line_start; // of the latest logical line that began outside a macro's arguments
+    bool owes_space;     // an expansion began after a space
     bool in_condition;
     unsigned counter;
 } Preprocessor;
