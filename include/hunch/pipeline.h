@@ -15,6 +15,7 @@ typedef enum InputKind {
     INPUT_IR,
     INPUT_ASSEMBLY,
     INPUT_ASSEMBLY_WITH_MACROS,
+    INPUT_HEADER, // is checked, and gives no code
     INPUT_LINKER
 } InputKind;
 

@@ -19,6 +19,17 @@ static int compile_each(const Options *options) {
     return status;
 }
 
+// As under GCC, headers alone are precompiled, and nothing is linked.
+static bool has_only_headers(const Options *options) {
+    size_t headers = 0, others = 0;
+    for (size_t i = 0; i < options->inputs.count; i++) {
+        Input next = options->inputs.items[i];
+        headers += next.kind == INPUT_HEADER;
+        others += next.kind != INPUT_HEADER && (next.kind != INPUT_LINKER || *next.text != '-');
+    }
+    return headers && !others;
+}
+
 static void check_files(const Options *options) {
     size_t sources = 0, files = 0;
     refuse_to_overwrite_input(options, options->output);
@@ -55,7 +66,7 @@ int command_compile(int count, char **arguments) {
     check_files(&options);
     if (options.emit || options.goal == GOAL_PREPROCESS)
         print_inputs(&options);
-    else if (options.goal == GOAL_LINK)
+    else if (options.goal == GOAL_LINK && !has_only_headers(&options))
         build_program(&options, options.output ? options.output : "a.out");
     else
         return compile_each(&options);

@@ -86,6 +86,10 @@ void build_program(const Options *options, const char *output_path) {
             PUSH(options->arena, arguments, input.text);
             continue;
         }
+        if (input.kind == INPUT_HEADER) {
+            ir_free_module(load_module(options, input));
+            continue;
+        }
         Text assembly = {0};
         translate_input(options, input, path_base_name(input.text), &assembly);
         if (assembly.length)

@@ -82,10 +82,23 @@ void translate_input(const Options *options, Input input, const char *output_pat
         save_temporary(options, input, output_path, ".s", assembly);
 }
 
+// hunch reads a header itself each time. So the file only satisfies the build's rule, and GCC passes over it.
+static void precompile_header(const Options *options, Input input) {
+    static const char TEXT[] = "/* hunch has checked the header, and keeps no precompiled form of it. */\n";
+    const char *path = options->output ? options->output : arena_format(options->arena, "%s.gch", input.text);
+    refuse_to_overwrite_input(options, path);
+    ir_free_module(load_module(options, input));
+    file_write(path, TEXT, strlen(TEXT));
+}
+
 void compile_input(const Options *options, Input input) {
     if (options->goal == GOAL_CHECK) {
         if (input.kind <= INPUT_IR)
             ir_free_module(load_module(options, input));
+        return;
+    }
+    if (input.kind == INPUT_HEADER) {
+        precompile_header(options, input);
         return;
     }
     const char *path = options->output ? options->output

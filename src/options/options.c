@@ -78,13 +78,14 @@ static const char *one_of(const Reader *reader, const char *choices) {
 static void add_file(Reader *reader) {
     static const struct {
         const char *extension, *language;
-    } KINDS[] = {{".c", "c"}, {".i", "cpp-output"}, {".hir", "hir"}, {".s", "assembler"}, {".S", "assembler-with-cpp"}};
+    } KINDS[] = {{".c", "c"},         {".i", "cpp-output"},         {".hir", "hir"},
+                 {".s", "assembler"}, {".S", "assembler-with-cpp"}, {".h", "c-header"}};
     InputKind kind = 0;
     const char *language = reader->language && strcmp(reader->language, "none") != 0 ? reader->language : NULL;
     while (kind < INPUT_LINKER &&
            !(language ? !strcmp(language, KINDS[kind].language) : ends_with(reader->word, KINDS[kind].extension)))
         kind++;
-    if (language ? !strcmp(language, "c-header") : is(reader, "-") || ends_with(reader->word, ".h"))
+    if (!language && is(reader, "-"))
         kind = INPUT_C;
     if (!language && ends_with(reader->word, ".sx"))
         kind = INPUT_ASSEMBLY_WITH_MACROS;
@@ -470,6 +471,19 @@ static void read_option(Reader *reader) {
     PUSH(reader->arena, reader->gcc_flags, word);
 }
 
+// Where no code is written, a header is like any other source.
+static void settle_input_kinds(Reader *reader) {
+    const Options *options = &reader->options;
+    bool writes_code = !options->emit && options->goal != GOAL_PREPROCESS && options->goal != GOAL_CHECK;
+    for (size_t i = 0; i < options->inputs.count; i++) {
+        Input *input = &options->inputs.items[i];
+        if (input->kind == INPUT_HEADER && !writes_code)
+            input->kind = INPUT_C;
+        if (input->kind == INPUT_C && reader->is_preprocessed)
+            input->kind = INPUT_PREPROCESSED;
+    }
+}
+
 Options options_parse(Arena *arena, const Strings *arguments) {
     Reader reader = {options_create(arena), arena, .include_prefix = ""};
     Options *options = &reader.options;
@@ -481,9 +495,7 @@ Options options_parse(Arena *arena, const Strings *arguments) {
     }
     if (options->passes && options->added_passes.count)
         fail_usage("--add-pass adds to the default pipeline; with --passes, list exec:PROGRAM there");
-    for (size_t i = 0; reader.is_preprocessed && i < options->inputs.count; i++)
-        if (options->inputs.items[i].kind == INPUT_C)
-            options->inputs.items[i].kind = INPUT_PREPROCESSED;
+    settle_input_kinds(&reader);
     for (size_t i = 0; i < reader.gcc_flags.count; i++) // by now -w and -Werror are known
         add_gcc_flag(options, reader.gcc_flags.items[i]);
     read_instrumentation_flags(options, &reader.instrumentation_flags);
