@@ -5,10 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define LLVM_MAGIC "BC\xC0\xDE"
+
 typedef struct Joiner {
     Arena *arena;
     LinkerDemands demands;
-    bool takes_ir; // otherwise it only notes what is needed
+    bool takes_ir;       // otherwise it only notes what is needed
+    bool has_foreign_ir; // of GCC's or LLVM's link-time optimizer, whose needs no symbol table shows
     StoredModules modules;
     Map needed;       // names that code outside the modules knows
     Map given;        // the arguments
@@ -35,9 +38,17 @@ static bool defines_redirected_name(const Joiner *joiner, const ElfFile *object)
     return false;
 }
 
+static bool has_gcc_ir(const ElfFile *object) {
+    for (size_t i = 0; i < object->section_count; i++)
+        if (starts_with(object->section_names + object->sections[i].sh_name, ".gnu.lto_"))
+            return true;
+    return false;
+}
+
 // Returns whether it took the object's IR; otherwise it notes the symbols that the object knows.
 static bool take_object(Joiner *joiner, const char *name, const ElfFile *object, bool may_join) {
     StoredModules own = {0};
+    joiner->has_foreign_ir |= has_gcc_ir(object);
     if (may_join && joiner->takes_ir && has_stored_module(object) &&
         !strstr(joiner->demands.scripts, path_base_name(name)) && !defines_redirected_name(joiner, object))
         own = read_stored_modules(joiner->arena, name, object);
@@ -73,6 +84,8 @@ static bool take_member(Joiner *joiner, const char *path, const char *name, size
     for (size_t i = 0; i < named.count; i++)
         if (archive_open_member(joiner->arena, named.items[i], &object))
             take_object(joiner, arena_format(joiner->arena, "%s(%s)", path, name), &object, may_join);
+        else
+            joiner->has_foreign_ir = true;
     return named.count;
 }
 
@@ -90,6 +103,7 @@ static void take_file(Joiner *joiner, const char *path) {
     ElfFile object;
     if (file_starts_with(path, "!<thin>"))
         open_archive(joiner, path);
+    joiner->has_foreign_ir |= file_starts_with(path, LLVM_MAGIC);
     if (!is_object(path) || !elf_read(joiner->arena, path, &object))
         return;
     bool is_member =
@@ -237,7 +251,7 @@ void optimize_at_link(const Options *options, Strings *arguments, const char *ou
         ir_free_module(POP(joiner.modules).module);
     if (!module)
         return;
-    if (follow_late_members(&joiner, module, &expanded))
+    if (follow_late_members(&joiner, module, &expanded) && !joiner.has_foreign_ir)
         internalize(&joiner, module);
     Text assembly = {0};
     compile_module(module, &combined, output_path, &assembly);
