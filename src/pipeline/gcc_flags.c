@@ -20,11 +20,11 @@ static const struct {
     {FATE_DROPPED, "-fdiagnostics-* -fno-diagnostics-* -fmessage-length* -fmax-errors* -fshow-column -fno-show-column "
                    "-ftrack-macro-expansion* -ftabstop* -flarge-source-files -fmax-include-depth* -fverbose-asm "
                    "-fident -fno-ident -frecord-gcc-switches -freport-bug -frandom-seed* -fanalyzer-*"},
-    // For GCC's own link-time optimizer, precompiled headers and languages with exceptions.
+    // For GCC's own link-time optimizer and precompiled headers.
     {FATE_DROPPED,
      "-flto-* -fuse-linker-plugin -fno-use-linker-plugin -fwhole-program -fpch-preprocess -fpch-deps "
      "-fworking-directory -fno-working-directory -fcanonical-system-headers -fno-canonical-system-headers "
-     "-fexceptions -fno-exceptions -fprofile-correction -fprofile-partial-training"},
+     "-fprofile-correction -fprofile-partial-training"},
     // They let through programs that hunch then refuses, or ask for what is only an optimization.
     {FATE_DROPPED, "-fcond-mismatch -fallow-parameterless-variadic-functions -flax-vector-conversions -fopenmp-simd "
                    "-fprintf-return-value -fno-printf-return-value -fbuiltin-*"},

@@ -122,18 +122,19 @@ static void define_code_macros(Options *options) {
     const struct {
         bool holds;
         const char *definitions;
-    } MACROS[] = {{back->level > 0, "__OPTIMIZE__"},
-                  {!back->level || options->no_inline, "__NO_INLINE__"},
-                  {back->for_size, "__OPTIMIZE_SIZE__"},
-                  {back->code_model != CODE_FIXED, is_small ? "__PIC__ __pic__" : "__PIC__=2 __pic__=2"},
-                  {back->code_model == CODE_PIE, is_small ? "__PIE__ __pie__" : "__PIE__=2 __pie__=2"},
-                  {is_on(options, "-fno-dwarf2-cfi-asm", "-fdwarf2-cfi-asm") ||
-                       (!back->debug && is_on(options, "-fno-asynchronous-unwind-tables",
-                                              "-fasynchronous-unwind-tables -funwind-tables")),
-                   "!__GCC_HAVE_DWARF2_CFI_ASM"},
-                  {options->front.short_wchar, "__WCHAR_TYPE__=__CHAR16_TYPE__ __WCHAR_MAX__=0xffff __WCHAR_MIN__=0 "
-                                               "__WCHAR_WIDTH__=16 __SIZEOF_WCHAR_T__=2 "
-                                               "__GNUC_WIDE_EXECUTION_CHARSET_NAME=\"UTF-16LE\""}};
+    } MACROS[] = {
+        {back->level > 0, "__OPTIMIZE__"},
+        {!back->level || options->no_inline, "__NO_INLINE__"},
+        {back->for_size, "__OPTIMIZE_SIZE__"},
+        {back->code_model != CODE_FIXED, is_small ? "__PIC__ __pic__" : "__PIC__=2 __pic__=2"},
+        {back->code_model == CODE_PIE, is_small ? "__PIE__ __pie__" : "__PIE__=2 __pie__=2"},
+        {is_on(options, "-fno-dwarf2-cfi-asm", "-fdwarf2-cfi-asm") ||
+             (!back->debug && !is_on(options, "-fexceptions", "-fno-exceptions") &&
+              is_on(options, "-fno-asynchronous-unwind-tables", "-fasynchronous-unwind-tables -funwind-tables")),
+         "!__GCC_HAVE_DWARF2_CFI_ASM"},
+        {options->front.short_wchar, "__WCHAR_TYPE__=__CHAR16_TYPE__ __WCHAR_MAX__=0xffff __WCHAR_MIN__=0 "
+                                     "__WCHAR_WIDTH__=16 __SIZEOF_WCHAR_T__=2 "
+                                     "__GNUC_WIDE_EXECUTION_CHARSET_NAME=\"UTF-16LE\""}};
     for (size_t i = 0; i < COUNT_OF(MACROS); i++)
         if (MACROS[i].holds)
             define(options, MACROS[i].definitions);
