@@ -1,6 +1,7 @@
 // The types of library functions, which a program may call undeclared if it writes __builtin_ before the name.
 #include "parser.h"
 
+#include <limits.h>
 #include <string.h>
 
 // Those about which the optimizer knows nothing. Shapes are as in LibraryFunction, and D is complex.
@@ -103,4 +104,31 @@ Expression *refer_to_library_function(Parser *parser, const char *name, Position
 
 bool is_library_builtin(const char *name) {
     return starts_with(name, "__builtin_") && find_shape(name + strlen("__builtin_")).letters;
+}
+
+// The year of the first ISO standard that has each of the functions known here. Those not listed came with C99.
+static const struct {
+    int year;
+    const char *names;
+} FIRST_STANDARDS[] = {
+    {1989,
+     "abort abs acos asin atan atan2 calloc ceil cos cosh exit exp fabs floor fmod fprintf fputc fputs free frexp "
+     "fscanf fwrite isalnum isalpha iscntrl isdigit isgraph islower isprint ispunct isspace isupper isxdigit labs "
+     "ldexp log log10 malloc memchr memcmp memcpy memmove memset modf pow printf putc putchar puts realloc scanf "
+     "sin sinh sprintf sqrt sscanf strcat strchr strcmp strcpy strcspn strlen strncat strncmp strncpy strpbrk "
+     "strrchr strspn strstr tan tanh tolower toupper vfprintf vprintf vsprintf __*"},
+    {2011, "aligned_alloc"},
+    {2023, "exp10* roundeven* strdup strndup"},
+    {INT_MAX,
+     "_exit alloca bcmp bcopy bzero ffs* fork fputc_* fputs_* fwrite_* index isascii j0* j1* jn* mempcpy "
+     "posix_memalign putc_* putchar_* rindex scalb scalbf scalbl significand* sincos* stpcpy stpncpy strcasecmp "
+     "strncasecmp strnlen toascii y0* y1* yn*"}};
+
+bool is_left_to_program(const FrontOptions *options, const char *name) {
+    if (!options->is_strict || !(find_shape(name).letters || !strcmp(name, "alloca")))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(FIRST_STANDARDS); i++)
+        if (is_among(name, FIRST_STANDARDS[i].names))
+            return options->standard < FIRST_STANDARDS[i].year;
+    return options->standard < 1999;
 }

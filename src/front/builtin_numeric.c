@@ -28,6 +28,13 @@ BUILTIN(build_parity) {
                   INT(1));
 }
 
+// Not a call, since the program may have an ffs of its own.
+BUILTIN(build_first_set) {
+    Expression *value = make_bound(parser, as_type(parser, arguments[0], builtin->type));
+    Expression *place = BINARY('+', count_bits(parser, OP_TRAILING_ZEROS, value, position), INT(1));
+    return make_let(parser, value, CHOOSE(BINARY(TOKEN_NOT_EQUAL, value, INT(0)), place, INT(0)));
+}
+
 BUILTIN(build_wide_swap) {
     Expression *value = make_bound(parser, as_type(parser, arguments[0], TYPE_UNSIGNED_INT128)), *halves[2];
     for (int i = 0; i < 2; i++) {
@@ -139,6 +146,13 @@ static Expression *is_within(Parser *parser, Expression *value, int comparison, 
                   BINARY(comparison, REAL(value->type, -limit), value));
 }
 
+// Only == and != raise no exception for a NaN.
+static Expression *is_finite(Parser *parser, Expression *value, Position position) {
+    return BINARY('&', BINARY(TOKEN_EQUAL, value, value),
+                  BINARY('&', BINARY(TOKEN_NOT_EQUAL, value, REAL(value->type, INFINITY)),
+                         BINARY(TOKEN_NOT_EQUAL, value, REAL(value->type, -INFINITY))));
+}
+
 // `answers` are for NaN, infinite, normal, subnormal and zero.
 static Expression *classify(Parser *parser, Expression *value, Expression **answers, Position position) {
     long double least = value->type->kind == TYPE_FLOAT    ? FLT_MIN
@@ -164,7 +178,7 @@ static Expression *test_float(Parser *parser, int test, Expression *value, Posit
         return BINARY('-', BINARY(TOKEN_EQUAL, value, REAL(value->type, INFINITY)),
                       BINARY(TOKEN_EQUAL, value, REAL(value->type, -INFINITY)));
     if (test == TEST_FINITE)
-        return is_within(parser, value, '<', INFINITY, position);
+        return is_finite(parser, value, position);
     if (test == TEST_NORMAL)
         return classify(parser, value, (Expression *[]){INT(0), INT(0), INT(1), INT(0), INT(0)}, position);
     if (is_constant(value))
@@ -211,7 +225,7 @@ BUILTIN(build_quiet_comparison) {
 const Builtin NUMERIC_BUILTINS[] = {
     FOR_WIDTHS("clz", build_bits, OP_LEADING_ZEROS), FOR_WIDTHS("ctz", build_bits, OP_TRAILING_ZEROS),
     FOR_WIDTHS("popcount", build_bits, OP_COUNT_ONES), FOR_WIDTHS("parity", build_parity, 0),
-    FOR_WIDTHS("clrsb", build_sign_bits, 0),
+    FOR_WIDTHS("clrsb", build_sign_bits, 0), FOR_WIDTHS("ffs", build_first_set, 0),
     {"__builtin_bswap16", build_bits, 1, OP_SWAP_BYTES, TYPE_UNSIGNED_SHORT},
     {"__builtin_bswap32", build_bits, 1, OP_SWAP_BYTES, TYPE_UNSIGNED},
     {"__builtin_bswap64", build_bits, 1, OP_SWAP_BYTES, TYPE_UNSIGNED_LONG},

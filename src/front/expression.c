@@ -27,6 +27,14 @@ Expression *make_string(Parser *parser, const char *text, Position position) {
                       position);
 }
 
+static Expression *parse_function_name(Parser *parser) {
+    Expression *name =
+        make_string(parser, parser->function ? parser->function->entity->name->text : "", parser->token.position);
+    name->name_spelling = parser->token.name->text[strlen("__")];
+    advance(parser);
+    return name;
+}
+
 // string: string-literal {string-literal}
 Expression *parse_string(Parser *parser) {
     if (!at(parser, TOKEN_STRING))
@@ -78,7 +86,7 @@ static Expression *parse_name(Parser *parser) {
     advance(parser);
     bool is_called = at(parser, '(');
     recognize_builtin(parser, name);
-    if (name->builtin && is_called &&
+    if (name->builtin && is_called && !is_left_to_program(parser->front->options, name->text) &&
         (!entity || (entity->kind == ENTITY_FUNCTION && !entity->is_defined && !entity->is_internal)))
         return written_as('(', parse_builtin(parser, &token));
     if (entity)
@@ -164,8 +172,7 @@ static Expression *parse_primary(Parser *parser) {
     case KEYWORD_GENERIC:
         return parse_generic(parser);
     case KEYWORD_FUNCTION_NAME:
-        advance(parser);
-        return make_string(parser, parser->function ? parser->function->entity->name->text : "", position);
+        return parse_function_name(parser);
     case '(':
         advance(parser);
         Expression *inner = at(parser, '{') ? parse_statement_expression(parser, position) : parse_expression(parser);

@@ -9,8 +9,9 @@ static uint32_t known_flags(const Parser *parser, const char *name) {
     for (size_t i = 0; i < COUNT_OF(RETURN_TWICE); i++)
         if (!strcmp(plain, RETURN_TWICE[i]))
             return SYMBOL_RETURNS_TWICE;
-    const LibraryFunction *known = parser->front->options->no_builtins ? NULL : find_library_function(name);
-    return known ? known->flags & (SYMBOL_NORETURN | SYMBOL_COLD) : 0;
+    const FrontOptions *options = parser->front->options;
+    const LibraryFunction *known = options->no_builtins ? NULL : find_library_function(name);
+    return known && !is_left_to_program(options, name) ? known->flags & (SYMBOL_NORETURN | SYMBOL_COLD) : 0;
 }
 
 static Entity *new_linked_entity(Parser *parser, Name *name, const Type *type, Position position) {
@@ -157,7 +158,8 @@ Entity *declare_implicitly(Parser *parser, const Token *token) {
         warn_at(parser->front, WARNING_IMPLICIT_FUNCTION, token->position, "call to undeclared function '%s'%s",
                 name->text, suggest_name(parser, name, false));
     name->was_reported = true;
-    const Type *type = library_function_type(parser, name->text);
+    const Type *type =
+        is_left_to_program(parser->front->options, name->text) ? NULL : library_function_type(parser, name->text);
     return find_or_assume(parser, name, type ? type : derive_type(parser->front, TYPE_FUNCTION, basic_type(TYPE_INT)),
                           token->position);
 }

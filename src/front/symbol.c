@@ -37,10 +37,14 @@ Symbol *symbol_for(Unit *unit, Entity *entity) {
 }
 
 Symbol *string_symbol(Unit *unit, const Expression *string) {
-    void **place = map_place(&unit->front->arena, &unit->strings, string->bytes, string->size);
+    // __func__ is an array of its own, which must not share its bytes with a literal, here or in the linker.
+    Arena *arena = &unit->front->arena;
+    const char *key = string->name_spelling ? arena_format(arena, "%c%s", string->name_spelling, string->bytes) : NULL;
+    void **place = key ? map_place(arena, &unit->function_names, key, strlen(key))
+                       : map_place(arena, &unit->strings, string->bytes, string->size);
     if (!*place) {
-        Symbol *symbol = *place = ir_fresh_symbol(unit->module, "string");
-        symbol->flags = SYMBOL_DEFINED | SYMBOL_READ_ONLY | SYMBOL_STRING;
+        Symbol *symbol = *place = ir_fresh_symbol(unit->module, key ? "__func__" : "string");
+        symbol->flags = SYMBOL_DEFINED | SYMBOL_READ_ONLY | (key ? 0 : SYMBOL_STRING);
         symbol->size = symbol->data_size = string->size;
         symbol->data = arena_copy(&unit->module->arena, string->bytes, string->size);
     }
@@ -108,7 +112,8 @@ static void finish_symbol(Unit *unit, const Entity *entity) {
     if (is_exported && options->is_interposable &&
         !(symbol->flags & (SYMBOL_HIDDEN | SYMBOL_PROTECTED | SYMBOL_INLINE_HINT)))
         symbol->flags |= SYMBOL_INTERPOSABLE;
-    if (options->no_builtins)
+    // An entity without a place was never declared or called by its own name, only as __builtin_NAME.
+    if (options->no_builtins || (entity->position.source && is_left_to_program(options, symbol->name)))
         symbol->flags |= SYMBOL_NO_BUILTIN;
 }
 

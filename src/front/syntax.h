@@ -203,7 +203,8 @@ struct Expression {
     Span span;
     uint32_t depth;
     bool is_lvalue, is_postfix, has_parentheses;
-    uint16_t written; // for warnings: the kind of token that made it, though it may have been folded since
+    char name_spelling; // of a string that is __func__ or a synonym: the letter after the underscores
+    uint16_t written;   // for warnings: the kind of token that made it, though it may have been folded since
     Expression *left, *right, *third;
     union {
         Number number;
@@ -348,6 +349,11 @@ bool is_all_padding(const Type *type);
 // IR_VOID for each argument that does not travel.
 Passing *classify_arguments(Arena *arena, const Type *result, const Type *const *types, size_t count);
 
+// ---- builtin_library.c
+
+// Whether this is the name of a library function that the chosen standard lacks, so that a program may have its own.
+bool is_left_to_program(const FrontOptions *options, const char *name);
+
 // ---- function_options.c
 
 const char *join_words(Arena *arena, const char *first, const char *second); // either may be NULL
@@ -372,7 +378,7 @@ typedef struct Unit {
     Module *module;
     Entities with_symbols;
     VECTOR(WeakPragma) weak_pragmas;
-    Map strings, file_names;
+    Map strings, function_names, file_names;
     const Source *last_source;
     const char *last_file_name;
     VECTOR(LoggedToken) log;
