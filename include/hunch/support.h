@@ -124,6 +124,7 @@ PRINTF_LIKE(1) _Noreturn void fail_usage(const char *format, ...);
 PRINTF_LIKE(1) _Noreturn void fail_internal(const char *format, ...);
 // Ends the run with a status whose cause has been printed.
 _Noreturn void fail_with_status(int status);
+_Noreturn void fail_out_of_memory(void); // needs none itself
 // While a handler is set, failures longjmp to it with their status instead of exiting. Returns the old one.
 jmp_buf *failure_set_handler(jmp_buf *handler);
 
@@ -137,6 +138,10 @@ void file_write(const char *path, const void *bytes, size_t length);
 // For outputs that another program writes: a temporary name beside `path`, removed on failure or interrupt.
 const char *output_begin(const char *path);
 void output_finish(const char *temporary, const char *path);
+// The same for a program that records its output's name: the temporary has that name, in a directory of its own.
+const char *named_output_begin(const char *path);
+void named_output_finish(const char *temporary, const char *path);
+void remove_leftovers(void); // those and the temporary directory, as exit does; safe in a signal handler
 // A fresh path ending in `suffix`, in a private directory that is removed on exit or interrupt.
 const char *temporary_path(Arena *arena, const char *suffix);
 bool file_exists(const char *path);
@@ -168,8 +173,12 @@ char **process_environment(Arena *arena, const Strings *additions); // ours with
 // Passes on a fatal signal to the running child and waits for it; safe in a signal handler.
 void process_stop_child(int signal_number);
 double monotonic_seconds(void);
-enum { DEEP_STACK = 256 << 20 };                            // address space; only what is touched takes memory
-int run_on_deep_stack(int (*function)(void *), void *data); // stack.c
+
+// ---- The compiler's own stack (stack.c)
+
+size_t memory_limit(void); // on address space or data, which count what is only reserved; SIZE_MAX if there is none
+size_t deep_stack_size(void);
+int run_on_deep_stack(int (*function)(void *), void *data);
 
 // ---- JSON (json.c), on top of cJSON
 

@@ -1,13 +1,26 @@
 // The system's assembler and link driver.
 #include "hunch/back.h"
 
+#include <string.h>
 #include <unistd.h>
+
+// A map or a list of dependencies names the output by its whole path. A file of options may ask for one.
+static bool records_output_path(const Strings *arguments) {
+    for (size_t i = 0; i < arguments->count; i++) {
+        const char *word = arguments->items[i];
+        bool asks = strstr(word, "-M") || strstr(word, "-print-map") || strstr(word, "-dependency-file");
+        if (*word == '-' && (asks || strstr(word, ",@") || strstr(word, "=@")))
+            return true;
+    }
+    return false;
+}
 
 // Both tools print their own messages, which are about the user's symbols and assembly.
 static void run_tool(const char *tool, const Strings *arguments, const char *input_path, const char *output_path,
                      const char *doing) {
     Arena arena = {0};
-    const char *temporary = output_begin(output_path);
+    // Either tool removes its output when it fails, but only a temporary also keeps the old one.
+    const char *temporary = records_output_path(arguments) ? output_path : named_output_begin(output_path);
     Process process = {.input_path = input_path};
     PUSH(&arena, process.arguments, tool);
     for (size_t i = 0; i < arguments->count; i++)
@@ -16,7 +29,7 @@ static void run_tool(const char *tool, const Strings *arguments, const char *inp
     PUSH(&arena, process.arguments, temporary);
     if (process_run(&process) != 0)
         fail("%s '%s' failed", doing, output_path);
-    output_finish(temporary, output_path);
+    named_output_finish(temporary, output_path);
     arena_free(&arena);
 }
 

@@ -92,11 +92,11 @@ const char *path_absolute(Arena *arena, const char *path) {
     return result;
 }
 
-static void remove_leftovers(void) {
+void remove_leftovers(void) {
     if (leftovers.owner != getpid())
         return;
     for (size_t i = 0; i < leftovers.outputs.count; i++)
-        unlink(leftovers.outputs.items[i]);
+        remove_tree(AT_FDCWD, leftovers.outputs.items[i]);
     if (leftovers.directory)
         remove_tree(AT_FDCWD, leftovers.directory);
 }
@@ -135,19 +135,27 @@ const char *temporary_path(Arena *arena, const char *suffix) {
     return arena_format(arena, "%s/%u%s", leftovers.directory, leftovers.serial++, suffix);
 }
 
-const char *output_begin(const char *path) {
+// NULL if `path` is a device or a pipe, which must not be replaced.
+static const char *name_beside(const char *path) {
     struct stat status;
     if (!stat(path, &status) && !S_ISREG(status.st_mode)) {
         if (S_ISDIR(status.st_mode))
             fail("cannot write '%s': it is a directory", path);
-        return path; // a device or a pipe must not be replaced
+        return NULL;
     }
     if (starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/"))
-        return path;
+        return NULL;
     watch_leftovers();
-    const char *temporary = arena_format(&leftovers.arena, "%s/.hunch-%d-%u", path_directory(&leftovers.arena, path),
-                                         (int)getpid(), leftovers.serial++);
-    PUSH(&leftovers.arena, leftovers.outputs, temporary);
+    const char *name = arena_format(&leftovers.arena, "%s/.hunch-%d-%u", path_directory(&leftovers.arena, path),
+                                    (int)getpid(), leftovers.serial++);
+    PUSH(&leftovers.arena, leftovers.outputs, name);
+    return name;
+}
+
+const char *output_begin(const char *path) {
+    const char *temporary = name_beside(path);
+    if (!temporary)
+        return path;
     int descriptor = open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
     if (descriptor < 0)
         fail("cannot write '%s': %s", path, strerror(errno));
@@ -158,6 +166,32 @@ const char *output_begin(const char *path) {
 void output_finish(const char *temporary, const char *path) {
     if (temporary != path && rename(temporary, path) != 0)
         fail("cannot write '%s': %s", path, strerror(errno));
+}
+
+const char *named_output_begin(const char *path) {
+    const char *directory = name_beside(path);
+    if (!directory)
+        return path;
+    path_remove(directory); // a killed process with our number may have left it
+    if (mkdir(directory, 0777) != 0)
+        fail("cannot write '%s': %s", path, strerror(errno));
+    return arena_format(&leftovers.arena, "%s/%s", directory, path_base_name(path));
+}
+
+void named_output_finish(const char *temporary, const char *path) {
+    if (temporary == path)
+        return;
+    // A tool that only printed something has written nothing, and GCC's link-time optimizer may add files of its own.
+    const char *directory = path_directory(&leftovers.arena, temporary);
+    Strings written = list_directory(&leftovers.arena, directory);
+    if (file_exists(temporary))
+        output_finish(temporary, path);
+    for (size_t i = 0; i < written.count; i++)
+        if (strcmp(written.items[i], temporary) != 0)
+            output_finish(written.items[i],
+                          arena_format(&leftovers.arena, "%s/%s", path_directory(&leftovers.arena, path),
+                                       path_base_name(written.items[i])));
+    path_remove(directory);
 }
 
 void file_write(const char *path, const void *bytes, size_t length) {
