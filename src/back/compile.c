@@ -96,8 +96,8 @@ static _Noreturn void report_failure(Plan *plan, int partition, const Run *run, 
         strstr(log, strerror(EFBIG)) || (!*log && !WIFSIGNALED(status)))
         fail("cannot write temporary files for '%s' in '%s': no space is left", source,
              path_directory(&plan->arena, path_directory(&plan->arena, run->log_path)));
-    if (strstr(log, "out of memory") || strstr(log, "memory exhausted") ||
-        (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL))
+    if (strstr(log, "out of memory") || strstr(log, "memory exhausted") || strstr(log, "bad_alloc") ||
+        strstr(log, strerror(ENOMEM)) || (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL))
         fail("out of memory while generating code for '%s'", source);
     for (size_t i = 0; i < plan->options->flags.count; i++)
         if (is_blamed(log, plan->options->flags.items[i]))

@@ -5,7 +5,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 enum { HUGE_PAGE = 2 << 20, HEAP_BYTES = 64 << 20, LARGEST_FROM_HEAP = 8 << 20, USUAL_PADDING = 128 << 10 };
@@ -24,15 +23,10 @@ static void extend_heap(void) {
 // What the parent has freed would otherwise stay resident for as long as GCC runs.
 static void release_free_pages(void) { malloc_trim(0); }
 
-static bool is_limited(int resource) {
-    struct rlimit limit;
-    return getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
-}
-
 void heap_prepare(void) {
-    if (is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA)) // which count what is only reserved
-        return;
     mallopt(M_ARENA_MAX, 1); // the compiler runs on a thread, for its deep stack
+    if (memory_limit() != SIZE_MAX)
+        return;
     mallopt(M_MMAP_THRESHOLD, LARGEST_FROM_HEAP);
     mallopt(M_TRIM_THRESHOLD, 2 * HEAP_BYTES);
     extend_heap();

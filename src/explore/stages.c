@@ -142,7 +142,7 @@ static uint32_t version_number(Explorer *explorer, Subject *subject, Function *f
     cJSON *version = describe_version(&snapshot);
     char *printed = cJSON_PrintUnformatted(version);
     if (!printed)
-        fail("out of memory");
+        fail_out_of_memory();
     size_t known = explorer->version_numbers.count;
     uint32_t number = number_of(explorer->arena, &explorer->version_numbers, printed, strlen(printed));
     if (number == known)

@@ -247,7 +247,7 @@ Value run_function(Machine *machine, const Function *function, const Value *argu
     Frame *caller = machine->frame;
     if (caller && caller->depth == DEEPEST_CALL)
         stop_program(machine, "stack overflow: calls are nested more than %d deep", DEEPEST_CALL);
-    if (machine->stack_start - (uintptr_t)&caller > MOST_OWN_STACK)
+    if (machine->stack_start - (uintptr_t)&caller > machine->own_stack_size / 8 * 7)
         stop_program(machine, "stack overflow: calls are nested too deeply for the interpreter's own stack");
     Frame frame = {caller,
                    function,

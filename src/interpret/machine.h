@@ -7,7 +7,7 @@
 #include <pthread.h>
 #include <signal.h>
 
-enum { DEEPEST_CALL = 100000, STACK_BYTES = 256 << 20, MOST_VALUES = 1 << 24, MOST_OWN_STACK = DEEP_STACK / 8 * 7 };
+enum { DEEPEST_CALL = 100000, STACK_BYTES = 256 << 20, MOST_VALUES = 1 << 24 };
 enum { GENERAL_REGISTERS = 6, VECTOR_REGISTERS = 8 };
 
 typedef enum ObjectKind { OBJECT_GLOBAL, OBJECT_LOCAL, OBJECT_HEAP } ObjectKind;
@@ -102,7 +102,7 @@ struct Machine {
     Map callees;      // by address
     VECTOR(void *) libraries;
     pthread_t thread;
-    uintptr_t stack_start; // of the interpreter itself
+    uintptr_t stack_start, own_stack_size; // of the interpreter itself
     bool has_stopped;
     volatile sig_atomic_t is_in_native_code;
     // A signal that arrives in the middle of an instruction waits for its end.

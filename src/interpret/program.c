@@ -63,6 +63,7 @@ void interpret_program(const Module *module, const InterpretOptions *options) {
     machine->addresses = NEW_ARRAY(&machine->arena, Value, module->symbols.count);
     machine->function_counts = NEW_ARRAY(&machine->arena, uint64_t, module->symbols.count);
     machine->stack_start = (uintptr_t)&entry;
+    machine->own_stack_size = deep_stack_size();
     load_libraries(machine);
     load_globals(machine);
 

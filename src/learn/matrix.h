@@ -21,8 +21,8 @@ typedef enum Product { PRODUCT_PLAIN, PRODUCT_LEFT_TRANSPOSED, PRODUCT_RIGHT_TRA
 
 // ---- OpenBLAS (blas.c)
 
-// Call it before starting threads.
-void blas_load(void);
+// Call it before starting threads, with how many will multiply.
+void blas_load(size_t thread_count);
 // result += left * right
 void add_product(Matrix result, Matrix left, Matrix right, Product product);
 

@@ -69,7 +69,7 @@ void tensors_write(const TensorFile *file) {
     char *header = cJSON_PrintUnformatted(root);
     cJSON_Delete(root);
     if (!header)
-        fail("out of memory");
+        fail_out_of_memory();
     uint64_t header_length = round_up(strlen(header), sizeof header_length);
     text_append(&output, &header_length, sizeof header_length);
     text_format(&output, "%-*s", (int)header_length, header);

@@ -255,7 +255,7 @@ static double finish(Trainer *trainer) {
 
 TrainingResult network_train(Network *network, const Graphs *training, const Graphs *validation,
                              TrainingOptions options) {
-    blas_load();
+    blas_load(MAXIMUM(MINIMUM(options.threads, SHARD_COUNT), 1));
     double start = monotonic_seconds();
     size_t count = network->parameter_count;
     Trainer trainer = {.network = network, .options = options, .random = {options.seed}};

@@ -57,7 +57,7 @@ static void write_model(cJSON *root, const Trees *trees, const char *path) {
     char *json = cJSON_PrintUnformatted(root);
     cJSON_Delete(root);
     if (!json)
-        fail("out of memory");
+        fail_out_of_memory();
     file_write(path, json, strlen(json));
     cJSON_free(json);
 }

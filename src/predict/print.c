@@ -27,7 +27,7 @@ static void finish_document(cJSON *root, Text *output) {
     char *json = cJSON_Print(root);
     cJSON_Delete(root);
     if (!json)
-        fail("out of memory");
+        fail_out_of_memory();
     text_format(output, "%s\n", json);
     cJSON_free(json);
 }

@@ -34,7 +34,7 @@ static void add_formatted(const Function *function, const Context *context, Rema
         return;
     char *message;
     if (vasprintf(&message, format, arguments) < 0)
-        fail("out of memory");
+        fail_out_of_memory();
     Text context_text = {0};
     ir_print_context(context, &context_text);
     added.message = message;

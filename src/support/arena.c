@@ -15,7 +15,7 @@ static char *add_chunk(Arena *arena, size_t size, bool is_zeroed) {
                                : is_zeroed          ? calloc(1, sizeof *chunk + size)
                                                     : malloc(sizeof *chunk + size);
     if (!chunk)
-        fail("out of memory");
+        fail_out_of_memory();
     chunk->next = arena->chunks;
     arena->chunks = chunk;
     arena->total += size;

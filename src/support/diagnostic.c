@@ -74,10 +74,10 @@ void diagnose_list(Severity severity, Location location, const char *format, va_
     else
         text_format(&message, ": %s: ", NAMES[severity]);
     char *body;
-    if (vasprintf(&body, format, arguments) >= 0) {
-        text_format(&message, "%s\n", body);
-        free(body);
-    }
+    if (vasprintf(&body, format, arguments) < 0)
+        fail_out_of_memory();
+    text_format(&message, "%s\n", body);
+    free(body);
     if (location.file && location.column)
         add_excerpt(&message, location, coloured);
     fputs(message.data, stderr); // one write, so that parallel builds do not interleave
@@ -127,4 +127,9 @@ void fail_internal(const char *format, ...) {
     DIAGNOSE_ARGUMENTS(SEVERITY_ERROR, (Location){0}, format);
     diagnose(SEVERITY_NOTE, (Location){0}, "this is an internal error: a fault in hunch, not in your program");
     fail_with_status(EXIT_INTERNAL);
+}
+
+void fail_out_of_memory(void) {
+    fputs("hunch: error: out of memory\n", stderr);
+    fail_with_status(EXIT_BAD_INPUT);
 }

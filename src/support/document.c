@@ -26,7 +26,7 @@ cJSON *document_create(const char *format, int version) {
 void document_write(const char *path, cJSON *document) {
     char *printed = cJSON_Print(document);
     if (!printed)
-        fail("out of memory");
+        fail_out_of_memory();
     Text text = {0};
     text_format(&text, "%s\n", printed);
     cJSON_free(printed);

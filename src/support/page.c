@@ -7,7 +7,7 @@ void page_write(const char *name, const cJSON *document, const char *path) {
     Arena arena = {0};
     char *json = cJSON_PrintUnformatted(document);
     if (!json)
-        fail("out of memory");
+        fail_out_of_memory();
     Text page = {0};
     text_add(&page, file_read(&arena, resource_path(&arena, arena_format(&arena, "src/runtime/%s.html", name)), NULL));
     text_add(&page, "<script type=\"application/json\" id=\"data\">");

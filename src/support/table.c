@@ -14,7 +14,7 @@ void table_cell(Table *table, const char *format, ...) {
     int length = vasprintf(&cell, format, arguments);
     va_end(arguments);
     if (length < 0)
-        fail("out of memory");
+        fail_out_of_memory();
     PUSH(table->arena, LAST(table->rows), valid_utf8(table->arena, arena_string(table->arena, cell, (size_t)length)));
     free(cell);
 }

@@ -13,7 +13,7 @@ static void reserve(Text *text, size_t more) {
     text->capacity = (text->length + more) * 2 + 64;
     char *data = realloc(text->data, text->capacity);
     if (!data)
-        fail("out of memory");
+        fail_out_of_memory();
     text->data = data;
 }
 
