@@ -35,7 +35,7 @@ static const char *read_text(Scanner *scanner, const char *path) {
 static void scan_script(Scanner *scanner, const char *text, int depth) {
     add_names_in(scanner->arena, &scanner->demands.names, text);
     text_format(&scanner->scripts, "%s\n", text);
-    scanner->demands.redirects |= strchr(text, '=') != NULL;
+    scanner->demands.redirects |= scanner->demands.assigns |= strchr(text, '=') != NULL;
     Strings words = split_string(scanner->arena, text, " \t\r\n\";()");
     for (size_t i = 1; i < words.count; i++) {
         if (strcmp(words.items[i - 1], "INCLUDE") != 0)
@@ -57,6 +57,7 @@ static void scan_word(Scanner *scanner, const char *word, const char **previous,
         return;
     }
     demands->redirects |= is_option(word, "wrap* defsym* just-symbols*");
+    demands->assigns |= is_option(word, "defsym* just-symbols*");
     demands->keeps_archives |= is_option(word, "exclude-libs*");
     demands->forbids_joining |=
         is_option(word, "r i relocatable Ur allow-multiple-definition zmuldefs") || !strcmp(word, "muldefs");
@@ -81,8 +82,10 @@ static void scan_word(Scanner *scanner, const char *word, const char **previous,
         scan_script(scanner, text, 0);
     else if (!file_exists(value) || *word == '-' || **previous == '-')
         add_names_in(scanner->arena, &demands->names, value);
-    if (is_option(*previous, "wrap") || is_option(word, "wrap=*"))
+    if (is_option(*previous, "wrap") || is_option(word, "wrap=*")) {
+        PUSH(scanner->arena, demands->wrapped, value);
         map_put(scanner->arena, &demands->names, arena_format(scanner->arena, "__wrap_%s", value), demands);
+    }
     *previous = word;
 }
 

@@ -13,12 +13,14 @@ typedef struct Joiner {
     bool takes_ir;       // otherwise it only notes what is needed
     bool has_foreign_ir; // of GCC's or LLVM's link-time optimizer, whose needs no symbol table shows
     StoredModules modules;
-    Map needed;       // names that code outside the modules knows
-    Map given;        // the arguments
-    Map seen;         // lines of the linker's trace
-    Map replaced;     // the arguments whose IR we have
-    Map archives;     // by path
-    Map thin_members; // by their real paths
+    Map needed;           // names that code outside the modules knows
+    Map given;            // the arguments
+    Map seen;             // lines of the linker's trace
+    Map replaced;         // the arguments whose IR we have
+    Map archives;         // by path
+    Map thin_members;     // by their real paths
+    ObjectVisitor *visit; // in place of the joining, or NULL
+    void *data;
 } Joiner;
 
 static void note_needed_symbols(Joiner *joiner, const ElfFile *file, const char *table_name) {
@@ -47,6 +49,8 @@ static bool has_gcc_ir(const ElfFile *object) {
 
 // Returns whether it took the object's IR; otherwise it notes the symbols that the object knows.
 static bool take_object(Joiner *joiner, const char *name, const ElfFile *object, bool may_join) {
+    if (joiner->visit)
+        return joiner->visit(joiner->data, name, object, may_join);
     StoredModules own = {0};
     joiner->has_foreign_ir |= has_gcc_ir(object);
     if (may_join && joiner->takes_ir && has_stored_module(object) &&
@@ -224,6 +228,28 @@ static Strings replace_objects(const Joiner *joiner, const Strings *arguments, c
             PUSH(joiner->arena, kept, arguments->items[i]);
     }
     return kept;
+}
+
+void visit_linked_objects(Arena *arena, Strings *arguments, const Strings *roots, ObjectVisitor *visit, void *data) {
+    expand_whole_archives(arena, arguments);
+    Joiner joiner = {arena, read_linker_demands(arena, arguments), .visit = visit, .data = data};
+    joiner.demands.scripts = ""; // the visitor joins what a script names, too
+    Strings trial = {0}, kept = {0};
+    for (size_t i = 0; i < roots->count; i++)
+        PUSH(arena, trial, arena_format(arena, "-Wl,-u,%s", roots->items[i]));
+    for (size_t i = 0; i < arguments->count; i++) {
+        map_put(arena, &joiner.given, arguments->items[i], &joiner);
+        PUSH(arena, trial, arguments->items[i]);
+    }
+    // If the trial fails, the objects are taken as they stand, and the real link says what is wrong.
+    bool is_followed = follow_trial_link(&joiner, &trial, "-no-pie");
+    for (size_t i = 0; i < arguments->count; i++) {
+        if (!is_followed && !map_get(&joiner.seen, arguments->items[i]))
+            take_file(&joiner, arguments->items[i]);
+        if (!map_get(&joiner.replaced, arguments->items[i]))
+            PUSH(arena, kept, arguments->items[i]);
+    }
+    *arguments = kept;
 }
 
 static Module *join(const Joiner *joiner) {

@@ -30,6 +30,14 @@ void add_names_in_assembly(Arena *arena, Map *names, const Module *module);
 // The options for the joined module. What the modules disagree on goes into their symbols' own options.
 Options combine_options(const Options *link, const StoredModules *modules);
 
+// ---- lto.c
+
+// Returns whether it takes the object's place in the link, which it can only if `may_join`.
+typedef bool ObjectVisitor(void *data, const char *name, const ElfFile *object, bool may_join);
+// Visits the objects and archive members that the link takes, in its order, if `roots` are wanted too. Removes from the
+// arguments those whose place was taken.
+void visit_linked_objects(Arena *arena, Strings *arguments, const Strings *roots, ObjectVisitor *visit, void *data);
+
 // ---- archive.c
 
 typedef struct ArchiveMember {
@@ -54,6 +62,8 @@ typedef struct LinkerDemands {
     Map names;           // every word in them: these symbols must stay
     const char *scripts; // the text of the scripts
     bool redirects;      // references to a named symbol may not reach its definition
+    bool assigns;        // because of --defsym or a script
+    Strings wrapped;
     bool keeps_archives; // it matters that their members come from them
     bool forbids_joining;
 } LinkerDemands;
