@@ -77,6 +77,9 @@ typedef struct FrontJob {
     VECTOR(Dependency) dependencies;
 } FrontJob;
 
+// Fails if a line of --facts went unused, or named two files. The modules after the linked ones only vouch for lines.
+void check_fact_receipts(Module *const *modules, size_t linked_count, size_t count, const Strings *fact_files);
+
 // Prints every diagnostic, and returns false if any was an error.
 bool front_run(const FrontOptions *options, FrontJob *job);
 

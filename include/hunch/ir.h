@@ -196,6 +196,7 @@ typedef enum FactKind {
     FACT_RESTRICTION, // `text` is what follows "flowrestriction"
     FACT_NO_UNROLL,   // the loop that holds it is not worth unrolling or vectorizing
 } FactKind;
+enum { FACT_OVERRIDES = 1 }; // the `minimum` of a restriction that is from a facts file, and so replaces a pragma
 
 // Beside each operand of an extended_asm. The operand is the input value, or undefined for an output that is not read.
 typedef struct AsmOperand {

@@ -327,7 +327,7 @@ void parse_translation_unit(Unit *unit) {
     parser->instruction_sets = isa_of_command_line(&unit->front->options->code_flags, NULL);
     register_builtins(parser->front);
     declare_built_in_types(parser);
-    read_fact_files(parser);
+    parser->filed_facts = read_fact_files(parser->arena, &parser->front->options->fact_files);
     advance(parser);
     while (!at(parser, TOKEN_END)) {
         if (!accept(parser, ';') && !accept(parser, KEYWORD_EXTENSION))

@@ -6,6 +6,7 @@ static void run_phases(Front *front) {
     set_up_warnings(front);
     register_keywords(front);
     start_preprocessor(front);
+    depend_on_fact_files(front);
     if (job->output == FRONT_PREPROCESSED || job->output == FRONT_MACROS || job->output == FRONT_TOKENS) {
         (job->output == FRONT_PREPROCESSED ? print_preprocessed
          : job->output == FRONT_MACROS     ? print_macros

@@ -51,12 +51,22 @@ typedef struct SavedPacking {
     uint32_t packing;
 } SavedPacking;
 
+// A line of a --facts file.
 typedef struct FiledFact {
-    const char *file; // after a slash
-    uint32_t line;
+    Location origin;
+    const char *whole_line, *file, *text;
+    uint32_t line, column; // the column may be 0
+    Strings real_paths;    // of the files that `file` names, if it names any by itself
+    const Source *taker;   // the last inclusion that took it
     bool is_used;
-    Token pragma;
 } FiledFact;
+typedef VECTOR(FiledFact) FiledFacts;
+
+typedef struct ParsedLoop {
+    Statement *statement;
+    Position end;
+    const FiledFact *fact;
+} ParsedLoop;
 
 typedef struct Parser {
     Front *front;
@@ -85,7 +95,9 @@ typedef struct Parser {
     InstructionSets instruction_sets; // by the command line
     const char *float_options;        // of #pragma STDC
     Tokens flow_facts;                // the pragmas before this token
-    VECTOR(FiledFact) filed_facts;
+    FiledFacts filed_facts;
+    Map real_paths;           // by the name of a source
+    VECTOR(ParsedLoop) loops; // of this function, if there are filed facts
     bool saw_entry_point;
     uint32_t bounded_loops;
 
@@ -113,13 +125,23 @@ static inline void leave_nesting(Parser *parser) { parser->at.nesting--; }
 // Runs `parse`. After an error in it, skips to the end of the statement or declaration and returns NULL.
 Statement *parse_or_recover(Parser *parser, Statement *(*parse)(Parser *));
 void handle_pragma(Parser *parser, const Token *pragma); // pragma.c
-Statement *take_flow_facts(Parser *parser, Statement *bound);
 
-// ---- fact_file.c
+// ---- flow_facts.c
 
-void read_fact_files(Parser *parser);
-void take_filed_facts(Parser *parser); // those for the statement that starts here become pragmas before it
+// Returns the markers and restrictions that stand before the statement that starts here, and gives it its loop bound.
+Statement *take_flow_facts(Parser *parser, Statement *statement);
+void read_loop_bound(Parser *parser, const Token *pragma, Statement *loop);
+
+// ---- fact_file.c, fact_receipts.c
+
+FiledFacts read_fact_files(Arena *arena, const Strings *paths);
+Tokens take_filed_facts(Parser *parser); // those for the statement that starts here, other than loop bounds
+void note_loop_start(Parser *parser, Statement *loop);
+void note_statement_end(Parser *parser, const Statement *statement);
+void apply_filed_loop_bounds(Parser *parser); // at the end of a function
 void report_unused_facts(Parser *parser);
+// `path` is a file that the fact's place names, or NULL if it may name none.
+void leave_fact_receipt(Module *module, const FiledFact *fact, const char *path, bool is_used);
 
 // ---- scope.c
 

@@ -151,6 +151,7 @@ static const struct {
                {"redefine_extname", NULL, 3, handle_external_name},
                {"scalar_storage_order", NULL, 2, refuse},
                {"entrypoint loopbound marker flowrestriction recursion", NULL, 1, handle_flow_fact},
+               {"hunch", "facts", 3, NULL},
                {"STDC", "FENV_ACCESS FP_CONTRACT CX_LIMITED_RANGE", 3, handle_standard},
                {"STDC", "FLOAT_CONST_DECIMAL64", 3, NULL},
                {"GCC", "diagnostic", 3, handle_diagnostic},
@@ -173,38 +174,4 @@ void handle_pragma(Parser *parser, const Token *pragma) {
         return;
     }
     warn_at(parser->front, WARNING_UNKNOWN_PRAGMAS, pragma->position, "unknown '#pragma %s' is ignored", pragma->text);
-}
-
-// Returns the markers and restrictions that stand before this statement, and puts its loop bound, if any, in `bound`.
-Statement *take_flow_facts(Parser *parser, Statement *bound) {
-    Statement *facts = NULL;
-    take_filed_facts(parser);
-    while (parser->flow_facts.count) {
-        Token pragma = POP(parser->flow_facts);
-        Strings words = split_string(parser->arena, pragma.text, " \t");
-        if (word_is(&words, 0, "loopbound")) {
-            if (words.count != 5 || !word_is(&words, 1, "min") || !word_is(&words, 3, "max") ||
-                !read_count(words.items[2], &bound->minimum) || !read_count(words.items[4], &bound->maximum) ||
-                bound->minimum > bound->maximum)
-                error_at(parser->front, pragma.position,
-                         "expected 'loopbound min N max M', with whole numbers and N at most M");
-            else if (!at(parser, KEYWORD_FOR) && !at(parser, KEYWORD_WHILE) && !at(parser, KEYWORD_DO))
-                error_at(parser->front, pragma.position, "a loopbound must stand just before its loop");
-            bound->loop_number = ++parser->bounded_loops;
-            continue;
-        }
-        Statement *fact = new_statement(parser, STATEMENT_FACT, pragma.position);
-        fact->fact = word_is(&words, 0, "marker") ? FACT_MARKER : FACT_RESTRICTION;
-        // A depth travels as a restriction that has a maximum.
-        if (word_is(&words, 0, "recursion") && (words.count != 3 || !word_is(&words, 1, "depth") ||
-                                                !read_count(words.items[2], &fact->maximum) || !fact->maximum))
-            error_at(parser->front, pragma.position, "expected 'recursion depth N', with N at least 1");
-        if (words.count < 2 || (fact->fact == FACT_MARKER && words.count > 2))
-            error_at(parser->front, pragma.position, "expected 'marker NAME' or 'flowrestriction A*X <= B*Y'");
-        const char *rest = strstr(pragma.text, words.items[0]) + strlen(words.items[0]);
-        fact->text = fact->fact == FACT_MARKER ? LAST(words) : rest + strspn(rest, " \t");
-        fact->next = facts;
-        facts = fact;
-    }
-    return facts;
 }

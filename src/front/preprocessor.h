@@ -91,7 +91,7 @@ Tokens read_rest_of_line(Preprocessor *preprocessor);
 // ---- preprocessor_pragma.c
 
 // Acts on the pragmas that concern the preprocessor. Returns whether the parser should see this one.
-bool run_pragma(Preprocessor *preprocessor, const Token *pragma);
+bool run_pragma(Preprocessor *preprocessor, Token *pragma);
 
 // ---- include.c
 

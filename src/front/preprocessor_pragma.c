@@ -22,8 +22,7 @@ static void poison(Front *front, Position position, const char *word) {
     name->is_poisoned = true;
 }
 
-// The strings in the pragma, joined, after its macros are expanded.
-static const char *message_of(Preprocessor *preprocessor, const Token *pragma) {
+static Tokens tokens_of(Preprocessor *preprocessor, const Token *pragma) {
     Front *front = preprocessor->front;
     SourceText input = {pragma->text, .length = pragma->length};
     Lexer lexer = start_lexer(front, &input, pragma->position.source);
@@ -32,7 +31,31 @@ static const char *message_of(Preprocessor *preprocessor, const Token *pragma) {
         token.position = pragma->position;
         PUSH(&preprocessor->scratch, tokens, token);
     }
+    return tokens;
+}
+
+// The words of such a fact stay as they are, since many programs have macros called min and max.
+static void expand_counts(Preprocessor *preprocessor, Token *pragma) {
+    Tokens tokens = tokens_of(preprocessor, pragma);
+    Strings words = split_string(&preprocessor->scratch, "loopbound min max recursion depth", " ");
+    size_t next_word = starts_with(tokens.items[0].text, "loopbound") ? 0 : 3, stop = next_word ? 5 : 3;
+    for (Token *token = tokens.items; token < tokens.items + tokens.count && next_word < stop; token++) {
+        token->is_painted = token->name && !strcmp(token->name->text, words.items[next_word]);
+        next_word += token->is_painted;
+    }
     tokens = expand_all(preprocessor, tokens);
+    Text text = {0};
+    for (size_t i = 0; i < tokens.count; i++)
+        text_format(&text, "%s%.*s", i ? " " : "", (int)tokens.items[i].length, tokens.items[i].text);
+    pragma->text = arena_string(&preprocessor->front->arena, text.data, text.length);
+    pragma->length = (uint32_t)text.length;
+    text_free(&text);
+}
+
+// The strings in the pragma, joined, after its macros are expanded.
+static const char *message_of(Preprocessor *preprocessor, const Token *pragma) {
+    Front *front = preprocessor->front;
+    Tokens tokens = expand_all(preprocessor, tokens_of(preprocessor, pragma));
     Text text = {0};
     for (size_t i = 0; i < tokens.count; i++)
         if (tokens.items[i].kind == TOKEN_STRING)
@@ -42,7 +65,7 @@ static const char *message_of(Preprocessor *preprocessor, const Token *pragma) {
     return message;
 }
 
-bool run_pragma(Preprocessor *preprocessor, const Token *pragma) {
+bool run_pragma(Preprocessor *preprocessor, Token *pragma) {
     Front *front = preprocessor->front;
     Inclusion *inclusion = &LAST(preprocessor->inclusions);
     Strings words = split_string(&preprocessor->scratch, pragma->text, " \t()\"");
@@ -69,6 +92,8 @@ bool run_pragma(Preprocessor *preprocessor, const Token *pragma) {
         for (size_t i = 2; i < words.count; i++)
             poison(front, pragma->position, words.items[i]);
     } else {
+        if (front->options->keeps_flow_facts && is_among(first, "loopbound recursion"))
+            expand_counts(preprocessor, pragma);
         return true;
     }
     return false;

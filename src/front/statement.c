@@ -376,8 +376,6 @@ static void parse_keyword_statement(Parser *parser, Statement *statement) {
     case KEYWORD_DO:
         statement->tests_last = true;
         parse_loop_body(parser, statement, &keyword);
-        if (parser->filed_facts.count && !statement->loop_number) // the analyser names the line of the test
-            take_flow_facts(parser, statement);
         expect(parser, KEYWORD_WHILE);
         statement->value = parse_test_in_parentheses(parser);
         expect(parser, ';');
@@ -419,6 +417,7 @@ static Statement *parse_statement(Parser *parser) {
         tail = &(*tail)->next;
     uint32_t start = span_start(parser);
     statement = *tail = parse_unlabelled(parser, statement);
+    note_statement_end(parser, statement);
     if (!statement->body && statement->kind != STATEMENT_BLOCK)
         statement->span = span_since(parser, start);
     if (first != statement) {

@@ -222,6 +222,7 @@ const char *token_text(Front *front, const Token *token);
 // ---- The preprocessor (preprocessor.h has its inside)
 
 void start_preprocessor(Front *front);
+void depend_on_fact_files(Front *front); // fact_file.c
 Token next_token(Front *front);
 void stop_preprocessor(Front *front);
 void print_preprocessed(Front *front, Text *output);
