@@ -21,6 +21,8 @@ void build_program(const Options *options, const char *output_path); // compiles
 // The whole program of --objective=wcet (task.c). It leaves in `options` the objects' settings, and what is still to
 // link.
 Module *load_task(Options *options);
+bool is_wrapped(const Options *options, const char *name); // by the linker's --wrap
+const char *task_source_name(const char *entry);           // without __real_
 
 // ---- Link-time optimization (stored.c, lto.c)
 

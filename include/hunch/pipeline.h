@@ -83,7 +83,8 @@ typedef struct Options {
     double code_budget;      // in bytes, for --objective=wcet; or 0
     Strings restricted;      // the functions of --restrict-in
     bool lists_passes, lists_parameters;
-    void (*inliner)(Module *module, const struct Options *options); // for the "inline" pass, if not the usual one
+    void (*inliner)(Module *module, const struct Options *options);   // for the "inline" pass, if not the usual one
+    void (*resolve_fact_names)(Module *const *modules, size_t count); // for --objective=wcet; NULL once that is done
 } Options;
 
 // ---- Settings (settings.c), flags for GCC (gcc_flags.c) and the macros that follow from both (macros.c)

@@ -141,7 +141,7 @@ class Refusals(WcetTest):
             self.assertIn(broken["line"], (3, 4))
 
     def test_bad_machine_files_and_command_lines(self):
-        for members, cause in (({"version": 2}, "version"), ({"redirect_cycles": -1}, "redirect_cycles"),
+        for members, cause in (({"version": 3}, "version"), ({"redirect_cycles": -1}, "redirect_cycles"),
                                ({"flash": {**MACHINE["flash"], "ways": 3}}, "multiple"), ({"extras": {}}, "extras"),
                                ({"scratchpad": {"bytes": 2}}, "do not fit"), ({"instructions": {"imull": 9}}, "imull")):
             self.analyse("int main(void) { output = 1; }", self.machine(**members), status=1)

@@ -11,10 +11,29 @@ void configure_for_wcet(Options *options) {
     options->front.keeps_flow_facts = true;
     options->whole_program = true;
     options->inliner = inline_for_wcet;
+    options->resolve_fact_names = resolve_fact_names;
     // What is likely says nothing of the worst path.
     options->predict.predictor = "backend";
     // GCC's other ways to copy memory are loops that carry no marks, or string instructions of unknown length.
     PUSH(options->arena, options->back.flags, "-mstringop-strategy=libcall");
+}
+
+static Strings entry_names(Arena *arena, const Options *options, const Module *module) {
+    Strings names = {0};
+    for (size_t i = 0; i < MAXIMUM(options->entries.count, 1); i++)
+        PUSH(arena, names,
+             arena_format(arena, "%s", find_entry(module, i ? options->entries.items[i] : options->entry)->name));
+    return names;
+}
+
+static Strings library_directories(Arena *arena, const Options *options) {
+    Strings directories = {0};
+    for (size_t i = 0; i < options->inputs.count; i++) {
+        const char *word = options->inputs.items[i].text;
+        if (starts_with(word, "-L") || *word != '-')
+            PUSH(arena, directories, *word == '-' ? word + strlen("-L") : path_directory(arena, word));
+    }
+    return directories;
 }
 
 Target target_create(Arena *arena, const Options *options, const Module *module) {
@@ -22,7 +41,7 @@ Target target_create(Arena *arena, const Options *options, const Module *module)
     return (Target){.options = options,
                     .machine = machine_read(arena, path),
                     .memory = memory_named(options->memory),
-                    .entry = arena_format(arena, "%s", find_entry(module, options->entry)->name),
+                    .entries = entry_names(arena, options, module),
                     .executable = temporary_path(arena, "")};
 }
 
@@ -41,10 +60,15 @@ Listing *target_link(const Target *target, Arena *arena, Module *module, bool wi
         PUSH(arena, options.inputs, ((Input){"-Wl,--unresolved-symbols=ignore-all", INPUT_LINKER}));
     }
     Listing *listing = NEW(arena, Listing);
-    *listing = (Listing){.arena = arena, .machine = &target->machine, .module = module, .entry = target->entry};
+    *listing = (Listing){.arena = arena,
+                         .machine = &target->machine,
+                         .module = module,
+                         .entry = target->entries.items[0],
+                         .executable = target->executable};
     listing_parse(listing, assembly.data, &labelled);
+    listing_add_table(listing, &target->entries, &labelled);
     link_assembly(&options, &labelled, target->executable);
-    listing_decode(listing, target->executable);
+    listing_decode(listing, loader_open(arena, target->executable, library_directories(arena, &options)));
     text_free(&assembly);
     text_free(&labelled);
     return listing;
@@ -62,16 +86,23 @@ static Listing *build_trial(const void *context, Arena *arena, Module *module, b
 
 // Loop bounds are inferred on SSA form, so every -O level gets it.
 static void prepare(Module *module, const Options *options) {
+    if (options->resolve_fact_names) // no link has joined the program
+        resolve_fact_names(&module, 1);
     FOR_EACH_FUNCTION (function, module)
         clean_function(function);
-    for (size_t i = 1; i < options->entries.count; i++)
-        find_entry(module, options->entries.items[i])->flags |= SYMBOL_USED | SYMBOL_NOINLINE;
-    facts_prepare(module, find_entry(module, options->entry));
+    if (options->back.level > 0)
+        find_read_only_variables(module);
+    Strings names = entry_names(options->arena, options, module);
+    Symbols entries = {0};
+    for (size_t i = 0; i < names.count; i++)
+        PUSH(options->arena, entries, ir_find_symbol(module, names.items[i]));
+    facts_prepare(module, &entries);
 }
 
 Study target_study(const Target *target, Arena *arena, Module *module) {
     prepare(module, target->options);
-    Study study = {.arena = arena, .module = module, .entry = target->entry, .build = build_trial, .context = target};
+    Study study = {
+        .arena = arena, .module = module, .entry = target->entries.items[0], .build = build_trial, .context = target};
     study.forced = target->options->inlining.forced;
     study.forbidden = target->options->inlining.forbidden;
     study.code_limit = target->options->code_budget;

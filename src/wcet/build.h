@@ -9,7 +9,7 @@ typedef struct Target {
     const Options *options;
     Machine machine;
     Memory memory;
-    const char *entry;      // as the linker knows it
+    Strings entries;        // as the linker knows them
     const char *executable; // where builds go
 } Target;
 

@@ -61,12 +61,15 @@ static SourceLines worst_path(const WcetGraph *graph, const Observation *observa
         FOR_EACH_POINT (point, node) {
             if (point->kind != POINT_INSTRUCTION || !point->location.line)
                 continue;
-            SourceLine *line = charge(graph->arena, &places, &lines, point->location, node->count,
-                                      node->count * point->operations->cycles);
+            double cycles = 0;
+            for (uint32_t index = 0; index < point->operation_count; index++)
+                cycles += point->operations[index].cycles;
+            SourceLine *line =
+                charge(graph->arena, &places, &lines, point->location, node->count, node->count * cycles);
             double runs = observation ? observation->runs[point - graph->listing->points.items] : 0;
             line->observed_count = fmax(line->observed_count, runs);
-            line->excess += (node->count - runs) * point->operations->cycles;
-            rest -= node->count * point->operations->cycles;
+            line->excess += (node->count - runs) * cycles;
+            rest -= node->count * cycles;
         }
         charge(graph->arena, &places, &lines, node_location(node), 0, rest);
     }
@@ -154,10 +157,9 @@ static void print_gap(const Findings *findings) {
 
 static void print_stack(StackBound stack) {
     if (isinf(stack.bytes))
-        puts("stack: no bound, because of a variable-length array or of recursion without a depth");
+        printf("stack: no bound, because %s\n", stack.obstacle);
     else
-        printf("stack: at most %.0f bytes%s\n", stack.bytes,
-               stack.calls_externals ? ", and what the external functions take" : "");
+        printf("stack: at most %.0f bytes\n", stack.bytes);
 }
 
 void findings_print(const Findings *findings) {

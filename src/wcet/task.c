@@ -3,6 +3,15 @@
 
 #include <string.h>
 
+// The task stays even if nothing calls it.
+static void pin_entry(const Module *module, const Options *options, const char *name) {
+    Symbol *entry = find_entry(module, name);
+    entry->flags |= SYMBOL_USED;
+    if (entry->linkage != LINKAGE_INTERNAL && task_source_name(name) == name && is_wrapped(options, entry->name))
+        fail_at(entry->location, "--wrap sends calls of '%s' elsewhere; name '__wrap_%s' or '__real_%s' as the entry",
+                entry->name, entry->name, entry->name);
+}
+
 static Module *load(const WcetRequest *request, Options *options) {
     refuse_to_overwrite_input(options, request->output);
     refuse_to_overwrite_input(options, request->json);
@@ -12,13 +21,13 @@ static Module *load(const WcetRequest *request, Options *options) {
         fail_usage("hunch wcet analyses an executable that is linked with --objective=wcet");
     Module *module = load_task(options);
     for (size_t i = 1; i < options->entries.count; i++)
-        find_entry(module, options->entries.items[i])->flags |= SYMBOL_USED;
-    find_entry(module, options->entry)->flags |= SYMBOL_USED; // even if nothing calls it
+        pin_entry(module, options, options->entries.items[i]);
+    pin_entry(module, options, options->entry);
     return module;
 }
 
 static Observation observe(const WcetRequest *request, const Options *options, const WcetGraph *graph) {
-    Observer *observer = observer_create(graph);
+    Observer *observer = observer_create(graph, request->single_steps);
     int status;
     if (request->single_steps) {
         status = step_run(graph->listing, &options->program_arguments, observer);
@@ -44,7 +53,7 @@ static Observation observe(const WcetRequest *request, const Options *options, c
 }
 
 // Returns whether the task keeps its facts, its deadline and its budget.
-static bool analyse_task(const WcetRequest *request, const Options *options, const Listing *listing, Memory memory,
+static bool analyse_task(const WcetRequest *request, const Options *options, Listing *listing, Memory memory,
                          cJSON *documents) {
     WcetGraph *graph = graph_build(listing);
     Findings findings = {.graph = graph, .memory = memory, .shows_whole_path = request->shows_whole_path};
@@ -100,8 +109,8 @@ int wcet_analyse(const WcetRequest *request) {
     Listing *listing = target_link(&target, options->arena, module, true);
     cJSON *documents = cJSON_CreateArray();
     bool holds = analyse_task(request, options, listing, target.memory, documents);
-    for (size_t i = 1; i < options->entries.count; i++) {
-        listing->entry = find_entry(module, options->entries.items[i])->name;
+    for (size_t i = 1; i < target.entries.count; i++) {
+        listing->entry = target.entries.items[i];
         holds &= analyse_task(request, options, listing, target.memory, documents);
     }
     if (request->json)

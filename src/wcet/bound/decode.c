@@ -1,9 +1,17 @@
-// Decodes the linked bytes of each point with Capstone, and prices the instructions.
+// Decodes an instruction with Capstone: its price, its flow, and what it does to the registers and the stack.
 #include "hunch/wcet.h"
 
 #include <capstone/capstone.h>
 #include <math.h>
 #include <string.h>
+
+struct Decoder {
+    Arena arena;
+    const Machine *machine;
+    csh handle;
+    cs_insn *instruction;
+    Map prices; // by printed mnemonic
+};
 
 static csh open_decoder(void) {
     csh decoder;
@@ -24,8 +32,13 @@ bool is_mnemonic(const char *name) {
 static Flow flow_of(csh decoder, const cs_insn *instruction) {
     const cs_x86 *detail = &instruction->detail->x86;
     unsigned id = instruction->id;
-    if (id == X86_INS_UD2 || id == X86_INS_HLT || id == X86_INS_INT3)
+    if (id == X86_INS_UD2)
         return FLOW_TRAP;
+    if (id == X86_INS_HLT || id == X86_INS_INT3)
+        return FLOW_NEXT; // after an interrupt, or a debugger
+    // These change the code segment, or go where the stack or a transaction says.
+    if (is_among(instruction->mnemonic, "lcall ljmp retf* iret* sysret* sysexit* xbegin"))
+        return FLOW_UNKNOWN;
     if (cs_insn_group(decoder, instruction, CS_GRP_RET))
         return FLOW_RETURN;
     if (cs_insn_group(decoder, instruction, CS_GRP_CALL))
@@ -71,7 +84,8 @@ static void note_write(Operation *operation, int written) {
         operation->writes |= (uint16_t)(1 << written);
 }
 
-enum { RAX = 1 << 0, RDX = 1 << 2, RSP = 1 << 4, RBP = 1 << 5 };
+enum { STACK_POINTER = 4, FRAME_POINTER = 5 };
+enum { RAX = 1 << 0, RDX = 1 << 2, RSP = 1 << STACK_POINTER, RBP = 1 << FRAME_POINTER };
 
 // What an instruction writes besides its operands. Capstone's own lists have gaps, so any other form writes everything.
 static uint16_t implicit_writes(const cs_insn *instruction) {
@@ -115,6 +129,18 @@ static double stack_growth(const cs_insn *instruction) {
     return (double)operands[1].imm * (id == X86_INS_SUB ? 1 : -1);
 }
 
+static bool switches_stack(const cs_insn *instruction) {
+    const cs_x86 *detail = &instruction->detail->x86;
+    if (instruction->id == X86_INS_XCHG && operand_register(&detail->operands[1]) == STACK_POINTER)
+        return true;
+    if (!detail->op_count || operand_register(&detail->operands[0]) != STACK_POINTER)
+        return false;
+    if (instruction->id == X86_INS_LEA)
+        return detail->operands[1].mem.base != X86_REG_RSP && detail->operands[1].mem.base != X86_REG_RBP;
+    return instruction->id == X86_INS_POP ||
+           (instruction->id == X86_INS_MOV && operand_register(&detail->operands[1]) != FRAME_POINTER);
+}
+
 // Except in a move, every register operand counts as written, so that this does not rest on Capstone's access flags.
 static void find_register_effects(const cs_insn *instruction, Operation *operation) {
     const cs_detail *detail = instruction->detail;
@@ -122,6 +148,7 @@ static void find_register_effects(const cs_insn *instruction, Operation *operati
     bool is_move = instruction->id == X86_INS_MOV;
     operation->writes = implicit_writes(instruction);
     operation->stack_growth = stack_growth(instruction);
+    operation->switches_stack = switches_stack(instruction);
     for (int i = 0; i < (is_move ? 1 : detail->x86.op_count); i++)
         note_write(operation, operand_register(&operands[i]));
     if (detail->x86.op_count != 2 || operand_register(&operands[0]) == NO_REGISTER || operands[0].size < 4)
@@ -134,15 +161,24 @@ static void find_register_effects(const cs_insn *instruction, Operation *operati
         operation->sets = 0;
 }
 
-static Operation operation_of(const Machine *machine, csh decoder, const cs_insn *instruction) {
+static uint32_t price_of(Decoder *decoder, const cs_insn *instruction) {
+    uint32_t *cycles = map_get(&decoder->prices, instruction->mnemonic);
+    if (!cycles) {
+        cycles = NEW(&decoder->arena, uint32_t);
+        *cycles = instruction_cycles(&decoder->arena, decoder->machine, instruction->mnemonic,
+                                     cs_insn_name(decoder->handle, instruction->id));
+        map_put(&decoder->arena, &decoder->prices, instruction->mnemonic, cycles);
+    }
+    return *cycles;
+}
+
+static Operation operation_of(Decoder *decoder, const cs_insn *instruction) {
+    const Machine *machine = decoder->machine;
     const cs_x86 *detail = &instruction->detail->x86;
-    const uint32_t *stated = map_get(&machine->instructions, instruction->mnemonic);
-    if (!stated) // the printed name may have a prefix, such as lock
-        stated = map_get(&machine->instructions, cs_insn_name(decoder, instruction->id));
     Operation operation = {.address = instruction->address,
                            .size = instruction->size,
-                           .cycles = stated ? *stated : machine->default_cycles,
-                           .flow = flow_of(decoder, instruction),
+                           .cycles = price_of(decoder, instruction),
+                           .flow = flow_of(decoder->handle, instruction),
                            .uses_stack = instruction->id == X86_INS_PUSH || instruction->id == X86_INS_POP,
                            .copies = NO_REGISTER,
                            .sets = -1};
@@ -152,7 +188,7 @@ static Operation operation_of(const Machine *machine, csh decoder, const cs_insn
             operation.cycles += machine->memory_operand_cycles;
         if (operand->type == X86_OP_IMM && operation.flow != FLOW_NEXT && operation.flow != FLOW_RETURN)
             operation.target = (uint64_t)operand->imm;
-        if (operand->type == X86_OP_MEM && operand->mem.base == X86_REG_RIP && operation.flow != FLOW_NEXT)
+        if (operand->type == X86_OP_MEM && operand->mem.base == X86_REG_RIP)
             operation.slot = instruction->address + instruction->size + (uint64_t)operand->mem.disp;
     }
     if (operation.flow == FLOW_JUMP || operation.flow == FLOW_CALL || operation.flow == FLOW_RETURN)
@@ -161,98 +197,25 @@ static Operation operation_of(const Machine *machine, csh decoder, const cs_insn
     return operation;
 }
 
-bool decode_operation(const Machine *machine, const uint8_t *bytes, size_t size, uint64_t address,
-                      Operation *operation) {
-    csh decoder = open_decoder();
-    cs_option(decoder, CS_OPT_DETAIL, CS_OPT_ON);
-    cs_insn *instruction = cs_malloc(decoder);
-    bool is_decoded = cs_disasm_iter(decoder, &bytes, &size, &address, instruction);
+Decoder *decoder_open(const Machine *machine) {
+    Arena arena = {0};
+    Decoder *decoder = NEW(&arena, Decoder);
+    *decoder = (Decoder){arena, machine, .handle = open_decoder()};
+    cs_option(decoder->handle, CS_OPT_DETAIL, CS_OPT_ON);
+    decoder->instruction = cs_malloc(decoder->handle);
+    return decoder;
+}
+
+void decoder_close(Decoder *decoder) {
+    Arena arena = decoder->arena; // which holds the decoder
+    cs_free(decoder->instruction, 1);
+    cs_close(&decoder->handle);
+    arena_free(&arena);
+}
+
+bool decode_operation(Decoder *decoder, const uint8_t *bytes, size_t size, uint64_t address, Operation *operation) {
+    bool is_decoded = size && cs_disasm_iter(decoder->handle, &bytes, &size, &address, decoder->instruction);
     if (is_decoded)
-        *operation = operation_of(machine, decoder, instruction);
-    cs_free(instruction, 1);
-    cs_close(&decoder);
+        *operation = operation_of(decoder, decoder->instruction);
     return is_decoded;
-}
-
-// Only what the loader supplies is the library's: a program may define such a name itself, or be linked statically.
-static void bound_imports(Listing *listing, const ElfFile *file) {
-    Map imports = {0};
-    ElfSymbols symbols = elf_symbols(listing->arena, file, ".dynsym");
-    for (size_t i = 0; i < symbols.count; i++)
-        if (!symbols.items[i].is_defined && symbols.items[i].type == STT_FUNC)
-            map_put(listing->arena, &imports, symbols.items[i].name, listing);
-    for (const Point *point = listing->points.items; point < listing->points.items + listing->points.count; point++) {
-        if (point->kind != POINT_INSTRUCTION || !point->name || !map_get(&imports, point->name) ||
-            !find_library_function(point->name) || listing_external(listing, point))
-            continue;
-        map_put(listing->arena, &imports, point->name, NULL);
-        map_put(listing->arena, &listing->library, point->name,
-                (void *)bound_library_function(listing->arena, listing->machine, point->name));
-    }
-}
-
-static void bound_helpers(Listing *listing, const ElfFile *file) {
-    for (const Point *point = listing->points.items; point < listing->points.items + listing->points.count; point++)
-        if (point->operation_count == 1 && point->operations->target && point->name &&
-            !map_get(&listing->labels, point->name) && !listing_external(listing, point))
-            map_put(listing->arena, &listing->library, point->name,
-                    (void *)bound_arithmetic_helper(listing->arena, listing->machine, file, point->name,
-                                                    point->operations->target));
-}
-
-const uint8_t *code_at(const ElfFile *file, uint64_t address, uint64_t end) {
-    for (size_t i = 0; i < file->section_count; i++) {
-        const Elf64_Shdr *section = &file->sections[i];
-        if (section->sh_flags & SHF_EXECINSTR && section->sh_type == SHT_PROGBITS && address >= section->sh_addr &&
-            end <= section->sh_addr + section->sh_size)
-            return file->bytes + section->sh_offset + (address - section->sh_addr);
-    }
-    return NULL;
-}
-
-static void decode_point(Listing *listing, Point *point, const uint8_t *bytes, csh decoder, cs_insn *instruction) {
-    VECTOR(Operation) operations = {0};
-    size_t size = point->end - point->address;
-    for (uint64_t address = point->address; size;) {
-        Operation operation = {.address = address, .size = (uint32_t)size, .flow = FLOW_UNKNOWN};
-        if (cs_disasm_iter(decoder, &bytes, &size, &address, instruction))
-            operation = operation_of(listing->machine, decoder, instruction);
-        else
-            size = 0;
-        operation.point = point;
-        // The graph follows only a transfer that has a line to itself.
-        if (operation.flow != FLOW_NEXT && (size || operations.count))
-            operation.flow = FLOW_UNKNOWN;
-        PUSH(listing->arena, operations, operation);
-    }
-    point->operations = operations.items;
-    point->operation_count = (uint32_t)operations.count;
-    for (size_t i = 0; i < operations.count; i++)
-        *map_place(listing->arena, &listing->operations, &operations.items[i].address, sizeof(uint64_t)) =
-            &operations.items[i];
-}
-
-void listing_decode(Listing *listing, const char *executable) {
-    ElfFile file;
-    const Elf64_Shdr *table = elf_read(listing->arena, executable, &file) ? elf_section(&file, ".hunch.points") : NULL;
-    if (!table || table->sh_size != listing->points.count * 2 * sizeof(uint64_t))
-        fail("the linker dropped the table of code addresses; do not strip or collect sections with hunch wcet");
-    listing->executable = executable;
-    csh decoder = open_decoder();
-    cs_option(decoder, CS_OPT_DETAIL, CS_OPT_ON);
-    cs_insn *instruction = cs_malloc(decoder);
-    for (size_t i = 0; i < listing->points.count; i++) {
-        Point *point = &listing->points.items[i];
-        uint64_t range[2];
-        memcpy(range, file.bytes + table->sh_offset + i * sizeof range, sizeof range);
-        point->address = range[0];
-        point->end = range[1];
-        const uint8_t *bytes = point->address < point->end ? code_at(&file, point->address, point->end) : NULL;
-        if (bytes)
-            decode_point(listing, point, bytes, decoder, instruction);
-    }
-    bound_imports(listing, &file);
-    bound_helpers(listing, &file);
-    cs_free(instruction, 1);
-    cs_close(&decoder);
 }

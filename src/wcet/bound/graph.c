@@ -1,17 +1,22 @@
-// Rebuilds the control-flow graph of the machine code that the entry can reach. The labels of the assembly text say
-// where a transfer goes, and the decoded bytes must agree. Whatever cannot be followed becomes a problem.
+// Rebuilds the control-flow graph of the machine code that the entry can reach. A transfer goes where the linked
+// bytes say. Whatever cannot be followed becomes a problem.
 #include "hunch/wcet.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct Explorer {
     WcetGraph *graph;
     Arena *arena;
-    const Listing *listing;
+    Listing *listing;
     Node **nodes;       // by the index of the first point
     Routine **routines; // likewise
 } Explorer;
+
+static bool is_same_file(Location a, Location b) {
+    return a.file && b.file ? !strcmp(a.file, b.file) : a.file == b.file;
+}
 
 void graph_complain(WcetGraph *graph, Location location, const char *format, ...) {
     va_list arguments;
@@ -21,6 +26,7 @@ void graph_complain(WcetGraph *graph, Location location, const char *format, ...
     va_end(arguments);
     for (size_t i = 0; i < graph->problems.count; i++)
         if (graph->problems.items[i].location.line == location.line &&
+            is_same_file(graph->problems.items[i].location, location) &&
             !strcmp(graph->problems.items[i].message, message))
             return;
     PUSH(graph->arena, graph->problems, ((Problem){location, arena_format(graph->arena, "%s", message)}));
@@ -52,6 +58,10 @@ uint32_t node_mark_count(const Node *node, MarkKind kind, uint32_t id) {
     FOR_EACH_POINT (point, node)
         count += point->mark && point->mark->kind == kind && point->mark->id == id;
     return count;
+}
+
+bool is_total_of_task(const WcetGraph *graph, const Mark *mark, MarkKind kind) {
+    return mark && mark->kind == kind && !strcmp(mark->text, graph->listing->entry);
 }
 
 static size_t index_of(const Explorer *explorer, const Point *point) {
@@ -92,7 +102,8 @@ static Node *node_at(Explorer *explorer, Routine *routine, const Point *first) {
     *node = (Node){.id = (uint32_t)explorer->graph->nodes.count, .routine = routine, .first = first};
     node->address = node->end = first->address;
     for (const Point *point = first; point;) {
-        if (point->address != node->end || (point->kind == POINT_INSTRUCTION && !point->operation_count))
+        bool is_undecoded = point->end != point->address && !point->operation_count;
+        if (point->address != node->end || is_undecoded)
             graph_complain(explorer->graph, point->location, "the code of '%s' is not in one piece", routine->name);
         for (uint32_t i = 0; i < point->operation_count; i++)
             node->cycles += point->operations[i].cycles;
@@ -118,6 +129,9 @@ static WcetArc *add_arc(Explorer *explorer, Node *from, Node *to, uint32_t cycle
     return arc;
 }
 
+// And not written in an asm at file scope. Compiled code ends without a return only where nothing can arrive.
+static bool is_compiled(const Routine *routine) { return routine->symbol && routine->symbol->function; }
+
 static void fall_through(Explorer *explorer, Node *node) {
     const Point *next = point_after(explorer, node->stop - 1);
     if (next && next->address != node->end)
@@ -125,6 +139,8 @@ static void fall_through(Explorer *explorer, Node *node) {
                        node->routine->name);
     if (next)
         add_arc(explorer, node, node_at(explorer, node->routine, next), 0);
+    else if (!is_compiled(node->routine) && flow_after(node->stop - 1) != FLOW_CALL)
+        graph_complain(explorer->graph, node_location(node), "'%s' runs on past its end", node->routine->name);
 }
 
 static void jump_to(Explorer *explorer, Node *node, const Point *label, uint32_t cycles) {
@@ -145,12 +161,28 @@ static bool add_call(Explorer *explorer, Node *node, const Point *label) {
     return call->callee->returns || !call->callee->is_complete;
 }
 
+static Point *last_point(const Explorer *explorer, const Node *node) {
+    return &explorer->listing->points.items[index_of(explorer, node->stop - 1)];
+}
+
+// Returns whether the callee may come back.
+static bool find_external(Explorer *explorer, const Node *node) {
+    Point *point = last_point(explorer, node);
+    const ExternalCall *call = resolve_external_call(explorer->listing, point);
+    point->external = call->external;
+    if (!call->external)
+        graph_complain(explorer->graph, node_location(node), "%s", call->obstacle);
+    return !call->external || !call->external->ends_program;
+}
+
 static void follow_call(Explorer *explorer, Node *node, const Point *label, bool is_tail) {
     const Point *point = node->stop - 1;
     const Symbol *symbol = point->name ? symbol_of(explorer, point->name) : NULL;
     bool comes_back = !symbol || !(symbol->flags & SYMBOL_NORETURN);
     if (label)
         comes_back = add_call(explorer, node, label);
+    else if (point->name)
+        comes_back &= find_external(explorer, node);
     if (symbol && (symbol->flags & SYMBOL_RETURNS_TWICE || strstr(symbol->name, "longjmp")))
         graph_complain(explorer->graph, node_location(node), "'%s' makes control flow that cannot be bounded",
                        symbol->name);
@@ -163,11 +195,7 @@ static void follow_call(Explorer *explorer, Node *node, const Point *label, bool
 static void follow(Explorer *explorer, Node *node) {
     const Point *point = node->stop - 1;
     Flow flow = flow_after(point);
-    const Point *label = flow != FLOW_NEXT && point->name ? map_get(&explorer->listing->labels, point->name) : NULL;
-    if (label && point->operation_count && point->operations[0].target != label->address)
-        graph_complain(explorer->graph, node_location(node),
-                       "the linker sends this transfer to another '%s'; link an executable, with one definition",
-                       point->name);
+    const Point *label = point->target;
     if (flow == FLOW_NEXT) {
         fall_through(explorer, node);
     } else if (flow == FLOW_BRANCH) {
@@ -181,123 +209,51 @@ static void follow(Explorer *explorer, Node *node) {
         jump_to(explorer, node, label, 0);
     } else if (flow == FLOW_JUMP || flow == FLOW_CALL) {
         follow_call(explorer, node, label, flow == FLOW_JUMP);
+    } else if (flow == FLOW_RETURN && point->is_inline && is_compiled(node->routine)) {
+        graph_complain(explorer->graph, node_location(node), "cannot tell where this return in an asm goes");
     } else if (flow == FLOW_RETURN) {
         node->returns = true;
     } else if (flow == FLOW_UNKNOWN) {
         graph_complain(explorer->graph, node_location(node),
                        "the machine model cannot price '%s'; move it to an external function with a stated cost",
-                       arena_string(explorer->arena, point->source + 1, point->length - 1));
+                       arena_string(explorer->arena, point->source, point->length) + strspn(point->source, " \t"));
     }
-}
-
-// GCC keeps values in any register across a call whose callee it knows to leave that register alone.
-static uint16_t registers_written(const Explorer *explorer, const Node *node, const Operation *operation) {
-    const Point *point = operation->point;
-    if ((operation->flow != FLOW_CALL && operation->flow != FLOW_JUMP) || point->table.count)
-        return operation->writes;
-    if (!point->name || !map_get(&explorer->listing->labels, point->name))
-        return UINT16_MAX;
-    return node->calls.count ? (uint16_t)~node->calls.items[0]->callee->keeps : operation->writes;
-}
-
-static uint16_t registers_kept(const Explorer *explorer, const Routine *routine) {
-    uint16_t written = 0;
-    for (size_t i = 0; i < routine->nodes.count; i++)
-        FOR_EACH_POINT (point, routine->nodes.items[i])
-            for (uint32_t index = 0; index < point->operation_count; index++)
-                written |= registers_written(explorer, routine->nodes.items[i], &point->operations[index]);
-    return (uint16_t)~written;
-}
-
-// What the nearest points before a call say about it, on every path to it.
-typedef struct Lookback {
-    bool has_failed;
-    int64_t largest_size;
-    Strings targets;
-} Lookback;
-
-typedef struct Search {
-    const Node *node;
-    intptr_t wanted; // the register that holds the size, or NO_REGISTER in a search for targets
-} Search;
-
-// Returns whether the search ends at this point.
-static bool inspect(Explorer *explorer, Lookback *lookback, Search *search, const Point *point) {
-    for (uint32_t i = point->operation_count; search->wanted != NO_REGISTER && i-- > 0;) {
-        const Operation *operation = &point->operations[i];
-        if (!(registers_written(explorer, search->node, operation) >> search->wanted & 1))
-            continue;
-        if (operation->copies == NO_REGISTER) {
-            lookback->has_failed |= operation->sets < 0;
-            lookback->largest_size = MAXIMUM(lookback->largest_size, operation->sets);
-            return true;
-        }
-        search->wanted = operation->copies;
-    }
-    if (search->wanted != NO_REGISTER || !point->mark || point->mark->kind != MARK_TARGETS)
-        return false;
-    Strings names = split_string(explorer->arena, point->mark->text, " ");
-    lookback->has_failed |= !names.count;
-    for (size_t i = 0; i < names.count; i++)
-        PUSH(explorer->arena, lookback->targets, names.items[i]);
-    return true;
-}
-
-static Lookback look_back(Explorer *explorer, const Node *start, int wanted) {
-    Lookback lookback = {0};
-    Map seen = {0};
-    VECTOR(Search) pending = {0};
-    PUSH(explorer->arena, pending, ((Search){start, wanted}));
-    for (int skipped = 1; pending.count; skipped = 0) { // the call itself, the first time
-        Search search = POP(pending);
-        bool is_settled = false;
-        for (const Point *point = search.node->stop - skipped; !is_settled && point != search.node->first;)
-            is_settled = inspect(explorer, &lookback, &search, --point);
-        for (size_t i = 0; i < search.node->in.count && !is_settled; i++) {
-            Search earlier = {search.node->in.items[i]->from, search.wanted};
-            void **place = map_place(explorer->arena, &seen, &earlier, sizeof earlier);
-            lookback.has_failed |= !earlier.node;
-            if (earlier.node && !*place)
-                PUSH(explorer->arena, pending, earlier);
-            *place = explorer;
-        }
-    }
-    return lookback;
 }
 
 static void resolve_indirect_call(Explorer *explorer, Node *node) {
-    Lookback lookback = look_back(explorer, node, NO_REGISTER);
-    for (size_t i = 0; i < lookback.targets.count && !lookback.has_failed; i++) {
-        const Point *label = map_get(&explorer->listing->labels, lookback.targets.items[i]);
+    Strings names = find_call_targets(explorer->arena, node);
+    bool is_known = true;
+    for (size_t i = 0; i < names.count; i++) {
+        const Point *function = map_get(&explorer->listing->linked_functions, names.items[i]);
         // A function that GCC dropped has no address left for the call to reach.
-        if (label)
-            add_call(explorer, node, label);
+        if (function)
+            add_call(explorer, node, function);
+        else if (map_get(&explorer->listing->labels, names.items[i]))
+            is_known = false;
     }
-    if (lookback.has_failed || !node->calls.count)
+    if (!is_known || !node->calls.count)
         graph_complain(explorer->graph, node_location(node),
                        "cannot tell what this indirect call reaches; take the pointer from a const table of this "
                        "program's functions, or call them by name in a switch");
 }
 
 static void price_external_call(Explorer *explorer, Node *node) {
-    const Point *point = node->stop - 1;
-    const External *external = listing_external(explorer->listing, point);
-    if (!external) {
+    Point *point = last_point(explorer, node);
+    const External *external = point->external;
+    CallSize size = external->cycles_per_byte > 0 ? find_call_size(explorer->arena, node) : (CallSize){0};
+    bool is_limited = external->largest_size > 0 && external->largest_size < size.most;
+    if (is_limited)
+        size.most = fmax(size.reached, external->largest_size);
+    else if (isinf(size.most))
         graph_complain(explorer->graph, node_location(node),
-                       "'%s' has no stated cost; compile its source with the program, or add \"%s\": {\"cycles\": N} "
-                       "to \"externals\" in a copy of %s and pass --machine=FILE",
-                       point->name, point->name, explorer->listing->machine->path);
-        return;
-    }
-    Lookback lookback = external->cycles_per_byte > 0 ? look_back(explorer, node, SIZE_REGISTER) : (Lookback){0};
-    if (lookback.has_failed && external->largest_size == 0)
-        graph_complain(explorer->graph, node_location(node),
-                       "the size of this '%s' is not a constant; add \"largest_size\": N to its entry in a copy of %s "
-                       "and pass --machine=FILE",
+                       "the size of this '%s' is not a constant, and has no known range; add \"largest_size\": N to "
+                       "its entry in a copy of %s and pass --machine=FILE",
                        point->name, explorer->listing->machine->path);
-    explorer->listing->points.items[index_of(explorer, point)].has_unknown_size = lookback.has_failed;
-    double size = (double)lookback.largest_size;
-    node->cycles += external_cycles(external, lookback.has_failed ? MAXIMUM(size, external->largest_size) : size);
+    point->has_unknown_size = is_limited;
+    node->size = size.mark;
+    node->largest_size = size.most;
+    // With a mark the bytes are priced as a whole, and one more cycle covers the rounding of each call.
+    node->cycles += size.mark ? external->cycles + 1 : external_cycles(external, size.most);
 }
 
 static Routine *routine_at(Explorer *explorer, const Point *label) {
@@ -314,7 +270,7 @@ static Routine *routine_at(Explorer *explorer, const Point *label) {
         routine->returns |= routine->nodes.items[i]->returns;
     }
     routine->is_complete = true;
-    routine->keeps = registers_kept(explorer, routine);
+    routine->keeps = registers_kept(routine);
     // These look backwards from a call, so they wait for all of the routine's arcs.
     for (size_t i = 0; i < routine->nodes.count; i++) {
         Node *node = routine->nodes.items[i];
@@ -323,13 +279,13 @@ static Routine *routine_at(Explorer *explorer, const Point *label) {
             continue;
         if (!point->name)
             resolve_indirect_call(explorer, node);
-        else if (!map_get(&explorer->listing->labels, point->name))
+        else if (point->external)
             price_external_call(explorer, node);
     }
     return routine;
 }
 
-WcetGraph *graph_build(const Listing *listing) {
+WcetGraph *graph_build(Listing *listing) {
     Arena *arena = listing->arena;
     WcetGraph *graph = NEW(arena, WcetGraph);
     *graph = (WcetGraph){.arena = arena, .listing = listing};
@@ -341,6 +297,12 @@ WcetGraph *graph_build(const Listing *listing) {
     const Point *entry = map_get(&listing->labels, listing->entry);
     if (!entry)
         fail_internal("wcet: the assembly has no function '%s'", listing->entry);
+    const Symbol *symbol = symbol_of(&explorer, listing->entry);
+    if (map_get(&listing->linked_functions, listing->entry) != entry)
+        fail_at(symbol->location,
+                "the linker puts another definition in the place of this '%s'; compile that one with "
+                "--objective=wcet, and name it as the entry",
+                symbol->source_name);
     routine_at(&explorer, entry);
     graph_find_regions(graph);
     return graph;

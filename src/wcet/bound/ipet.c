@@ -15,6 +15,8 @@ typedef struct Occurrences {
     VECTOR(double) maxima;               // beside the entries
 } Occurrences;
 
+typedef VECTOR(Occurrences *) OccurrencesList;
+
 typedef struct Program {
     WcetGraph *graph;
     Arena *arena;
@@ -23,7 +25,7 @@ typedef struct Program {
     double *factors;     // by column
     bool *is_used;
     Map marks; // key to Occurrences
-    VECTOR(Occurrences *) loops, restrictions;
+    OccurrencesList loops, restrictions, totals, total_sizes;
 } Program;
 
 static int add_column(Program *program, double cycles) {
@@ -63,6 +65,7 @@ static void add_flow_columns(Program *program) {
     for (size_t i = 0; i < program->graph->nodes.count; i++) {
         Node *node = program->graph->nodes.items[i];
         node->column = add_column(program, node->cycles);
+        node->size_column = node->size ? add_column(program, node->stop[-1].external->cycles_per_byte) : 0;
         for (size_t call = 0; call < node->calls.count; call++)
             node->calls.items[call]->column = node->calls.count == 1 ? node->column : add_column(program, 0);
     }
@@ -111,31 +114,80 @@ static void add_flow_rows(Program *program) {
     }
 }
 
-static void collect_mark(Program *program, const Node *node, const Mark *mark) {
-    bool is_loop = mark->kind == MARK_LOOP_ENTRY || mark->kind == MARK_LOOP_BODY;
-    if (!is_loop && mark->kind != MARK_NAMED && mark->kind != MARK_RESTRICTION)
-        return;
-    const char *key = is_loop ? arena_format(program->arena, "%u", mark->id) : mark->text;
+static Occurrences *occurrences_of(Program *program, const char *key, const Mark *mark, OccurrencesList *list) {
     Occurrences *occurrences = map_get(&program->marks, key);
     if (!occurrences) {
         occurrences = NEW(program->arena, Occurrences);
         occurrences->mark = mark;
         map_put(program->arena, &program->marks, key, occurrences);
-        if (is_loop)
-            PUSH(program->arena, program->loops, occurrences);
-        else if (mark->kind == MARK_RESTRICTION)
-            PUSH(program->arena, program->restrictions, occurrences);
+        if (list)
+            PUSH(program->arena, *list, occurrences);
     }
+    return occurrences;
+}
+
+// The keys of marks with an id have a space, which no name has.
+static void collect_mark(Program *program, const Node *node, const Mark *mark) {
+    Arena *arena = program->arena;
+    Occurrences *occurrences = NULL;
+    if (mark->kind == MARK_LOOP_ENTRY || mark->kind == MARK_LOOP_BODY)
+        occurrences = occurrences_of(program, arena_format(arena, "loop %u", mark->id), mark, &program->loops);
+    else if (is_total_of_task(program->graph, mark, MARK_TOTAL))
+        occurrences = occurrences_of(program, arena_format(arena, "total %u", mark->id), mark, &program->totals);
+    else if (is_total_of_task(program->graph, mark, MARK_TOTAL_SIZE))
+        occurrences_of(program, arena_format(arena, "size %u", mark->id), mark, &program->total_sizes);
+    else if (mark->kind == MARK_NAMED)
+        occurrences = occurrences_of(program, mark->text, mark, NULL);
+    else if (mark->kind == MARK_RESTRICTION)
+        occurrences_of(program, mark->text, mark, &program->restrictions);
     if (mark->kind == MARK_LOOP_ENTRY) {
-        PUSH(program->arena, occurrences->entries, node);
-        PUSH(program->arena, occurrences->maxima, (double)mark->maximum);
-    } else {
-        PUSH(program->arena, occurrences->nodes, node);
+        PUSH(arena, occurrences->entries, node);
+        PUSH(arena, occurrences->maxima, (double)mark->maximum);
+    } else if (occurrences) {
+        PUSH(arena, occurrences->nodes, node);
     }
+}
+
+static void add_total_row(Program *program, const Occurrences *total) {
+    for (size_t i = 0; i < total->nodes.count; i++)
+        add_term(program, total->nodes.items[i]->column, 1);
+    end_row(program, GLP_UP, (double)total->mark->maximum);
+}
+
+static void add_size_rows(Program *program) {
+    const WcetGraph *graph = program->graph;
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        const Node *node = graph->nodes.items[i];
+        if (!node->size)
+            continue;
+        add_term(program, node->size_column, 1);
+        add_term(program, node->column, -node->largest_size);
+        end_row(program, GLP_UP, 0);
+    }
+    for (size_t total = 0; total < program->total_sizes.count; total++) {
+        const Mark *mark = program->total_sizes.items[total]->mark;
+        for (size_t i = 0; i < graph->nodes.count; i++)
+            if (graph->nodes.items[i]->size && graph->nodes.items[i]->size->id == mark->id)
+                add_term(program, graph->nodes.items[i]->size_column, 1);
+        end_row(program, GLP_UP, (double)mark->maximum);
+    }
+}
+
+// If only markers outside the task limit those inside it, the restriction would say that these never run.
+static void check_sides(Program *program, const Mark *mark, const Restriction *restriction) {
+    bool is_reached[2] = {false, false}; // the limited side, and the other
+    for (size_t i = 0; i < restriction->terms.count; i++)
+        if (map_get(&program->marks, restriction->terms.items[i].name))
+            is_reached[signbit(restriction->terms.items[i].factor) != 0] = true;
+    if (!mark->is_inferred && is_reached[0] != is_reached[1] && (is_reached[0] || restriction->is_equation))
+        graph_complain(program->graph, mark->location,
+                       "the task '%s' reaches nothing that one side of this flow restriction names",
+                       program->graph->listing->entry);
 }
 
 static void add_restriction_row(Program *program, const Mark *mark) {
     Restriction restriction = restriction_parse(program->arena, mark->text, mark->location);
+    check_sides(program, mark, &restriction);
     for (size_t i = 0; i < restriction.terms.count; i++) {
         const Occurrences *named = map_get(&program->marks, restriction.terms.items[i].name);
         for (size_t node = 0; named && node < named->nodes.count; node++)
@@ -179,6 +231,9 @@ static void add_fact_rows(Program *program) {
         add_restriction_row(program, program->restrictions.items[i]->mark);
     for (size_t i = 0; i < graph->regions.count; i++)
         add_region_rows(program, graph->regions.items[i]);
+    for (size_t i = 0; i < program->totals.count; i++)
+        add_total_row(program, program->totals.items[i]);
+    add_size_rows(program);
 }
 
 // A line that nothing keeps in the cache misses at each of its fetches, so it needs no column: that gives 0.
@@ -280,6 +335,9 @@ static void read_solution(const Program *program, Bound *bound, const int *line_
     for (size_t i = 0; i < graph->nodes.count; i++) {
         Node *node = graph->nodes.items[i];
         node->path_cycles = node->count * node->cycles + node->misses * graph->listing->machine->miss_cycles;
+        if (node->size)
+            node->path_cycles +=
+                glp_get_col_prim(program->problem, node->size_column) * node->stop[-1].external->cycles_per_byte;
         for (size_t arc = 0; arc < node->out.count; arc++)
             node->path_cycles += node->out.items[arc]->count * node->out.items[arc]->cycles;
         node->routine->own_cycles += node->path_cycles;
@@ -320,7 +378,7 @@ bool graph_bound(WcetGraph *graph, Memory memory, Bound *bound) {
     for (size_t i = 0; i < bound->cache.line_count; i++)
         if (line_columns[i])
             add_cache_rows(&program, &bound->cache.lines[i], line_columns[i]);
-    bool is_solved = solve(&program);
+    bool is_solved = !graph->problems.count && solve(&program);
     if (is_solved)
         read_solution(&program, bound, line_columns);
     glp_delete_prob(program.problem);

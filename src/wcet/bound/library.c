@@ -1,106 +1,167 @@
-// Bounds a function from its machine code: one of the C library, as the loader resolves it on this machine, or one of
-// libgcc, as the executable holds it. Most of libm and libgcc has no loops, so the bound is the longest path. A loop,
-// or a jump that cannot be followed, leaves a function without one.
-#include "hunch/wcet.h"
+// Bounds a library function from its machine code. Most of libm and libgcc has no loops, so the bound is the longest
+// path. A loop for which no fact is shipped, or a jump that cannot be followed, leaves a function without one.
+#include "loader.h"
 
-#include <dlfcn.h>
-#include <gnu/lib-names.h>
+#include <gnu/libc-version.h>
 #include <math.h>
 #include <string.h>
 
 enum { MOST_INSTRUCTIONS = 20000, LONGEST_INSTRUCTION = 15 };
 
+// What is known of the GNU C library's functions beyond their control flow.
+typedef struct LibraryFact {
+    const char *functions;
+    const char *first_version, *last_version;
+    unsigned loop_trips;     // of each loop that is a single block
+    bool skips_svid_handler; // it reports errors only if _LIB_VERSION says SVID, which no new program can set
+} LibraryFact;
+
+static const LibraryFact FACTS[] = {
+    // A huge argument is reduced with six digits of 2/pi.
+    {"sin cos sincos tan", "2.34", "2.41", .loop_trips = 6},
+    {"atan2 atan2f", "2.34", "2.41", .skips_svid_handler = true}};
+
+// From an instruction to the return. Minus infinity cycles stand for a way that never returns.
+typedef struct Cost {
+    double cycles, stack_bytes;
+} Cost;
+
+static const Cost UNBOUNDED = {INFINITY, INFINITY}, NEVER_RETURNS = {-INFINITY, 0};
+
 typedef struct Walker {
     Arena arena;
+    Loader *loader;
     const Machine *machine;
-    void *library;       // in this process, or else
-    const ElfFile *file; // the executable
-    Map costs;           // by address, from there to the return; infinite while that is being found
+    Decoder *decoder;
+    LibraryFact fact;
+    const LoadedFile *home; // of the function
+    Map costs;              // by CodeAddress; unbounded while that is being found
 } Walker;
 
-static bool ends_the_program(const Walker *walker, uint64_t address) {
-    static const char *const NAMES[] = {"__stack_chk_fail", "abort", "__assert_fail"};
-    for (size_t i = 0; i < COUNT_OF(NAMES) && walker->library; i++)
-        if (address == (uintptr_t)dlsym(walker->library, NAMES[i]))
-            return true;
+bool ends_the_program(const char *name) {
+    return name && is_among(name, "abort __assert_fail __assert_perror_fail __assert __stack_chk_fail "
+                                  "__stack_chk_fail_local __chk_fail");
+}
+
+static bool decode_at(const Walker *walker, CodeAddress at, Operation *operation) {
+    for (size_t size = LONGEST_INSTRUCTION; size && at.image; size--) {
+        const uint8_t *bytes = code_at(&at.image->file, at.address, at.address + size);
+        if (bytes)
+            return decode_operation(walker->decoder, bytes, size, at.address, operation);
+    }
     return false;
 }
 
-static bool decode_at(const Walker *walker, uint64_t address, Operation *operation) {
-    if (walker->library)
-        return address && decode_operation(walker->machine, (const uint8_t *)(uintptr_t)address, LONGEST_INSTRUCTION,
-                                           address, operation);
-    size_t size = LONGEST_INSTRUCTION;
-    while (size && !code_at(walker->file, address, address + size))
-        size--;
-    // Only the loader fills the executable's slots.
-    return size &&
-           decode_operation(walker->machine, code_at(walker->file, address, address + size), size, address,
-                            operation) &&
-           !operation->slot;
+static Cost after(double cycles, double stack_growth, Cost rest) {
+    return (Cost){cycles + rest.cycles, fmax(0, stack_growth + rest.stack_bytes)};
 }
 
-// Minus infinity stands for a way that never returns.
-static double longest_path(Walker *walker, uint64_t address) {
-    Dl_info place;
+static Cost worse(Cost a, Cost b) { return (Cost){fmax(a.cycles, b.cycles), fmax(a.stack_bytes, b.stack_bytes)}; }
+
+static Cost walk(Walker *walker, CodeAddress at, bool tests_for_svid);
+
+static Cost walk_target(Walker *walker, const LoadedFile *image, const Operation *transfer) {
+    if (!transfer->slot)
+        return transfer->target ? walk(walker, (CodeAddress){image, transfer->target}, false) : UNBOUNDED;
+    SlotBinding binding = loader_binding(walker->loader, image, transfer->slot);
+    if (ends_the_program(binding.name))
+        return NEVER_RETURNS;
+    // The program's own code runs through the cache, which a library's bound knows nothing of.
+    bool calls_back = binding.target.image == &walker->loader->executable;
+    return binding.is_lazy || calls_back ? UNBOUNDED : walk(walker, binding.target, false);
+}
+
+// The cycles of one trip, if the branch closes a loop that is a single block; otherwise 0.
+static double trip_cycles(const Walker *walker, const LoadedFile *image, const Operation *branch) {
+    double cycles = branch->cycles + walker->machine->redirect_cycles;
+    uint64_t address = branch->target;
+    for (Operation operation; address < branch->address; address += operation.size) {
+        if (!decode_at(walker, (CodeAddress){image, address}, &operation) || operation.flow != FLOW_NEXT ||
+            operation.stack_growth != 0)
+            return 0;
+        cycles += operation.cycles;
+    }
+    return address == branch->address ? cycles : 0;
+}
+
+static Cost walk_branch(Walker *walker, const LoadedFile *image, const Operation *branch, bool tests_for_svid) {
+    Cost onward = walk(walker, (CodeAddress){image, branch->address + branch->size}, false);
+    double trip = walker->fact.loop_trips && image == walker->home ? trip_cycles(walker, image, branch) : 0;
+    if (trip > 0)
+        return after(walker->fact.loop_trips * trip, 0, onward);
+    Cost taken = after(walker->machine->redirect_cycles, 0, walk_target(walker, image, branch));
+    // The handler is the side that has no bound.
+    if (tests_for_svid && (taken.cycles == INFINITY || onward.cycles == INFINITY))
+        return taken.cycles == INFINITY ? onward : taken;
+    return worse(taken, onward);
+}
+
+static Cost walk_call(Walker *walker, const LoadedFile *image, const Operation *call) {
+    Cost callee = after(0, RETURN_ADDRESS_BYTES, walk_target(walker, image, call));
+    if (isinf(callee.cycles))
+        return callee;
+    Cost rest = walk(walker, (CodeAddress){image, call->address + call->size}, false);
+    return (Cost){callee.cycles + rest.cycles, fmax(callee.stack_bytes, rest.stack_bytes)};
+}
+
+static bool reads_library_version(const Walker *walker, const LoadedFile *image, const Operation *operation) {
+    if (!walker->fact.skips_svid_handler || !operation->slot)
+        return false;
+    SlotBinding binding = loader_binding(walker->loader, image, operation->slot);
+    return binding.definer == image && !strcmp(binding.name, "_LIB_VERSION");
+}
+
+static Cost walk_past(Walker *walker, const LoadedFile *image, const Operation *operation, bool tests_for_svid) {
+    switch (operation->flow) {
+    case FLOW_NEXT:
+        return walk(walker, (CodeAddress){image, operation->address + operation->size},
+                    tests_for_svid || reads_library_version(walker, image, operation));
+    case FLOW_BRANCH:
+        return walk_branch(walker, image, operation, tests_for_svid);
+    case FLOW_JUMP:
+        return walk_target(walker, image, operation);
+    case FLOW_CALL:
+        return walk_call(walker, image, operation);
+    case FLOW_RETURN:
+        return (Cost){0, 0};
+    case FLOW_TRAP:
+        return NEVER_RETURNS;
+    default:
+        return UNBOUNDED;
+    }
+}
+
+static Cost walk(Walker *walker, CodeAddress at, bool tests_for_svid) {
+    uint64_t key[] = {(uintptr_t)at.image, at.address, tests_for_svid};
+    const Cost *known = map_find(&walker->costs, key, sizeof key);
     Operation operation;
-    const double *known = map_find(&walker->costs, &address, sizeof address);
     if (known)
         return *known;
-    if (walker->costs.count > MOST_INSTRUCTIONS || !decode_at(walker, address, &operation))
-        return INFINITY;
-    double *cost = *map_place(&walker->arena, &walker->costs, &address, sizeof address) = NEW(&walker->arena, double);
-    *cost = INFINITY;
-    uint64_t target = operation.target;
-    if (operation.slot)
-        memcpy(&target, (const void *)(uintptr_t)operation.slot, sizeof target);
-    if (operation.flow == FLOW_UNKNOWN || (operation.slot && !dladdr((const void *)(uintptr_t)target, &place)))
-        return INFINITY;
-    if (operation.flow == FLOW_RETURN || operation.flow == FLOW_TRAP)
-        return *cost = operation.flow == FLOW_RETURN ? (double)operation.cycles : -HUGE_VAL;
-    double there = operation.flow == FLOW_NEXT        ? 0
-                   : ends_the_program(walker, target) ? -INFINITY
-                                                      : longest_path(walker, target);
-    if (operation.flow == FLOW_JUMP || there == INFINITY || (operation.flow == FLOW_CALL && there < 0))
-        return *cost = operation.cycles + there;
-    double next = longest_path(walker, address + operation.size);
-    return *cost =
-               operation.cycles +
-               (operation.flow == FLOW_BRANCH ? fmax(next, there + walker->machine->redirect_cycles) : there + next);
+    if (walker->costs.count > MOST_INSTRUCTIONS || !decode_at(walker, at, &operation))
+        return UNBOUNDED;
+    Cost *cost = arena_copy(&walker->arena, &UNBOUNDED, sizeof UNBOUNDED);
+    *map_place(&walker->arena, &walker->costs, key, sizeof key) = cost;
+    double growth = operation.switches_stack ? INFINITY : operation.stack_growth;
+    return *cost = after(operation.cycles, growth, walk_past(walker, at.image, &operation, tests_for_svid));
 }
 
-static const External *bound_function(Arena *arena, Walker walker, const char *name, uint64_t address,
-                                      double approach) {
-    External external = {arena_format(arena, "%s", name), longest_path(&walker, address) + approach,
-                         .is_analysed = true};
+static LibraryFact fact_for(const char *name) {
+    const char *version = gnu_get_libc_version();
+    for (const LibraryFact *fact = FACTS; name && fact < FACTS + COUNT_OF(FACTS); fact++)
+        if (is_among(name, fact->functions) && strverscmp(fact->first_version, version) <= 0 &&
+            strverscmp(version, fact->last_version) <= 0)
+            return *fact;
+    return (LibraryFact){0};
+}
+
+bool bound_library_code(Loader *loader, const Machine *machine, CodeAddress start, const char *name,
+                        External *external) {
+    Walker walker = {.loader = loader, .machine = machine, .fact = fact_for(name), .home = start.image};
+    walker.decoder = decoder_open(machine);
+    Cost cost = walk(&walker, start, false);
+    decoder_close(walker.decoder);
     arena_free(&walker.arena);
-    return isfinite(external.cycles) ? arena_copy(arena, &external, sizeof external) : NULL;
-}
-
-const External *bound_library_function(Arena *arena, const Machine *machine, const char *name) {
-    // A copy of its own has every slot bound, whatever hunch has called so far.
-    static void *library;
-    library = library ? library : dlmopen(LM_ID_NEWLM, LIBM_SO, RTLD_NOW);
-    if (!library)
-        return NULL;
-    Operation stub;
-    decode_operation(machine, (const uint8_t *)"\xff\x25\0\0\0\0", 6, 0, &stub); // the jump in the executable's PLT
-    return bound_function(arena, (Walker){.machine = machine, .library = library}, name,
-                          (uintptr_t)dlsym(library, name), stub.cycles);
-}
-
-// libgcc's arithmetic is named for its machine modes, and perhaps its number of operands: __divti3, __floattidf.
-static bool is_arithmetic_helper(const char *name) {
-    size_t length = strlen(name);
-    if (!starts_with(name, "__") || length < 5)
-        return false;
-    length -= name[length - 1] >= '2' && name[length - 1] <= '4';
-    return is_among((char[]){name[length - 2], name[length - 1], '\0'}, "si di ti hf sf df xf tf sc dc xc tc");
-}
-
-const External *bound_arithmetic_helper(Arena *arena, const Machine *machine, const ElfFile *file, const char *name,
-                                        uint64_t address) {
-    return is_arithmetic_helper(name)
-               ? bound_function(arena, (Walker){.machine = machine, .file = file}, name, address, 0)
-               : NULL;
+    external->cycles += cost.cycles;
+    external->stack_bytes = cost.stack_bytes + RED_ZONE_BYTES;
+    return isfinite(cost.cycles);
 }

@@ -10,10 +10,11 @@ typedef struct Reader {
     Listing *listing;
     Arena *arena;
     SectionState sections;
-    Map functions, files;
+    Map functions, ifuncs, files;
     Strings aliases; // name, target, name, target, ...
     Location location;
-    size_t open_table; // 1 plus the index of the indirect jump that a table may still follow, or 0
+    bool has_changed_section; // since the last point
+    size_t open_table;        // 1 plus the index of the indirect jump that a table may still follow, or 0
 } Reader;
 
 static uint32_t number_operand(const Reader *reader, const AssemblyLine *line, size_t index) {
@@ -26,6 +27,8 @@ static bool read_directive(Reader *reader, const AssemblyLine *line) {
     const char *first = assembly_operand(arena, line, 0), *second = assembly_operand(arena, line, 1);
     if (is_directive(line, ".type") && !strcmp(second, "@function")) {
         map_put(arena, &reader->functions, first, reader);
+    } else if (is_directive(line, ".type") && !strcmp(second, "@gnu_indirect_function")) {
+        map_put(arena, &reader->ifuncs, first, reader);
     } else if (is_directive(line, ".size")) {
         reader->open_table = 0; // data that follows an indirect tail call is not its table
     } else if (is_directive(line, ".set")) {
@@ -40,7 +43,9 @@ static bool read_directive(Reader *reader, const AssemblyLine *line) {
         PUSH(arena, reader->listing->points.items[reader->open_table - 1].table,
              arena_string(arena, first, assembly_symbol_length(first)));
     } else {
-        return is_directive(line,
+        // An asm may use any directive, and a macro of its own.
+        return line->is_inline ||
+               is_directive(line,
                             ".p2align .align .balign .byte .value .word .short .long .quad .zero .skip .fill .nops");
     }
     return false;
@@ -49,8 +54,10 @@ static bool read_directive(Reader *reader, const AssemblyLine *line) {
 // Returns whether the line is a point.
 static bool read_line(Reader *reader, const AssemblyLine *line, Point *point) {
     Mark mark;
-    if (sections_follow(&reader->sections, line))
+    if (sections_follow(&reader->sections, line)) {
+        reader->has_changed_section = true;
         return false;
+    }
     bool in_code = reader->sections.current.is_code;
     point->name = line->label ? line->label->name : NULL;
     if (line->kind == LINE_LABEL) {
@@ -69,7 +76,8 @@ static bool read_line(Reader *reader, const AssemblyLine *line, Point *point) {
         point->mark = arena_copy(reader->arena, &mark, sizeof mark);
     } else if (in_code) {
         point->kind = POINT_INSTRUCTION;
-        reader->open_table = line->flow == LINE_JUMPS && line->is_indirect ? reader->listing->points.count + 1 : 0;
+        bool may_have_table = line->flow == LINE_JUMPS && line->is_indirect && !line->is_inline;
+        reader->open_table = may_have_table ? reader->listing->points.count + 1 : 0;
     }
     return in_code;
 }
@@ -89,10 +97,18 @@ static void resolve_labels(const Reader *reader) {
         leads_nowhere = point->leads_nowhere || point->kind == POINT_FUNCTION;
         if (point->kind == POINT_FUNCTION || point->kind == POINT_LABEL)
             map_put(reader->arena, &listing->labels, point->name, point);
+        if (point->kind == POINT_FUNCTION)
+            PUSH(reader->arena, listing->function_names, point->name);
     }
-    for (size_t i = 0; i < reader->aliases.count; i += 2)
-        map_put(reader->arena, &listing->labels, reader->aliases.items[i],
-                map_get(&listing->labels, reader->aliases.items[i + 1]));
+    for (size_t i = 0; i < reader->aliases.count; i += 2) {
+        const char *alias = reader->aliases.items[i];
+        Point *original = map_get(&listing->labels, reader->aliases.items[i + 1]);
+        if (!original || map_get(&reader->ifuncs, alias))
+            continue;
+        map_put(reader->arena, &listing->labels, alias, original);
+        if (original->kind == POINT_FUNCTION)
+            PUSH(reader->arena, listing->function_names, alias);
+    }
     for (size_t i = 0; i < listing->points.count; i++) {
         const Point *point = &listing->points.items[i];
         if (point->kind == POINT_INSTRUCTION && point->name)
@@ -102,30 +118,50 @@ static void resolve_labels(const Reader *reader) {
     }
 }
 
+// How many blocks of the assembler's own the line opens, less those that it closes.
+static int opened_blocks(Arena *arena, const AssemblyLine *line) {
+    int count = 0;
+    size_t length = 0;
+    if (!line->is_inline || line->kind == LINE_COMMENT)
+        return 0;
+    for (const char *word = line->text; (word = assembly_next_symbol(word + length, &length));) {
+        const char *name = *word == '.' ? arena_string(arena, word, length) : "";
+        count += is_among(name, ".rept .irp .irpc .macro .if*") - is_among(name, ".endr .endm .endif");
+    }
+    return count;
+}
+
+// The lines of such a block may be assembled any number of times, so they can have no labels, and are one point.
+static const AssemblyLine *last_of_block(Arena *arena, const AssemblyLine *line, const AssemblyLine *end) {
+    for (int depth = opened_blocks(arena, line); depth > 0 && line + 1 < end;)
+        depth += opened_blocks(arena, ++line);
+    return line;
+}
+
+static void add_lines(Text *text, const AssemblyLine *first, const AssemblyLine *last) {
+    for (const AssemblyLine *line = first; line <= last; line++)
+        text_format(text, "%s\n", line->text);
+}
+
 void listing_parse(Listing *listing, const char *assembly, Text *labelled) {
     Reader reader = {listing, listing->arena, .sections = sections_start(listing->arena)};
     const char *source = listing->text = arena_format(reader.arena, "%s", assembly);
     AssemblyLines lines = assembly_parse(reader.arena, assembly).lines;
-    for (const AssemblyLine *line = lines.items; line < lines.items + lines.count; line++) {
-        Point point = {.source = source + line->offset, .length = strlen(line->text)};
-        if (read_line(&reader, line, &point)) {
-            size_t index = listing->points.count;
-            point.location = reader.location;
-            PUSH(reader.arena, listing->points, point);
-            text_format(labelled, ".Lfrom%zu:\n%s\n.Lto%zu:\n", index, line->text, index);
-        } else {
-            text_format(labelled, "%s\n", line->text);
+    const AssemblyLine *end = lines.items + lines.count;
+    for (const AssemblyLine *line = lines.items, *last; line < end; line = last + 1) {
+        last = last_of_block(reader.arena, line, end);
+        Point point = {.source = source + line->offset, .length = strlen(line->text), .is_inline = line->is_inline};
+        if (!read_line(&reader, line, &point)) {
+            add_lines(labelled, line, last);
+            continue;
         }
+        point.location = reader.location;
+        point.follows_section_change = reader.has_changed_section;
+        reader.has_changed_section = false;
+        text_format(labelled, ".Lfrom%zu:\n", listing->points.count);
+        add_lines(labelled, line, last);
+        text_format(labelled, ".Lto%zu:\n", listing->points.count);
+        PUSH(reader.arena, listing->points, point);
     }
-    text_add(labelled, "\t.section .hunch.points,\"\",@progbits\n");
-    for (size_t i = 0; i < listing->points.count; i++)
-        text_format(labelled, "\t.quad .Lfrom%zu, .Lto%zu\n", i, i);
     resolve_labels(&reader);
-}
-
-const External *listing_external(const Listing *listing, const Point *point) {
-    if (point->kind != POINT_INSTRUCTION || !point->name || map_get(&listing->labels, point->name))
-        return NULL;
-    const External *stated = map_get(&listing->machine->externals, point->name);
-    return stated ? stated : map_get(&listing->library, point->name);
 }

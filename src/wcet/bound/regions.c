@@ -10,8 +10,9 @@ typedef VECTOR(Node *) Nodes;
 typedef struct Finder {
     WcetGraph *graph;
     Arena *arena;
-    Map restricted;          // the names whose counts a restriction limits
-    uint32_t *stamps, stamp; // by node: the set that it was last put in
+    Map restricted;             // the names whose counts a restriction limits
+    VECTOR(Location) unbounded; // the loops that lack a fact
+    uint32_t *stamps, stamp;    // by node: the set that it was last put in
 } Finder;
 
 static uint32_t stamp_all(Finder *finder, Node *const *nodes, size_t count) {
@@ -83,7 +84,8 @@ static void adopt(Finder *finder, WcetRegion *region, WcetRegion *parent) {
 
 static bool is_restricted(const Finder *finder, const Node *node) {
     FOR_EACH_POINT (point, node)
-        if (point->mark && point->mark->kind == MARK_NAMED && map_get(&finder->restricted, point->mark->text))
+        if (is_total_of_task(finder->graph, point->mark, MARK_TOTAL) ||
+            (point->mark && point->mark->kind == MARK_NAMED && map_get(&finder->restricted, point->mark->text)))
             return true;
     return false;
 }
@@ -153,12 +155,7 @@ static void decompose(Finder *finder, WcetRegion *parent, Nodes nodes) {
             decompose(finder, region, rest);
             continue;
         }
-        Location at = loop_location(finder, region);
-        graph_complain(
-            finder->graph, at,
-            "this loop, or recursion that became a loop, has no bound; put _Pragma(\"loopbound min N max M\") "
-            "before the loop, or this line in a file for --facts: %s:%u loopbound min 0 max M",
-            path_base_name(at.file ? at.file : ""), at.line);
+        PUSH(finder->arena, finder->unbounded, loop_location(finder, region));
         // The loops inside it may lack bounds too.
         rest.count = 0;
         for (size_t node = 0; node < region->nodes.count; node++)
@@ -166,6 +163,29 @@ static void decompose(Finder *finder, WcetRegion *parent, Nodes nodes) {
                 PUSH(finder->arena, rest, region->nodes.items[node]);
         decompose(finder, region, rest);
     }
+}
+
+static bool is_beside(Location a, Location b) {
+    return a.file && b.file && a.line == b.line && a.column != b.column && !strcmp(a.file, b.file);
+}
+
+static bool shares_its_line(const Finder *finder, Location loop) {
+    const Listing *listing = finder->graph->listing;
+    for (size_t i = 0; i < finder->unbounded.count; i++)
+        if (is_beside(loop, finder->unbounded.items[i]))
+            return true;
+    for (const Point *point = listing->points.items; point < listing->points.items + listing->points.count; point++)
+        if (point->mark && point->mark->kind == MARK_LOOP_BODY && is_beside(loop, point->mark->location))
+            return true;
+    return false;
+}
+
+static void ask_for_bound(const Finder *finder, Location loop) {
+    const char *column = shares_its_line(finder, loop) ? arena_format(finder->arena, ":%u", loop.column) : "";
+    graph_complain(finder->graph, loop,
+                   "this loop, or recursion that became a loop, has no bound; put _Pragma(\"loopbound min N max M\") "
+                   "before the loop, or this line in a file for --facts: %s:%u%s loopbound min 0 max M",
+                   loop.file ? loop.file : "", loop.line, column);
 }
 
 typedef enum Progress { UNSEEN, ACTIVE, DONE } Progress;
@@ -216,6 +236,8 @@ void graph_find_regions(WcetGraph *graph) {
         adopt(&finder, routine->region, NULL);
         decompose(&finder, routine->region, (Nodes){routine->nodes.items, routine->nodes.count, routine->nodes.count});
     }
+    for (size_t i = 0; i < finder.unbounded.count; i++)
+        ask_for_bound(&finder, finder.unbounded.items[i]);
     Progress *progress = NEW_ARRAY(graph->arena, Progress, graph->regions.count);
     for (size_t i = 0; i < graph->routines.count; i++)
         if (progress[graph->routines.items[i]->region->id] == UNSEEN)

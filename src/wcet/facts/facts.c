@@ -1,10 +1,12 @@
 // Flow facts on the IR: those that pragmas state, and the loop bounds that can be inferred.
+#include "hunch/link.h"
 #include "hunch/wcet.h"
 
 #include <string.h>
 
 Symbol *find_entry(const Module *module, const char *name) {
     Symbol *entry = NULL;
+    name = task_source_name(name);
     FOR_EACH_FUNCTION (function, module) {
         Symbol *symbol = function->symbol;
         if (name ? strcmp(symbol->source_name, name) != 0 : !(symbol->flags & SYMBOL_ENTRY_POINT))
@@ -25,42 +27,11 @@ Symbol *find_entry(const Module *module, const char *name) {
     return entry;
 }
 
-static bool is_fact(const Instruction *instruction, FactKind kind) {
-    return instruction->opcode == OP_FACT && instruction->fact.kind == kind;
-}
-
-Instruction *first_ordinary(const Block *block) {
-    Instruction *instruction = block->first;
-    while (instruction->opcode == OP_PHI || instruction->opcode == OP_PARAMETER || instruction->opcode == OP_SLOT)
-        instruction = instruction->next;
-    return instruction;
-}
-
-// A function's count must survive inlining and tail calls, so it becomes a marker at the top of its body.
-static bool mark_function(Arena *arena, Module *module, const char *name, Map *markers) {
-    FOR_EACH_FUNCTION (function, module) {
-        if (strcmp(function->symbol->source_name, name) != 0)
-            continue;
-        if (function->symbol->flags & SYMBOL_ALWAYS_INLINE)
-            return false; // its copies have been made, without the marker
-        mark_insert(first_ordinary(function->blocks.items[0]), (Mark){.kind = MARK_NAMED, .text = name});
-        ir_tidy(function);
-        map_put(arena, markers, name, function);
-    }
-    return map_get(markers, name) != NULL;
-}
-
-static void check_restriction(Arena *arena, Module *module, Instruction *fact, Map *markers) {
-    Restriction restriction = restriction_parse(arena, fact->fact.text, fact->location);
-    for (size_t i = 0; i < restriction.terms.count; i++) {
-        const char *name = restriction.terms.items[i].name;
-        if (!map_get(markers, name) && !mark_function(arena, module, name, markers)) {
-            diagnose(SEVERITY_WARNING, fact->location,
-                     "this flow restriction is ignored: '%s' is no marker or function in the code that remains", name);
-            ir_remove(fact);
-            return;
-        }
-    }
+bool is_among_symbols(const Symbols *symbols, const Symbol *symbol) {
+    for (size_t i = 0; i < symbols->count; i++)
+        if (symbols->items[i] == symbol)
+            return true;
+    return false;
 }
 
 // Nobody, GCC included, can inline or specialize a call through a pointer that has been through an asm.
@@ -70,12 +41,11 @@ static void hide_call(Instruction *call) {
     call->operands[0]->text = "";
 }
 
-// A function that a restriction names has the user's own bound.
-static void bound_recursions(Arena *arena, Module *module, const Map *depths, const Map *markers) {
+static void bound_recursions(Arena *arena, Module *module, const Map *depths) {
     CallGraph graph = build_call_graph(arena, module);
     FOR_EACH_FUNCTION (function, module) {
         const Instruction *fact = map_get(depths, function->symbol->name);
-        if (!graph.is_recursive[function->symbol->id] || (!fact && map_get(markers, function->symbol->source_name)))
+        if (!graph.is_recursive[function->symbol->id])
             continue;
         if (!bound_recursion(arena, &graph, function, fact ? fact->fact.maximum : 0) && fact)
             fail_at(fact->location,
@@ -84,55 +54,29 @@ static void bound_recursions(Arena *arena, Module *module, const Map *depths, co
     }
 }
 
-void facts_prepare(Module *module, Symbol *entry) {
+void facts_prepare(Module *module, const Symbols *entries) {
     Arena arena = {0};
-    Map markers = {0}, depths = {0};
-    Instructions restrictions = {0};
-    entry->flags |= SYMBOL_USED | SYMBOL_NOINLINE;
+    Map depths = {0};
+    for (size_t i = 0; i < entries->count; i++)
+        module->symbols.items[entries->items[i]->id]->flags |= SYMBOL_USED | SYMBOL_NOINLINE;
     FOR_EACH_FUNCTION (function, module) {
         FOR_EACH_BLOCK (block, function) {
             FOR_EACH_INSTRUCTION (instruction, block) {
-                if (is_fact(instruction, FACT_MARKER))
-                    map_put(&arena, &markers, instruction->fact.text, instruction);
-                else if (is_fact(instruction, FACT_RESTRICTION) && instruction->fact.maximum)
+                if (is_fact(instruction, FACT_RESTRICTION) && instruction->fact.maximum)
                     map_put(&arena, &depths, function->symbol->name, instruction);
-                else if (is_fact(instruction, FACT_RESTRICTION))
-                    PUSH(&arena, restrictions, instruction);
-                else if (ir_direct_callee(instruction) == entry)
+                else if (is_among_symbols(entries, ir_direct_callee(instruction)))
                     hide_call(instruction);
             }
         }
     }
-    for (size_t i = 0; i < restrictions.count; i++)
-        check_restriction(&arena, module, restrictions.items[i], &markers);
     FOR_EACH_FUNCTION (function, module)
         ir_tidy(function);
-    bound_recursions(&arena, module, &depths, &markers);
+    bound_recursions(&arena, module, &depths);
     FOR_EACH_FUNCTION (function, module)
         ir_tidy(function);
     arena_free(&arena);
+    mark_executed_counts(module, entries);
 }
-
-// The place for code that runs exactly when the edge is taken. The function needs ir_tidy afterwards.
-static Instruction *place_on_edge(Block *from, Block *to) {
-    if (from->last->exit.edge_count == 1)
-        return from->last;
-    if (to->predecessors.count == 1)
-        return first_ordinary(to);
-    Builder builder = ir_builder_before(from->last);
-    builder.before = NULL;
-    builder.block = ir_new_block(from->function);
-    for (uint32_t i = 0; i < from->last->exit.edge_count; i++)
-        if (from->last->exit.edges[i].target == to)
-            from->last->exit.edges[i].target = builder.block;
-    ir_rename_incoming(to, from, builder.block);
-    return ir_jump(&builder, to);
-}
-
-typedef struct Placement {
-    Block *from, *to; // an edge, or without `from` the top of a block
-    Mark mark;
-} Placement;
 
 typedef struct Lowering {
     Arena arena;
@@ -141,15 +85,11 @@ typedef struct Lowering {
     bool is_reentrant;
     Dominators dominators;
     Loops loops;
-    VECTOR(Placement) placements;
+    Placements placements;
 } Lowering;
 
 static void mark_entries(Lowering *lowering, const Loop *loop, Mark mark) {
-    mark.kind = MARK_LOOP_ENTRY;
-    for (size_t i = 0; i < loop->header->predecessors.count; i++)
-        if (!loop_contains(&lowering->loops, loop, loop->header->predecessors.items[i]))
-            PUSH(&lowering->arena, lowering->placements,
-                 ((Placement){loop->header->predecessors.items[i], loop->header, mark}));
+    place_at_entries(&lowering->arena, &lowering->placements, &lowering->loops, loop, mark);
 }
 
 // A second pair of marks, for a loop whose trips depend on the loop around it or on who called.
@@ -215,19 +155,6 @@ static void infer_bound(Lowering *lowering, const Loop *loop) {
     infer_total(lowering, loop, exiting, body);
 }
 
-static void place_marks(Lowering *lowering) {
-    Map places = {0}; // an edge can be both the way into one loop and the way on in another
-    for (size_t i = 0; i < lowering->placements.count; i++) {
-        const Placement *placement = &lowering->placements.items[i];
-        const Block *edge[] = {placement->from, placement->to};
-        void **place = map_place(&lowering->arena, &places, edge, sizeof edge);
-        if (!*place)
-            *place = placement->from ? place_on_edge(placement->from, placement->to) : first_ordinary(placement->to);
-        mark_insert(*place, placement->mark);
-    }
-    lowering->placements.count = 0;
-}
-
 typedef struct StatedLoop {
     Mark mark;
     const Block *entry;
@@ -275,12 +202,12 @@ static void lower_function(Lowering *lowering, Function *function) {
             ir_remove(fact);
         }
     }
-    place_marks(lowering);
+    place_marks(&lowering->arena, &lowering->placements);
     ir_tidy(function);
 }
 
 // A call through a pointer may close a cycle that the call graph does not show.
-static bool *find_reentrant(Arena *arena, const Module *module, const CallGraph *graph) {
+bool *find_reentrant(Arena *arena, const Module *module, const CallGraph *graph) {
     bool *is_reentrant = arena_copy(arena, graph->is_recursive, module->symbols.count * sizeof(bool));
     bool *is_pointed_at = arena_copy(arena, graph->is_address_taken, module->symbols.count * sizeof(bool));
     bool *calls_pointer = NEW_ARRAY(arena, bool, module->symbols.count);
@@ -302,12 +229,27 @@ static bool *find_reentrant(Arena *arena, const Module *module, const CallGraph 
     return is_reentrant;
 }
 
+// Some loops were marked before inlining.
+static uint32_t next_loop_id(Arena *arena, const Module *module) {
+    uint32_t id = 0;
+    Mark mark;
+    FOR_EACH_FUNCTION (function, module)
+        FOR_EACH_BLOCK (block, function)
+            FOR_EACH_INSTRUCTION (instruction, block)
+                if (read_mark(arena, instruction, &mark) &&
+                    (mark.kind == MARK_LOOP_ENTRY || mark.kind == MARK_LOOP_BODY))
+                    id = MAXIMUM(id, mark.id + 1);
+    return id;
+}
+
 void facts_lower(Module *module) {
     Lowering lowering = {0};
+    lowering.loop_count = next_loop_id(&lowering.arena, module);
     CallGraph graph = build_call_graph(&lowering.arena, module);
     const bool *is_reentrant = find_reentrant(&lowering.arena, module, &graph);
     lowering.graph = &graph;
     mark_call_targets(module, &graph);
+    mark_call_sizes(module, &graph);
     FOR_EACH_FUNCTION (function, module) {
         ir_tidy(function);
         lowering.is_reentrant = is_reentrant[function->symbol->id];

@@ -3,11 +3,13 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const char PREFIX[] = "# hunch-flow ";
-static const char *const KIND_NAMES[MARK_KIND_COUNT] = {"entry", "body", "named", "restriction", "targets", "probe"};
+static const char *const KIND_NAMES[MARK_KIND_COUNT] = {"entry", "body",     "named", "restriction", "targets", "probe",
+                                                        "size",  "size-end", "total", "total-size",  "depth"};
 
 // One word, with nothing in it that an asm template or the assembler would read.
 static void add_word(Text *text, const char *string) {
@@ -68,6 +70,10 @@ bool mark_parse(Arena *arena, const char *line, Mark *mark) {
     return true;
 }
 
+bool read_mark(Arena *arena, const Instruction *instruction, Mark *mark) {
+    return instruction->opcode == OP_ASM && mark_parse(arena, instruction->text, mark);
+}
+
 static const char *skip_space(const char *text) { return text + strspn(text, " \t"); }
 
 // side: [number "*"] name {"+" [number "*"] name}. Returns where it ends, or NULL.
@@ -107,4 +113,14 @@ Restriction restriction_parse(Arena *arena, const char *text, Location location)
     if (!rest || *rest)
         fail_at(location, "expected a flow restriction such as '1*inner <= 45*outer', not '%s'", text);
     return restriction;
+}
+
+const char *restriction_format(Arena *arena, const Restriction *restriction) {
+    const char *sides[] = {"", ""};
+    for (size_t i = 0; i < restriction->terms.count; i++) {
+        Term term = restriction->terms.items[i];
+        const char **side = &sides[signbit(term.factor) != 0];
+        *side = arena_format(arena, "%s%s%.0f*%s", *side, **side ? " + " : "", fabs(term.factor), term.name);
+    }
+    return arena_format(arena, "%s %s %s", sides[0], restriction->is_equation ? "=" : "<=", sides[1]);
 }

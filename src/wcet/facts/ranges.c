@@ -4,10 +4,6 @@
 
 enum { DEEPEST_RANGE = 6, MOST_CALLERS = 64, MOST_RANGED_TRIPS = 1 << 16, MOST_OUTER_TRIPS = 4096 };
 
-typedef struct Range {
-    Int128 low, high;
-} Range;
-
 // The loops are those of the function that is being bounded.
 typedef struct Knowledge {
     const CallGraph *graph;
@@ -19,25 +15,27 @@ typedef struct Knowledge {
     Int128 pin;
 } Knowledge;
 
-static Range type_range(IrType type) {
+ValueRange type_range(IrType type) {
     Int128 half = type == IR_BOOL ? 1 : (Int128)1 << (8 * ir_type_size(type) - 1);
-    return ir_is_signed(type) ? (Range){-half, half - 1} : (Range){0, 2 * half - 1};
+    return ir_is_signed(type) ? (ValueRange){-half, half - 1} : (ValueRange){0, 2 * half - 1};
 }
 
 static bool has_range(IrType type) { return type == IR_BOOL || (ir_is_integer(type) && ir_type_size(type) <= 8); }
-static Range unite(Range a, Range b) { return (Range){MINIMUM(a.low, b.low), MAXIMUM(a.high, b.high)}; }
+static ValueRange unite(ValueRange a, ValueRange b) {
+    return (ValueRange){MINIMUM(a.low, b.low), MAXIMUM(a.high, b.high)};
+}
 
 bool callers_are_known(const CallGraph *graph, const Symbol *function) {
     return function->linkage == LINKAGE_INTERNAL && !graph->is_address_taken[function->id] &&
            !(function->flags & (SYMBOL_USED | SYMBOL_CONSTRUCTOR | SYMBOL_DESTRUCTOR));
 }
 
-static Range range_of(const Knowledge *known, const Instruction *value, int depth);
+static ValueRange range_of(const Knowledge *known, const Instruction *value, int depth);
 
-static Range parameter_range(const Knowledge *known, const Instruction *parameter, int depth) {
+static ValueRange parameter_range(const Knowledge *known, const Instruction *parameter, int depth) {
     const Function *function = parameter->block->function;
     const Instructions *calls = &known->graph->calls_to[function->symbol->id];
-    Range all = type_range(parameter->type), range = {all.high, all.low};
+    ValueRange all = type_range(parameter->type), range = {all.high, all.low};
     if (!callers_are_known(known->graph, function->symbol) || !calls->count || calls->count > MOST_CALLERS)
         return all;
     for (size_t i = 0; i < calls->count && (range.low > all.low || range.high < all.high); i++) {
@@ -51,22 +49,22 @@ static Range parameter_range(const Knowledge *known, const Instruction *paramete
 }
 
 // As if the arithmetic had no limits; range_of checks that it fits the type.
-static Range binary_range(Opcode opcode, Range left, Range right, Range all) {
+static ValueRange binary_range(Opcode opcode, ValueRange left, ValueRange right, ValueRange all) {
     bool is_positive_constant = right.low == right.high && right.low > 0;
     if (opcode == OP_ADD)
-        return (Range){left.low + right.low, left.high + right.high};
+        return (ValueRange){left.low + right.low, left.high + right.high};
     if (opcode == OP_SUBTRACT)
-        return (Range){left.low - right.high, left.high - right.low};
+        return (ValueRange){left.low - right.high, left.high - right.low};
     if (opcode == OP_AND && (left.low >= 0 || right.low >= 0))
-        return (Range){0, MINIMUM(left.low >= 0 ? left.high : all.high, right.low >= 0 ? right.high : all.high)};
+        return (ValueRange){0, MINIMUM(left.low >= 0 ? left.high : all.high, right.low >= 0 ? right.high : all.high)};
     if (opcode == OP_REMAINDER && right.low > 0)
-        return (Range){left.low < 0 ? 1 - right.high : 0, right.high - 1};
+        return (ValueRange){left.low < 0 ? 1 - right.high : 0, right.high - 1};
     if (opcode == OP_DIVIDE && is_positive_constant)
-        return (Range){left.low / right.low, left.high / right.low};
+        return (ValueRange){left.low / right.low, left.high / right.low};
     if (opcode == OP_MULTIPLY && is_positive_constant && right.low <= INT32_MAX)
-        return (Range){left.low * right.low, left.high * right.low};
+        return (ValueRange){left.low * right.low, left.high * right.low};
     if (opcode == OP_SHIFT_RIGHT && is_positive_constant && right.low < 64 && all.high >> right.low)
-        return (Range){left.low >> right.low, left.high >> right.low};
+        return (ValueRange){left.low >> right.low, left.high >> right.low};
     return all;
 }
 
@@ -107,18 +105,18 @@ static bool counter_course(const Knowledge *known, const Instruction *phi, Cours
     return true;
 }
 
-static Range range_of(const Knowledge *known, const Instruction *value, int depth) {
-    Range all = type_range(value->type), range = all;
+static ValueRange range_of(const Knowledge *known, const Instruction *value, int depth) {
+    ValueRange all = type_range(value->type), range = all;
     if (value->opcode == OP_CONSTANT)
-        return (Range){value->number.integer, value->number.integer};
+        return (ValueRange){value->number.integer, value->number.integer};
     if (depth++ == DEEPEST_RANGE)
         return all;
     Course course;
     if (value == known->pinned)
-        return (Range){known->pin, known->pin};
+        return (ValueRange){known->pin, known->pin};
     if (value->opcode == OP_PHI && counter_course(known, value, &course)) {
         Int128 last = course.first + course.count * course.step;
-        return (Range){MINIMUM(course.first, last), MAXIMUM(course.first, last)};
+        return (ValueRange){MINIMUM(course.first, last), MAXIMUM(course.first, last)};
     }
     bool has_ranged_operands = value->operand_count > 0;
     for (uint32_t i = 0; i < value->operand_count; i++)
@@ -142,6 +140,10 @@ static Range range_of(const Knowledge *known, const Instruction *value, int dept
     return range.low >= all.low && range.high <= all.high ? range : all;
 }
 
+ValueRange value_range(const CallGraph *graph, const Instruction *value) {
+    return range_of(&(Knowledge){.graph = graph}, value, 0);
+}
+
 // With steps of one, a start inside the range joins the course from one of its ends.
 static bool count_from_range(const Knowledge *known, const Loop *loop, const Block *exiting, Instruction *phi,
                              uint64_t *count) {
@@ -154,7 +156,7 @@ static bool count_from_range(const Knowledge *known, const Loop *loop, const Blo
     Int128 step;
     if (counter_of(phi->operands[!outside], loop->header, &step) != phi || (step != 1 && step != -1))
         return false;
-    Range range = range_of(known, start, 0);
+    ValueRange range = range_of(known, start, 0);
     uint64_t counts[2] = {0, 0};
     bool is_counted = true;
     for (int end = 0; end < 2 && is_counted; end++) {
@@ -184,7 +186,7 @@ static bool exit_bound(Knowledge known, const Loop *loop, const Block *exiting, 
     if (!phi || stay == OP_EQUAL || (stay == OP_NOT_EQUAL && limit->opcode != OP_CONSTANT))
         return false;
     // The loop stays no longer than it would against the farthest limit, even if the limit changes as it runs.
-    Range range = range_of(&known, limit, 0);
+    ValueRange range = range_of(&known, limit, 0);
     test->operands[!is_swapped] =
         ir_integer(exiting->function, limit->type, stay == OP_LESS || stay == OP_LESS_EQUAL ? range.high : range.low);
     bool is_counted = count_from_range(&known, loop, exiting, phi, count);

@@ -128,9 +128,7 @@ bool bound_recursion(Arena *arena, const CallGraph *graph, Function *function, u
                         (Mark){.kind = MARK_NAMED, .text = arena_format(arena, "%s-from-%zu", name, i)});
     Instruction *top = first_ordinary(function->blocks.items[0]);
     mark_insert(top, (Mark){.kind = MARK_NAMED, .text = name});
-    mark_insert(top, (Mark){.kind = MARK_RESTRICTION,
-                            .maximum = (uint64_t)deepest,
-                            .text = restriction,
-                            .location = function->symbol->location});
+    mark_insert(top, (Mark){.kind = MARK_DEPTH, .maximum = (uint64_t)deepest, .text = function->symbol->name});
+    mark_insert(top, (Mark){.kind = MARK_RESTRICTION, .text = restriction, .location = function->symbol->location});
     return true;
 }

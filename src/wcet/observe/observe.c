@@ -13,24 +13,29 @@ typedef struct LoopWatch {
 
 struct Observer {
     Arena *arena;
+    const WcetGraph *graph;
     const Listing *listing;
+    bool counts_libraries;
     Observation result;
     uint64_t task_stack;     // at the entry's first instruction; 0 outside the task
     uint64_t external_stack; // while the stack is below this, an external function runs
-    const Operation *previous;
+    Operation previous;
     double cycles, misses;
     uint64_t *cache; // for each set, its lines plus 1, youngest first
     VECTOR(LoopWatch) loops;
     VECTOR(const Mark *) restrictions;
-    Map counts, reported;
-    double *runs, *worst_runs; // by point
+    Map counts, totals, reported;
+    const Mark *broken_inference; // which is our fault, unless the run also broke a fact that it rests on
+    double *runs, *worst_runs;    // by point
 };
 
-Observer *observer_create(const WcetGraph *graph) {
+Observer *observer_create(const WcetGraph *graph, bool counts_libraries) {
     const Machine *machine = graph->listing->machine;
     Observer *observer = NEW(graph->arena, Observer);
     *observer = (Observer){.arena = graph->arena,
+                           .graph = graph,
                            .listing = graph->listing,
+                           .counts_libraries = counts_libraries,
                            .cache = NEW_ARRAY(graph->arena, uint64_t, machine->sets * machine->ways),
                            .runs = NEW_ARRAY(graph->arena, double, graph->listing->points.count),
                            .worst_runs = NEW_ARRAY(graph->arena, double, graph->listing->points.count)};
@@ -55,10 +60,11 @@ static void check_trips(Observer *observer, LoopWatch *watch, uint64_t trips, ui
     if (watch->is_reported ||
         (trips <= (Uint128)mark->maximum * entries && (!is_over || trips >= (Uint128)mark->minimum * entries)))
         return;
-    if (mark->is_inferred)
-        fail_internal("wcet: the loop at line %u ran %" PRIu64 " times, above its inferred bound of %" PRIu64,
-                      mark->location.line, trips, mark->maximum);
     watch->is_reported = true;
+    if (mark->is_inferred) {
+        observer->broken_inference = mark;
+        return;
+    }
     report(observer, mark->location,
            arena_format(observer->arena,
                         "the run broke 'loopbound min %" PRIu64 " max %" PRIu64 "': the body ran %g times",
@@ -122,9 +128,9 @@ void observer_enter(Observer *observer, uint64_t stack) {
     memset(observer->cache, 0, sizeof *observer->cache * machine->sets * machine->ways);
     observer->task_stack = stack;
     observer->external_stack = 0;
-    observer->previous = NULL;
+    observer->previous = (Operation){0};
     observer->cycles = observer->misses = 0;
-    observer->counts = (Map){0};
+    observer->counts = observer->totals = (Map){0};
     observer->result.calls++;
 }
 
@@ -147,29 +153,40 @@ static void call_external(Observer *observer, const Operation *call, const Exter
                             call->point->name, size));
 }
 
+static void charge(Observer *observer, const Operation *operation, uint64_t stack) {
+    const Operation *previous = &observer->previous;
+    if (previous->flow == FLOW_BRANCH && operation->address != previous->address + previous->size)
+        observer->cycles += observer->listing->machine->redirect_cycles;
+    observer->previous = *operation;
+    observer->cycles += operation->cycles;
+    observer->result.stack_bytes =
+        MAXIMUM(observer->result.stack_bytes, observer->task_stack + RETURN_ADDRESS_BYTES - stack);
+}
+
+void observer_execute_library(Observer *observer, const Operation *operation, uint64_t stack) {
+    charge(observer, operation, stack);
+    if (stack == observer->task_stack && operation->flow == FLOW_RETURN)
+        end_task(observer, true);
+}
+
 void observer_execute(Observer *observer, const Operation *operation, uint64_t stack, uint64_t size) {
     if (!is_watching(observer, stack))
         return;
     const Machine *machine = observer->listing->machine;
-    const Operation *previous = observer->previous;
-    if (previous && previous->flow == FLOW_BRANCH && operation->address != previous->address + previous->size)
-        observer->cycles += machine->redirect_cycles;
-    observer->previous = operation;
-    observer->cycles += operation->cycles;
+    charge(observer, operation, stack);
     observer->result.instructions++;
     observer->runs[operation->point - observer->listing->points.items] += operation == operation->point->operations;
-    observer->result.stack_bytes = MAXIMUM(observer->result.stack_bytes, observer->task_stack + sizeof(void *) - stack);
     for (uint64_t line = operation->address / machine->line_bytes;
          line * machine->line_bytes < operation->address + operation->size; line++)
         fetch(observer, line);
-    const External *external =
-        operation->flow != FLOW_NEXT ? listing_external(observer->listing, operation->point) : NULL;
+    const External *external = operation->point->external;
     bool is_tail_call = external && operation->flow == FLOW_JUMP;
-    if (external) {
-        call_external(observer, operation, external, size);
+    bool is_priced_at_once = external && !(external->is_analysed && observer->counts_libraries);
+    if (external)
         observer->external_stack = stack + is_tail_call;
-    }
-    if (stack == observer->task_stack && (operation->flow == FLOW_RETURN || is_tail_call))
+    if (is_priced_at_once)
+        call_external(observer, operation, external, size);
+    if (stack == observer->task_stack && (operation->flow == FLOW_RETURN || (is_tail_call && is_priced_at_once)))
         end_task(observer, true);
 }
 
@@ -178,6 +195,11 @@ void observer_pass(Observer *observer, const Mark *mark, uint64_t stack) {
         return;
     if (mark->kind == MARK_NAMED)
         ++*count_of(observer, mark->text);
+    if (is_total_of_task(observer->graph, mark, MARK_TOTAL)) {
+        void **place = map_place(observer->arena, &observer->totals, &mark->id, sizeof mark->id);
+        *place = (void *)((uintptr_t)*place + 1);
+        observer->broken_inference = (uintptr_t)*place > mark->maximum ? mark : observer->broken_inference;
+    }
     if (mark->kind != MARK_LOOP_ENTRY && mark->kind != MARK_LOOP_BODY)
         return;
     while (observer->loops.count <= mark->id)
@@ -199,5 +221,9 @@ void observer_pass(Observer *observer, const Mark *mark, uint64_t stack) {
 Observation observer_finish(Observer *observer) {
     if (observer->task_stack)
         end_task(observer, false);
+    const Mark *mark = observer->broken_inference;
+    if (mark && !observer->result.broken_facts.count)
+        fail_internal("wcet: the code at line %u ran more often than its inferred bound of %" PRIu64,
+                      mark->location.line, mark->maximum);
     return observer->result;
 }

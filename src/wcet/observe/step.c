@@ -68,15 +68,45 @@ static void check_writes(const Operation *operation, const struct user_regs_stru
                           i);
 }
 
-// What the library's own instructions cost, to hold against its bound.
-static double price_step(const Listing *listing, const Tracee *tracee, uint64_t address) {
+static Operation decode_step(Decoder *decoder, const Tracee *tracee, uint64_t address) {
     long words[2];
     Operation operation = {0};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         words[i] = ptrace(PTRACE_PEEKTEXT, tracee->process, (void *)(address + i * sizeof(long)), NULL);
-    decode_operation(listing->machine, (const uint8_t *)words, sizeof words, address, &operation);
-    bool is_taken = operation.flow == FLOW_BRANCH && tracee->registers.rip != address + operation.size;
-    return operation.cycles + (is_taken ? listing->machine->redirect_cycles : 0);
+    decode_operation(decoder, (const uint8_t *)words, sizeof words, address, &operation);
+    return operation;
+}
+
+// Steps through one call of the task. Returns false once the program has ended.
+static bool step_task(const Listing *listing, Tracee *tracee, uint64_t offset, Observer *observer) {
+    Decoder *decoder = decoder_open(listing->machine);
+    const External *external = NULL;
+    double spent = 0;
+    bool is_alive = true;
+    observer_enter(observer, tracee->registers.rsp);
+    while (is_alive && observer_is_in_task(observer)) {
+        struct user_regs_struct before = tracee->registers;
+        uint64_t address = before.rip - offset;
+        bool is_in_external = observer_is_in_external(observer, before.rsp);
+        const Operation *operation = is_in_external ? NULL : map_find(&listing->operations, &address, sizeof address);
+        if (operation) {
+            observer_execute(observer, operation, before.rsp, before.rdx);
+            external = operation->point->external;
+            spent = 0;
+        } else if (!is_in_external || !external) {
+            fail("the run left the analysed code, at address %#" PRIx64, address);
+        } else if (external->is_analysed) {
+            Operation step = decode_step(decoder, tracee, before.rip);
+            observer_execute_library(observer, &step, before.rsp);
+            if ((spent += step.cycles) > external->cycles)
+                fail_internal("wcet: '%s' took more than its bound of %.0f cycles", external->name, external->cycles);
+        }
+        is_alive = resume(tracee, PTRACE_SINGLESTEP);
+        if (is_alive && operation)
+            check_writes(operation, &before, &tracee->registers);
+    }
+    decoder_close(decoder);
+    return is_alive;
 }
 
 int step_run(const Listing *listing, const Strings *arguments, Observer *observer) {
@@ -85,28 +115,7 @@ int step_run(const Listing *listing, const Strings *arguments, Observer *observe
         fail("cannot trace the program");
     uint64_t offset = load_offset(listing, tracee.process);
     const Point *entry = map_get(&listing->labels, listing->entry);
-    for (bool is_alive = true; is_alive && run_to(&tracee, entry->address + offset);) {
-        observer_enter(observer, tracee.registers.rsp);
-        const External *external = NULL;
-        double spent = 0;
-        while (is_alive && observer_is_in_task(observer)) {
-            struct user_regs_struct before = tracee.registers;
-            uint64_t address = tracee.registers.rip - offset;
-            const Operation *operation = map_find(&listing->operations, &address, sizeof address);
-            if (operation)
-                observer_execute(observer, operation, tracee.registers.rsp, tracee.registers.rdx);
-            else if (!observer_is_in_external(observer, tracee.registers.rsp))
-                fail("the run left the analysed code, at address %#" PRIx64, address);
-            is_alive = resume(&tracee, PTRACE_SINGLESTEP);
-            if (is_alive && operation) {
-                check_writes(operation, &before, &tracee.registers);
-                external = listing_external(listing, operation->point);
-                spent = 0;
-            } else if (is_alive && external && external->is_analysed &&
-                       (spent += price_step(listing, &tracee, before.rip)) > external->cycles) {
-                fail_internal("wcet: '%s' took more than its bound of %.0f cycles", external->name, external->cycles);
-            }
-        }
-    }
+    while (run_to(&tracee, entry->address + offset) && step_task(listing, &tracee, offset, observer))
+        continue;
     return WIFSIGNALED(tracee.status) ? -WTERMSIG(tracee.status) : WEXITSTATUS(tracee.status);
 }

@@ -1,0 +1,179 @@
+// Executes each task abstractly, before anything is inlined, and marks what that finds beyond what a loop's own test or
+// a pragma says. The marks speak of the source's blocks, so they hold however calls are then inlined.
+#include "abstract.h"
+#include "hunch/parameters.h"
+
+#include <math.h>
+
+#define LARGEST_COUNT 1e15
+enum { SHARE_FOR_TIGHTENING = 8 };
+
+typedef struct Marker {
+    const TaskPlan *task;
+    const Symbols *entries;
+    Counts *counts; // by entry
+    Placements placements;
+    const bool *is_reentrant;
+    uint32_t loop_count;
+} Marker;
+
+static bool has_any(const bool *flags, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (flags[i])
+            return true;
+    return false;
+}
+
+// Where joining paths blurs a loop's counters, as in a merge or a binary search, a second run keeps those paths apart.
+// That can take quadratic time, so it gets the whole budget only if a loop has no other bound.
+static Execution execute_twice(const TaskPlan *task, const Symbol *entry) {
+    uint64_t budget = (uint64_t)real_parameter(PARAM_WCET_STEPS);
+    Execution joined = execute_task(task, entry, NULL, budget);
+    if (joined.overruled || !has_any(joined.blurs, task->module->symbols.count))
+        return joined;
+    Execution split = execute_task(task, entry, joined.blurs,
+                                   joined.leaves_loop_unbounded ? 2 * budget : budget / SHARE_FOR_TIGHTENING);
+    for (size_t i = 0; i < task->tallies.count; i++) {
+        bool is_tighter = split.counts.totals[i] < joined.counts.totals[i];
+        joined.counts.totals[i] = fmin(joined.counts.totals[i], split.counts.totals[i]);
+        if (task->tallies.items[i].kind != TALLY_SIDE)
+            joined.counts.peaks[i] = fmin(joined.counts.peaks[i], split.counts.peaks[i]);
+        else if (is_tighter)
+            joined.counts.peaks[i] = split.counts.peaks[i];
+    }
+    return joined;
+}
+
+static double peak_of(const Marker *marker, size_t tally) {
+    double peak = 0;
+    for (size_t i = 0; i < marker->entries->count; i++)
+        peak = fmax(peak, marker->counts[i].peaks[tally]);
+    return peak;
+}
+
+// What the marks of a loop's own test or pragma will allow.
+static double known_trips(const LoopPlan *loop) {
+    double tested = loop->known_repeats + (loop->body == loop->loop->header);
+    return fmin(tested, loop->stated ? (double)loop->stated->fact.maximum : INFINITY);
+}
+
+static void mark_loop(Marker *marker, const LoopPlan *loop, double trips) {
+    const FunctionPlan *plan = marker->task->functions[loop->body->function->symbol->id];
+    Mark mark = {.kind = MARK_LOOP_BODY,
+                 .id = marker->loop_count++,
+                 .maximum = (uint64_t)trips,
+                 .is_inferred = true,
+                 .is_reentrant = marker->is_reentrant[plan->function->symbol->id],
+                 .location = loop->loop->header->last->location};
+    PUSH(marker->task->arena, marker->placements, ((Placement){NULL, loop->body, mark}));
+    place_at_entries(marker->task->arena, &marker->placements, &plan->loops, loop->loop, mark);
+}
+
+static double sum_of_siblings(const Marker *marker, const CountedEvent *siblings, const Counts *counts) {
+    const FunctionPlan *plan = marker->task->functions[siblings->functions.items[0]->symbol->id];
+    double sum = 0;
+    for (size_t i = 0; i < siblings->blocks.count; i++)
+        sum += counts->totals[plan->loop_plans[plan->loops.of_block[siblings->blocks.items[i]->id]->id].trips];
+    return sum;
+}
+
+// A mark limits what GCC may do with its block, so a total gets one only if the other facts do not imply it.
+static bool is_news(const Marker *marker, size_t id, const Counts *counts) {
+    const CountedEvent *tally = &marker->task->tallies.items[id];
+    double total = counts->totals[id];
+    switch (tally->kind) {
+    case TALLY_CALLS:
+        return marker->is_reentrant[tally->functions.items[0]->symbol->id];
+    case TALLY_TRIPS: {
+        double most = fmin(peak_of(marker, id), known_trips(tally->loop));
+        return isinf(most) || total < most * counts->totals[tally->loop->entries];
+    }
+    case TALLY_SIBLINGS:
+        return total < sum_of_siblings(marker, tally, counts);
+    case TALLY_SIDE:
+        return counts->peaks[id] > 0;
+    default:
+        return false;
+    }
+}
+
+static void mark_totals(Marker *marker, size_t id) {
+    const CountedEvent *tally = &marker->task->tallies.items[id];
+    for (size_t entry = 0; entry < marker->entries->count; entry++) {
+        double total = marker->counts[entry].totals[id];
+        if (total > LARGEST_COUNT || total < 0)
+            continue;
+        Mark mark = {MARK_TOTAL, (uint32_t)id, .maximum = (uint64_t)total, .is_inferred = true,
+                     .text = marker->entries->items[entry]->name};
+        for (size_t i = 0; i < tally->blocks.count && is_news(marker, id, &marker->counts[entry]); i++) {
+            mark.location = tally->blocks.items[i]->last->location;
+            PUSH(marker->task->arena, marker->placements, ((Placement){NULL, tally->blocks.items[i], mark}));
+        }
+        mark.kind = MARK_TOTAL_SIZE;
+        if (tally->kind == TALLY_BYTES && peak_of(marker, id) <= MOST_RANGED_BYTES)
+            mark_insert(tally->instruction, mark);
+    }
+}
+
+static void mark_bytes(const Marker *marker, size_t id, double most) {
+    double reached = 0, total = 0;
+    for (size_t i = 0; i < marker->entries->count; i++) {
+        reached = fmax(reached, marker->counts[i].least_peaks[id]);
+        total = fmax(total, marker->counts[i].totals[id]);
+    }
+    mark_size(marker->task->tallies.items[id].instruction, total > most ? (uint32_t)id : 0,
+              (ValueRange){(Int128)fmin(reached, most), (Int128)most});
+}
+
+static void mark_tally(Marker *marker, size_t id) {
+    const CountedEvent *tally = &marker->task->tallies.items[id];
+    double peak = peak_of(marker, id);
+    mark_totals(marker, id);
+    if (peak > LARGEST_COUNT)
+        return;
+    if (tally->kind == TALLY_TRIPS && peak < known_trips(tally->loop))
+        mark_loop(marker, tally->loop, peak);
+    else if (tally->kind == TALLY_BYTES)
+        mark_bytes(marker, id, peak);
+    else if (tally->kind == TALLY_CALLS && is_news(marker, id, marker->counts))
+        mark_insert(first_ordinary(tally->blocks.items[0]), (Mark){MARK_DEPTH, .maximum = (uint64_t)fmax(peak, 1),
+                                                                   .text = tally->functions.items[0]->symbol->name});
+}
+
+static void drop_loop_bound(const LoopPlan *loop) {
+    Function *function = loop->body->function;
+    diagnose(SEVERITY_WARNING, loop->stated->location,
+             "where some inputs lead, this loop must run more often than its loopbound says, so that is not used");
+    ir_remove(loop->stated);
+    ir_remove(loop->stated_entry);
+    ir_tidy(function);
+}
+
+// Returns false if it had to drop a loop's bound instead, on which the counts may have rested.
+static bool try_marking(Arena *arena, Module *module, const Symbols *entries) {
+    TaskPlan task = plan_task(arena, module, entries);
+    Marker marker = {&task, entries, NEW_ARRAY(arena, Counts, entries->count),
+                     .is_reentrant = find_reentrant(arena, module, &task.graph)};
+    for (size_t i = 0; i < entries->count; i++) {
+        Execution execution = execute_twice(&task, entries->items[i]);
+        marker.counts[i] = execution.counts;
+        if (execution.overruled) {
+            drop_loop_bound(execution.overruled);
+            return false;
+        }
+    }
+    for (size_t id = 1; id < task.tallies.count; id++)
+        mark_tally(&marker, id);
+    place_marks(arena, &marker.placements);
+    FOR_EACH_FUNCTION (function, module)
+        ir_tidy(function);
+    return true;
+}
+
+void mark_executed_counts(Module *module, const Symbols *entries) {
+    for (bool is_done = false; !is_done;) {
+        Arena arena = {0};
+        is_done = try_marking(&arena, module, entries);
+        arena_free(&arena);
+    }
+}
