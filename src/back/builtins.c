@@ -27,10 +27,10 @@ void declare_builtins(Emitter *emitter) {
 
 gcc_jit_rvalue *call_builtin(Emitter *emitter, const char *name, gcc_jit_rvalue **arguments, int count) {
     gcc_jit_function *builtin = find_builtin(emitter, name);
-    if (starts_with(name, "__atomic_") && ends_with(name, "_fetch_16")) { // libatomic has only the other order
-        const char *operation = name + strlen("__atomic_");
-        find_builtin(emitter,
-                     arena_format(&emitter->arena, "__atomic_fetch_%.*s_16", (int)strcspn(operation, "_"), operation));
+    const char *operation = starts_with(name, "__atomic_") ? name + strlen("__atomic_") : "";
+    if (strstr(operation, "_fetch_")) { // libatomic has only the other order
+        find_builtin(emitter, arena_format(&emitter->arena, "__atomic_fetch_%.*s%s", (int)strcspn(operation, "_"),
+                                           operation, strrchr(name, '_')));
     }
     for (int i = 0; i < count && (size_t)i < gcc_jit_function_get_param_count(builtin); i++)
         arguments[i] = cast(emitter, arguments[i],
