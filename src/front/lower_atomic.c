@@ -57,10 +57,33 @@ void store_atomically(Lowering *lowering, Place place, Instruction *value) {
                 (Instruction *[]){as_operand(lowering, place, value), strongest_order(lowering)}, 2);
 }
 
+static void emit_on_environment(Lowering *lowering, const char *text, Instruction *saved) {
+    Arena *arena = &lowering->unit->module->arena;
+    ExtendedAsm assembly = {text, arena_copy(arena, &(AsmOperand){.constraint = "r"}, sizeof(AsmOperand)),
+                            .is_volatile = true};
+    PUSH(arena, assembly.clobbers, "memory");
+    ir_emit(&lowering->at, OP_EXTENDED_ASM, IR_I32, saved, NULL)->assembly =
+        arena_copy(arena, &assembly, sizeof assembly);
+}
+
+// The exceptions that a discarded attempt raises must be discarded with it. NULL if it can raise none.
+static Instruction *save_environment(Lowering *lowering, const Expression *value) {
+    enum { ENVIRONMENT_BYTES = 32 };
+    const Type *computed = value->kind == EXPRESSION_CONVERT ? value->left->type : value->type;
+    if (!is_floating(part_type(value->type)) && !is_floating(part_type(computed)))
+        return NULL;
+    Instruction *saved =
+        new_temporary(lowering, array_of(lowering->unit->front, basic_type(TYPE_INT), ENVIRONMENT_BYTES / 4));
+    emit_on_environment(lowering, "fnstenv (%0); fldenv (%0); stmxcsr 28(%0)", saved); // fnstenv masks exceptions
+    return saved;
+}
+
 // Computes the new value again until no other thread has come between the load and the store.
 static Instruction *modify_in_loop(Lowering *lowering, Place place, Expression *modification) {
     Place expected = load_into_copy(lowering, place);
+    Instruction *saved = save_environment(lowering, modification->right);
     Block *again = ir_new_block(lowering->function), *done = ir_new_block(lowering->function);
+    Block *failed = saved ? ir_new_block(lowering->function) : again;
     continue_in(lowering, again);
     Instruction *old = modification->third->bound = load_place(lowering, expected);
     Instruction *new = lower_value(lowering, modification->right), *order = strongest_order(lowering);
@@ -69,7 +92,12 @@ static Instruction *modify_in_loop(Lowering *lowering, Place place, Expression *
     if (is_word)
         operands[2] = integer(lowering, IR_BOOL, false); // not weak
     ir_branch(&lowering->at, call_atomic(lowering, "compare_exchange", place, IR_BOOL, operands, is_word ? 5 : 4), done,
-              again);
+              failed);
+    if (saved) {
+        lowering->at.block = failed;
+        emit_on_environment(lowering, "fldenv (%0); ldmxcsr 28(%0)", saved);
+        ir_jump(&lowering->at, again);
+    }
     lowering->at.block = done;
     return modification->is_postfix ? old : new;
 }
