@@ -230,16 +230,44 @@ static const Type *parameter_of(const Expression *function, size_t index) {
     return function->type->parameters.items[index]->type;
 }
 
+static bool is_generic_parameter(const Expressions *candidates, size_t index) {
+    return !are_compatible(parameter_of(candidates->items[0], index), parameter_of(LAST(*candidates), index));
+}
+
 // Whether the function can take the arguments without loss, in those parameters in which the candidates differ.
 static bool suits(const Expression *function, const Expressions *candidates, Expression *const *arguments) {
     for (size_t i = 0; i < function->type->parameters.count; i++) {
         const Type *own = parameter_of(function, i), *given = part_type(arguments[i]->type);
-        if (are_compatible(parameter_of(candidates->items[0], i), parameter_of(LAST(*candidates), i)))
+        if (!is_generic_parameter(candidates, i))
             continue;
         if (!is_floating(part_type(own)) || part_type(own)->kind < (is_integer(given) ? TYPE_DOUBLE : given->kind) ||
             (is_complex(arguments[i]->type) && !is_complex(own)))
             return false;
     }
+    return true;
+}
+
+static bool is_interchange_type(const Type *type) { return type->spelling && !ends_with(type->spelling, "x"); }
+
+// The real type that the arguments choose. An integer counts as double, or as _Float64 if every version gives a
+// _FloatN.
+static const Type *generic_type(Parser *parser, const Expressions *candidates, const Expressions *arguments) {
+    const Type *result = candidates->items[0]->type->target, *chosen = NULL, *for_integers = basic_type(TYPE_DOUBLE);
+    if (is_interchange_type(result) && are_compatible(result, LAST(*candidates)->type->target))
+        for_integers = intern(parser->front, "_Float64", strlen("_Float64"))->ordinary->entity->type;
+    for (size_t i = 0; i < arguments->count; i++) {
+        const Type *given = part_type(arguments->items[i]->type);
+        given = is_floating(given) ? given : for_integers;
+        if (is_generic_parameter(candidates, i))
+            chosen = chosen ? common_type(chosen, given) : given;
+    }
+    return chosen;
+}
+
+static bool takes_exactly(const Expression *function, const Expressions *candidates, const Type *type) {
+    for (size_t i = 0; i < function->type->parameters.count; i++)
+        if (is_generic_parameter(candidates, i) && !are_compatible(part_type(parameter_of(function, i)), type))
+            return false;
     return true;
 }
 
@@ -256,9 +284,17 @@ BUILTIN(parse_type_generic) {
     for (size_t i = 0; i < candidates.count; i++)
         if (candidates.items[i]->type->parameters.count != given.count)
             reject(parser->front, position, "this type-generic function has the wrong number of arguments");
-    for (size_t i = 0; i < candidates.count; i++)
-        if (suits(candidates.items[i], &candidates, given.items))
-            return make_call(parser, candidates.items[i], given, position);
+    const Type *wanted = candidates.count ? generic_type(parser, &candidates, &given) : NULL;
+    Expression *chosen = NULL;
+    for (size_t i = 0; i < candidates.count; i++) {
+        Expression *next = candidates.items[i];
+        bool is_better =
+            !chosen || (!takes_exactly(chosen, &candidates, wanted) && takes_exactly(next, &candidates, wanted));
+        if (is_better && suits(next, &candidates, given.items))
+            chosen = next;
+    }
+    if (chosen)
+        return make_call(parser, chosen, given, position);
     reject(parser->front, position, "no version of this type-generic function suits these arguments");
 }
 

@@ -98,6 +98,15 @@ Expression *value_of(Parser *parser, Expression *expression) {
     return new_expression(parser, EXPRESSION_CONVERT, type, position, expression, NULL);
 }
 
+static bool is_rounded(const Expression *constant, long double result) {
+    if (is_floating(constant->type))
+        return result != constant->number.real && !isnan(result);
+    // A long double holds any integer of 64 bits.
+    bool is_signed = ir_is_signed(constant->type->machine);
+    return size_of(constant->type) > 8 || result != (is_signed ? (long double)constant->number.integer
+                                                               : (long double)(Uint128)constant->number.integer);
+}
+
 Expression *convert(Parser *parser, Expression *expression, const Type *type) {
     const Type *from = expression->type;
     Number number;
@@ -105,8 +114,11 @@ Expression *convert(Parser *parser, Expression *expression, const Type *type) {
         return expression;
     if ((is_complex(from) || is_complex(type)) && type->kind != TYPE_VOID)
         return convert_complex(parser, expression, type);
-    if (is_constant(expression) && is_scalar(type) &&
-        ir_fold_convert(type->machine, from->machine, expression->number, &number))
+    bool folds = is_constant(expression) && is_scalar(type) &&
+                 ir_fold_convert(type->machine, from->machine, expression->number, &number);
+    if (folds && is_floating(type) && is_rounded(expression, number.real) && may_change_rounding(parser))
+        expression = value_of(parser, make_temporary(parser, expression)); // the IR's builder would fold a constant
+    else if (folds)
         return is_floating(type) ? make_real(parser, type, number.real, expression->position)
                                  : make_integer(parser, type, number.integer, expression->position);
     if (is_constant(expression) && is_integer(type)) {

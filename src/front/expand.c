@@ -7,14 +7,15 @@ enum { SCRATCH_KEPT = 1 << 18 };
 
 typedef struct Argument {
     Tokens written, expanded;
-    bool is_expanded;
+    bool is_expanded, ends_with_space; // the latter if a macro that gave nothing left one behind
 } Argument;
 
 static void push_tokens(Preprocessor *preprocessor, Tokens tokens, Macro *macro, bool is_sealed) {
     if (preprocessor->replacements.count > DEEPEST_EXPANSION)
         fatal_at(preprocessor->front, preprocessor->use, "macros are nested more than %d deep", DEEPEST_EXPANSION);
     const Token *end = tokens.count ? tokens.items + tokens.count : tokens.items;
-    PUSH(&preprocessor->front->arena, preprocessor->replacements, ((Replacement){tokens.items, end, macro, is_sealed}));
+    PUSH(&preprocessor->front->arena, preprocessor->replacements,
+         ((Replacement){tokens.items, end, macro, .is_sealed = is_sealed}));
     if (macro)
         macro->is_active = true;
 }
@@ -48,6 +49,7 @@ static Token read_unexpanded(Preprocessor *preprocessor) {
             return (Token){.text = "", .position = preprocessor->use};
         if (top->macro)
             top->macro->is_active = false;
+        preprocessor->owes_space |= top->ends_with_space;
         preprocessor->replacements.count--;
     }
     if (!preprocessor->depth && preprocessor->scratch.total > SCRATCH_KEPT)
@@ -55,7 +57,7 @@ static Token read_unexpanded(Preprocessor *preprocessor) {
     return read_file_token(preprocessor);
 }
 
-Tokens expand_all(Preprocessor *preprocessor, Tokens tokens) {
+static Tokens expand_tokens(Preprocessor *preprocessor, Tokens tokens, bool *ends_with_space) {
     Tokens expanded = {0};
     bool owed_space = preprocessor->owes_space;
     preprocessor->owes_space = false;
@@ -64,12 +66,18 @@ Tokens expand_all(Preprocessor *preprocessor, Tokens tokens) {
         preprocessor->expanded_tokens = 0;
     }
     push_tokens(preprocessor, tokens, NULL, true);
-    for (Token token; (token = expand_next(preprocessor)).kind != TOKEN_END;)
+    Token token;
+    while ((token = expand_next(preprocessor)).kind != TOKEN_END)
         add_token(preprocessor, &expanded, token);
+    *ends_with_space = token.follows_space;
     preprocessor->replacements.count--;
     preprocessor->depth--;
     preprocessor->owes_space = owed_space;
     return expanded;
+}
+
+Tokens expand_all(Preprocessor *preprocessor, Tokens tokens) {
+    return expand_tokens(preprocessor, tokens, &(bool){false});
 }
 
 // Reads from just after the "(". Past `most` arguments, commas belong to the last. Returns their number.
@@ -117,7 +125,8 @@ static Token stringize(Preprocessor *preprocessor, const Token *like, const Toke
     for (size_t i = 0; i < tokens->count && text.length <= LONGEST_MADE_TOKEN; i++) {
         const Token *token = &tokens->items[i];
         text_add(&text, i && token->follows_space ? " " : "");
-        add_escaped(&text, token->text, token->length, token->kind != TOKEN_OTHER || *token->text == '"');
+        add_escaped(&text, token->text, token->length,
+                    token->kind == TOKEN_STRING || token->kind == TOKEN_CHARACTER || *token->text == '"');
     }
     size_t backslashes = 0;
     while (text.data[text.length - 1 - backslashes] == '\\')
@@ -162,6 +171,7 @@ typedef struct Substitution {
     Position position;
     bool omits_variadic;
     Tokens result;
+    bool *ends_with_space;
 } Substitution;
 
 static Tokens expanded_argument(Substitution *state, size_t index) {
@@ -170,7 +180,9 @@ static Tokens expanded_argument(Substitution *state, size_t index) {
         bool names_macro = false;
         for (size_t i = 0; i < argument->written.count; i++)
             names_macro |= argument->written.items[i].name && argument->written.items[i].name->macro;
-        argument->expanded = names_macro ? expand_all(state->preprocessor, argument->written) : argument->written;
+        argument->expanded = names_macro
+                                 ? expand_tokens(state->preprocessor, argument->written, &argument->ends_with_space)
+                                 : argument->written;
         argument->is_expanded = true;
     }
     return argument->expanded;
@@ -193,6 +205,21 @@ static size_t substitute_optional(Substitution *state, const Token *body, size_t
     return 0;
 }
 
+// Each passes its space on to the next token. Returns whether one is left over at the end.
+static bool remove_placemarkers(Tokens *tokens) {
+    size_t kept = 0;
+    bool owes_space = false;
+    for (size_t i = 0; i < tokens->count; i++) {
+        Token token = tokens->items[i];
+        token.follows_space |= owes_space;
+        owes_space = token.kind == TOKEN_PLACEMARKER && token.follows_space;
+        if (token.kind != TOKEN_PLACEMARKER)
+            tokens->items[kept++] = token;
+    }
+    tokens->count = kept;
+    return owes_space;
+}
+
 static Tokens substitute(Substitution state, const Token *body, size_t count) {
     Preprocessor *preprocessor = state.preprocessor;
     state.result = (Tokens){NEW_ARRAY(&preprocessor->scratch, Token, count), .capacity = count};
@@ -202,6 +229,7 @@ static Tokens substitute(Substitution state, const Token *body, size_t count) {
         Token own = body[i];
         own.position = state.position;
         Tokens piece = {&own, 1, 1};
+        bool leaves_space = false;
         taken = 1;
         if (own.kind == '#' && state.macro->is_function && i + 1 < count && body[i + 1].kind == TOKEN_PARAMETER) {
             own = stringize(preprocessor, &own, &state.arguments[body[i + taken++].length].written);
@@ -212,6 +240,7 @@ static Tokens substitute(Substitution state, const Token *body, size_t count) {
         } else if (own.kind == TOKEN_PARAMETER) {
             bool is_operand = pastes || (i + 1 < count && body[i + 1].kind == TOKEN_PASTE);
             piece = is_operand ? state.arguments[own.length].written : expanded_argument(&state, own.length);
+            leaves_space = !is_operand && state.arguments[own.length].ends_with_space;
             if (pastes && body[i - 2].kind == ',' && state.macro->is_variadic &&
                 own.length + 1 == state.macro->parameters.count) {
                 state.result.count -= state.omits_variadic; // GNU: ", ## __VA_ARGS__" drops its comma
@@ -228,15 +257,10 @@ static Tokens substitute(Substitution state, const Token *body, size_t count) {
             add_token(preprocessor, &state.result, first);
         for (size_t j = 1; j < piece.count; j++)
             add_token(preprocessor, &state.result, piece.items[j]);
+        if (leaves_space)
+            add_token(preprocessor, &state.result, (Token){TOKEN_PLACEMARKER, .follows_space = true});
     }
-    size_t kept = 0;
-    for (size_t i = 0; i < state.result.count; i++) {
-        if (state.result.items[i].kind != TOKEN_PLACEMARKER)
-            state.result.items[kept++] = state.result.items[i];
-        else if (i + 1 < state.result.count)
-            state.result.items[i + 1].follows_space |= state.result.items[i].follows_space;
-    }
-    state.result.count = kept;
+    *state.ends_with_space = remove_placemarkers(&state.result);
     return state.result;
 }
 
@@ -244,7 +268,8 @@ static Tokens substitute(Substitution state, const Token *body, size_t count) {
 static bool expand_macro(Preprocessor *preprocessor, const Token *name, Macro *macro) {
     Front *front = preprocessor->front;
     size_t wanted = macro->parameters.count;
-    Substitution state = {preprocessor, macro, .position = name->position};
+    bool ends_with_space;
+    Substitution state = {preprocessor, macro, .position = name->position, .ends_with_space = &ends_with_space};
     if (macro->is_function) {
         Token next = read_unexpanded(preprocessor);
         if (next.kind != '(') {
@@ -270,6 +295,7 @@ static bool expand_macro(Preprocessor *preprocessor, const Token *name, Macro *m
     if (replacement.count)
         replacement.items[0].follows_space = false;
     push_tokens(preprocessor, replacement, macro, false);
+    LAST(preprocessor->replacements).ends_with_space = ends_with_space;
     preprocessor->owes_space = name->follows_space;
     return true;
 }

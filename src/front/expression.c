@@ -28,8 +28,12 @@ Expression *make_string(Parser *parser, const char *text, Position position) {
 }
 
 static Expression *parse_function_name(Parser *parser) {
-    Expression *name =
-        make_string(parser, parser->function ? parser->function->entity->name->text : "", parser->token.position);
+    Text text = {0};
+    text_add(&text, parser->function ? parser->function->entity->name->text : "");
+    if (parser->front->options->execution_charset)
+        encode_for_execution(parser->front, parser->token.position, &text, 0);
+    Expression *name = make_string(parser, arena_string(parser->arena, text.data, text.length), parser->token.position);
+    text_free(&text);
     name->name_spelling = parser->token.name->text[strlen("__")];
     advance(parser);
     return name;

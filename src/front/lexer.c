@@ -16,6 +16,7 @@ static const struct {
     {":>", ']'},
     {"<%", '{'},
     {"%>", '}'}};
+enum { DIGRAPH_COUNT = 6 }; // they come last
 
 Name *intern(Front *front, const char *text, size_t length) {
     void **place = map_place(&front->arena, &front->names, text, length);
@@ -132,6 +133,19 @@ static void skip_comment(Lexer *lexer) {
              ((Aside){start, arena_string(&front->arena, text, (size_t)(lexer->next - text))}));
 }
 
+static bool is_strict_before(const FrontOptions *options, int year) {
+    return options->is_strict && options->standard < year;
+}
+
+// C89 has no // comments. As in GCC, they count all the same wherever // can be nothing else.
+static bool starts_comment(const Lexer *lexer) {
+    const char *next = lexer->next;
+    if (next[1] != '/')
+        return next[1] == '*';
+    bool may_be_division = next[2] == '*' || lexer->in_directive || lexer->is_skipping;
+    return !(may_be_division && is_strict_before(lexer->front->options, 1999) && !lexer->source->is_system);
+}
+
 static bool skip_space(Lexer *lexer) {
     for (const char *start = lexer->next;;) {
         char character = *lexer->next;
@@ -140,7 +154,7 @@ static bool skip_space(Lexer *lexer) {
         } else if (character == '\n' && !lexer->in_directive) {
             pass_newline(lexer);
             lexer->at_line_start = true;
-        } else if (character == '/' && (lexer->next[1] == '*' || lexer->next[1] == '/')) {
+        } else if (character == '/' && starts_comment(lexer)) {
             skip_comment(lexer);
         } else {
             return lexer->next != start;
@@ -191,12 +205,14 @@ static Name *intern_identifier(Front *front, const Token *token) {
     return name;
 }
 
-static const char *scan_number(const char *next, bool has_dollars, bool is_c23) {
+static const char *scan_number(const char *next, bool has_dollars, const FrontOptions *options) {
+    bool is_c23 = options->standard > 2017;
+    const char *exponents = is_strict_before(options, 1999) ? "eE" : "eEpP";
     for (size_t length;; next += length) {
         bool separates_digits = is_c23 && *next == '\'' && identifier_character(next + 1, false);
         if (!(length = *next == '.' || separates_digits ? 1 : identifier_character(next, has_dollars)))
             break;
-        if (strchr("eEpP", *next) && (next[1] == '+' || next[1] == '-'))
+        if (strchr(exponents, *next) && (next[1] == '+' || next[1] == '-'))
             length = 2;
     }
     return next;
@@ -211,7 +227,8 @@ static const char *scan_literal(const char *next) {
     return next + 1;
 }
 
-static const char *scan_token(const char *start, bool has_dollars, bool is_c23, uint16_t *kind) {
+static const char *scan_token(const char *start, bool has_dollars, const FrontOptions *options, uint16_t *kind) {
+    bool is_c23 = options->standard > 2017;
     const char *next = start,
                *quote = start + (*start == 'u' && (starts_with(start, "u8\"") || (is_c23 && starts_with(start, "u8'")))
                                      ? 2
@@ -222,7 +239,7 @@ static const char *scan_token(const char *start, bool has_dollars, bool is_c23, 
     }
     if (is_digit(*start) || (*start == '.' && is_digit(start[1]))) {
         *kind = TOKEN_NUMBER;
-        return scan_number(start, has_dollars, is_c23);
+        return scan_number(start, has_dollars, options);
     }
     while (is_word_byte(*next))
         next++;
@@ -234,7 +251,8 @@ static const char *scan_token(const char *start, bool has_dollars, bool is_c23, 
     if (*kind == TOKEN_IDENTIFIER)
         return next;
     bool may_be_long = start[1] && strchr(".<>+-=&|#:%", start[1]);
-    for (size_t i = 0; may_be_long && i < COUNT_OF(PUNCTUATORS); i++) {
+    size_t count = COUNT_OF(PUNCTUATORS) - (is_strict_before(options, 1994) ? DIGRAPH_COUNT : 0);
+    for (size_t i = 0; may_be_long && i < count; i++) {
         if (*start == *PUNCTUATORS[i].spelling && starts_with(start, PUNCTUATORS[i].spelling)) {
             *kind = (uint16_t)PUNCTUATORS[i].kind;
             return start + strlen(PUNCTUATORS[i].spelling);
@@ -255,7 +273,7 @@ Token lex(Lexer *lexer) {
     lexer->at_line_start = false;
     // In assembly, the $ of an immediate operand is no part of the macro's name that follows it.
     bool has_dollars = !lexer->front->job->is_assembly && !lexer->front->options->no_dollars;
-    lexer->next = scan_token(token.text, has_dollars, lexer->front->options->standard > 2017, &token.kind);
+    lexer->next = scan_token(token.text, has_dollars, lexer->front->options, &token.kind);
     token.length = (uint32_t)(lexer->next - token.text);
     if (token.kind == TOKEN_IDENTIFIER && !lexer->is_skipping)
         token.name = intern_identifier(lexer->front, &token);

@@ -6,7 +6,7 @@
 
 static const Type *int_type(void) { return basic_type(TYPE_INT); }
 
-static bool may_change_rounding(const Parser *parser) {
+bool may_change_rounding(const Parser *parser) {
     if (!parser->function || parser->at.constant_depth)
         return false;
     const Symbol own = {.options = parser->float_options};

@@ -282,6 +282,7 @@ Expression *make_condition(Parser *parser, Expression *expression);
 
 // ---- operator.c and access.c
 
+bool may_change_rounding(const Parser *parser); // at run time, so that what is inexact must not be folded
 Expression *make_operation(Parser *parser, Opcode opcode, const Type *type, Expression *left, Expression *right,
                            Position position);
 Expression *make_unary(Parser *parser, int token_kind, Expression *operand, Position position);

@@ -32,8 +32,8 @@ static const char TARGET_MACROS[] =
     "__FLT_MIN_10_EXP__=(-37);__FLT_MAX_10_EXP__=38;__FLT_MAX__=0x1.fffffep127F;__FLT_MIN__=0x1p-126F;"
     "__FLT_EPSILON__=0x1p-23F;__FLT_DENORM_MIN__=0x1p-149F;"
     "__DBL_MANT_DIG__=53;__DBL_DIG__=15;__DBL_DECIMAL_DIG__=17;__DBL_MIN_EXP__=(-1021);__DBL_MAX_EXP__=1024;"
-    "__DBL_MIN_10_EXP__=(-307);__DBL_MAX_10_EXP__=308;__DBL_MAX__=0x1.fffffffffffffp1023;__DBL_MIN__=0x1p-1022;"
-    "__DBL_EPSILON__=0x1p-52;__DBL_DENORM_MIN__=0x1p-1074;"
+    "__DBL_MIN_10_EXP__=(-307);__DBL_MAX_10_EXP__=308;__DBL_MAX__=((double)0x1.fffffffffffffp1023L);"
+    "__DBL_MIN__=((double)0x1p-1022L);__DBL_EPSILON__=((double)0x1p-52L);__DBL_DENORM_MIN__=((double)0x1p-1074L);"
     "__LDBL_MANT_DIG__=64;__LDBL_DIG__=18;__LDBL_DECIMAL_DIG__=21;__LDBL_MIN_EXP__=(-16381);__LDBL_MAX_EXP__=16384;"
     "__LDBL_MIN_10_EXP__=(-4931);__LDBL_MAX_10_EXP__=4932;__LDBL_MAX__=0x1.fffffffffffffffep16383L;"
     "__LDBL_MIN__=0x1p-16382L;__LDBL_EPSILON__=0x1p-63L;__LDBL_DENORM_MIN__=0x1p-16445L";

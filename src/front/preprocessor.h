@@ -57,6 +57,7 @@ typedef struct Replacement {
     const Token *next, *end;
     Macro *macro;
     bool is_sealed; // reading past the end gives TOKEN_END
+    bool ends_with_space;
 } Replacement;
 
 typedef struct SavedMacro {

@@ -197,11 +197,21 @@ static Expression *parse_test_in_parentheses(Parser *parser) {
     return test;
 }
 
+// Since C99 it is a block even without braces, so a tag or an enumerator that it declares ends with it.
+static Statement *parse_substatement(Parser *parser) {
+    if (parser->front->options->standard < 1999 || at(parser, '{'))
+        return parse_statement(parser);
+    enter_scope(parser);
+    Statement *statement = parse_statement(parser);
+    leave_scope(parser);
+    return statement;
+}
+
 // `is_skipped` says that a constant test keeps it from running.
 static Statement *parse_guarded(Parser *parser, const Token *guard, bool is_skipped) {
     Token first = parser->token;
     parser->at.quiet_depth += is_skipped;
-    Statement *body = parse_statement(parser);
+    Statement *body = parse_substatement(parser);
     parser->at.quiet_depth -= is_skipped;
     if (guard->kind != KEYWORD_DO)
         check_indentation(parser, guard, &first);
@@ -287,7 +297,7 @@ static void parse_switch(Parser *parser, Statement *statement) {
     statement->end = new_label(parser, NULL);
     parser->at.in_switch = parser->at.breakable = statement;
     parser->at.switch_barrier = parser->at.barrier;
-    statement->body = parse_statement(parser);
+    statement->body = parse_substatement(parser);
     parser->at = outer;
     Case *cases = statement->cases.items;
     if (cases)
@@ -392,9 +402,12 @@ static Statement *parse_unlabelled(Parser *parser, Statement *statement) {
         parse_asm_statement(parser, statement);
     } else if (parser->token.kind >= KEYWORD_IF && parser->token.kind <= KEYWORD_RETURN) {
         const Barrier *barrier = parser->at.barrier;
-        enter_scope(parser);
+        bool is_block = parser->front->options->standard >= 1999 || at(parser, KEYWORD_FOR);
+        if (is_block)
+            enter_scope(parser);
         parse_keyword_statement(parser, statement);
-        leave_scope(parser);
+        if (is_block)
+            leave_scope(parser);
         parser->at.barrier = barrier;
     } else {
         statement->is_annotation = at(parser, KEYWORD_ATTRIBUTE);

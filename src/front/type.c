@@ -139,9 +139,16 @@ const Type *argument_type(const Type *type) {
 
 static unsigned value_bits(const Type *type) { return type->precision ? type->precision : 8 * (unsigned)size_of(type); }
 
+// Of types with the same values, _Float64 outranks double, which outranks _Float32x.
+static int floating_rank(const Type *type) {
+    return 3 * (int)type->kind + (!type->spelling ? 1 : ends_with(type->spelling, "x") ? 0 : 2);
+}
+
 const Type *common_type(const Type *left, const Type *right) {
-    if (is_floating(left) || is_floating(right))
-        return basic_type(MAXIMUM(left->kind, right->kind));
+    if (is_floating(left) || is_floating(right)) {
+        const Type *higher = floating_rank(left) > floating_rank(right) ? left : right;
+        return higher->spelling ? higher : basic_type(higher->kind);
+    }
     left = promoted_type(left);
     right = promoted_type(right);
     if (value_bits(left) != value_bits(right))

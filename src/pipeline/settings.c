@@ -31,6 +31,9 @@ static void settle_flags(Options *options) {
     // As in GCC, ISO C does not let a * b + c round once.
     if (options->front.is_strict && !*last_among(flags, "-ffp-contract=* -ffast-math"))
         PUSH(options->arena, *flags, "-ffp-contract=off");
+    // C23 forbids floor and its kin to raise the inexact exception.
+    if (options->front.standard > 2017 && !*last_among(flags, "-ffp-int-builtin-inexact"))
+        PUSH(options->arena, *flags, "-fno-fp-int-builtin-inexact");
     if (options->back.debug && options->debug_version)
         PUSH(options->arena, *flags, options->debug_version);
     options->front.code_flags = *flags;
