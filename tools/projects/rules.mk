@@ -2,8 +2,8 @@
 .PHONY: torture differential projects
 # TORTURE='--sample 100 --seed 2' runs a slice.
 torture: all
-	$(PYTHON) tools/torture/torture.py --hunch $(BUILD)/hunch --flags=-O0 $(TORTURE)
-	$(PYTHON) tools/torture/torture.py --hunch $(BUILD)/hunch --flags=-O2 $(TORTURE)
+	for suite in execute dg; do for level in -O0 -O2; do \
+	    $(PYTHON) tools/torture/torture.py --hunch $(BUILD)/hunch --suite $$suite --flags=$$level $(TORTURE) || exit; done; done
 
 differential: all
 	$(PYTHON) tools/differential/differential.py --hunch $(BUILD)/hunch --count 300
