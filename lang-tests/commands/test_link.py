@@ -56,7 +56,7 @@ class Inputs(CommandTest):
         for kind in "-fno-fat-lto-objects", "-ffat-lto-objects":
             self.execute(GCC, "-O2", "-flto", kind, "-c", "theirs.c")
             self.execute("ar", "rcs", "libtheirs.a", "theirs.o")
-            for inputs in ["theirs.o"], ["-L.", "-ltheirs"]:
+            for inputs in ["theirs.o"], ["-L.", "-ltheirs"], ["-fuse-ld=gold", "theirs.o"], ["-fuse-ld=gold", "libtheirs.a"]:
                 self.hunch("-O2", "-flto", "ours.o", *inputs)
                 self.execute("./a.out")
 

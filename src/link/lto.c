@@ -133,7 +133,8 @@ static bool follow_line(Joiner *joiner, const char *line, size_t times) {
                         arena_string(arena, mark + 1, strlen(mark) - 2), times))
             return true;
     }
-    return !strchr(line, '('); // the linker's own words, under an option that makes it talk
+    joiner->has_foreign_ir |= ends_with(line, ".o"); // gold names only what a plugin made, which is gone by now
+    return !strchr(line, '(');                       // the linker's own words, under an option that makes it talk
 }
 
 // With -t twice, the linker prints each file and each archive member that it takes. Returns whether all were
