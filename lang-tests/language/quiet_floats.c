@@ -1,4 +1,4 @@
-// Classifying a NaN, or comparing it through the macros of <math.h>, raises no exception.
+// Classifying a number, even a NaN, or comparing it through the macros of <math.h>, raises no exception.
 #include <fenv.h>
 #include <float.h>
 #include <math.h>
@@ -9,7 +9,7 @@ static volatile int result;
     do { \
         feclearexcept(FE_ALL_EXCEPT); \
         result = (test); \
-        if (result != (wanted) || fetestexcept(FE_INVALID)) \
+        if (result != (wanted) || fetestexcept(FE_ALL_EXCEPT)) \
             return __LINE__; \
     } while (0)
 
@@ -22,6 +22,7 @@ static volatile int result;
             type x = copies[i] = values[i]; \
             QUIET(!!isfinite(x), i > 3); \
             QUIET(!!isnormal(x), i > 3 && i != 6); \
+            QUIET(!!signbit(x), i < 6 && i % 2); \
             QUIET(!!isinf(x), i == 2 || i == 3); \
             QUIET(fpclassify(x), i < 2 ? FP_NAN : i < 4 ? FP_INFINITE : i == 6 ? FP_ZERO : FP_NORMAL); \
             QUIET(isless(x, 1), i == 3 || i == 5 || i == 6); \

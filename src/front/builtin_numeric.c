@@ -169,6 +169,18 @@ BUILTIN(build_classify) {
     return make_let(parser, value, classify(parser, value, arguments, position));
 }
 
+// By its bits, since even a conversion may raise an exception.
+static Expression *has_sign_bit(Parser *parser, Expression *value, Position position) {
+    enum { X87_SIGN_BYTE = 9 };
+    if (value->type->kind != TYPE_LONG_DOUBLE)
+        return BINARY('<',
+                      make_primitive(parser, OP_BITCAST, integer_type(size_of(value->type), true), &value, 1, position),
+                      INT(0));
+    Expression *bytes = convert(parser, make_address_of(parser, make_temporary(parser, value), position),
+                                pointer_to(parser->front, basic_type(TYPE_SIGNED_CHAR)));
+    return BINARY('<', make_dereference(parser, BINARY('+', bytes, INT(X87_SIGN_BYTE)), position), INT(0));
+}
+
 enum { TEST_NAN, TEST_INFINITE, TEST_FINITE, TEST_NORMAL, TEST_SIGN };
 
 static Expression *test_float(Parser *parser, int test, Expression *value, Position position) {
@@ -183,8 +195,7 @@ static Expression *test_float(Parser *parser, int test, Expression *value, Posit
         return classify(parser, value, (Expression *[]){INT(0), INT(0), INT(1), INT(0), INT(0)}, position);
     if (is_constant(value))
         return INT(signbit(value->number.real) != 0);
-    Expression *wide = convert(parser, value, basic_type(TYPE_DOUBLE)); // keeps the sign, even of a NaN
-    return BINARY('<', make_primitive(parser, OP_BITCAST, basic_type(TYPE_LONG), &wide, 1, position), INT(0));
+    return has_sign_bit(parser, value, position);
 }
 
 BUILTIN(build_float_test) {

@@ -141,7 +141,8 @@ class Program(Statements):
 
     def quiet_tests(self, scope: Scope) -> str:
         """Classifying a number, or comparing it with these macros, raises no flag even if it is a NaN."""
-        kind, value = self.random.choice(["float", "double", "long double"]), self.random.choice(["NAN", "NAN", "-INFINITY", "0", "1e-40"])
+        kind = self.random.choice(["float", "double", "long double"])
+        value = self.random.choice(["NAN", "NAN", "-INFINITY", "0", "1e-40l"])
         test = self.random.choice(["isfinite(x)", "isnormal(x)", "isinf(x)", "isnan(x)", "fpclassify(x)", "!signbit(x)", "isless(x, 1)",
                                    "isgreaterequal(x, 1)", "!isgreater(x, 1)", "islessequal(1, x)", "islessgreater(x, 1)", "x == 1"])
         name = self.define("__attribute__((noinline)) u64", "quiet", [], f"static volatile {kind} number = {value};",
