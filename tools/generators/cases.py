@@ -6,7 +6,7 @@ from pathlib import Path
 SUPPORT = Path(__file__).with_name("support.h").read_text()
 SYSTEM = Path(__file__).with_name("system.h").read_text()
 SYSTEM_RUNTIME = Path(__file__).with_name("system_runtime.c").read_text()
-LIBRARY_HEADERS = "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>"
+LIBRARY_HEADERS = "\n".join(f"#include <{name}.h>" for name in ("fenv", "math", "stdio", "stdlib", "string"))
 # Runs the cases from the one that its argument counts to, so that a run can go on after a crash.
 MAIN = r"""
 int main(int count, char **words) {

@@ -4,6 +4,7 @@ from cases import Case
 from scene import Scene
 
 WEAK, HIDDEN, PROTECTED = "__attribute__((weak))", '__attribute__((visibility("hidden")))', '__attribute__((visibility("protected")))'
+UNPROTECTED = "__attribute__((no_stack_protector))"
 
 
 def places(scene: Scene) -> tuple[str, str, list[str], list[str]]:
@@ -53,6 +54,7 @@ def twin_variables(scene: Scene) -> Case:
     names = [scene.name("data") for _ in range(scene.random.randint(2, 3))]
     for i, name in enumerate(names):
         declarator = f"{qualifier} {kind} {name}[{length}]"
+        definition = declarator + " __attribute__((nocommon))" * (not i) + value  # a common symbol can have no alias
         shape = scene.choose("closed", "open", "open", "common" if not qualifier and home != "library" else "open", "alias")
         if shape == "alias" and i:
             scene.add(home, f'extern {declarator} __attribute__((alias("{names[0]}")));')
@@ -62,12 +64,12 @@ def twin_variables(scene: Scene) -> Case:
             rival_writes.append(f"{name}[0] += 3;")
         elif shape == "open":
             # GCC takes a constant's value from its initializer, unless it is weak.
-            scene.add(home, f"{WEAK if qualifier == 'const' else scene.choose(*open_linkages)} {declarator}{value};")
+            scene.add(home, f"{WEAK if qualifier == 'const' else scene.choose(*open_linkages)} {definition};")
             if scene.chance(0.7):
                 scene.add(rival, f"{declarator} = {{{scene.number() % 100}}};")
                 rival_writes += [f"{name}[0] += 5;"] * (qualifier != "const")
         else:
-            scene.add(home, f"{scene.choose(*closed_linkages)} {declarator}{value};")
+            scene.add(home, f"{scene.choose(*closed_linkages)} {definition};")
         reads.append(f"NOTE({name}[{scene.choose(0, 0, f'x % {length}')}]);")
         writes += [f"{name}[0] = x + {i};"] * (qualifier != "const" and scene.chance(0.6))
     change = scene.export(rival, *rival_writes)
@@ -80,7 +82,8 @@ def twin_variables(scene: Scene) -> Case:
 def absent_symbols(scene: Scene) -> Case:
     """A weak reference, which may have no definition, is used only behind its test."""
     name, target = scene.name("maybe"), scene.name("target")
-    is_function, is_reference = scene.chance(0.5), scene.chance(0.3)
+    is_function = scene.chance(0.5)
+    is_reference = scene.chance(0.4) and is_function  # GCC 12 itself hoists the load of a weakref variable
     declarator = "u64 {}(u64 x)" if is_function else "u64 {}"
     scene.add("main", f'static {declarator.format(name)} __attribute__((weakref("{target}")));' if is_reference
               else f"extern {WEAK} {scene.choose('', HIDDEN)} {declarator.format(name)};")
@@ -104,16 +107,16 @@ def lazy_binding(scene: Scene) -> Case:
 
 
 def resolvers(scene: Scene) -> Case:
-    """An ifunc resolver runs before the C library's own functions can be called, so it may call none."""
+    """An ifunc resolver runs before the C library's own functions can be called, so it may call none. Nor is there a canary yet."""
     record, probe, resolver, name = f"struct {scene.name('cpu')}", scene.name("probe"), scene.name("resolve"), scene.name("chosen")
     unit, length, versions = scene.choose("main", "other"), scene.choose(3, 20, 70, 128, 400), [scene.name("version") for _ in range(2)]
     scene.add(unit, f"{record} {{ int leaves[{length}]; }};", *(f"static u64 {each}(u64 x) {{ return x * {scene.number()}; }}"
                                                                 for each in versions))
-    scene.define(unit, f"static OPAQUE void {probe}({record} *c)", "c->leaves[1] = 1;")
+    scene.define(unit, f"static OPAQUE {UNPROTECTED} void {probe}({record} *c)", "c->leaves[1] = 1;")
     start = scene.choose(f"{record} c = {{{{0}}}};", f"{record} c = {{.leaves[0] = 5}};",
                          f"{record} c; __builtin_memset(&c, 0, sizeof c);",
                          f"static {record} known; {probe}(&known); {record} c = known;")
-    scene.define(unit, f"static void *{resolver}(void)", start, f"{probe}(&c);",
+    scene.define(unit, f"static {UNPROTECTED} void *{resolver}(void)", start, f"{probe}(&c);",
                  f"return c.leaves[{scene.choose(1, 2)}] ? {versions[0]} : {versions[1]};")
     scene.add(unit, f'u64 {name}(u64) __attribute__((ifunc("{resolver}")));')
     scene.add("main", f"u64 {name}(u64);")

@@ -16,7 +16,7 @@ class Program(Statements):
         self.globals = Scope()
         self.is_in_helper = False
         self.compound |= {self.helper_calls: 3.5, self.variadic_call: 0.7, self.errno_check: 0.8, self.string_calls: 0.8,
-                          self.exception_flags: 0.3, self.quiet_tests: 0.2, self.large_scopes: 0.04, self.weak_call: 0.15}
+                          self.exception_flags: 0.3, self.large_scopes: 0.04, self.weak_call: 0.15}
 
     def define(self, result: str, stem: str, parameters: list[str], *body: str) -> str:
         name = self.global_name(stem)
@@ -137,17 +137,6 @@ class Program(Statements):
         name = self.define("__attribute__((noinline)) u64", "flags", [], f"{kind} x = {left}, y = {right};",
                            f"static volatile {kind} result;", "feclearexcept(FE_ALL_EXCEPT);", f"result = x {symbol} y;",
                            "return fetestexcept(FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW);")
-        return f"NOTE({name}());"
-
-    def quiet_tests(self, scope: Scope) -> str:
-        """Classifying a number, or comparing it with these macros, raises no flag even if it is a NaN."""
-        kind = self.random.choice(["float", "double", "long double"])
-        value = self.random.choice(["NAN", "NAN", "-INFINITY", "0", "1e-40l"])
-        test = self.random.choice(["isfinite(x)", "isnormal(x)", "isinf(x)", "isnan(x)", "fpclassify(x)", "!signbit(x)", "isless(x, 1)",
-                                   "isgreaterequal(x, 1)", "!isgreater(x, 1)", "islessequal(1, x)", "islessgreater(x, 1)", "x == 1"])
-        name = self.define("__attribute__((noinline)) u64", "quiet", [], f"static volatile {kind} number = {value};",
-                           "static volatile int result;", "feclearexcept(FE_ALL_EXCEPT);", f"{kind} x = number;", f"result = {test};",
-                           "return fetestexcept(FE_ALL_EXCEPT) * 8 + result;")
         return f"NOTE({name}());"
 
     def weak_call(self, scope: Scope) -> str:

@@ -64,7 +64,7 @@ def system_recipe(compiler: list[str], options: list[str]) -> Recipe:
                           [*GCC, "-shared", "-xc", os.devnull, "-o", "older.so"]]
         commands.append([*(word for word in start if word != "-no-pie"), "-shared", "-fPIC", "library.c", "-o", "library.so"])
         libraries = ["./library.so", "newer.so"]
-    commands += [[*start, "main.c", "other.c", "strict.o", "runtime.o", *libraries, "-o", "program"], ["./program"]]
+    commands += [[*start, "main.c", "other.c", "strict.o", "runtime.o", *libraries, "-lm", "-o", "program"], ["./program"]]
     return Recipe(system_files, commands, prerequisites)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from random import Random
 
+import floats
 import frames
 import guards
 import hardening
@@ -17,7 +18,7 @@ WEIGHTS: dict[Callable[[Scene], Case], int] = {
     names.odd_names: 3, names.function_name: 1, names.library_names: 2, names.file_scope_assembly: 1, names.assembly_jumps: 1,
     guards.guarded_accesses: 5,
     frames.large_values: 3, frames.compound_literals: 2, frames.long_recursion: 1, frames.tail_calls: 2,
-    hardening.fortified_calls: 5, hardening.protected_frames: 2}
+    hardening.fortified_calls: 5, hardening.protected_frames: 2, floats.quiet_tests: 1}
 TOPICS = {topic.__name__: topic for topic in WEIGHTS}
 
 
