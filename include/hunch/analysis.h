@@ -72,6 +72,31 @@ typedef struct Pressure {
 Liveness find_liveness(Arena *arena, const Function *function);
 Pressure find_pressure(Arena *arena, const Function *function);
 
+// ---- Stack slots (slots.c)
+
+// Whether the user may keep the pointer that is its operand, or hand it on; and not just reach memory through it.
+bool lets_escape(const Instruction *user, uint32_t position);
+
+// With none of these, a slot is only read and written, at constant offsets.
+enum {
+    SLOT_COMPUTED = 1, // pointers into it are computed, and may go anywhere
+    SLOT_PASSED = 2,   // its address surely goes to memory or to a call
+    SLOT_VOLATILE = 4,
+    SLOT_EXPOSED = SLOT_COMPUTED | SLOT_PASSED,
+    SLOT_IN_MEMORY = SLOT_PASSED | SLOT_VOLATILE, // no optimizer will take it out of the stack
+};
+typedef uint8_t SlotUse;
+const SlotUse *find_slot_uses(Arena *arena, const Function *function); // by value id, of struct parameters too
+uint64_t frame_size(const Function *function);                         // of all its slots
+bool is_alive_at(const Instruction *slot, const Instruction *call);
+void forget_needless_scopes(Function *function); // those of its calls, if no slot has one
+
+// Slots whose lifetimes do not overlap are never alive together.
+typedef struct Lifetime {
+    uint32_t start, end;
+} Lifetime;
+const Lifetime *find_lifetimes(Arena *arena, const Function *function); // by value id
+
 // ---- Call graph (call_graph.c). Arrays go by symbol id.
 
 typedef struct CallGraph {

@@ -34,7 +34,7 @@ typedef struct FrontOptions {
     bool is_strict;          // -std=c11 rather than -std=gnu11
     bool no_standard_includes, no_line_markers, no_warnings;
     bool char_is_unsigned, gnu89_inline, uses_common, hides_symbols, no_builtins;
-    bool wraps, strict_aliasing, is_interposable;
+    bool optimizes, wraps, strict_aliasing, is_interposable;
     bool keeps_flow_facts; // turn flow-fact pragmas into `fact` instructions
     AutoInit auto_init;
     uint32_t visibility; // the symbol flags of -fvisibility=

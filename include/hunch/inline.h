@@ -13,6 +13,8 @@ const char *inline_obstacle(const Instruction *call);
 // Its two halves: the first takes constant time, and the second is the same for every call to a function.
 const char *inline_call_obstacle(const Instruction *call);
 const char *inline_body_obstacle(const Function *callee);
+// Whether a callee's slots are too many for its caller, which may be called recursively in ways that we cannot see.
+bool outgrows_frame(uint64_t caller_bytes, uint64_t callee_bytes);
 // Splices the callee in; its instructions keep their sites, probabilities and locations, in a deeper context. Other
 // instructions of the caller stay valid. The callee must be tidy. The caller needs ir_tidy, or better clean_function,
 // afterwards.
@@ -58,7 +60,11 @@ typedef struct InlineOptions {
     Strings forced, forbidden; // call sites as FILE:LINE:COLUMN or CALLER#SITE, whatever the policy says
 } InlineOptions;
 
-void inline_required(Module *module); // always_inline functions
 void inline_module(Module *module, const InlineOptions *options);
+
+// ---- Inlining that no policy decides (required.c and object_sizes.c)
+
+void inline_required(Module *module, bool follows_sizes); // always_inline functions, and perhaps inline_for_sizes
+void inline_for_sizes(Module *module); // the calls that stand between __builtin_object_size and its object
 
 #endif

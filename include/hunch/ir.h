@@ -4,7 +4,7 @@
 
 #include "hunch/support.h"
 
-enum { IR_FORMAT_VERSION = 2 }; // every earlier one is read too
+enum { IR_FORMAT_VERSION = 3 }; // every earlier one is read too
 
 // Integer types carry their sign, as in C: signed overflow is undefined, and unsigned arithmetic wraps.
 typedef enum IrType {
@@ -60,7 +60,7 @@ enum {
     X(ADDRESS,     "address",      0, OPCODE_PURE | OPCODE_FLOATS, 0, 0) /* of `symbol` */ \
     X(UNDEFINED,   "undefined",    0, OPCODE_PURE | OPCODE_FLOATS, 0, 0) \
     X(PARAMETER,   "parameter",    0, 0, 0, 0)                           /* number `index`; entry block */ \
-    X(SLOT,        "slot",         0, 0, 0, 0)                           /* stack memory; entry block */ \
+    X(SLOT,        "slot",        -1, 0, 0, 0)                           /* stack memory, perhaps another's; entry block */ \
     X(PHI,         "phi",         -1, 0, 0, 1) \
     X(ADD,         "add",          2, OPCODE_PURE | OPCODE_COMMUTES, 1, 3) \
     X(SUBTRACT,    "subtract",     2, OPCODE_PURE, 1, 3) \
@@ -92,7 +92,7 @@ enum {
     X(STORE,       "store",        2, OPCODE_EFFECT, 1, 4)               /* address, value */ \
     X(COPY,        "copy",         2, OPCODE_EFFECT | OPCODE_READS, 8, 16) /* to, from; `memory.size` bytes */ \
     X(CLEAR,       "clear",        1, OPCODE_EFFECT, 4, 10)              /* zeroes `memory.size` bytes */ \
-    X(ALLOCATE,    "allocate",     1, OPCODE_EFFECT, 4, 16)              /* u64 bytes of stack, until return */ \
+    X(ALLOCATE,    "allocate",     1, OPCODE_EFFECT, 4, 16)              /* u64 bytes of stack */ \
     X(CALL,        "call",        -1, OPCODE_EFFECT | OPCODE_READS, 64, 8) /* callee, arguments[, result place] */ \
     X(VA_START,    "va_start",     1, OPCODE_EFFECT, 4, 32) \
     X(ASM,         "asm",         -1, OPCODE_EFFECT | OPCODE_READS, 0, 0) /* `text`; gives back its operand, if any */ \
@@ -109,7 +109,11 @@ enum {
     X(INSERT,      "insert",       2, OPCODE_PURE, 1, 4)                 /* vector, new lane number `index` */ \
     X(EXTENDED_ASM, "extended_asm", -1, OPCODE_EFFECT | OPCODE_READS, 2, 6) /* gives 0, or the label taken from 1 */ \
     X(ASM_OUTPUT,  "asm_output",   1, 0, 0, 0)                           /* operand number `index` of that asm */ \
-    X(SIMD_EFFECT, "simd_effect", -1, OPCODE_EFFECT | OPCODE_READS, 4, 5) /* an intrinsic that is not pure */
+    X(SIMD_EFFECT, "simd_effect", -1, OPCODE_EFFECT | OPCODE_READS, 4, 5) /* an intrinsic that is not pure */ \
+    X(STACK_SAVE,  "stack_save",   0, OPCODE_EFFECT, 1, 3)               /* a ptr, for stack_restore alone */ \
+    X(STACK_RESTORE, "stack_restore", 1, OPCODE_EFFECT, 1, 3)            /* frees what was allocated since */ \
+    X(CHECKED,     "checked",      2, OPCODE_PURE, 1, 3)                 /* `operation`, wrapping */ \
+    X(OVERFLOWED,  "overflowed",   1, 0, 0, 2)                           /* whether that checked operation wrapped */
 
 typedef enum Opcode {
 #define X(name, ...) OP_##name,
@@ -174,6 +178,7 @@ typedef struct Context {
     uint32_t site; // of the call, in the function whose source holds it
     uint32_t depth, id;
     Location location;
+    uint32_t scope; // of the call
 } Context;
 
 typedef enum Evidence { EVIDENCE_NONE, EVIDENCE_PREDICTED, EVIDENCE_PROGRAMMER, EVIDENCE_MEASURED } Evidence;
@@ -204,6 +209,7 @@ typedef struct AsmOperand {
     const char *register_name; // of a register variable, or NULL
     bool is_in_memory;         // the operand is then its address, and it has no asm_output
     uint64_t size;             // in memory; 0 if unknown
+    IrType type;               // of what is in memory, or of a vector's lanes; IR_VOID if that may be any
 } AsmOperand;
 
 enum { MOST_ASM_OPERANDS = 30 }; // GCC's limit, with the labels
@@ -213,7 +219,7 @@ typedef struct ExtendedAsm {
     AsmOperand *operands;
     Strings clobbers;
     uint32_t label_count;
-    bool is_volatile;
+    bool is_volatile, is_inline; // the latter: it counts as one instruction, however long its text
 } ExtendedAsm;
 
 static inline bool ir_is_asm_output(const AsmOperand *operand) {
@@ -223,6 +229,14 @@ static inline bool ir_is_asm_output(const AsmOperand *operand) {
 // Accesses may overlap if either is ALIAS_ANY, or if their types agree up to sign and their member tags do not differ.
 enum { ALIAS_ANY = 0, ALIAS_BY_TYPE = 1, ALIAS_FIRST_MEMBER_TAG = 2 };
 enum { ALIAS_FIRST_RESTRICT_TAG = ALIAS_FIRST_MEMBER_TAG + (1 << 16) }; // these hold only from one asm to the next
+
+// What a slot holds, by which the stack protector orders the frame.
+typedef enum SlotContents {
+    CONTENTS_ANY,        // perhaps an array of characters among other things
+    CONTENTS_SCALARS,    // no array
+    CONTENTS_ARRAYS,     // arrays, but none of characters
+    CONTENTS_CHARACTERS, // just an array of characters
+} SlotContents;
 
 struct Instruction {
     Opcode opcode;
@@ -248,8 +262,13 @@ struct Instruction {
             Block **incoming;     // a phi's: beside its operands, and in the order of block->predecessors
             const char *variable; // that it stands for, or NULL; only for display, and not stored
         };
-        const Signature *signature;
+        struct {
+            const Signature *signature;
+            uint32_t scope; // a number in the scope of each slot that is alive at the call; 0 if any may be
+            bool is_tail;   // the call must reuse its caller's frame
+        };
         const ExtendedAsm *assembly;
+        Opcode operation; // of a checked operation: add, subtract or multiply
         struct {
             Opcode operation; // a comparison gives all ones or all zeros
             IrType type;
@@ -261,6 +280,7 @@ struct Instruction {
             const char *name; // of the variable, or NULL
             // Within one inlining context, slots whose scopes do not overlap are never alive together.
             uint32_t scope_start, scope_end; // both 0 for the whole function
+            SlotContents contents;
         } slot;
         struct {
             uint64_t size;
@@ -322,7 +342,8 @@ typedef enum Linkage {
     X(INLINE_HINT, "inline") X(RETURNS_TWICE, "returns_twice") X(CONSTRUCTOR, "constructor") \
     X(DESTRUCTOR, "destructor") X(ENTRY_POINT, "entry_point") X(STRING, "string") X(NO_BUILTIN, "no_builtin") \
     X(INTERPOSABLE, "interposable") X(RETAIN, "retain") X(INTERNAL_VISIBILITY, "internal_visibility") \
-    X(INDIRECT, "indirect") /* an ifunc, whose resolver is `alias_of` */
+    X(INDIRECT, "indirect") /* an ifunc, whose resolver is `alias_of` */ \
+    X(SIZED, "sized")       /* whichever definition of the variable prevails, `size` is its size */
 enum {
 #define X(name, spelling) SYMBOL_BIT_##name,
     IR_SYMBOL_FLAGS(X)
@@ -333,11 +354,28 @@ enum {
 };
 // clang-format on
 
+// A symbol with one of these is used in ways that the module does not show.
+enum { PINNING_FLAGS = SYMBOL_USED | SYMBOL_CONSTRUCTOR | SYMBOL_DESTRUCTOR | SYMBOL_ENTRY_POINT };
+
 typedef struct Relocation {
     uint64_t offset;
     Symbol *target;
     int64_t addend;
 } Relocation;
+
+// Two lists of flags: all that speak of a feature, and those that turn it off.
+#define FEATURE(on, off) on " " off, off
+
+typedef enum Choice { CHOICE_UNSET, CHOICE_ON, CHOICE_OFF } Choice;
+static inline bool is_chosen(Choice choice, bool usual) { return choice ? choice == CHOICE_ON : usual; }
+
+// Options for one symbol, which count for more than the command line's. With none, all is zero.
+typedef struct OwnOptions {
+    const char *text; // as they are stored: `flags`, separated by spaces
+    Strings flags;    // for GCC
+    bool is_unoptimized;
+    Choice wraps, strict_aliasing, rounding_math, protects_stack, may_be_cloned;
+} OwnOptions;
 
 struct Symbol {
     const char *name;        // for the linker; unique in the module
@@ -356,7 +394,7 @@ struct Symbol {
     unsigned char *data;
     VECTOR(Relocation) relocations;
     uint32_t destructor_priority;
-    const char *options; // GCC's code-generation flags for this symbol alone, separated by spaces; or NULL
+    OwnOptions options;
     const char *call_error, *call_warning; // what to say of a call that optimization does not remove
 };
 
@@ -400,9 +438,9 @@ Function *ir_define_function(Module *module, Symbol *symbol, Signature signature
 const Context *ir_context(Module *module, Context value);
 // Whether the body or data that we see is what the program will use.
 bool ir_definition_is_final(const Symbol *symbol);
-// Whether the last of "-fNAME" and "-fno-NAME" among the symbol's own options is the first; `otherwise` with neither.
-bool ir_symbol_option(const Symbol *symbol, const char *name, bool otherwise);
-bool ir_is_unoptimized(const Symbol *symbol); // its own options end up at -O0
+bool ir_size_is_known(const Symbol *variable);
+// `first` and `second` are flags separated by spaces, or NULL (options.c).
+OwnOptions ir_options(Arena *arena, const char *first, const char *second);
 bool ir_signatures_match(const Signature *call, const Signature *definition);
 // Joins modules as the linker would (link.c). They stay untouched.
 Module *ir_link_modules(Module *const *modules, size_t count);
@@ -440,6 +478,7 @@ Instruction *ir_copy(Builder *builder, Instruction *to, Instruction *from, uint6
 Instruction *ir_call(Builder *builder, Symbol *callee, IrType result, Instruction *const *arguments, uint32_t count);
 Instruction *ir_zero(Builder *builder, IrType type);
 Instruction *ir_extract(Builder *builder, IrType lane_type, Instruction *vector, uint32_t lane);
+Instruction *ir_asm_output(Builder *builder, Instruction *statement, uint32_t index);
 Instruction *ir_phi(Block *block, IrType type, uint32_t count); // the caller fills operands and incoming
 Instruction *ir_jump(Builder *builder, Block *target);
 Instruction *ir_branch(Builder *builder, Instruction *condition, Block *if_true, Block *if_false);
@@ -455,9 +494,12 @@ Instruction *ir_copy_instruction(Function *function, const Instruction *original
 Symbol *ir_direct_callee(const Instruction *call);                // NULL for an indirect call, or any other instruction
 const Instruction *without_conversions(const Instruction *value); // of a long chain, only the last few
 const Instruction *incoming_value(const Instruction *phi, const Block *source); // in a tidy function; or NULL
+IrType ir_accessed_type(const Instruction *access); // of a load or a store; otherwise IR_VOID
+static inline bool ir_is_tail_call(const Instruction *call) { return call->opcode == OP_CALL && call->is_tail; }
 bool ir_has_effect(const Instruction *instruction);
 bool ir_same_value(const Instruction *left, const Instruction *right); // one instruction, or equal constants
-uint32_t *ir_count_uses(Arena *arena, const Function *function);       // by value id, in a tidy function
+bool ir_has_opcode(const Function *function, Opcode opcode);
+uint32_t *ir_count_uses(Arena *arena, const Function *function); // by value id, in a tidy function
 
 // ---- Keeping a function in shape (tidy.c)
 
@@ -500,7 +542,12 @@ typedef struct LibraryFunction {
 #define QUERY_CONSTANT "__builtin_constant_p"
 #define QUERY_OBJECT_SIZE "__builtin_object_size"
 #define QUERY_DYNAMIC_SIZE "__builtin_dynamic_object_size"
-#define QUERY_SUBOBJECT "__builtin_hunch_subobject" // gives its pointer, and says how large the member there is
+// Each of these three gives its pointer, and says how many bytes are there: in a member, an object, or at least.
+#define QUERY_SUBOBJECT "__builtin_hunch_subobject"
+#define QUERY_ALLOCATION "__builtin_hunch_allocation"
+#define QUERY_ACCESS "__builtin_hunch_access"
+#define SIZE_MARKS QUERY_SUBOBJECT " " QUERY_ALLOCATION " " QUERY_ACCESS
+#define SIZE_QUERIES QUERY_OBJECT_SIZE " " QUERY_DYNAMIC_SIZE
 #define QUERY_ARGUMENTS "__builtin_va_arg_pack"
 #define QUERY_ARGUMENT_COUNT "__builtin_va_arg_pack_len"
 bool ir_calls(const Instruction *instruction, const char *name); // whether it is a direct call of that function
@@ -519,6 +566,8 @@ extern const LibraryFunction LIBRARY_FUNCTIONS[]; // ends with a NULL name
 IrType shape_type(char letter);
 bool fits_shape(const char *shape, const Signature *signature);
 const LibraryFunction *find_library_function(const char *name);
+const LibraryFunction *ir_library_function(const Symbol *symbol); // NULL if the name means something else here
+bool ir_is_builtin(const Symbol *symbol); // one of GCC's, under its own name, such as __builtin_trap
 // As in GCC, such a name means the library's function even where the program defines it.
 const LibraryFunction *ir_builtin_function(const Symbol *symbol);
 
@@ -560,8 +609,8 @@ extern const InstructionSet ISA_TABLE[ISA_COUNT];
 
 // The sets that are on after these flags, which are separated by spaces and may be NULL.
 InstructionSets isa_after_flags(InstructionSets sets, const char *flags);
-InstructionSets isa_of_command_line(const Strings *flags,
-                                    const char *own); // and then a function's own, which may be NULL
+InstructionSets isa_after_words(InstructionSets sets, const Strings *flags);
+InstructionSets isa_of_command_line(const Strings *flags, const Symbol *function); // and its own, unless it is NULL
 InstructionSets isa_missing(InstructionSets wanted, InstructionSets present);
 
 // ---- Text and JSON forms (print*.c, parse*.c) and verifier (verify.c)

@@ -18,9 +18,6 @@ void order_addresses(Function *function);
 void narrow_comparisons(Function *function);
 void join_range_tests(Function *function);
 void pair_tests(Function *function);
-// Marks the calls around which values are better saved than kept in callee-saved registers.
-void choose_saves(Function *function);
-void drop_saves(Function *function);
 void move_words(Function *function);
 void join_stores(Function *function);
 void bypass_tables(Function *function);
@@ -38,8 +35,15 @@ void pack_passed_structs(Function *function);
 // `trips` goes by loop id, and is 0 for all but some innermost loops. Values that outlive those are left in stack
 // slots.
 void peel_loops(Function *function, const Loops *loops, const uint32_t *trips);
+// ---- Object sizes (object_sizes.c)
+
+// What the pointer may have been computed from, other than objects of known size: parameters, loads and calls.
+Instructions unsized_origins(Arena *arena, Function *function, Instruction *pointer, bool wants_member);
+Instruction *answer_size(Instruction *query); // a call of __builtin_object_size or its dynamic form
+
 // Answers __builtin_constant_p and __builtin_object_size, and drops the checks of _FORTIFY_SOURCE that cannot fail.
 void answer_queries(Function *function);
+Instructions find_queries(Arena *arena, const Function *function, const char *names, uint32_t least_arguments);
 void simplify_library_calls(Module *module);
 void remove_dead_symbols(Module *module);
 // For a module that is the whole program. What `main` cannot reach stays, since a library may yet look it up.

@@ -14,6 +14,7 @@
     X(INLINE_MODULE_GROWTH, "inline-module-growth", 4.0, 100, "times", "how much a module may grow, beside one largest caller") \
     X(INLINE_FRAME, "inline-frame", 16384, 1e9, "bytes", "the stack that inlining may add to a caller") \
     X(INLINE_RECURSIVE_FRAME, "inline-recursive-frame", 256, 1e9, "bytes", "the same where recursion multiplies it") \
+    X(INLINE_FRAME_GROWTH, "inline-frame-growth", 4.0, 1e9, "times", "a callee that needs more than that may need this many times its caller's stack") \
     X(INLINE_DECLARED_SIZE, "inline-declared-size", 70, 1e6, "instructions", "with --inline=backend: GCC's limit for functions declared inline") \
     X(INLINE_SMALL_GROWTH, "inline-small-growth", 12, 1e6, "instructions", "a site that adds this little gets the benefit of the doubt") \
     X(INLINE_MODERATE_GROWTH, "inline-moderate-growth", 100, 1e6, "instructions", "at -O3, so does one that adds this much") \
@@ -77,9 +78,8 @@
     X(SWITCH_DOMINANT, "switch-dominant", 0.6, 1, "share", "a case that a profile finds this likely is tested first") \
     X(SWITCH_DOMINANT_SMALL, "switch-dominant-small", 0.35, 1, "share", "the same in a switch of up to six cases") \
     X(SWITCH_CASES, "switch-cases", 2048, 1e9, "cases", "a wider switch is cut up, since GCC groups cases in quadratic time") \
+    X(LONG_BLOCK, "long-block", 256, 1e9, "instructions", "a longer block is cut where GCC does not optimize, since its registers take quadratic time") \
     X(STRING_HEAT, "string-heat", 0.1, 1e6, "ratio", "how often two strings must differ, beside an average instruction's runs, for their first bytes to be compared in place") \
-    X(SAVES_RATIO, "saves-ratio", 0.95, 100, "ratio", "a function saves values around its calls if it is expected to save fewer than this for each register that it would push") \
-    X(SAVES_WRITTEN, "saves-written", 32, 1e6, "values", "and if its calls together have no more to save") \
     X(HINT_CONFIDENCE, "hint-confidence", 0.5, 1, "share", "GCC is told only of predictions this sure") \
     X(HINT_CONFIDENCE_TIGHT, "hint-confidence-tight", 0.8, 1, "share", "the same in an innermost loop that calls nothing") \
     X(HINT_PREDICTABLE, "hint-predictable", 0.98, 1, "share", "from here on a measured branch beats a conditional move") \
@@ -87,9 +87,11 @@
     X(PAD_LOOP, "pad-loop", 96, 1e4, "bytes", "a smaller loop is padded to straddle the fewest cache lines") \
     X(DISPATCH_LENGTH, "dispatch-length", 12, 1e4, "instructions", "the longest dispatch that each case of an interpreter gets a copy of") \
     X(DISPATCH_CASES, "dispatch-cases", 10, 1e6, "jumps", "the fewest jumps to it that make an interpreter") \
+    X(MOVE_COST, "move-cost", 64, 200, "quarter instructions", "what conditional moves may cost in place of an unpredictable branch; GCC's own figure is 40") \
+    X(SHOWN_MODULE_DATA, "shown-module-data", 262144, 1e9, "bytes", "the contents that GCC sees of all variables together") \
     X(SHOWN_DATA, "shown-data", 16384, 1e9, "bytes", "GCC can fold a variable's contents, but larger ones only cost it time") \
-    X(SHARED_SLOT, "shared-slot", 33, 1e9, "bytes", "smaller stack slots never share memory, so that GCC can still tell them apart") \
-    X(SHARED_FRAME, "shared-frame", 256, 1e9, "bytes", "nor do those of a smaller frame") \
+    X(SHARED_SLOT, "shared-slot", 33, 1e9, "bytes", "smaller stack slots that GCC may yet keep in registers never share memory") \
+    X(SHARED_FRAME, "shared-frame", 256, 1e9, "bytes", "nor do larger ones, unless together they take this much") \
     X(PREDICTED_TRIPS, "predicted-trips", 1e4, 1e9, "trips", "the weight of a loop that is predicted never to end") \
     X(RECURSION_WEIGHT, "recursion-weight", 8.0, 1e6, "times", "what a cycle of calls multiplies its members' frequencies by")
 

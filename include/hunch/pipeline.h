@@ -97,9 +97,13 @@ void add_gcc_flag(Options *options, const char *flag);
 void read_instrumentation_flags(Options *options, const Strings *flags); // of sanitizers and coverage
 void add_native_flags(Arena *arena, const char *flag, Strings *flags);   // what -march=native stands for
 
-// ---- The pipeline (passes.c)
+// ---- The pipeline (table.c and passes.c)
 
-void pipeline_run(Module *module, const Options *options);
+void pipeline_run(Module *module, const Options *options); // up to the back end
+// Runs the back end's rows and GCC, and appends the assembly. It leaves the module as libgccjit needs it.
+void pipeline_generate(Module *module, const Options *options, Text *assembly);
+// Runs those passes on machine code that --passes= names. `remarks` may be NULL.
+void pipeline_rewrite_assembly(const Options *options, struct Remarks *remarks, Text *assembly);
 // Runs the passes from `first` (NULL: the start) up to, not including, `stop` (NULL: to the end).
 void pipeline_run_part(Module *module, const Options *options, const char *first, const char *stop);
 void pipeline_print_passes(void);                                     // every row, with its condition
@@ -107,6 +111,8 @@ void pipeline_print_plan(const Options *options);                     // what th
 void pipeline_describe_passes(cJSON *purposes);                       // adds a member for each name
 void pipeline_describe_plan(const Options *options, cJSON *purposes); // the same, for those that would run
 bool is_pass_disabled(const Options *options, const char *name);
+void check_disabled_pass(const char *name);
+void report_time(const Options *options, const char *stage, double start); // for --time-passes
 
 // ---- --keep-ir (kept_ir.c)
 
@@ -139,6 +145,8 @@ void print_input(const Options *options, Input input, FrontOutput output, Text *
 void print_inputs(const Options *options); // for -E, -M and --emit
 // Runs the pipeline and the back end, and writes the remarks that were asked for beside `output_path`.
 void compile_module(Module *module, const Options *options, const char *output_path, Text *assembly);
+void compile_assembly(const Options *options, const char *source, const char *output_path,
+                      Text *assembly); // with --passes=
 // Where a file goes that accompanies an output: beside it, or else under the source's name in the current directory.
 const char *side_output(const Options *options, const char *source, const char *output_path, const char *extension);
 bool wants_remarks(const Options *options);

@@ -130,7 +130,7 @@ class Passes(CommandTest):
 
     def test_the_verifier_names_the_fault(self):
         for old, new, message in [("equal %n, i32 7", "equal %n, i64 7", "one type"), ("call @after as () void", "call @after, %n as () void", "signature"),
-                                  ("%n, i32 7", "%m, i32 7", "never defined"), ("hunch-ir 1", "hunch-ir 9", "formats 1 to 2"),
+                                  ("%n, i32 7", "%m, i32 7", "never defined"), ("hunch-ir 1", "hunch-ir 9", "formats 1 to 3"),
                                   ("    %test", "    %a = i32 add %b, %n\n    %b = i32 add %n, %n\n    %test", "dominate")]:
             self.write("bad.hir", BRANCH.replace(" P", "").replace(" Q", "").replace(old, new, 1))
             self.assertRegex(self.hunch("-c", "bad.hir", status=1).stderr, r"bad\.hir.*error: .*" + message)

@@ -89,7 +89,7 @@ class Explore(CommandTest):
         self.assertEqual([file["name"] for file in data["files"]], ["tour.c"])
         self.assertEqual({function["name"] for function in data["functions"]}, {"is_space", "count_words", "clamp", "main"})
         dumps = self.hunch("-O2", "-S", "tour.c", "--dump-after=all").stderr
-        self.assertEqual(data["stages"], ["front end", *re.findall(r"^; after (.*)", dumps, re.M)])
+        self.assertEqual(data["stages"], ["front end", *re.findall(r"^; after (.*)", dumps.split("; after tiers")[0], re.M)])
         self.assertEqual(set(data["purposes"]), set(data["stages"][1:]))
         self.assertLess(len(data["versions"]), len(data["stages"]) * len(data["functions"]) / 2)
 

@@ -38,29 +38,6 @@ int main(int count, char **words) {
 
 
 class Heat(PassTest):
-    def test_a_rare_call_costs_the_usual_path_no_pushes(self):
-        self.write("rare.c", UNWOUND)
-
-        def pushes(*options):
-            return re.search(r"(?ms)^inner:.*?\.size", self.hunch("-O2", *options, "-S", "-o", "-", "rare.c").stdout)[0].count("push")
-
-        self.assertLess(pushes(), pushes("--disable-pass=saves"))
-        self.assertEqual(pushes(), pushes("-g"))
-        self.assertIn("inner", self.subjects("saves", "rare.c"))
-        self.assertEqual(self.execute("./program").stdout, "-35 2")
-
-    def test_saving_around_calls_gives_way_to_a_frame_pointer(self):
-        self.write("rare.c", UNWOUND)
-        self.hunch("-O2", "--emit=ir", "rare.c", "-o", "rare.hir")
-        for option in ("-fno-omit-frame-pointer", "-mavx", "-O0"):
-            self.assertFalse(self.subjects("saves", "rare.c", option))
-            self.hunch("-O2", option, "-c", "rare.hir")
-        self.write("wide.c", "typedef struct { _Alignas(64) long x[8]; } Wide; typedef int Lanes __attribute__((vector_size(32)));\n"
-                   "void take(Wide), tell(void);\n"
-                   "long pass(Wide *w, long a) { if (__builtin_expect(a, 0)) take(*w); return a + w->x[0]; }\n"
-                   "void add(Lanes *v, long a) { Lanes sum = v[0] + v[1]; if (__builtin_expect(a, 0)) tell(); v[a] = sum; }\n")
-        self.assertFalse(self.subjects("saves", "-c", "wide.c"))
-
     def test_a_profile_puts_the_likeliest_cases_first(self):
         self.write("kinds.c", """#include <stdio.h>
             __attribute__((noinline)) void show(int kind) {
@@ -73,15 +50,6 @@ class Heat(PassTest):
         self.assertEqual(tested, ["tested case 5 first", "tested case 2 first"])
         self.assertEqual(self.execute("./program").stdout, printed)
         self.assertEqual(printed, "6b\n5b\n76b\n5b\n??a")
-
-    def test_only_libraries_are_called_through_the_got_unless_asked(self):
-        self.write("calls.c", '#include <stdlib.h>\nint own(int); int both(char *text) { return own(own(system(text))); }')
-
-        def calls(*options):
-            return re.findall(r"(?:call|jmp)\s+\*?(\w+@\w+)", self.hunch("-O2", *options, "-S", "-o", "-", "calls.c").stdout)
-
-        self.assertEqual(calls(), ["system@GOTPCREL", "own@PLT", "own@PLT"])
-        self.assertEqual(calls("-fno-plt"), ["system@GOTPCREL", "own@GOTPCREL", "own@GOTPCREL"])
 
     def test_an_interpreters_table_holds_addresses_where_a_loader_fills_them_in(self):
         self.write("interpreter.c", INTERPRETER)

@@ -56,6 +56,7 @@ class Agreement(CommandTest):
 
     def test_every_prefix_of_the_pipeline_keeps_the_meaning(self):
         passes = [line.split()[0] for line in self.hunch("--list-passes").stdout.splitlines()]
+        passes = passes[:passes.index("tiers")]  # the back end's passes make asm statements
         for name in ("language/bit_fields.c", "language/control.c", "realtime/calendar.c"):
             expected = self.hunch("run", "-w", TESTS / name, "-lm").stdout
             self.hunch("-w", "-O2", "--passes=", "--emit=ir", TESTS / name, "-o", "fresh.hir")

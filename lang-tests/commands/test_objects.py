@@ -30,7 +30,7 @@ class Objects(CommandTest):
     def test_scopes_and_inlined_calls_share_the_stack(self):
         self.write("a.c", "void use(char *); static inline __attribute__((always_inline)) void one(void) { char b[1000]; use(b); }"
                           "void f(void) {" + "{ char b[1000]; use(b); } one();" * 20 + "}")
-        for flags, least, most in ((["-O0"], 2000, 3000), (["-O2"], 2000, 3000), (["-O2", "-fstack-reuse=none"], 40000, 50000)):
+        for flags, least, most in ((["-O0"], 1000, 1200), (["-O2"], 1000, 1200), (["-O2", "-fstack-reuse=none"], 40000, 50000)):
             self.hunch(*flags, "-fstack-usage", "-c", "a.c")
             self.assertTrue(least <= int(re.search(r":f\t(\d+)", self.read("a.su"))[1]) < most, self.read("a.su"))
 

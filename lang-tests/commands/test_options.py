@@ -237,7 +237,8 @@ class Flags(SourceTest):
         for flags in ("-O0", "-O1", "-O2", "-O2 -c", "-Os", "-O3 -fprofile-generate -c", "-O2 --disable-pass=constants --add-pass=cfg:cat"):
             listed = [line.split()[0] for line in self.hunch("--list-passes", *flags.split(), "a.c").stdout.splitlines()]
             timed = [line.split()[0] for line in self.hunch("--time-passes", *flags.split(), "a.c").stderr.splitlines()]
-            self.assertEqual(["front", *listed, "back"], timed)
+            timed.remove("back")
+            self.assertEqual(["front", *listed], timed)
             plans.add(tuple(listed))
         self.assertEqual(len(plans), 7)
 

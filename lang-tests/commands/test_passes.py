@@ -2,7 +2,8 @@
 
 A case is a heading (";; what it shows"), perhaps "; with FLAGS", a module, and then "; stays", or "; becomes" and the
 functions and symbols that change. "; without @name" says that one goes, and "; and more" that new ones are not shown.
-A function needs no `symbol` line if it is external.
+A function needs no `symbol` line if it is external. For a pass on machine code, assembly stands in place of the module,
+and all of it follows "; becomes".
 """
 
 import re
@@ -21,16 +22,25 @@ class Passes(CommandTest):
     def after(self, parts, *flags):
         implied = {f"symbol {key.split()[1]}": f"symbol {key.split()[1]} external function defined\n" for key in parts if key.startswith("function")}
         parts = {**implied, **parts}
-        self.write("case.hir", 'hunch-ir 2 "case"\n' + "".join(sorted(parts.values(), key=lambda part: part.startswith("function"))))
+        self.write("case.hir", 'hunch-ir 3 "case"\n' + "".join(sorted(parts.values(), key=lambda part: part.startswith("function"))))
         if "-o" in flags:  # some passes run only when a program is linked
             return parts_of(self.hunch("-O2", "--verify", *flags, "--dump-after=all", "case.hir").stderr)
         return parts_of(self.hunch("-O2", "--verify", *flags, "--emit=ir", "case.hir").stdout)
+
+    def check_assembly(self, before, after, *flags):
+        self.write("case.s", before)
+        origin, output = self.hunch("-O2", "--verify", *flags, "-S", "-o-", "case.s").stdout.split("\n", 1)
+        self.assertEqual(origin, '# 1 "case.s"')
+        self.assertEqual(output.strip(), after.strip() or before.strip())
 
     def check_specification(self, path):
         for case in re.split(r"(?m)^;; ", path.read_text())[1:]:
             with self.subTest(case.split("\n")[0]):
                 before, changes = re.split(r"(?m)^; (?:stays|becomes)$", case)
                 flags = " ".join(re.findall(r"(?m)^; with (.*)", before)).split()
+                if not parts_of(before):
+                    self.check_assembly(re.sub(r"(?m)^; .*\n", "", before.split("\n", 1)[1]), changes, f"--passes={path.stem}", *flags)
+                    continue
                 gone = re.findall(r"(?m)^; without (.*)", changes)
                 wanted = {key: part for key, part in {**parts_of(before), **parts_of(changes)}.items() if key.split()[1] not in gone}
                 self.maxDiff = None

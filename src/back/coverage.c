@@ -8,7 +8,7 @@
 
 enum { WORD = 4, TAG_FUNCTION = 0x01000000 };
 
-static const char *coverage_path(Arena *arena, const Plan *plan, int partition, const char *extension) {
+static const char *coverage_path(Arena *arena, const BackPlan *plan, int partition, const char *extension) {
     const char *stem = plan->options->coverage_stem;
     char *directory = *stem == '/' ? NULL : get_current_dir_name();
     const char *path = arena_format(arena, "%s%s%s%s%.0d%s", directory ? directory : "", directory ? "/" : "", stem,
@@ -18,19 +18,14 @@ static const char *coverage_path(Arena *arena, const Plan *plan, int partition, 
 }
 
 // libgccjit cannot be told where the counts go. A long path has its start in .ascii lines.
-void rename_counts(const Plan *plan, int partition, Assembly *assembly) {
-    AssemblyLines lines = assembly->lines;
-    for (size_t i = 0; i < lines.count; i++) {
-        if (!is_directive(&lines.items[i], ".string") || !ends_with(lines.items[i].text, "/gccaux.gcda\""))
+void rename_counts(const BackPlan *plan, MachineFile *machine) {
+    FOR_EACH_LINE(line, machine) {
+        if (line->kind != LINE_STRING || line->is_inline ||
+            !ends_with(machine_string(&machine->arena, line, &(size_t){0}), "/gccaux.gcda"))
             continue;
-        const char *path = coverage_path(assembly->arena, plan, partition, ".gcda");
-        Text text = {0};
-        text_add(&text, "\t.string\t");
-        text_add_quoted(&text, path, strlen(path));
-        lines.items[i].text = arena_string(assembly->arena, text.data, text.length);
-        text_free(&text);
-        for (size_t start = i; start-- > 0 && is_directive(&lines.items[start], ".ascii");)
-            lines.items[start].text = "";
+        machine_set_string(machine, line, coverage_path(&machine->arena, plan, (int)line->part, ".gcda"));
+        while (line->previous->kind == LINE_STRING && !line->previous->size)
+            machine_remove(machine, line->previous);
     }
 }
 
@@ -43,7 +38,7 @@ static uint32_t word_at(const char *notes, size_t size, size_t offset) {
 
 // libgccjit marks every function as artificial, and gcov passes over those. The header is four words, a string and a
 // word. A function's record has a tag, a length, three words and its name before the mark.
-void write_coverage_notes(Plan *plan, int partition, const char *path) {
+void write_coverage_notes(BackPlan *plan, int partition, const char *path) {
     size_t size = 0;
     char *notes = file_read(&plan->arena, path, &size);
     for (size_t record = 6 * WORD + word_at(notes, size, 4 * WORD); record < size;

@@ -1,46 +1,30 @@
 // Writes as assembly the variables that GCC does not see, and the directives for linkage, aliases and constructors.
 #include "plan.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
 enum { BYTES_A_LINE = 64 };
 
-bool has_plain_name(const Symbol *symbol) {
-    return !isdigit((unsigned char)*symbol->name) && !symbol->name[assembly_symbol_length(symbol->name)];
-}
-
-void add_symbol_name(Text *output, const Symbol *symbol) {
-    if (has_plain_name(symbol)) {
-        text_add(output, symbol->name);
-        return;
-    }
-    text_add(output, "\"");
-    for (const char *next = symbol->name; *next; next++)
-        text_format(output, *next == '"' || *next == '\\' ? "\\%c" : "%c", *next == '\n' ? ' ' : *next);
-    text_add(output, "\"");
-}
-
 static void add_directive(Text *output, const char *directive, const Symbol *symbol) {
     text_format(output, "\t.%s\t", directive);
-    add_symbol_name(output, symbol);
+    machine_print_name(symbol->name, output);
 }
 
-static void add_section(const Plan *plan, Text *output, const Symbol *symbol) {
+static void add_section(const BackPlan *plan, Text *output, const Symbol *symbol) {
     bool is_read_only = symbol->flags & SYMBOL_READ_ONLY, is_thread_local = symbol->flags & SYMBOL_THREAD_LOCAL;
     bool is_retained = symbol->flags & SYMBOL_RETAIN;
     const char *name = is_thread_local     ? (symbol->data_size ? ".tdata" : ".tbss")
                        : is_read_only      ? (symbol->relocations.count ? ".data.rel.ro" : ".rodata")
                        : symbol->data_size ? ".data"
                                            : ".bss";
-    const char *wanted = last_flag(plan, symbol->options, "-fdata-sections -fno-data-sections");
+    const char *wanted = last_flag(plan->options, symbol, "-fdata-sections -fno-data-sections");
     if (symbol->section)
         name = symbol->section;
     else if (is_retained || !strcmp(wanted, "-fdata-sections"))
         name = arena_format(&plan->module->arena, "%s.%s", name, symbol->name);
     text_add(output, "\t.section\t");
-    if (name[assembly_symbol_length(name)])
+    if (!is_plain_name(name))
         text_add_quoted(output, name, strlen(name));
     else
         text_add(output, name);
@@ -65,7 +49,7 @@ static void add_bytes(Text *output, const unsigned char *bytes, uint64_t start, 
     }
 }
 
-static void add_variable(const Plan *plan, Text *output, const Symbol *symbol) {
+static void add_variable(const BackPlan *plan, Text *output, const Symbol *symbol) {
     if (symbol->linkage == LINKAGE_COMMON) {
         add_directive(output, "comm", symbol);
         text_format(output, ",%" PRIu64 ",%u\n", symbol->size, symbol->alignment);
@@ -76,8 +60,9 @@ static void add_variable(const Plan *plan, Text *output, const Symbol *symbol) {
     add_directive(output, "type", symbol);
     text_add(output, ", @object\n");
     add_directive(output, "size", symbol);
-    text_format(output, ", %" PRIu64 "\n", symbol->size);
-    add_symbol_name(output, symbol);
+    // gdb prints the symbol that a pointer points into, unless that has no size.
+    text_format(output, ", %" PRIu64 "\n", (symbol->flags & SYMBOL_STRING) && is_described(plan) ? 0 : symbol->size);
+    machine_print_name(symbol->name, output);
     text_add(output, ":\n");
     uint64_t done = 0;
     for (size_t i = 0; i < symbol->relocations.count; i++) {
@@ -101,11 +86,11 @@ static void add_startup_entry(Text *output, const char *array, const Symbol *sym
     text_add(output, "\n");
 }
 
-static void add_attributes(const Plan *plan, Text *output, const Symbol *symbol) {
+static void add_attributes(const BackPlan *plan, Text *output, const Symbol *symbol) {
     bool is_defined = (symbol->flags & SYMBOL_DEFINED) && symbol->linkage != LINKAGE_INLINE_ONLY;
-    bool is_written_here = is_defined && plan->home[symbol->id] == NOWHERE;
+    bool is_written_here = is_defined && home_of(plan, symbol) == NOWHERE;
     // The linker wants a definition of a hidden name even if nothing uses it.
-    bool is_used = plan->is_named[symbol->id];
+    bool is_used = plan->symbols[symbol->id].is_named;
     const char *directives[] = {symbol->linkage == LINKAGE_WEAK                          ? "weak"
                                 : symbol->linkage == LINKAGE_EXTERNAL && is_written_here ? "globl"
                                                                                          : NULL,
@@ -127,7 +112,7 @@ static void add_attributes(const Plan *plan, Text *output, const Symbol *symbol)
     if (symbol->alias_of) {
         add_directive(output, "set", symbol);
         text_add(output, ",");
-        add_symbol_name(output, symbol->alias_of);
+        machine_print_name(symbol->alias_of->name, output);
         text_add(output, "\n");
     } else if (is_written_here) {
         add_variable(plan, output, symbol);
@@ -140,17 +125,17 @@ static void add_attributes(const Plan *plan, Text *output, const Symbol *symbol)
 
 enum { FEATURE_IBT = 1, FEATURE_SHSTK = 2 };
 
-static unsigned protection_of(const Plan *plan, const char *own) {
-    const char *flag = last_flag(plan, own, "-fcf-protection*");
+static unsigned protection_of(const BackPlan *plan, const Symbol *function) {
+    const char *flag = last_flag(plan->options, function, "-fcf-protection*");
     return (is_among(flag, "-fcf-protection -fcf-protection=full -fcf-protection=branch") ? FEATURE_IBT : 0) |
            (is_among(flag, "-fcf-protection -fcf-protection=full -fcf-protection=return") ? FEATURE_SHSTK : 0);
 }
 
 // GNU_PROPERTY_X86_FEATURE_1_AND: the control-flow protection that all of the file's code has.
-static void add_property_note(const Plan *plan, Text *output) {
+static void add_property_note(const BackPlan *plan, Text *output) {
     unsigned features = plan->partitions.count ? ~0U : protection_of(plan, NULL);
     for (size_t i = 0; i < plan->partitions.count; i++)
-        features &= protection_of(plan, plan->partitions.items[i].options);
+        features &= protection_of(plan, plan->partitions.items[i].first->symbol);
     if (features)
         text_format(output,
                     "\t.section\t.note.gnu.property,\"a\"\n\t.balign\t8\n\t.long\t4, 16, 5\n\t.string\t\"GNU\"\n"
@@ -158,10 +143,10 @@ static void add_property_note(const Plan *plan, Text *output) {
                     features);
 }
 
-void add_data_and_directives(const Plan *plan, Text *output) {
+void add_data_and_directives(const BackPlan *plan, Text *output) {
     for (size_t id = 0; id < plan->module->symbols.count; id++)
         for (size_t i = 0; i < plan->module->symbols.items[id]->relocations.count; i++)
-            plan->is_named[plan->module->symbols.items[id]->relocations.items[i].target->id] = true;
+            plan->symbols[plan->module->symbols.items[id]->relocations.items[i].target->id].is_named = true;
     for (size_t id = 0; id < plan->module->symbols.count; id++)
         add_attributes(plan, output, plan->module->symbols.items[id]);
     add_property_note(plan, output);

@@ -1,5 +1,5 @@
 // Turns what GCC's vectorizer and loop passes print under -fopt-info into remarks.
-#include "remarks.h"
+#include "plan.h"
 
 #include "hunch/remarks.h"
 
@@ -56,15 +56,10 @@ static const Phrase REFUSALS[] = {
     {"", "vectorize", "refused by GCC"},
 };
 
-typedef struct Origin {
-    const char *function, *context;
-} Origin;
-
-typedef struct Reader {
-    Plan *plan;
-    Map origins;      // by "file:line:column"
+typedef struct RemarkReader {
+    BackPlan *plan;
     Location refused; // a loop whose reason is still to come
-} Reader;
+} RemarkReader;
 
 static const Phrase *find_phrase(const Phrase *phrases, const char *message) {
     while (!strstr(message, phrases->fragment))
@@ -72,34 +67,17 @@ static const Phrase *find_phrase(const Phrase *phrases, const char *message) {
     return phrases;
 }
 
-// GCC names only a place. Where inlining made several copies of it, the remark goes to the function that it is written
-// in.
-static void note_origin(Reader *reader, const Instruction *instruction, Text *key) {
-    Arena *arena = &reader->plan->arena;
-    Location at = instruction->location;
-    const Context *context = instruction->context;
-    const char *function = instruction->block->function->symbol->source_name;
-    key->length = 0;
-    text_format(key, "%s:%u:%u", at.file, at.line, at.column);
-    void **place = map_place(arena, &reader->origins, key->data, key->length);
-    key->length = 0;
-    ir_print_context(context, key);
-    Origin *origin = *place;
-    if (!origin)
-        *place = arena_copy(arena, &(Origin){function, arena_string(arena, key->data, key->length)}, sizeof *origin);
-    else if (strcmp(origin->function, function) != 0 || strcmp(origin->context, key->data) != 0)
-        *origin = (Origin){context ? context->callee : function, ""};
-}
-
-static void add_remark(Reader *reader, RemarkKind kind, Location at, const Phrase *phrase, const char *message) {
-    const Origin *origin =
-        map_get(&reader->origins, arena_format(&reader->plan->arena, "%s:%u:%u", at.file, at.line, at.column));
+static void add_remark(RemarkReader *reader, RemarkKind kind, Location at, const Phrase *phrase, const char *message) {
+    CodePlace place = place_from_gcc(reader->plan, at);
+    Text context = {0};
+    ir_print_context(place.context, &context);
     remarks_add(reader->plan->module->remarks,
-                (Remark){kind, phrase->pass, phrase->reason, message, origin ? origin->function : "",
-                         origin ? origin->context : "", at});
+                (Remark){kind, phrase->pass, phrase->reason, message,
+                         place.function ? place.function->symbol->source_name : "", context.data, place.location});
+    text_free(&context);
 }
 
-static void finish_refusal(Reader *reader, const char *cause) {
+static void finish_refusal(RemarkReader *reader, const char *cause) {
     if (!reader->refused.file)
         return;
     const Phrase *phrase = find_phrase(REFUSALS, cause);
@@ -121,7 +99,7 @@ static Location parse_location(char *text) {
     return (Location){text, numbers[1], numbers[0]};
 }
 
-static void read_line(Reader *reader, char *line) {
+static void read_line(RemarkReader *reader, char *line) {
     static const char PASSED[] = ": optimized: ", MISSED[] = ": missed: ";
     char *passed = strstr(line, PASSED), *missed = strstr(line, MISSED);
     if (passed) {
@@ -144,25 +122,13 @@ static void read_line(Reader *reader, char *line) {
     }
 }
 
-void request_backend_remarks(Emitter *emitter, const char *path) {
-    emitter->wants_locations = true;
-    gcc_jit_context_add_command_line_option(
-        emitter->jit, arena_format(&emitter->arena, "-fopt-info-vec-loop-optimized-missed=%s", path));
+const char *remarks_option(Arena *arena, const char *path) {
+    return arena_format(arena, "-fopt-info-vec-loop-optimized-missed=%s", path);
 }
 
-void read_backend_remarks(Plan *plan, int partition, const char *path) {
-    char *text =
-        without_context_marks(file_try_read(&plan->arena, path, NULL)); // GCC makes no file if these passes do not run
-    if (!text)
-        return;
-    Reader reader = {.plan = plan};
-    Text key = {0};
-    FOR_EACH_FUNCTION (function, plan->module)
-        FOR_EACH_BLOCK (block, function)
-            FOR_EACH_INSTRUCTION (instruction, block)
-                if (plan->home[function->symbol->id] == partition && instruction->location.file)
-                    note_origin(&reader, instruction, &key);
-    text_free(&key);
+void read_gcc_remarks(BackPlan *plan, const char *path) {
+    char *text = file_try_read(&plan->arena, path, NULL); // GCC makes no file if these passes do not run
+    RemarkReader reader = {.plan = plan};
     for (char *line; (line = strsep(&text, "\n"));)
         read_line(&reader, line);
 }

@@ -26,7 +26,9 @@ void explore_file(const Options *given) {
 
     Text assembly = {0};
     options.back.debug = true; // for the line directives; it does not change the code
-    back_emit_assembly(tree.module, &options.back, &assembly);
+    Module *legal = ir_copy_module(tree.module);
+    pipeline_generate(legal, &options, &assembly);
+    ir_free_module(legal);
     explorer_add_assembly(explorer, assembly.data);
     cJSON *document = explorer_finish(explorer);
     pipeline_describe_plan(&options, cJSON_AddObjectToObject(document, "purposes"));

@@ -145,6 +145,26 @@ static void read_format(const Use *use) {
                                                                                         : FORMAT_OTHER};
 }
 
+static void add_size(const Use *use, SizeAttribute size) {
+    size.next = use->attributes->sizes;
+    use->attributes->sizes = arena_copy(use->parser->arena, &size, sizeof size);
+}
+
+// alloc_size: position ["," position]
+static void read_allocation_size(const Use *use) {
+    uint32_t size = read_short_number(use);
+    add_size(use, (SizeAttribute){.size = size, .factor = accept(use->parser, ',') ? read_short_number(use) : 0});
+}
+
+// access: mode "," position ["," position]
+static void read_access(const Use *use) {
+    expect_identifier(use->parser);
+    expect(use->parser, ',');
+    uint32_t pointer = read_short_number(use);
+    if (pointer && accept(use->parser, ','))
+        add_size(use, (SizeAttribute){.pointer = pointer, .size = read_short_number(use)});
+}
+
 static void read_deprecation(const Use *use) {
     use->attributes->deprecation = at(use->parser, TOKEN_STRING) ? parse_string(use->parser)->bytes : "";
 }
@@ -273,6 +293,8 @@ static const AttributeKind KINDS[] = {
     {"warning", read_text, FIELD(call_warning)},
     {"aligned", .read = read_aligned},
     {"format", .read = read_format},
+    {"alloc_size", .read = read_allocation_size},
+    {"access", .read = read_access},
     {"deprecated", .read = read_deprecation},
     {"no_sanitize no_sanitize_address no_address_safety_analysis no_sanitize_undefined", .read = read_no_sanitize},
     {"warn_unused_result", .read = read_needs_use},
@@ -306,7 +328,7 @@ static const AttributeKind KINDS[] = {
      "nodirect_extern_access",
      .read = refuse},
     // These only check or tune, concern instrumentation that is refused, or mean nothing on x86-64.
-    {.names = "access alloc_align alloc_size artificial assume_aligned designated_init fallthrough flatten "
+    {.names = "alloc_align artificial assume_aligned designated_init fallthrough flatten "
               "format_arg leaf malloc no_icf nonnull nonstring noplt nothrow returns_nonnull sentinel "
               "simd tainted_args target_clones warn_if_not_aligned "
               "no_profile_instrument_function "
@@ -426,6 +448,18 @@ void merge_attributes(Arena *arena, Attributes *into, const Attributes *from) {
     into->assembler_name = from->assembler_name ? from->assembler_name : into->assembler_name;
 }
 
+// They describe a function, or the one that a pointer leads to.
+static const Type *with_sizes(Front *front, const Type *type, const SizeAttribute *sizes) {
+    if (type->kind != TYPE_FUNCTION && !(is_pointer(type) && type->target->kind == TYPE_FUNCTION))
+        return type;
+    Type *variant = copy_type(front, type);
+    if (is_pointer(type))
+        variant->target = with_sizes(front, type->target, sizes);
+    else
+        variant->sizes = sizes;
+    return variant;
+}
+
 // With `names_type`, as in a typedef, alignment and aliasing belong to the type rather than to one object.
 const Type *apply_type_attributes(Parser *parser, const Type *type, const Attributes *attributes, bool names_type) {
     Front *front = parser->front;
@@ -437,6 +471,8 @@ const Type *apply_type_attributes(Parser *parser, const Type *type, const Attrib
                                                        : size == 8 ? TYPE_DOUBLE
                                                                    : TYPE_LONG_DOUBLE),
                          type->qualifiers);
+    if (attributes->sizes)
+        type = with_sizes(front, type, attributes->sizes);
     if (names_type && attributes->is_transparent && type->kind == TYPE_UNION)
         type->record->is_transparent = true;
     if (!names_type || !(attributes->alignment || attributes->may_alias))

@@ -130,7 +130,10 @@ BUILTIN(build_trap) {
                       build_unreachable(parser, builtin, arguments, position));
 }
 
+// Its memory lasts until the function returns, so the arrays that lie above it in the stack must stay too.
 BUILTIN(build_alloca) {
+    for (Cleanup *cleanup = parser->at.cleanups; cleanup; cleanup = cleanup->outer)
+        cleanup->array = NULL;
     Expression *size = convert_as_if_assigned(parser, arguments[0], basic_type(TYPE_UNSIGNED_LONG), "argument 1");
     return make_primitive(parser, OP_ALLOCATE, pointer_to(parser->front, void_type()), &size, 1, position);
 }

@@ -15,8 +15,7 @@ static bool has_no_effect(const Expression *value) {
     case EXPRESSION_ENTITY:
         return true;
     case EXPRESSION_PRIMITIVE:
-        return value->opcode == OP_CALL &&
-               is_among(value->template, QUERY_CONSTANT " " QUERY_OBJECT_SIZE " " QUERY_DYNAMIC_SIZE);
+        return value->opcode == OP_CALL && is_among(value->template, QUERY_CONSTANT " " SIZE_QUERIES);
     case EXPRESSION_ADDRESS:
     case EXPRESSION_DEREFERENCE:
     case EXPRESSION_MEMBER:
@@ -49,40 +48,14 @@ BUILTIN(build_constant_test) {
     return make_integer(parser, basic_type(TYPE_INT), is_known, position);
 }
 
-// The last member of a struct that is reached through a pointer may have been given more room than it declares.
-static bool has_known_size(const Expression *member) {
-    bool is_last = true;
-    for (; member->kind == EXPRESSION_MEMBER; member = member->left) {
-        const Type *owner = member->left->type;
-        is_last &= owner->kind == TYPE_UNION || member->member == &LAST(owner->record->members);
-    }
-    return !is_last || member->kind == EXPRESSION_ENTITY;
-}
-
-Expression *mark_subobject(Parser *parser, Expression *pointer) {
-    if (!is_pointer(pointer->type) || pointer->depth > DEEPEST_QUERY)
-        return pointer;
-    Expression *object = pointer->left;
-    if (pointer->kind == EXPRESSION_ELEMENT || (pointer->kind == EXPRESSION_CONVERT && !object->is_lvalue))
-        pointer->left = mark_subobject(parser, object);
-    else if (pointer->kind == EXPRESSION_ADDRESS && object->kind == EXPRESSION_DEREFERENCE)
-        object->left = mark_subobject(parser, object->left);
-    if (pointer->kind != EXPRESSION_ADDRESS || object->kind != EXPRESSION_MEMBER || object->type->kind != TYPE_ARRAY ||
-        !size_of(object->type) || !has_known_size(object))
-        return pointer;
-    Expression *size = make_integer(parser, basic_type(TYPE_UNSIGNED_LONG), size_of(object->type), pointer->position);
-    return call_intrinsic(parser, QUERY_SUBOBJECT, pointer->type, (Expression *[]){pointer, size}, 2,
-                          pointer->position);
-}
-
 BUILTIN(build_object_size) {
     const Type *size_type = basic_type(TYPE_UNSIGNED_LONG);
     if (!is_constant(arguments[1]) || !is_integer(arguments[1]->type) || (Uint128)arguments[1]->number.integer > 3)
         reject(parser->front, position, "the last argument of '%s' must be a constant from 0 to 3", builtin->name);
     if (!is_pointer(arguments[0]->type) || !can_wait(parser, arguments[0]))
         return make_integer(parser, size_type, arguments[1]->number.integer & 2 ? 0 : -1, position); // "unknown"
-    Expression *operands[] = {mark_subobject(parser, arguments[0]),
-                              convert(parser, arguments[1], basic_type(TYPE_INT))};
+    parser->unit->asks_sizes = true;
+    Expression *operands[] = {arguments[0], convert(parser, arguments[1], basic_type(TYPE_INT))};
     return call_intrinsic(parser, builtin->name, size_type, operands, 2, position);
 }
 

@@ -64,8 +64,6 @@ Expression *make_call(Parser *parser, Expression *callee, Expressions arguments,
         named->position.source->is_system && is_among(name, "creal crealf creall cimag cimagf cimagl conj conjf conjl"))
         return apply_complex_function(parser, name, arguments.items[0], position);
     check_format(parser, named, &arguments, position);
-    for (size_t i = 0; is_wrapper && i < MINIMUM(wanted, arguments.count); i++)
-        arguments.items[i] = mark_subobject(parser, arguments.items[i]);
     call->arguments = arena_copy(parser->arena, &arguments, sizeof arguments);
     return call;
 }

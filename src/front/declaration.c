@@ -85,8 +85,16 @@ static void finish_static(Parser *parser, Entity *entity, const Initializer *ini
     define_data(parser->unit, entity, initializer);
 }
 
+static void push_cleanup(Parser *parser, Cleanup cleanup) {
+    cleanup.outer = parser->at.cleanups;
+    cleanup.depth = cleanup.outer ? cleanup.outer->depth + 1 : 1;
+    parser->at.cleanups = arena_copy(parser->arena, &cleanup, sizeof cleanup);
+}
+
 static void add_cleanup(Parser *parser, Entity *variable) {
     Position position = variable->position;
+    if (has_variable_size(variable->type))
+        push_cleanup(parser, (Cleanup){.array = variable});
     if (!variable->attributes.cleanup)
         return;
     if (!strcmp(last_among(&parser->front->options->code_flags, "-fexceptions -fno-exceptions"), "-fexceptions") &&
@@ -94,10 +102,8 @@ static void add_cleanup(Parser *parser, Entity *variable) {
         warn_at(parser->front, WARNING_ATTRIBUTES, position, "despite -fexceptions, unwinding does not run cleanups");
     Expressions arguments = {0};
     PUSH(parser->arena, arguments, make_address_of(parser, make_reference(parser, variable, position), position));
-    Cleanup cleanup = {
-        parser->at.cleanups, parser->at.cleanups ? parser->at.cleanups->depth + 1 : 1,
-        .call = make_call(parser, make_reference(parser, variable->attributes.cleanup, position), arguments, position)};
-    parser->at.cleanups = arena_copy(parser->arena, &cleanup, sizeof cleanup);
+    Expression *function = make_reference(parser, variable->attributes.cleanup, position);
+    push_cleanup(parser, (Cleanup){.call = make_call(parser, function, arguments, position)});
 }
 
 static Statement *declare_local(Parser *parser, const Specifiers *specifiers, const Declarator *declarator) {
@@ -242,8 +248,8 @@ void parse_function_body(Parser *parser, FunctionBody *function, const Step *ste
         return;
     if (parser->front->job->output == FRONT_AST && !function->entity->position.source->is_system)
         dump_function(parser->front, function, &parser->front->job->text);
-    symbol_for(parser->unit, function->entity)->options = module_string(
-        parser->unit, join_words(parser->arena, function->entity->attributes.options, parser->float_options));
+    symbol_for(parser->unit, function->entity)->options =
+        ir_options(&parser->unit->module->arena, function->entity->attributes.options, parser->float_options);
     PUSH(parser->arena, parser->unit->bodies, function);
     lower_function(parser->unit, function);
     if (!parser->front->error_count)

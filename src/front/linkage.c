@@ -133,6 +133,8 @@ Entity *separate_inline_body(Parser *parser, Entity *entity) {
         !(entity->attributes.symbol_flags & SYMBOL_ALWAYS_INLINE) ||
         !(entity->position.source->is_system || entity->type->is_variadic))
         return entity;
+    // The wrappers of _FORTIFY_SOURCE are parsed only when called, which may be after a pointer has been made for them.
+    parser->unit->asks_sizes |= *entity->name->text != '_';
     // It starts afresh, since earlier uses were of the real function.
     Entity *body = new_entity(parser, ENTITY_FUNCTION, entity->name, entity->type, entity->position);
     body->attributes = entity->attributes;

@@ -4,17 +4,15 @@
 
 #include "syntax.h"
 
-// A block's place in the order in which blocks open and close.
+// The place of a block or a full expression in the order in which those open and close.
 typedef struct Scope {
     struct Scope *outer;
     uint32_t start;
+    bool is_block;
     VECTOR(Instruction *) slots;
 } Scope;
 
-// A variable-length array: the slots that hold its address, and the size of the memory there.
-typedef struct VariableArray {
-    Instruction *address, *capacity;
-} VariableArray;
+typedef VECTOR(Instruction *) InstructionList;
 
 typedef struct Lowering {
     Unit *unit;
@@ -23,15 +21,17 @@ typedef struct Lowering {
     Builder at;
     Instruction *result_place; // where a struct that is returned in memory goes
     Instruction *returned;     // holds the result while cleanups run
-    Builder prologue;          // runs once, before the body
     Block *dispatch;           // where computed gotos go, with their target in `goto_target`
     Instruction *goto_target;
     bool wraps, has_strict_aliasing; // for this function
     uint32_t sanitizers;             // likewise
-    Scope *scope;                    // NULL outside the function's inner blocks
+    Scope *scope;                    // the innermost
     uint32_t scope_count;
-    VECTOR(VariableArray) arrays;
-    VECTOR(Instruction *) setjmp_calls;
+    uint32_t last_target; // scope_count at the last label or setjmp, to which control may come back
+    bool calls_setjmp, has_dead_slots;
+    InstructionList result_calls;     // those that return in memory
+    InstructionList assigned_calls;   // copies of a call's result into a variable
+    InstructionList result_copies;    // into `result_place`; NULL for a result that was built there
     Map block_spans;                  // what the source says in each block
     const Expansion *statement_macro; // that the present statement came from
 } Lowering;
@@ -62,13 +62,15 @@ void sanitize_unreachable(Lowering *lowering);
 
 // ---- lower_storage.c
 
-void open_scope(Lowering *lowering);
+void open_block(Lowering *lowering);
+void open_full_expression(Lowering *lowering); // whose temporaries end with it
 void close_scope(Lowering *lowering);
+Scope *enclosing_block(const Lowering *lowering);
 Instruction *new_temporary(Lowering *lowering, const Type *type);
 void give_storage(Lowering *lowering, Entity *entity, Instruction *address);
 Instruction *variable_address(Lowering *lowering, Entity *entity);
 void lower_declaration(Lowering *lowering, const Statement *declaration);
-void guard_arrays_against_longjmp(Lowering *lowering); // once the whole body is lowered
+void free_array(Lowering *lowering, const Cleanup *cleanup);
 
 // ---- lower_place.c. The value of a struct or union is its address.
 
@@ -77,7 +79,27 @@ Place lower_place(Lowering *lowering, Expression *object);
 Instruction *load_place(Lowering *lowering, Place place);
 Instruction *store_place(Lowering *lowering, Place place, Instruction *value); // returns what the place then holds
 Instruction *extend_low_bits(Lowering *lowering, Instruction *value, unsigned width);
+
+// ---- lower_initializer.c. Large structs are built where they are wanted, since a temporary may not fit the stack.
+
+// These two fill memory that nothing can see yet.
 void lower_initializer(Lowering *lowering, Instruction *address, const Type *type, const Initializer *initializer);
+void lower_into(Lowering *lowering, Instruction *address, Expression *record);
+Instruction *lower_assignment(Lowering *lowering, Expression *assignment);
+void lower_result(Lowering *lowering, Expression *record); // into `result_place`
+
+// ---- lower_elision.c
+
+enum { LARGEST_SMALL_RECORD = 64 };    // a copy of one is cheap, and the optimizer may keep its members in registers
+void elide_copies(Lowering *lowering); // in the tidy function
+
+// ---- lower_sizes.c. Each gives back the pointer, perhaps with a mark for __builtin_object_size.
+
+Instruction *lower_address(Lowering *lowering, Expression *object);
+Instruction *with_size_mark(Lowering *lowering, const char *mark, Instruction *pointer, Instruction *size);
+Instruction *mark_allocation(Lowering *lowering, const Expression *call, Instruction *const *arguments,
+                             Instruction *result);
+void mark_accesses(Lowering *lowering); // of the function's parameters, once those are stored
 
 // ---- lower_expression.c
 
@@ -92,12 +114,13 @@ static inline void locate(Lowering *lowering, Position position) {
 }
 Instruction *lower_value(Lowering *lowering, Expression *expression); // NULL for void
 void lower_condition(Lowering *lowering, Expression *condition, Block *if_true, Block *if_false);
+Instruction *to_type(Lowering *lowering, const Type *type, Instruction *value);
 
 // ---- lower_call.c
 
 Signature lower_signature(Lowering *lowering, const Type *result, const Type *const *parameters, size_t count,
                           size_t named_count);
-Instruction *lower_call(Lowering *lowering, Expression *call);
+Instruction *lower_call(Lowering *lowering, Expression *call, Instruction *place); // of a struct result, or NULL
 Instruction *lower_va_arg(Lowering *lowering, Expression *reading);
 
 // ---- lower_atomic.c
@@ -109,6 +132,7 @@ Instruction *modify_atomically(Lowering *lowering, Place place, Expression *modi
 // ---- lower_cleanup.c
 
 void run_cleanups(Lowering *lowering, const Cleanup *from, const Cleanup *to); // those whose scopes the way leaves
+Cleanup *next_call(Cleanup *cleanup); // the first from here outwards that calls a function, or NULL
 void return_through_cleanups(Lowering *lowering, Cleanup *cleanup, Instruction *value);
 
 // ---- lower_asm.c

@@ -8,12 +8,6 @@ static Place register_place(Place place) {
     return (Place){place.address, integer_type(size_of(place.type), false), .alias = ALIAS_ANY, .is_unaligned = true};
 }
 
-static Instruction *emit_output(Lowering *lowering, Instruction *statement, uint32_t index) {
-    Instruction *output = ir_emit(&lowering->at, OP_ASM_OUTPUT, statement->operands[index]->type, statement, NULL);
-    output->index = index;
-    return output;
-}
-
 static void take_label(Lowering *lowering, const AsmStatement *source, Instruction *statement) {
     Case cases[MOST_ASM_OPERANDS];
     for (size_t i = 0; i < source->labels.count; i++)
@@ -47,7 +41,7 @@ void lower_extended_asm(Lowering *lowering, const AsmStatement *source, Position
     Instruction *statement = ir_emit_many(&lowering->at, OP_EXTENDED_ASM, IR_I32, values, count);
     statement->assembly = source->assembly;
     for (uint32_t i = 0; i < count; i++)
-        values[i] = places[i].address ? emit_output(lowering, statement, i) : NULL;
+        values[i] = places[i].address ? ir_asm_output(&lowering->at, statement, i) : NULL;
     for (uint32_t i = 0; i < count; i++)
         if (values[i])
             store_place(lowering, places[i], values[i]);
@@ -65,5 +59,5 @@ void read_register(Lowering *lowering, Entity *variable) {
     statement->assembly = arena_copy(arena, &(ExtendedAsm){"", .operands = arena_copy(arena, &operand, sizeof operand)},
                                      sizeof(ExtendedAsm));
     store_place(lowering, whole_place(lowering, variable_address(lowering, variable), variable->type),
-                emit_output(lowering, statement, 0));
+                ir_asm_output(&lowering->at, statement, 0));
 }

@@ -26,7 +26,7 @@ static uint32_t flags_of_callee(const Expression *callee) {
     return is_named ? callee->left->entity->attributes.symbol_flags : 0;
 }
 
-Instruction *lower_call(Lowering *lowering, Expression *call) {
+Instruction *lower_call(Lowering *lowering, Expression *call, Instruction *place) {
     Arena *arena = &lowering->unit->front->arena;
     const Type *type = call->left->type->target;
     size_t count = call->arguments->count;
@@ -44,7 +44,8 @@ Instruction *lower_call(Lowering *lowering, Expression *call) {
                                           !type->has_prototype ? count
                                           : type->is_variadic  ? type->parameters.count
                                                                : SIZE_MAX);
-    Instruction *place = is_record(call->type) ? new_temporary(lowering, call->type) : NULL;
+    if (!place && is_record(call->type))
+        place = new_temporary(lowering, call->type);
     if (is_returned_in_memory(call->type))
         operands[used++] = place;
     const Passing *passings = classify_arguments(arena, call->type, types, count);
@@ -57,13 +58,18 @@ Instruction *lower_call(Lowering *lowering, Expression *call) {
     Instruction *result =
         ir_emit_many(&lowering->at, OP_CALL, signature.result.size ? IR_VOID : signature.result.type, operands, used);
     result->signature = arena_copy(&lowering->unit->module->arena, &signature, sizeof signature);
-    if (flags_of_callee(call->left) & SYMBOL_RETURNS_TWICE)
-        PUSH(arena, lowering->setjmp_calls, result);
+    if (is_returned_in_memory(call->type))
+        PUSH(arena, lowering->result_calls, result);
+    result->scope = lowering->scope->is_block ? ++lowering->scope_count : lowering->scope->start;
+    if (flags_of_callee(call->left) & SYMBOL_RETURNS_TWICE) {
+        lowering->calls_setjmp = true;
+        lowering->last_target = lowering->scope_count;
+    }
     if (flags_of_callee(call->left) & SYMBOL_NORETURN) {
         ir_emit(&lowering->at, OP_UNREACHABLE, IR_VOID, NULL, NULL);
         end_path(lowering);
     }
-    return place ? place : result;
+    return place ? place : mark_allocation(lowering, call, values, result);
 }
 
 static Instruction *load_field(Lowering *lowering, IrType type, Instruction *list, int offset) {

@@ -1,4 +1,4 @@
-// Runs the functions of `cleanup` attributes on each way out of their variables' scopes.
+// On each way out of a scope, runs the functions of `cleanup` attributes and frees the variable-length arrays.
 #include "lower.h"
 
 static uint32_t depth_of(const Cleanup *cleanup) { return cleanup ? cleanup->depth : 0; }
@@ -8,21 +8,30 @@ void run_cleanups(Lowering *lowering, const Cleanup *from, const Cleanup *to) {
         if (depth_of(to) > depth_of(from)) { // a jump may enter a scope too
             to = to->outer;
         } else {
-            lower_value(lowering, from->call);
+            if (from->call)
+                lower_value(lowering, from->call);
+            else if (from->array)
+                free_array(lowering, from);
             from = from->outer;
         }
     }
 }
 
+Cleanup *next_call(Cleanup *cleanup) {
+    while (cleanup && !cleanup->call)
+        cleanup = cleanup->outer;
+    return cleanup;
+}
+
 // Returns share their cleanups, so that the code grows with the sum of the two, and not with their product.
 void return_through_cleanups(Lowering *lowering, Cleanup *cleanup, Instruction *value) {
     const Type *type = lowering->body->entity->type->target;
-    if (!lowering->returned && type->kind != TYPE_VOID)
+    if (!lowering->returned && type->kind != TYPE_VOID && !lowering->result_place)
         lowering->returned = ir_slot(lowering->function, size_of(type), alignment_of(type), NULL);
     Place result = whole_place(lowering, lowering->returned, type);
     if (value && result.address)
         store_place(lowering, result, value);
-    for (; cleanup && !cleanup->on_return; cleanup = cleanup->outer) {
+    for (; cleanup && !cleanup->on_return; cleanup = next_call(cleanup->outer)) {
         continue_in(lowering, cleanup->on_return = ir_new_block(lowering->function));
         lower_value(lowering, cleanup->call);
     }

@@ -3,7 +3,7 @@
 
 #define NO_EXPECTATION (-1.0)
 
-static Instruction *to_type(Lowering *lowering, const Type *type, Instruction *value) {
+Instruction *to_type(Lowering *lowering, const Type *type, Instruction *value) {
     if (type->machine != IR_VOID && type->machine != value->type && (is_vector(type) || ir_is_vector(value->type)))
         return ir_emit(&lowering->at, OP_BITCAST, type->machine, value, NULL);
     if (!is_scalar(type))
@@ -110,9 +110,13 @@ static Instruction *lower_choice(Lowering *lowering, const Type *type, Expressio
     lower_condition(lowering, condition, blocks[0], blocks[1]);
     for (int side = 0; side < 2; side++) {
         lowering->at.block = blocks[side];
-        Instruction *value = arms ? lower_value(lowering, arms[side]) : integer(lowering, type->machine, !side);
-        if (result.address)
-            store_place(lowering, result, value);
+        if (arms && is_record(type))
+            lower_into(lowering, result.address, arms[side]);
+        else if (result.address)
+            store_place(lowering, result,
+                        arms ? lower_value(lowering, arms[side]) : integer(lowering, type->machine, !side));
+        else
+            lower_value(lowering, arms[side]);
         ir_jump(&lowering->at, join);
     }
     lowering->at.block = join;
@@ -142,14 +146,6 @@ static Instruction *lower_operation(Lowering *lowering, Expression *operation) {
         right = right ? ir_convert(&lowering->at, type, right) : NULL;
     }
     return to_type(lowering, operation->type, ir_emit(&lowering->at, opcode, type, left, right));
-}
-
-static Instruction *lower_assignment(Lowering *lowering, Expression *assignment) {
-    Instruction *value = lower_value(lowering, assignment->right);
-    Place place = lower_place(lowering, assignment->left);
-    locate(lowering, assignment->position);
-    sanitize_access(lowering, place, true);
-    return to_type(lowering, assignment->type, store_place(lowering, place, value));
 }
 
 static Instruction *lower_modification(Lowering *lowering, Expression *modification) {
@@ -199,7 +195,7 @@ static Instruction *lower_object(Lowering *lowering, Expression *object) {
 // A struct's value is its address, so one that the block's end or a later operand could change is copied.
 static Instruction *lower_statement_expression(Lowering *lowering, Expression *expression) {
     Instruction *copy = is_record(expression->type) ? new_temporary(lowering, expression->type) : NULL;
-    open_scope(lowering);
+    open_block(lowering);
     lower_statements(lowering, expression->block->body);
     Instruction *value = expression->left ? lower_value(lowering, expression->left) : NULL;
     if (copy)
@@ -215,7 +211,7 @@ Instruction *lower_value(Lowering *lowering, Expression *expression) {
     case EXPRESSION_CONSTANT:
         return ir_constant(lowering->function, expression->type->machine, expression->number);
     case EXPRESSION_ADDRESS:
-        return lower_place(lowering, expression->left).address;
+        return lower_address(lowering, expression->left);
     case EXPRESSION_CONVERT:
         return to_type(lowering, expression->type, lower_value(lowering, expression->left));
     case EXPRESSION_OPERATION:
@@ -243,7 +239,7 @@ Instruction *lower_value(Lowering *lowering, Expression *expression) {
     case EXPRESSION_BOUND:
         return expression->bound;
     case EXPRESSION_CALL:
-        return lower_call(lowering, expression);
+        return lower_call(lowering, expression, NULL);
     case EXPRESSION_BLOCK:
         return lower_statement_expression(lowering, expression);
     case EXPRESSION_EXPECT:

@@ -1,7 +1,5 @@
-// Lowers lvalues, their loads and stores (bit-fields among them), and the initializers of automatic objects.
+// Lowers lvalues, and their loads and stores, those of bit-fields among them.
 #include "lower.h"
-
-enum { MOST_SEPARATE_STORES = 16 }; // a constant initializer with more is copied from an image
 
 static bool escapes_alias_rules(const Lowering *lowering, const Type *type) {
     return !lowering->has_strict_aliasing || type->may_alias || (is_record(type) && type->record->may_alias);
@@ -74,7 +72,7 @@ Place lower_place(Lowering *lowering, Expression *object) {
     case EXPRESSION_LITERAL:
         if (object->left)
             lower_value(lowering, object->left);
-        object->entity->scope = lowering->scope;
+        object->entity->scope = enclosing_block(lowering);
         object->entity->is_static = false; // one in a parameter's array length was read before the body
         lower_initializer(lowering, variable_address(lowering, object->entity), object->type, object->initializer);
         return whole_place(lowering, object->entity->address, object->type);
@@ -143,7 +141,8 @@ Instruction *load_place(Lowering *lowering, Place place) {
         return describe_access(ir_load(&lowering->at, place.type->machine, place.address), place);
     if (!(place.type->qualifiers & QUALIFIER_VOLATILE) && !place.is_unaligned)
         return place.address;
-    Instruction *copy = ir_slot(lowering->function, size_of(place.type), place.type->record->alignment, NULL);
+    Instruction *copy = new_temporary(lowering, place.type);
+    copy->slot.alignment = place.type->record->alignment;
     describe_access(ir_copy(&lowering->at, copy, place.address, size_of(place.type)), place);
     return copy;
 }
@@ -181,54 +180,4 @@ Instruction *store_place(Lowering *lowering, Place place, Instruction *value) {
     else if (size_of(place.type))
         describe_access(ir_copy(&lowering->at, place.address, value, size_of(place.type)), place);
     return is_record(place.type) && !place.is_unaligned ? place.address : value;
-}
-
-static void clear(Lowering *lowering, Instruction *address, uint64_t size) {
-    if (size)
-        ir_emit(&lowering->at, OP_CLEAR, IR_VOID, address, NULL)->memory.size = size;
-}
-
-static bool sets_every_byte(const Type *type, const Initializer *initializer) {
-    uint64_t covered = 0;
-    for (size_t i = 0; i < initializer->items.count; i++)
-        covered += initializer->items.items[i].bit_field ? 0 : size_of(initializer->items.items[i].type);
-    return !is_aggregate(type) || (!initializer->has_overrides && covered == size_of(type));
-}
-
-void lower_initializer(Lowering *lowering, Instruction *address, const Type *type, const Initializer *initializer) {
-    size_t count = initializer->items.count;
-    Symbol *image = count > MOST_SEPARATE_STORES && size_of(type) <= 64 * count
-                        ? constant_image(lowering->unit, type, initializer)
-                        : NULL;
-    if (image) {
-        ir_copy(&lowering->at, address, ir_address(lowering->function, image), size_of(type));
-        return;
-    }
-    Instruction **values = NEW_ARRAY(&lowering->unit->front->arena, Instruction *, count);
-    if (!sets_every_byte(type, initializer))
-        clear(lowering, address, size_of(type));
-    for (size_t i = 0; i < count; i++) {
-        const InitializerItem *item = &initializer->items.items[i];
-        if (item->value)
-            values[i] = item->repeats                    ? values[item->repeats - 1]
-                        : item->type->kind == TYPE_ARRAY ? lower_place(lowering, item->value).address
-                                                         : lower_value(lowering, item->value);
-        Place place = whole_place(lowering, ir_offset(&lowering->at, address, (int64_t)item->offset),
-                                  without_atomic(lowering->unit->front, item->type));
-        if (!item->value || item->type->kind == TYPE_ARRAY) {
-            uint64_t size = size_of(item->type),
-                     given = item->value
-                                 ? (is_complete(item->type) ? MINIMUM(size, item->value->size) : item->value->size)
-                                 : 0;
-            size = is_complete(item->type) ? size : given;
-            if (given)
-                ir_copy(&lowering->at, place.address, values[i], given);
-            clear(lowering, ir_offset(&lowering->at, place.address, (int64_t)given), size - given);
-            continue;
-        }
-        place.bit_field = item->bit_field;
-        place.is_unaligned = item->offset % alignment_of(item->type) || alignment_of(type) < alignment_of(item->type);
-        place.alias = is_aggregate(type) ? ALIAS_ANY : place.alias; // the item may lie in a union
-        store_place(lowering, place, values[i]);
-    }
 }

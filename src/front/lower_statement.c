@@ -1,4 +1,5 @@
 // Lowers statements and whole functions.
+#include "hunch/analysis.h"
 #include "lower.h"
 
 #include <stdlib.h>
@@ -15,12 +16,26 @@ static Block *block_of(Lowering *lowering, Label *label) {
     return label->block ? label->block : (label->block = ir_new_block(lowering->function));
 }
 
+static void lower_controlling(Lowering *lowering, Expression *condition, Block *if_true, Block *if_false) {
+    open_full_expression(lowering);
+    lower_condition(lowering, condition, if_true, if_false);
+    close_scope(lowering);
+}
+
+// The value must be a scalar, or be used no further.
+static Instruction *lower_full_expression(Lowering *lowering, Expression *expression) {
+    open_full_expression(lowering);
+    Instruction *value = lower_value(lowering, expression);
+    close_scope(lowering);
+    return value;
+}
+
 static void lower_if(Lowering *lowering, Statement *statement) {
     Block *join = ir_new_block(lowering->function);
     for (; statement && statement->kind == STATEMENT_IF; statement = statement->otherwise) {
         Block *then = ir_new_block(lowering->function), *otherwise = ir_new_block(lowering->function);
         lowering->statement_macro = statement->position.expansion;
-        lower_condition(lowering, statement->value, then, otherwise);
+        lower_controlling(lowering, statement->value, then, otherwise);
         lowering->at.block = then;
         lower_statement(lowering, statement->body);
         ir_jump(&lowering->at, join);
@@ -49,28 +64,30 @@ static void emit_fact(Lowering *lowering, const Statement *statement, FactKind k
 static void lower_loop(Lowering *lowering, Statement *loop) {
     Block *top = ir_new_block(lowering->function),
           *body = loop->tests_last || !loop->value ? top : ir_new_block(lowering->function);
+    open_block(lowering);
     if (loop->otherwise)
         lower_statement(lowering, loop->otherwise);
     if (loop->loop_number)
         emit_fact(lowering, loop, FACT_LOOP_ENTRY);
     continue_in(lowering, top);
     if (body != top)
-        lower_condition(lowering, loop->value, body, block_of(lowering, loop->end));
+        lower_controlling(lowering, loop->value, body, block_of(lowering, loop->end));
     lowering->at.block = body;
     if (loop->loop_number)
         emit_fact(lowering, loop, FACT_LOOP_BODY);
     lower_statement(lowering, loop->body);
     continue_in(lowering, block_of(lowering, loop->label));
     if (loop->step)
-        lower_value(lowering, loop->step);
+        lower_full_expression(lowering, loop->step);
     locate(lowering, loop->position);
     lowering->statement_macro = loop->position.expansion;
     if (loop->tests_last)
-        lower_condition(lowering, loop->value, top, block_of(lowering, loop->end));
+        lower_controlling(lowering, loop->value, top, block_of(lowering, loop->end));
     else
         ir_jump(&lowering->at, top);
     lowering->at.block = block_of(lowering, loop->end);
     run_cleanups(lowering, loop->cleanups, loop->outer_cleanups);
+    close_scope(lowering);
 }
 
 static int compare_cases(const void *left, const void *right) {
@@ -111,7 +128,7 @@ static void emit_comparisons(Lowering *lowering, Instruction *value, const Case 
 }
 
 static void lower_switch(Lowering *lowering, Statement *statement) {
-    Instruction *value = lower_value(lowering, statement->value);
+    Instruction *value = lower_full_expression(lowering, statement->value);
     locate(lowering, statement->position);
     (ir_type_size(value->type) > 8 ? emit_comparisons : emit_switch)(
         lowering, value, statement->cases.items, statement->cases.count,
@@ -126,7 +143,7 @@ static void lower_computed_goto(Lowering *lowering, Statement *statement) {
         lowering->dispatch = ir_new_block(lowering->function);
         lowering->goto_target = ir_slot(lowering->function, sizeof(int64_t), sizeof(int64_t), NULL);
     }
-    Instruction *target = lower_value(lowering, statement->value);
+    Instruction *target = lower_full_expression(lowering, statement->value);
     ir_store(&lowering->at, lowering->goto_target, ir_convert(&lowering->at, IR_I64, target));
     ir_jump(&lowering->at, lowering->dispatch);
     end_path(lowering);
@@ -148,8 +165,6 @@ void emit_return(Lowering *lowering, Instruction *value) {
     const Type *type = lowering->body->entity->type->target;
     Passing result = lowering->function->signature.result;
     if (lowering->result_place) {
-        if (value)
-            ir_copy(&lowering->at, lowering->result_place, value, size_of(type));
         value = lowering->result_place;
     } else if (result.type == IR_VOID) {
         value = NULL;
@@ -157,6 +172,25 @@ void emit_return(Lowering *lowering, Instruction *value) {
         value = result.size ? new_temporary(lowering, type) : ir_undefined(lowering->function, result.type);
     }
     ir_emit(&lowering->at, OP_RETURN, IR_VOID, value, NULL);
+}
+
+static void lower_return(Lowering *lowering, Statement *statement) {
+    Instruction *value = NULL;
+    Cleanup *cleanup = next_call(statement->cleanups);
+    open_full_expression(lowering);
+    if (statement->value && lowering->result_place)
+        lower_result(lowering, statement->value);
+    else if (statement->value)
+        value = lower_value(lowering, statement->value);
+    locate(lowering, statement->position);
+    if (cleanup) {
+        PUSH(&lowering->unit->front->arena, lowering->result_copies, NULL); // a cleanup may change what was copied
+        return_through_cleanups(lowering, cleanup, value);
+    } else {
+        emit_return(lowering, value);
+    }
+    close_scope(lowering);
+    end_path(lowering);
 }
 
 void lower_statements(Lowering *lowering, Statement *first) {
@@ -169,11 +203,10 @@ void lower_statement(Lowering *lowering, Statement *statement) {
     if (statement->kind != STATEMENT_LABEL)
         note_span(lowering, statement->span);
     lowering->statement_macro = statement->position.expansion;
-    Instruction *value;
     switch (statement->kind) {
     case STATEMENT_BLOCK:
         if (statement->is_scope)
-            open_scope(lowering);
+            open_block(lowering);
         lower_statements(lowering, statement->body);
         run_cleanups(lowering, statement->cleanups, statement->outer_cleanups);
         if (statement->is_scope)
@@ -181,16 +214,20 @@ void lower_statement(Lowering *lowering, Statement *statement) {
         break;
     case STATEMENT_EXPRESSION:
         if (statement->value)
-            lower_value(lowering, statement->value);
+            lower_full_expression(lowering, statement->value);
         break;
     case STATEMENT_ASM:
+        open_full_expression(lowering);
         if (statement->extended_asm)
             lower_extended_asm(lowering, statement->extended_asm, statement->position);
         else
             ir_emit(&lowering->at, OP_ASM, IR_VOID, NULL, NULL)->text = module_string(lowering->unit, statement->text);
+        close_scope(lowering);
         break;
     case STATEMENT_DECLARATION:
+        open_full_expression(lowering);
         lower_declaration(lowering, statement);
+        close_scope(lowering);
         break;
     case STATEMENT_IF:
         lower_if(lowering, statement);
@@ -202,6 +239,7 @@ void lower_statement(Lowering *lowering, Statement *statement) {
         lower_switch(lowering, statement);
         break;
     case STATEMENT_LABEL:
+        lowering->last_target = statement->label->name ? lowering->scope_count : lowering->last_target;
         continue_in(lowering, block_of(lowering, statement->label));
         note_span(lowering, statement->span);
         break;
@@ -217,11 +255,7 @@ void lower_statement(Lowering *lowering, Statement *statement) {
         end_path(lowering);
         break;
     case STATEMENT_RETURN:
-        value = statement->value ? lower_value(lowering, statement->value) : NULL;
-        locate(lowering, statement->position);
-        statement->cleanups ? return_through_cleanups(lowering, statement->cleanups, value)
-                            : emit_return(lowering, value);
-        end_path(lowering);
+        lower_return(lowering, statement);
         break;
     }
 }
@@ -263,9 +297,8 @@ static void start_function(Lowering *lowering, Symbol *symbol) {
                                     without_atomic(lowering->unit->front, parameter->type)),
                         ir_convert(&lowering->at, parameter->type->machine, value));
     }
-    Block *entry = lowering->at.block;
+    mark_accesses(lowering);
     continue_in(lowering, ir_new_block(lowering->function));
-    lowering->prologue = ir_builder_before(entry->last);
 }
 
 void lower_function(Unit *unit, const FunctionBody *body) {
@@ -277,21 +310,23 @@ void lower_function(Unit *unit, const FunctionBody *body) {
         return;
     }
     const FrontOptions *options = unit->front->options;
-    lowering.wraps =
-        ir_symbol_option(symbol, "wrapv", options->wraps) || !ir_symbol_option(symbol, "strict-overflow", true);
-    lowering.has_strict_aliasing = options->strict_aliasing && ir_symbol_option(symbol, "strict-aliasing", true);
+    lowering.wraps = is_chosen(symbol->options.wraps, options->wraps);
+    lowering.has_strict_aliasing = options->strict_aliasing && is_chosen(symbol->options.strict_aliasing, true);
     lowering.sanitizers = options->sanitizers & SANITIZE_UNDEFINED & ~entity->attributes.unsanitized;
+    open_block(&lowering);
     start_function(&lowering, symbol);
     lower_statement(&lowering, body->body);
     locate(&lowering, body->end);
     bool is_main = !strcmp(entity->name->text, "main") && entity->type->target->machine == IR_I32;
     const Block *last = lowering.at.block;
     emit_return(&lowering, is_main ? integer(&lowering, IR_I32, 0) : NULL);
+    close_scope(&lowering);
     if (lowering.dispatch)
         lower_dispatch(&lowering);
-    guard_arrays_against_longjmp(&lowering);
     Function *function = lowering.function;
     ir_tidy(function);
+    elide_copies(&lowering);
+    forget_needless_scopes(function);
     describe_what_follows(&lowering);
     if (last->id < function->blocks.count && !is_main && entity->type->target->kind != TYPE_VOID)
         warn_at(unit->front, WARNING_RETURN_TYPE, body->end, "'%s' can reach its end without returning a value",

@@ -1,25 +1,67 @@
 // The storage of automatic variables: their slots and scopes, variable-length arrays, and what they hold at first.
 #include "lower.h"
 
-enum { STACK_ALIGNMENT = 16, PATTERN_BYTE = 0xFE };
+enum { STACK_ALIGNMENT = 16, PATTERN_BYTE = 0xFE, MOST_MEMBERS = 10000 };
 
-void open_scope(Lowering *lowering) {
-    Scope scope = {lowering->scope, .start = ++lowering->scope_count};
+static void open_scope(Lowering *lowering, bool is_block) {
+    Scope scope = {lowering->scope, ++lowering->scope_count, .is_block = is_block};
     lowering->scope = arena_copy(&lowering->unit->front->arena, &scope, sizeof scope);
 }
 
+void open_block(Lowering *lowering) { open_scope(lowering, true); }
+void open_full_expression(Lowering *lowering) { open_scope(lowering, false); }
+
+// A slot that lasts as long as the function needs no scope.
 void close_scope(Lowering *lowering) {
     const Scope *scope = lowering->scope;
     for (size_t i = 0; i < scope->slots.count; i++) {
-        scope->slots.items[i]->slot.scope_start = scope->start;
-        scope->slots.items[i]->slot.scope_end = lowering->scope_count;
+        Instruction *slot = scope->slots.items[i];
+        if (!scope->outer && !slot->slot.scope_start)
+            continue;
+        slot->slot.scope_start = MAXIMUM(slot->slot.scope_start, scope->start);
+        slot->slot.scope_end = lowering->scope_count;
     }
+    lowering->has_dead_slots |= scope->slots.count;
     lowering->scope = scope->outer;
+}
+
+Scope *enclosing_block(const Lowering *lowering) {
+    Scope *scope = lowering->scope;
+    while (!scope->is_block)
+        scope = scope->outer;
+    return scope;
+}
+
+static bool is_character(const Type *type) { return type->kind >= TYPE_CHAR && type->kind <= TYPE_UNSIGNED_CHAR; }
+
+// Types can share their parts, so a walk gives up after `budget` members.
+static SlotContents contents_of(const Type *type, int *budget) {
+    if (type->kind == TYPE_ARRAY) {
+        SlotContents element = contents_of(type->target, budget);
+        return is_character(type->target)    ? CONTENTS_CHARACTERS
+               : element == CONTENTS_SCALARS ? CONTENTS_ARRAYS
+                                             : element;
+    }
+    SlotContents contents = CONTENTS_SCALARS;
+    for (size_t i = 0; is_record(type) && i < type->record->members.count; i++) {
+        SlotContents member = --*budget > 0 ? contents_of(type->record->members.items[i].type, budget) : CONTENTS_ANY;
+        if (member == CONTENTS_ANY || member == CONTENTS_CHARACTERS)
+            return CONTENTS_ANY;
+        contents = member == CONTENTS_ARRAYS ? member : contents;
+    }
+    return contents;
+}
+
+static bool protects_stack(const Lowering *lowering) {
+    return is_chosen(lowering->function->symbol->options.protects_stack,
+                     *last_among(&lowering->unit->front->options->code_flags, "-fstack-protector*"));
 }
 
 static Instruction *new_slot(Lowering *lowering, Scope *scope, const Type *type, uint32_t alignment, const Name *name) {
     Instruction *slot =
         ir_slot(lowering->function, size_of(type), alignment, module_string(lowering->unit, name ? name->text : NULL));
+    if (protects_stack(lowering))
+        slot->slot.contents = contents_of(type, &(int){MOST_MEMBERS});
     if (scope)
         PUSH(&lowering->unit->front->arena, scope->slots, slot);
     return slot;
@@ -41,59 +83,38 @@ Instruction *variable_address(Lowering *lowering, Entity *entity) {
         return ir_address(lowering->function, symbol_for(lowering->unit, entity));
     if (has_variable_size(entity->type)) // its slot holds its address
         return ir_load(&lowering->at, IR_PTR, entity->address);
-    if (!entity->address)
+    if (!entity->address) {
         give_storage(lowering, entity,
                      new_slot(lowering, entity->scope, entity->type, storage_alignment(entity), entity->name));
+        entity->address->slot.scope_start = entity->born;
+    }
     return entity->address;
 }
 
-// The back end cannot give stack back before the function returns. So each declaration keeps its memory, and takes
-// more (at least double) only when that is too small: in a loop the stack stays within four times the largest array.
-static void allocate_array(Lowering *lowering, Entity *entity) {
+static void allocate_array(Lowering *lowering, Entity *entity, Cleanup *cleanup) {
     Builder *at = &lowering->at;
+    const Type *pointer = pointer_to(lowering->unit->front, entity->type);
     uint32_t alignment = storage_alignment(entity);
-    give_storage(
-        lowering, entity,
-        ir_slot(lowering->function, sizeof(void *), sizeof(void *), module_string(lowering->unit, entity->name->text)));
-    Instruction *capacity_slot = ir_slot(lowering->function, sizeof(uint64_t), sizeof(uint64_t), NULL);
-    PUSH(&lowering->unit->front->arena, lowering->arrays, ((VariableArray){entity->address, capacity_slot}));
-    ir_store(&lowering->prologue, capacity_slot, integer(lowering, IR_U64, 0));
+    give_storage(lowering, entity, new_slot(lowering, entity->scope, pointer, alignment_of(pointer), entity->name));
+    cleanup = cleanup->call ? cleanup->outer : cleanup;
+    if (cleanup->array) {
+        cleanup->stack = new_slot(lowering, entity->scope, pointer, alignment_of(pointer), NULL);
+        ir_store(at, cleanup->stack, ir_emit(at, OP_STACK_SAVE, IR_PTR, NULL, NULL));
+    }
     Instruction *size = ir_load(at, IR_U64, variable_address(lowering, entity->type->size_holder));
-    Instruction *capacity = ir_load(at, IR_U64, capacity_slot);
-    Block *grow = ir_new_block(lowering->function), *done = ir_new_block(lowering->function);
-    ir_branch(at, operate(lowering, OP_GREATER_EQUAL, size, capacity), grow, done);
-    at->block = grow;
-    capacity = operate(lowering, OP_ADD, operate(lowering, OP_ADD, size, capacity), integer(lowering, IR_U64, 1));
-    ir_store(at, capacity_slot, capacity);
-    bool realigns = alignment > STACK_ALIGNMENT;
+    if (alignment <= STACK_ALIGNMENT) {
+        ir_store(at, entity->address, ir_emit(at, OP_ALLOCATE, IR_PTR, size, NULL));
+        return;
+    }
     Instruction *memory =
-        ir_emit(at, OP_ALLOCATE, IR_PTR,
-                operate(lowering, OP_ADD, capacity, integer(lowering, IR_U64, realigns ? alignment : 0)), NULL);
-    if (realigns)
-        memory =
-            ir_element(at, memory,
-                       operate(lowering, OP_AND, operate(lowering, OP_NEGATE, ir_convert(at, IR_U64, memory), NULL),
-                               integer(lowering, IR_U64, alignment - 1)),
-                       1);
-    ir_store(at, entity->address, memory);
-    continue_in(lowering, done);
+        ir_emit(at, OP_ALLOCATE, IR_PTR, operate(lowering, OP_ADD, size, integer(lowering, IR_U64, alignment)), NULL);
+    Instruction *negated = operate(lowering, OP_NEGATE, ir_convert(at, IR_U64, memory), NULL);
+    memory = ir_element(at, memory, operate(lowering, OP_AND, negated, integer(lowering, IR_U64, alignment - 1)), 1);
+    ir_store(at, entity->address, with_size_mark(lowering, QUERY_ALLOCATION, memory, size));
 }
 
-// longjmp gives back the stack that was taken after setjmp. An array whose memory now lies below the stack has none.
-void guard_arrays_against_longjmp(Lowering *lowering) {
-    for (size_t i = 0; lowering->setjmp_calls.count && i < lowering->arrays.count; i++)
-        ir_store(&lowering->prologue, lowering->arrays.items[i].address, integer(lowering, IR_PTR, 0));
-    for (size_t call = 0; lowering->arrays.count && call < lowering->setjmp_calls.count; call++) {
-        Builder *at = &lowering->at;
-        *at = ir_builder_before(lowering->setjmp_calls.items[call]->next);
-        Instruction *top = ir_convert(at, IR_U64, ir_emit(at, OP_ALLOCATE, IR_PTR, integer(lowering, IR_U64, 0), NULL));
-        for (size_t i = 0; i < lowering->arrays.count; i++) {
-            VariableArray array = lowering->arrays.items[i];
-            Instruction *address = ir_convert(at, IR_U64, ir_load(at, IR_PTR, array.address));
-            Instruction *is_kept = ir_convert(at, IR_U64, operate(lowering, OP_GREATER_EQUAL, address, top));
-            ir_store(at, array.capacity, operate(lowering, OP_MULTIPLY, ir_load(at, IR_U64, array.capacity), is_kept));
-        }
-    }
+void free_array(Lowering *lowering, const Cleanup *cleanup) {
+    ir_emit(&lowering->at, OP_STACK_RESTORE, IR_VOID, ir_load(&lowering->at, IR_PTR, cleanup->stack), NULL);
 }
 
 // -ftrivial-auto-var-init. As in GCC, the pattern of a _Bool is false.
@@ -117,9 +138,12 @@ static void fill_variable(Lowering *lowering, Entity *entity, AutoInit kind) {
 void lower_declaration(Lowering *lowering, const Statement *declaration) {
     Entity *entity = declaration->entity;
     AutoInit kind = entity->attributes.is_uninitialized ? AUTO_INIT_NONE : lowering->unit->front->options->auto_init;
-    entity->scope = lowering->scope;
+    entity->scope = enclosing_block(lowering);
+    // Unless control can go back within its block, a variable can take the memory of what ended before its declaration.
+    if (lowering->has_dead_slots && lowering->last_target < entity->scope->start)
+        entity->born = lowering->scope->start;
     if (has_variable_size(entity->type))
-        allocate_array(lowering, entity);
+        allocate_array(lowering, entity, declaration->cleanups);
     if (declaration->initializer)
         lower_initializer(lowering, variable_address(lowering, entity), entity->type, declaration->initializer);
     else if (entity->is_register && entity->attributes.assembler_name && entity->type->machine)

@@ -9,9 +9,9 @@ static const Type *int_type(void) { return basic_type(TYPE_INT); }
 bool may_change_rounding(const Parser *parser) {
     if (!parser->function || parser->at.constant_depth)
         return false;
-    const Symbol own = {.options = parser->float_options};
+    OwnOptions own = ir_options(parser->arena, parser->float_options, NULL);
     const char *given = last_among(&parser->front->options->code_flags, "-frounding-math -fno-rounding-math");
-    return ir_symbol_option(&own, "rounding-math", !strcmp(given, "-frounding-math"));
+    return is_chosen(own.rounding_math, !strcmp(given, "-frounding-math"));
 }
 
 Expression *make_operation(Parser *parser, Opcode opcode, const Type *type, Expression *left, Expression *right,

@@ -362,7 +362,6 @@ const Type *library_function_type(Parser *parser, const char *name); // NULL if 
 Expression *refer_to_function(Parser *parser, const char *name, const Type *type, Position position);
 Expression *refer_to_library_function(Parser *parser, const char *name, Position position);
 // Marks a pointer into an array member with that member's size, for __builtin_object_size.
-Expression *mark_subobject(Parser *parser, Expression *pointer);
 bool is_library_builtin(const char *name); // __builtin_ before the name of a known function
 Expression *make_primitive(Parser *parser, Opcode opcode, const Type *type, Expression **arguments, size_t count,
                            Position position);

@@ -60,6 +60,13 @@ uint32_t storage_alignment(const Entity *entity) {
     return MAXIMUM(MAXIMUM(alignment_of(type), entity->attributes.alignment), is_large_array ? LARGE_ARRAY : 1);
 }
 
+// A struct that ends in a flexible or a short array is often defined with more room than it declares.
+static bool has_reliable_size(const Type *type) {
+    while (type->kind == TYPE_STRUCT && type->record->members.count)
+        type = LAST(type->record->members).type;
+    return type->kind != TYPE_ARRAY || type->length > 1;
+}
+
 static Linkage linkage_of(const Unit *unit, const Entity *entity) {
     const Symbol *symbol = entity->symbol;
     if (entity->attributes.is_weak_reference)
@@ -98,7 +105,7 @@ static void finish_symbol(Unit *unit, const Entity *entity) {
     symbol->call_error = module_string(unit, attributes->call_error);
     symbol->call_warning = module_string(unit, attributes->call_warning);
     if (symbol->function || (symbol->flags & SYMBOL_THREAD_LOCAL))
-        symbol->options = module_string(unit, attributes->options);
+        symbol->options = ir_options(&unit->module->arena, attributes->options, NULL);
     if (entity->kind == ENTITY_FUNCTION)
         symbol->alignment = MAXIMUM(attributes->alignment, 1);
     else if (!defines && is_complete(entity->type))
@@ -112,6 +119,9 @@ static void finish_symbol(Unit *unit, const Entity *entity) {
     if (is_exported && options->is_interposable &&
         !(symbol->flags & (SYMBOL_HIDDEN | SYMBOL_PROTECTED | SYMBOL_INLINE_HINT)))
         symbol->flags |= SYMBOL_INTERPOSABLE;
+    if (entity->kind != ENTITY_FUNCTION && !ir_definition_is_final(symbol) && is_complete(entity->type) &&
+        symbol->size && has_reliable_size(entity->type))
+        symbol->flags |= SYMBOL_SIZED;
     // An entity without a place was never declared or called by its own name, only as __builtin_NAME.
     if (options->no_builtins || (entity->position.source && is_left_to_program(options, symbol->name)))
         symbol->flags |= SYMBOL_NO_BUILTIN;

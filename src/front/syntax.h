@@ -71,6 +71,13 @@ typedef struct Record {
     bool is_complex; // the two members are a number's parts
 } Record;
 
+// What `alloc_size` or one `access` says of a function. Parameters count from 1.
+typedef struct SizeAttribute {
+    const struct SizeAttribute *next;
+    uint32_t pointer;      // 0 for the result
+    uint32_t size, factor; // the latter may be 0
+} SizeAttribute;
+
 struct Type {
     TypeKind kind;
     IrType machine; // of a scalar
@@ -87,6 +94,7 @@ struct Type {
     bool has_length;
     bool has_prototype, is_variadic;
     Entities parameters;
+    const SizeAttribute *sizes;
 };
 
 typedef enum FormatKind { FORMAT_OTHER, FORMAT_PRINTF, FORMAT_SCANF } FormatKind;
@@ -102,6 +110,7 @@ typedef struct Attributes {
     bool is_packed, is_weak, is_unused, is_gnu_inline, is_transparent, may_alias, has_visibility, is_common;
     bool is_uninitialized; // exempt from -ftrivial-auto-var-init
     FormatAttribute format;
+    const SizeAttribute *sizes;
     bool needs_use, needs_use_or_cast; // of a function's result
     uint32_t unsanitized;
     const char *deprecation; // the reason, which may be empty
@@ -148,15 +157,18 @@ struct Entity {
     Symbol *symbol;
     Instruction *address; // of an automatic variable, in the function being lowered
     struct Scope *scope;  // likewise
+    uint32_t born;        // the number of the scope from which it can be in use
     Entity *inline_body;  // what a call of this function by name calls instead
 };
 
-// A variable's `cleanup`, linked to those of the variables that were in scope before it.
+// What the end of a variable's scope does, linked to the same for the variables that were in scope before it.
 typedef struct Cleanup {
     struct Cleanup *outer;
     uint32_t depth;
-    Expression *call;
-    Block *on_return; // makes the call, then those of `outer`, and returns
+    Expression *call;    // of its `cleanup`, or NULL
+    Block *on_return;    // makes the call, then those of `outer`, and returns
+    const Entity *array; // of variable length, whose stack is given back; or NULL
+    Instruction *stack;  // the slot that remembers where the stack ended before that array
 } Cleanup;
 
 typedef struct Label {
@@ -383,6 +395,7 @@ typedef struct Unit {
     const char *last_file_name;
     VECTOR(LoggedToken) log;
     Map descriptors; // of types, for the sanitizer
+    bool asks_sizes; // with __builtin_object_size, as _FORTIFY_SOURCE does
     VECTOR(const FunctionBody *) bodies;
     VECTOR(const Type *) enumerations; // outside system headers
 } Unit;

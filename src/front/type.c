@@ -204,6 +204,7 @@ const Type *composite_type(Front *front, const Type *left, const Type *right) {
                                                   : !left->has_prototype && right->has_prototype;
     Type *result = copy_type(front, prefers_right ? right : left);
     result->target = composite_type(front, left->target, right->target);
+    result->sizes = right->sizes ? right->sizes : left->sizes;
     return result;
 }
 

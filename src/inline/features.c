@@ -1,6 +1,7 @@
 // The features of a call site. They come from the IR and the predicted frequencies alone.
 #include "features.h"
 #include "hunch/opt.h"
+#include "hunch/parameters.h"
 
 #include <cjson/cJSON.h>
 #include <math.h>
@@ -86,6 +87,10 @@ static void summarize_instruction(Summary *summary, const Instruction *instructi
     summary->call_count += opcode == OP_CALL;
     summary->depth = MAXIMUM(summary->depth, instruction->context ? instruction->context->depth : 0);
     summary->stack_bytes += opcode == OP_SLOT ? instruction->slot.size : 0;
+    uint32_t passed =
+        opcode == OP_PARAMETER ? instruction->block->function->signature.parameters[instruction->index].size : 0;
+    summary->stack_bytes +=
+        passed > whole_parameter(PARAM_INLINE_RECURSIVE_FRAME) ? passed : 0; // a small copy seldom stays
     // A result that is only built to be returned seldom stays in memory.
     if (opcode == OP_RETURN && instruction->operand_count && instruction->operands[0]->opcode == OP_SLOT)
         summary->stack_bytes -= MINIMUM(summary->stack_bytes, instruction->operands[0]->slot.size);

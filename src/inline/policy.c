@@ -1,6 +1,5 @@
 // Decides call sites, callees first. In each caller the likeliest calls are asked about first, while there is room.
 #include "features.h"
-#include "hunch/intrinsics.h"
 #include "hunch/opt.h"
 #include "hunch/parameters.h"
 #include "hunch/remarks.h"
@@ -23,7 +22,7 @@ typedef struct Inliner {
     Map named_sites; // to &named_sites if forced, and to the inliner if forbidden
     Random random;
     double growth;
-    uint64_t frame; // that the current caller has gained
+    uint64_t own_frame, frame; // that the current caller had, and has gained
 } Inliner;
 
 typedef struct Decision {
@@ -121,7 +120,9 @@ static const char *find_limit(const Inliner *inliner, const CallerView *caller, 
     uint64_t most = survey->graph.is_recursive[caller->function->symbol->id]
                         ? whole_parameter(PARAM_INLINE_RECURSIVE_FRAME)
                         : whole_parameter(PARAM_INLINE_FRAME);
-    return summary->stack_bytes && inliner->frame + summary->stack_bytes > most ? "stack frame too large" : NULL;
+    bool is_too_large =
+        inliner->frame + summary->stack_bytes > most || outgrows_frame(inliner->own_frame, summary->stack_bytes);
+    return summary->stack_bytes && is_too_large ? "stack frame too large" : NULL;
 }
 
 // GCC can tell variables apart by itself.
@@ -249,6 +250,7 @@ void inline_module(Module *module, const InlineOptions *options) {
         Arena scratch = {0};
         Map decided = {0};
         inliner.frame = 0;
+        inliner.own_frame = frame_size(inliner.survey.graph.bottom_up.items[i]);
         for (uint32_t round = 0; round < whole_parameter(PARAM_INLINE_ROUNDS) &&
                                  run_round(&inliner, inliner.survey.graph.bottom_up.items[i], &decided, &scratch);)
             round++;
@@ -256,42 +258,4 @@ void inline_module(Module *module, const InlineOptions *options) {
     }
     arena_free(&inliner.survey.arena);
     remove_dead_symbols(module);
-}
-
-enum { LARGEST_REQUIRED_GROWTH = 1 << 22 };
-
-void inline_required(Module *module) {
-    Arena scratch = {0};
-    CallGraph graph = build_call_graph(&scratch, module);
-    size_t growth = 0;
-    for (size_t i = 0; i < graph.bottom_up.count; i++) {
-        Function *function = graph.bottom_up.items[i];
-        const Instructions *calls = &graph.calls_from[function->symbol->id];
-        size_t before = growth;
-        for (size_t c = calls->count; c-- > 0;) {
-            const Symbol *callee = ir_direct_callee(calls->items[c]);
-            if (!callee || !(callee->flags & SYMBOL_ALWAYS_INLINE) || !callee->function)
-                continue;
-            const char *obstacle = inline_call_obstacle(calls->items[c]);
-            bool has_no_other_body = callee->linkage == LINKAGE_INLINE_ONLY && !callee->function->signature.is_variadic;
-            if (obstacle || (!has_no_other_body && inline_body_obstacle(callee->function)))
-                continue;
-            if ((growth += callee->function->value_count) > LARGEST_REQUIRED_GROWTH)
-                fail_at(calls->items[c]->location, "always_inline functions expand to more than %d instructions",
-                        LARGEST_REQUIRED_GROWTH);
-            remark(calls->items[c], REMARK_PASSED, "inline", "always_inline", "'%s' inlined into '%s': always_inline",
-                   callee->source_name, function->symbol->source_name);
-            inline_call(calls->items[c]);
-        }
-        if (growth != before)
-            clean_function(function);
-        // A wrapper of an intrinsic gets its immediates from its callers.
-        if (function->symbol->linkage != LINKAGE_EXTERNAL && lacks_immediates(function))
-            function->symbol->flags |= SYMBOL_ALWAYS_INLINE;
-    }
-    arena_free(&scratch);
-    if (growth)
-        remove_dead_symbols(module);
-    FOR_EACH_FUNCTION (function, module)
-        answer_queries(function);
 }

@@ -1,11 +1,14 @@
 // Splices a callee's body into its caller.
 #include "hunch/inline.h"
+#include "hunch/parameters.h"
+
+#include <string.h>
 
 const char *inline_body_obstacle(const Function *callee) {
     FOR_EACH_BLOCK (block, callee) {
         FOR_EACH_INSTRUCTION (instruction, block) {
             const Symbol *called = ir_direct_callee(instruction);
-            if (instruction->opcode == OP_ALLOCATE)
+            if (instruction->opcode == OP_ALLOCATE || instruction->opcode == OP_STACK_SAVE)
                 return "callee allocates on the stack";
             if (instruction->opcode == OP_VA_START)
                 return "variadic callee";
@@ -17,24 +20,26 @@ const char *inline_body_obstacle(const Function *callee) {
 }
 
 // Whether `other` has each of the symbol's own options that starts with the prefix. Instruction sets do not count, nor
-// does what may be done across calls.
+// does what may be done across calls, nor that a caller lacks the stack protector if its callee has no slots.
 static bool shares_options(const Symbol *symbol, const Symbol *other, const char *prefix) {
-    Arena scratch = {0};
-    Strings words = split_string(&scratch, symbol->options ? symbol->options : "", " ");
-    bool shares = true;
-    for (size_t i = 0; i < words.count; i++)
-        shares &= !starts_with(words.items[i], prefix) || starts_with(words.items[i], "-fno-ipa-") ||
-                  (!starts_with(words.items[i], "-march") && isa_after_flags(0, words.items[i])) ||
-                  (other->options && is_among(words.items[i], other->options));
-    arena_free(&scratch);
-    return shares;
+    const Strings *flags = &symbol->options.flags;
+    for (const char **flag = flags->items; flag && flag < flags->items + flags->count; flag++) {
+        bool names_set = !starts_with(*flag, "-march") && isa_after_flags(0, *flag);
+        bool counts = starts_with(*flag, prefix) && !starts_with(*flag, "-fno-ipa-") && !names_set;
+        if (counts && !strcmp(prefix, "-f") && !strcmp(*flag, "-fno-stack-protector"))
+            counts = frame_size(other->function);
+        if (counts && !*last_among(&other->options.flags, *flag))
+            return false;
+    }
+    return true;
 }
 
 // Inlined code is compiled with its caller's options. Only more instruction sets leave its meaning as it is.
 static bool options_allow_inlining(const Symbol *callee, const Symbol *caller) {
-    if ((!callee->options && !caller->options) || (callee->flags & SYMBOL_ALWAYS_INLINE))
+    if ((!callee->options.text && !caller->options.text) || (callee->flags & SYMBOL_ALWAYS_INLINE))
         return true;
-    return !(isa_after_flags(ISA_BASELINE, callee->options) & ~isa_after_flags(ISA_BASELINE, caller->options)) &&
+    return !(isa_after_words(ISA_BASELINE, &callee->options.flags) &
+             ~isa_after_words(ISA_BASELINE, &caller->options.flags)) &&
            shares_options(callee, caller, "-") && shares_options(caller, callee, "-f") &&
            shares_options(caller, callee, "-O") && shares_options(caller, callee, "-mno-");
 }
@@ -66,6 +71,11 @@ const char *inline_call_obstacle(const Instruction *call) {
 const char *inline_obstacle(const Instruction *call) {
     const char *obstacle = inline_call_obstacle(call);
     return obstacle ? obstacle : inline_body_obstacle(ir_direct_callee(call)->function);
+}
+
+bool outgrows_frame(uint64_t caller_bytes, uint64_t callee_bytes) {
+    return callee_bytes > whole_parameter(PARAM_INLINE_RECURSIVE_FRAME) &&
+           (double)callee_bytes > real_parameter(PARAM_INLINE_FRAME_GROWTH) * (double)caller_bytes;
 }
 
 typedef struct Splice {
@@ -215,7 +225,7 @@ void inline_call(Instruction *call) {
     const Symbol *callee = ir_direct_callee(call);
     Splice splice = {.call = call, .caller = call->block->function};
     splice.root = ir_context(splice.caller->module, (Context){call->context, callee->source_name, callee->location.file,
-                                                              call->site, .location = call->location});
+                                                              call->site, .location = call->location, call->scope});
     FOR_EACH_BLOCK (block, callee->function)
         copy_block(&splice, block);
     for (size_t i = 0; i < splice.copies.count; i++)

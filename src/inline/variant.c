@@ -4,9 +4,10 @@
 bool can_have_variants(const Function *function) {
     const Symbol *symbol = function->symbol;
     return ir_definition_is_final(symbol) && symbol->linkage != LINKAGE_INLINE_ONLY && !symbol->section &&
-           !ir_is_unoptimized(symbol) && !(symbol->flags & (SYMBOL_NOINLINE | SYMBOL_RETURNS_TWICE | SYMBOL_COLD)) &&
+           !symbol->options.is_unoptimized &&
+           !(symbol->flags & (SYMBOL_NOINLINE | SYMBOL_RETURNS_TWICE | SYMBOL_COLD)) &&
            !(symbol->linkage == LINKAGE_EXTERNAL && ir_builtin_function(symbol)) && !function->signature.is_variadic &&
-           ir_symbol_option(symbol, "ipa-cp", true) && !inline_body_obstacle(function);
+           is_chosen(symbol->options.may_be_cloned, true) && !inline_body_obstacle(function);
 }
 
 Function *new_variant(const Function *original, const char *suffix, Signature signature) {

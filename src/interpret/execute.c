@@ -1,5 +1,4 @@
 // The loop that executes a function's instructions. A call in the program is a call here too.
-#include "hunch/back.h"
 #include "machine.h"
 
 #include <ctype.h>
@@ -119,6 +118,14 @@ static const Instruction *unchanged_output(const Instruction *statement, uint32_
     return statement->operands[index];
 }
 
+static Int128 exact_result(Machine *machine, const Frame *frame, const Instruction *checked) {
+    Number operands[2] = {0}, result;
+    for (int i = 0; i < 2; i++)
+        operands[i].integer = defined(machine, evaluate(machine, frame, checked->operands[i]), "in arithmetic").bits;
+    ir_fold(checked->operation, IR_U128, operands[0], operands[1], &result);
+    return result.integer;
+}
+
 // Every instruction but calls and the ends of blocks.
 static Value perform(Machine *machine, const Frame *frame, const Instruction *instruction, Value first, Value second) {
     switch (instruction->opcode) {
@@ -128,6 +135,15 @@ static Value perform(Machine *machine, const Frame *frame, const Instruction *in
         return new_local(machine, instruction->slot.size, instruction->slot.alignment, instruction->slot.name);
     case OP_ALLOCATE:
         return new_local(machine, (uint64_t)defined(machine, first, "as a size").bits, _Alignof(max_align_t), NULL);
+    case OP_CHECKED:
+        return (Value){.bits = ir_wrap(instruction->type, exact_result(machine, frame, instruction))};
+    case OP_OVERFLOWED:
+        return (Value){.bits = first.bits != exact_result(machine, frame, instruction->operands[0])};
+    case OP_STACK_SAVE:
+        return (Value){.bits = machine->memory.object_count};
+    case OP_STACK_RESTORE:
+        pop_objects(machine, (size_t)defined(machine, first, "as a place in the stack").bits);
+        break;
     case OP_LOAD:
         second = load_value(machine, instruction->type, first);
         check_alias_class(machine, instruction, first);
@@ -146,7 +162,7 @@ static Value perform(Machine *machine, const Frame *frame, const Instruction *in
         start_va_list(machine, first);
         break;
     case OP_ASM:
-        if (*instruction->text && strcmp(instruction->text, BACK_SPILL_MARKER) != 0)
+        if (*instruction->text)
             stop_program(machine, "the interpreter does not support assembly");
         return first;
     case OP_SIMD:

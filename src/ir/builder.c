@@ -154,6 +154,12 @@ Instruction *ir_extract(Builder *builder, IrType lane_type, Instruction *vector,
     return extract;
 }
 
+Instruction *ir_asm_output(Builder *builder, Instruction *statement, uint32_t index) {
+    Instruction *output = ir_emit(builder, OP_ASM_OUTPUT, statement->operands[index]->type, statement, NULL);
+    output->index = index;
+    return output;
+}
+
 Instruction *ir_phi(Block *block, IrType type, uint32_t count) {
     Instruction *phi = ir_new_instruction(block->function, OP_PHI, type, count);
     phi->incoming = NEW_ARRAY(&block->function->module->arena, Block *, count);
@@ -265,6 +271,10 @@ const Instruction *incoming_value(const Instruction *phi, const Block *source) {
     return NULL;
 }
 
+IrType ir_accessed_type(const Instruction *access) {
+    return access->opcode == OP_LOAD ? access->type : access->opcode == OP_STORE ? access->operands[1]->type : IR_VOID;
+}
+
 bool ir_has_effect(const Instruction *instruction) {
     if (instruction->opcode == OP_LOAD)
         return instruction->memory.is_volatile;
@@ -283,6 +293,14 @@ bool ir_same_value(const Instruction *left, const Instruction *right) {
     ir_number_to_bytes(left->type, left->number, left_bytes);
     ir_number_to_bytes(right->type, right->number, right_bytes);
     return !memcmp(left_bytes, right_bytes, ir_type_size(left->type));
+}
+
+bool ir_has_opcode(const Function *function, Opcode opcode) {
+    FOR_EACH_BLOCK (block, function)
+        FOR_EACH_INSTRUCTION (instruction, block)
+            if (instruction->opcode == opcode)
+                return true;
+    return false;
 }
 
 uint32_t *ir_count_uses(Arena *arena, const Function *function) {

@@ -90,8 +90,17 @@ const LibraryFunction *find_library_function(const char *name) {
     return NULL;
 }
 
-const LibraryFunction *ir_builtin_function(const Symbol *symbol) {
+const LibraryFunction *ir_library_function(const Symbol *symbol) {
     bool is_reserved = symbol->linkage != LINKAGE_INTERNAL && !(symbol->flags & SYMBOL_NO_BUILTIN);
-    const LibraryFunction *known = is_reserved ? find_library_function(symbol->name) : NULL;
+    return is_reserved ? find_library_function(symbol->name) : NULL;
+}
+
+bool ir_is_builtin(const Symbol *symbol) {
+    return *symbol->name == '_' && symbol->linkage != LINKAGE_INTERNAL && !symbol->location.file && !symbol->function &&
+           is_among(symbol->name, "__builtin_* __atomic_* __sync_*");
+}
+
+const LibraryFunction *ir_builtin_function(const Symbol *symbol) {
+    const LibraryFunction *known = ir_library_function(symbol);
     return known && known->is_builtin ? known : NULL;
 }

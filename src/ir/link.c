@@ -30,7 +30,7 @@ static const ExtendedAsm *copy_assembly(Copier *copier, const ExtendedAsm *origi
     Arena *arena = &copier->module->arena;
     ExtendedAsm copy = {copy_string(copier, original->text),
                         arena_copy(arena, original->operands, count * sizeof(AsmOperand)),
-                        .label_count = original->label_count, original->is_volatile};
+                        .label_count = original->label_count, original->is_volatile, original->is_inline};
     for (uint32_t i = 0; i < count; i++) {
         copy.operands[i].constraint = copy_string(copier, copy.operands[i].constraint);
         copy.operands[i].register_name = copy_string(copier, copy.operands[i].register_name);
@@ -104,7 +104,7 @@ static void copy_symbol(Copier *copier, Symbol *symbol, const Symbol *original) 
     symbol->source_name = copy_string(copier, original->source_name);
     symbol->location.file = copy_string(copier, original->location.file);
     symbol->section = copy_string(copier, original->section);
-    symbol->options = copy_string(copier, original->options);
+    symbol->options = ir_options(arena, original->options.text, NULL);
     symbol->call_error = copy_string(copier, original->call_error);
     symbol->call_warning = copy_string(copier, original->call_warning);
     symbol->alias_of = original->alias_of ? copier->symbols[original->alias_of->id] : NULL;
@@ -198,6 +198,8 @@ static void add_module(Copier *copier, const Module *original, const Map *winner
             copy_symbol(copier, copier->symbols[i], symbol);
     }
     keep_alias_targets(copier, original, winners);
+    if (module->assembly.count && original->assembly.count) // each file's starts in the text section
+        PUSH(&module->arena, module->assembly, ".text");
     for (size_t i = 0; i < original->assembly.count; i++)
         PUSH(&module->arena, module->assembly, copy_string(copier, original->assembly.items[i]));
     for (size_t i = 0; i < original->debug_units.count; i++)

@@ -51,8 +51,8 @@ Function *ir_define_function(Module *module, Symbol *symbol, Signature signature
 
 const Context *ir_context(Module *module, Context value) {
     Text key = {0};
-    text_format(&key, "%u %u %u:%u %s %s", value.parent ? value.parent->id + 1 : 0, value.site, value.location.line,
-                value.location.column, value.callee, value.callee_file ? value.callee_file : "");
+    text_format(&key, "%u %u %u %u:%u %s %s", value.parent ? value.parent->id + 1 : 0, value.site, value.scope,
+                value.location.line, value.location.column, value.callee, value.callee_file ? value.callee_file : "");
     void **place = map_place(&module->arena, &module->context_keys, key.data, key.length);
     text_free(&key);
     if (!*place) {
@@ -69,21 +69,9 @@ bool ir_definition_is_final(const Symbol *symbol) {
            symbol->linkage != LINKAGE_WEAK && symbol->linkage != LINKAGE_COMMON;
 }
 
-bool ir_symbol_option(const Symbol *symbol, const char *name, bool otherwise) {
-    for (const char *word = symbol->options; word && *word; word += strspn(word, " ")) {
-        size_t length = strcspn(word, " "), prefix = starts_with(word, "-fno-") ? 5 : 2;
-        if (starts_with(word, "-f") && length == prefix + strlen(name) && starts_with(word + prefix, name))
-            otherwise = prefix == 2;
-        word += length;
-    }
-    return otherwise;
-}
-
-bool ir_is_unoptimized(const Symbol *symbol) {
-    const char *level = NULL;
-    for (const char *word = symbol->options; word && (word = strstr(word, "-O")); word++)
-        level = word == symbol->options || word[-1] == ' ' ? word : level;
-    return level && starts_with(level, "-O0");
+bool ir_size_is_known(const Symbol *variable) {
+    return !(variable->flags & SYMBOL_FUNCTION) &&
+           ((variable->flags & SYMBOL_SIZED) || ir_definition_is_final(variable));
 }
 
 static bool same_passing(Passing left, Passing right) {

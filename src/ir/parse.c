@@ -333,11 +333,13 @@ static const ExtendedAsm *read_assembly(Reader *reader, uint32_t count) {
         operand->register_name = accept(reader, "register") ? read_string(reader) : NULL;
         if ((operand->is_in_memory = accept(reader, "memory")))
             operand->size = read_size(reader);
+        operand->type = accept(reader, "as") ? read_type(reader) : IR_VOID;
     }
     while (accept(reader, "clobber"))
         PUSH(reader->arena, assembly->clobbers, read_string(reader));
     assembly->label_count = accept(reader, "labels") ? (uint32_t)read_integer(reader, 0, MOST_ASM_OPERANDS) : 0;
     assembly->is_volatile = accept(reader, "volatile");
+    assembly->is_inline = accept(reader, "inline");
     return assembly;
 }
 
@@ -346,6 +348,9 @@ static void read_details(Reader *reader, Instruction *instruction) {
     case OP_LANEWISE:
         instruction->lanes.operation = read_opcode(reader);
         instruction->lanes.type = read_type(reader);
+        break;
+    case OP_CHECKED:
+        instruction->operation = read_opcode(reader);
         break;
     case OP_EXTENDED_ASM:
         instruction->assembly = read_assembly(reader, instruction->operand_count);
@@ -367,6 +372,8 @@ static void read_details(Reader *reader, Instruction *instruction) {
             instruction->slot.scope_start = read_count(reader);
             instruction->slot.scope_end = (uint32_t)read_integer(reader, instruction->slot.scope_start, UINT32_MAX);
         }
+        if (accept(reader, "holds"))
+            instruction->slot.contents = (SlotContents)expect_one_of(reader, CONTENTS_WORDS, COUNT_OF(CONTENTS_WORDS));
         break;
     case OP_ELEMENT:
         expect(reader, "scale");
@@ -377,6 +384,8 @@ static void read_details(Reader *reader, Instruction *instruction) {
         expect(reader, "as");
         Signature signature = read_signature(reader);
         instruction->signature = arena_copy(reader->arena, &signature, sizeof signature);
+        instruction->scope = accept(reader, "scope") ? read_count(reader) : 0;
+        instruction->is_tail = accept(reader, "tail");
         break;
     case OP_SIMD:
     case OP_SIMD_EFFECT:
@@ -420,6 +429,7 @@ static void read_instruction(Reader *reader, Block *block) {
     instruction->opcode = read_opcode(reader);
     read_operands(reader, instruction);
     read_details(reader, instruction);
+    migrate_instruction(instruction, reader->version);
     instruction->site = accept(reader, "site") ? read_count(reader) : 0;
     instruction->context = accept(reader, "in") ? read_context_number(reader) : NULL;
     instruction->location =
@@ -494,7 +504,7 @@ static void read_symbol_line(Reader *reader, Map *declared) {
     if (accept(reader, "destructor_priority"))
         symbol->destructor_priority = (uint32_t)read_integer(reader, 0, UINT16_MAX);
     migrate_symbol(symbol, reader->version);
-    symbol->options = accept(reader, "options") ? read_string(reader) : NULL;
+    symbol->options = ir_options(reader->arena, accept(reader, "options") ? read_string(reader) : NULL, NULL);
     symbol->call_error = accept(reader, "call_error") ? read_string(reader) : NULL;
     symbol->call_warning = accept(reader, "call_warning") ? read_string(reader) : NULL;
     symbol->alias_of = accept(reader, "alias") ? read_symbol(reader) : NULL;
@@ -511,6 +521,7 @@ static void read_context(Reader *reader) {
     context.callee_file = accept(reader, "file") ? read_string(reader) : NULL;
     expect(reader, "site");
     context.site = read_count(reader);
+    context.scope = accept(reader, "scope") ? read_count(reader) : 0;
     context.parent = accept(reader, "in") ? read_context_number(reader) : NULL;
     if (accept(reader, "at"))
         context.location = read_location(reader, NULL);

@@ -327,13 +327,14 @@ static const ExtendedAsm *read_assembly(const Reader *reader, const cJSON *objec
     ExtendedAsm assembly = {
         read_string(reader, required(reader, object, "text")), NEW_ARRAY(reader->arena, AsmOperand, count),
         .label_count = (uint32_t)read_integer(reader, optional(object, "label_count"), 0, MOST_ASM_OPERANDS),
-        read_flag(reader, object, "volatile")};
+        read_flag(reader, object, "volatile"), read_flag(reader, object, "inline")};
     AsmOperand *next = assembly.operands;
     FOR_EACH_ITEM (item, reader, object, "operands") {
-        check_members(reader, item, "an operand of asm", "constraint register memory");
+        check_members(reader, item, "an operand of asm", "constraint register memory as");
         *next++ = (AsmOperand){read_string(reader, required(reader, item, "constraint")),
                                read_string(reader, optional(item, "register")), optional(item, "memory") != NULL,
-                               read_size(reader, optional(item, "memory"))};
+                               read_size(reader, optional(item, "memory")),
+                               optional(item, "as") ? read_type(reader, optional(item, "as")) : IR_VOID};
     }
     FOR_EACH_ITEM (item, reader, object, "clobbers")
         PUSH(reader->arena, assembly.clobbers, read_string(reader, item));
@@ -348,6 +349,9 @@ static void read_details(const Reader *reader, const cJSON *object, Instruction 
     case OP_LANEWISE:
         instruction->lanes.operation = read_opcode(reader, required(reader, object, "operation"));
         instruction->lanes.type = read_type(reader, required(reader, object, "lane_type"));
+        break;
+    case OP_CHECKED:
+        instruction->operation = read_opcode(reader, required(reader, object, "operation"));
         break;
     case OP_EXTENDED_ASM:
         instruction->assembly = read_assembly(reader, object, instruction->operand_count);
@@ -365,6 +369,8 @@ static void read_details(const Reader *reader, const cJSON *object, Instruction 
         instruction->slot.scope_start = read_count(reader, optional(object, "scope_start"));
         instruction->slot.scope_end =
             (uint32_t)read_integer(reader, optional(object, "scope_end"), instruction->slot.scope_start, UINT32_MAX);
+        instruction->slot.contents =
+            (SlotContents)read_word(reader, optional(object, "holds"), CONTENTS_WORDS, COUNT_OF(CONTENTS_WORDS));
         break;
     case OP_ELEMENT:
         instruction->scale = read_signed(reader, required(reader, object, "scale"));
@@ -373,6 +379,8 @@ static void read_details(const Reader *reader, const cJSON *object, Instruction 
     case OP_CALL: {
         Signature signature = read_signature(reader, object);
         instruction->signature = arena_copy(reader->arena, &signature, sizeof signature);
+        instruction->scope = read_count(reader, optional(object, "scope"));
+        instruction->is_tail = read_flag(reader, object, "tail");
         break;
     }
     case OP_SIMD:
@@ -409,7 +417,7 @@ static Instruction *declare_instruction(Reader *reader, const cJSON *object) {
         "op dest type args location labels probabilities evidence words cases inverted index size alignment name "
         "operation lane_type operands clobbers label_count scope_start scope_end forward scale signature "
         "text kind loop minimum maximum alias volatile "
-        "unaligned site context");
+        "unaligned site context holds scope tail inline");
     Opcode opcode = read_opcode(reader, required(reader, object, "op"));
     const cJSON *dest = optional(object, "dest"),
                 *type = dest ? required(reader, object, "type") : optional(object, "type");
@@ -459,6 +467,7 @@ static void fill_block(Reader *reader, const cJSON *object) {
         FOR_EACH_ITEM (argument, reader, item, "args")
             *operand++ = read_operand(reader, argument);
         read_details(reader, item, instruction);
+        migrate_instruction(instruction, reader->version);
         instruction->site = read_count(reader, optional(item, "site"));
         instruction->context = read_context_number(reader, item);
         instruction->location = read_location(reader, item);
@@ -523,7 +532,7 @@ static void read_symbol(Reader *reader, const cJSON *object) {
     symbol->destructor_priority =
         (uint32_t)read_integer(reader, optional(object, "destructor_priority"), 0, UINT16_MAX);
     migrate_symbol(symbol, reader->version);
-    symbol->options = read_string(reader, optional(object, "options"));
+    symbol->options = ir_options(reader->arena, read_string(reader, optional(object, "options")), NULL);
     symbol->call_error = read_string(reader, optional(object, "call_error"));
     symbol->call_warning = read_string(reader, optional(object, "call_warning"));
     symbol->alias_of = optional(object, "alias_of") ? read_symbol_name(reader, optional(object, "alias_of")) : NULL;
@@ -548,11 +557,14 @@ static void read_symbol(Reader *reader, const cJSON *object) {
 }
 
 static void read_context(Reader *reader, const cJSON *object) {
-    check_members(reader, object, "a context", "callee callee_file site context location");
+    check_members(reader, object, "a context", "callee callee_file site scope context location");
     size_t number = reader->module->contexts.count;
-    Context context = {read_context_number(reader, object), read_string(reader, required(reader, object, "callee")),
+    Context context = {read_context_number(reader, object),
+                       read_string(reader, required(reader, object, "callee")),
                        read_string(reader, optional(object, "callee_file")),
-                       read_count(reader, optional(object, "site")), .location = read_location(reader, object)};
+                       read_count(reader, optional(object, "site")),
+                       .location = read_location(reader, object),
+                       read_count(reader, optional(object, "scope"))};
     if (ir_context(reader->module, context)->id != number)
         refuse(reader, "context %zu repeats an earlier one", number);
 }

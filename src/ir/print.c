@@ -97,12 +97,15 @@ static void print_assembly(const ExtendedAsm *assembly, uint32_t count, Text *ou
         print_string(" register ", operand->register_name, output);
         if (operand->is_in_memory)
             text_format(output, " memory %" PRIu64, operand->size);
+        if (operand->type)
+            text_format(output, " as %s", ir_type_name(operand->type));
     }
     for (size_t i = 0; i < assembly->clobbers.count; i++)
         print_string(" clobber ", assembly->clobbers.items[i], output);
     if (assembly->label_count)
         text_format(output, " labels %u", assembly->label_count);
     text_add(output, assembly->is_volatile ? " volatile" : "");
+    text_add(output, assembly->is_inline ? " inline" : "");
 }
 
 static void print_details(const Instruction *instruction, Text *output) {
@@ -110,6 +113,9 @@ static void print_details(const Instruction *instruction, Text *output) {
     case OP_LANEWISE:
         text_format(output, " %s %s", OPCODES[instruction->lanes.operation].name,
                     ir_type_name(instruction->lanes.type));
+        break;
+    case OP_CHECKED:
+        text_format(output, " %s", OPCODES[instruction->operation].name);
         break;
     case OP_EXTENDED_ASM:
         print_assembly(instruction->assembly, instruction->operand_count, output);
@@ -125,6 +131,8 @@ static void print_details(const Instruction *instruction, Text *output) {
         print_string(" name ", instruction->slot.name, output);
         if (instruction->slot.scope_end)
             text_format(output, " scope %u %u", instruction->slot.scope_start, instruction->slot.scope_end);
+        if (instruction->slot.contents)
+            text_format(output, " holds %s", CONTENTS_WORDS[instruction->slot.contents]);
         break;
     case OP_ELEMENT:
         text_format(output, " scale %" PRId64 "%s", instruction->scale, instruction->is_forward ? " forward" : "");
@@ -132,6 +140,8 @@ static void print_details(const Instruction *instruction, Text *output) {
     case OP_CALL:
         text_add(output, " as");
         print_signature(instruction->signature, output);
+        text_format(output, instruction->scope ? " scope %u" : "", instruction->scope);
+        text_add(output, instruction->is_tail ? " tail" : "");
         break;
     case OP_SIMD:
     case OP_SIMD_EFFECT:
@@ -222,7 +232,7 @@ static void print_symbol(const Symbol *symbol, Text *output) {
         text_format(output, " priority %u", symbol->priority);
     if (symbol->destructor_priority)
         text_format(output, " destructor_priority %u", symbol->destructor_priority);
-    print_string(" options ", symbol->options, output);
+    print_string(" options ", symbol->options.text, output);
     print_string(" call_error ", symbol->call_error, output);
     print_string(" call_warning ", symbol->call_warning, output);
     if (symbol->alias_of) {
@@ -265,6 +275,7 @@ void ir_print_module(const Module *module, Text *output) {
         print_string(" ", context->callee, output);
         print_string(" file ", context->callee_file, output);
         text_format(output, " site %u", context->site);
+        text_format(output, context->scope ? " scope %u" : "", context->scope);
         if (context->parent)
             text_format(output, " in %u", context->parent->id);
         print_location(context->location, NULL, output);

@@ -150,11 +150,14 @@ static void add_assembly(Arena *scratch, cJSON *object, const ExtendedAsm *assem
         add_string(scratch, described, "register", operand->register_name);
         if (operand->is_in_memory)
             add_integer(described, "memory", operand->size);
+        if (operand->type)
+            cJSON_AddStringToObject(described, "as", ir_type_name(operand->type));
     }
     for (size_t i = 0; i < assembly->clobbers.count; i++)
         cJSON_AddItemToArray(clobbers, string(scratch, assembly->clobbers.items[i]));
     add_integer(object, "label_count", assembly->label_count);
     add_flag(object, "volatile", assembly->is_volatile);
+    add_flag(object, "inline", assembly->is_inline);
 }
 
 static void add_details(Arena *scratch, cJSON *object, const Instruction *instruction) {
@@ -168,6 +171,9 @@ static void add_details(Arena *scratch, cJSON *object, const Instruction *instru
     case OP_LANEWISE:
         cJSON_AddStringToObject(object, "operation", OPCODES[instruction->lanes.operation].name);
         cJSON_AddStringToObject(object, "lane_type", ir_type_name(instruction->lanes.type));
+        break;
+    case OP_CHECKED:
+        cJSON_AddStringToObject(object, "operation", OPCODES[instruction->operation].name);
         break;
     case OP_EXTENDED_ASM:
         add_assembly(scratch, object, instruction->assembly, instruction->operand_count);
@@ -186,6 +192,8 @@ static void add_details(Arena *scratch, cJSON *object, const Instruction *instru
             add_integer(object, "scope_start", instruction->slot.scope_start);
             add_integer(object, "scope_end", instruction->slot.scope_end);
         }
+        if (instruction->slot.contents)
+            cJSON_AddStringToObject(object, "holds", CONTENTS_WORDS[instruction->slot.contents]);
         break;
     case OP_ELEMENT:
         add_integer(object, "scale", instruction->scale);
@@ -193,6 +201,9 @@ static void add_details(Arena *scratch, cJSON *object, const Instruction *instru
         break;
     case OP_CALL:
         add_signature(object, instruction->signature);
+        if (instruction->scope)
+            add_integer(object, "scope", instruction->scope);
+        add_flag(object, "tail", instruction->is_tail);
         break;
     case OP_SIMD:
     case OP_SIMD_EFFECT:
@@ -269,7 +280,7 @@ static void describe_symbol(Arena *scratch, cJSON *object, const Symbol *symbol)
         add_integer(object, "priority", symbol->priority);
     if (symbol->destructor_priority)
         add_integer(object, "destructor_priority", symbol->destructor_priority);
-    add_string(scratch, object, "options", symbol->options);
+    add_string(scratch, object, "options", symbol->options.text);
     add_string(scratch, object, "call_error", symbol->call_error);
     add_string(scratch, object, "call_warning", symbol->call_warning);
     add_string(scratch, object, "alias_of", symbol->alias_of ? symbol->alias_of->name : NULL);
@@ -293,6 +304,8 @@ static void describe_context(Arena *scratch, cJSON *object, const Context *conte
     add_string(scratch, object, "callee", context->callee);
     add_string(scratch, object, "callee_file", context->callee_file);
     add_integer(object, "site", context->site);
+    if (context->scope)
+        add_integer(object, "scope", context->scope);
     if (context->parent)
         add_integer(object, "context", context->parent->id);
     add_location(scratch, object, context->location);

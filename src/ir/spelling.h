@@ -4,11 +4,14 @@
 
 #include "hunch/ir.h"
 
+#include <string.h>
+
 static const char *const LINKAGE_WORDS[] = {"external", "internal", "weak", "common", "inline_only"};
 static const char *const CLASS_WORDS[] = {"none", "integer", "sse", "vector", "x87", "memory", "complex_x87"};
 static const char *const EVIDENCE_WORDS[] = {"unknown", "predicted", "programmer", "measured"};
 static const char *const FACT_WORDS[] = {"loop_entry", "loop_body", "marker", "restriction", "no_unroll"};
 static const char *const FORMAT_1_FACT_WORDS[] = {"loop_entry", "loop_body", "marker", "restriction", "restraint"};
+static const char *const CONTENTS_WORDS[] = {"any", "scalars", "arrays", "characters"};
 static const char *const TIER_WORDS[] = {"normal", "hot", "cold", "huge"};
 static const char *const FLAG_WORDS[] = {
 #define X(name, spelling) spelling,
@@ -34,6 +37,12 @@ static inline const char *const *fact_words(uint32_t version) {
 static inline void migrate_symbol(Symbol *symbol, uint32_t version) {
     if (version == 1 && (symbol->flags & SYMBOL_DESTRUCTOR))
         symbol->destructor_priority = symbol->priority;
+}
+
+// Format 2 had an asm that asked for registers to be saved around a call.
+static inline void migrate_instruction(Instruction *instruction, uint32_t version) {
+    if (version == 2 && instruction->opcode == OP_ASM && !strcmp(instruction->text, "# hunch-flow spill"))
+        instruction->text = "";
 }
 
 static inline bool has_exit(const Instruction *instruction) {

@@ -69,11 +69,11 @@ static InstructionSets without(InstructionSets sets, const char *name) {
 }
 
 // As in GCC, a flag for one set counts for more than -march=, wherever it stands.
-static InstructionSets after_words(InstructionSets sets, Strings words) {
-    const char *processor = last_among(&words, "-march=*");
+InstructionSets isa_after_words(InstructionSets sets, const Strings *flags) {
+    const char *processor = last_among(flags, "-march=*");
     sets |= *processor ? sets_of_processor(processor + strlen("-march=")) : 0;
-    for (size_t i = 0; i < words.count; i++) {
-        const char *word = words.items[i];
+    for (size_t i = 0; i < flags->count; i++) {
+        const char *word = flags->items[i];
         if (starts_with(word, "-mno-"))
             sets = without(sets, strcmp(word, "-mno-sse4") ? word + strlen("-mno-") : "sse4.1");
         else if (starts_with(word, "-m"))
@@ -90,13 +90,15 @@ InstructionSets isa_after_flags(InstructionSets sets, const char *flags) {
     if (!flags)
         return sets;
     Arena scratch = {0};
-    sets = after_words(sets, split_string(&scratch, flags, " "));
+    Strings words = split_string(&scratch, flags, " ");
+    sets = isa_after_words(sets, &words);
     arena_free(&scratch);
     return sets;
 }
 
-InstructionSets isa_of_command_line(const Strings *flags, const char *own) {
-    return isa_after_flags(after_words(ISA_BASELINE, *flags), own);
+InstructionSets isa_of_command_line(const Strings *flags, const Symbol *function) {
+    InstructionSets sets = isa_after_words(ISA_BASELINE, flags);
+    return function ? isa_after_words(sets, &function->options.flags) : sets;
 }
 
 InstructionSets isa_missing(InstructionSets wanted, InstructionSets present) {

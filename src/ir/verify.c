@@ -42,6 +42,9 @@ static const char *check_call(const Instruction *call) {
     bool has_place = signature->result.size != 0;
     if (call->operand_count != 1 + signature->count + has_place)
         return "the number of operands does not fit the signature";
+    const Instruction *next = call->next;
+    if (call->is_tail && !(next && next->opcode == OP_RETURN && (!next->operand_count || next->operands[0] == call)))
+        return "a tail call must be followed by the return of its result";
     if (operand_type(call, 0) != IR_PTR || (has_place && operand_type(call, call->operand_count - 1) != IR_PTR))
         return "the callee and the result's place must be pointers";
     for (uint32_t i = 0; i < signature->count; i++)
@@ -99,8 +102,11 @@ static const char *check_lanewise(const Instruction *instruction) {
 static const char *check_assembly(const Instruction *instruction) {
     const AsmOperand *operands = instruction->assembly->operands;
     for (uint32_t i = 0; i < instruction->operand_count; i++)
-        if ((operands[i].is_in_memory && operand_type(instruction, i) != IR_PTR) ||
-            (i && ir_is_asm_output(&operands[i]) && !ir_is_asm_output(&operands[i - 1])))
+        if (operands[i].type && !operands[i].is_in_memory &&
+            !count_lanes(operand_type(instruction, i), operands[i].type))
+            return "only a vector in a register has lanes";
+        else if ((operands[i].is_in_memory && operand_type(instruction, i) != IR_PTR) ||
+                 (i && ir_is_asm_output(&operands[i]) && !ir_is_asm_output(&operands[i - 1])))
             return "outputs come first, and an operand in memory is a ptr";
     return REQUIRE(instruction->type == IR_I32, "this gives an i32");
 }
@@ -115,6 +121,12 @@ static const char *check_asm_output(const Instruction *output) {
                    "this takes an extended_asm in its block, and has the type of one of its outputs");
 }
 
+static bool lies_in_slot(const Instruction *slot) {
+    const Instruction *owner = slot->operands[0];
+    return slot->operand_count == 1 && owner->opcode == OP_SLOT && !owner->operand_count &&
+           owner->slot.size >= slot->slot.size;
+}
+
 static const char *check_types(const Instruction *instruction) {
     const Signature *signature = &instruction->block->function->signature;
     IrType type = instruction->type, first = instruction->operand_count ? operand_type(instruction, 0) : IR_VOID;
@@ -127,7 +139,8 @@ static const char *check_types(const Instruction *instruction) {
         return REQUIRE(instruction->index < signature->count && signature->parameters[instruction->index].type == type,
                        "the function has no such parameter");
     case OP_SLOT:
-        return REQUIRE(type == IR_PTR, "a slot is a ptr");
+        return REQUIRE(type == IR_PTR && (!instruction->operand_count || lies_in_slot(instruction)),
+                       "a slot is a ptr, and may lie in one other that is as large");
     case OP_PHI:
         return REQUIRE(is_uniform && type != IR_VOID, "the operands must have the phi's type");
     case OP_ADD:
@@ -168,7 +181,10 @@ static const char *check_types(const Instruction *instruction) {
                            (instruction->operand_count == 1 || instruction->operand_count == count_lanes(type, first)),
                        "this takes one number, or one for each lane, and gives a vector");
     case OP_EXTRACT:
-        return REQUIRE(instruction->index < count_lanes(first, type), "the vector has no such lane");
+        return REQUIRE(instruction->index < (ir_is_vector(type) && ir_is_vector(first)
+                                                 ? ir_type_size(first) / ir_type_size(type)
+                                                 : count_lanes(first, type)),
+                       "the vector has no such lane");
     case OP_INSERT:
         return REQUIRE(first == type && instruction->index < count_lanes(type, operand_type(instruction, 1)),
                        "the vector has no such lane");
@@ -191,6 +207,17 @@ static const char *check_types(const Instruction *instruction) {
                        "this takes pointers and gives nothing; va_start needs a variadic function");
     case OP_ALLOCATE:
         return REQUIRE(first == IR_U64 && type == IR_PTR, "this takes a u64 and gives a ptr");
+    case OP_CHECKED:
+        return REQUIRE(is_uniform && type >= IR_I32 && type <= IR_U64 && instruction->operation >= OP_ADD &&
+                           instruction->operation <= OP_MULTIPLY,
+                       "this adds, subtracts or multiplies integers of 32 or 64 bits");
+    case OP_OVERFLOWED:
+        return REQUIRE(type == IR_BOOL && instruction->operands[0]->opcode == OP_CHECKED,
+                       "this takes a checked operation and gives a bool");
+    case OP_STACK_SAVE:
+        return REQUIRE(type == IR_PTR, "this gives a ptr");
+    case OP_STACK_RESTORE:
+        return REQUIRE(first == IR_PTR && type == IR_VOID, "this takes a ptr and gives nothing");
     case OP_CALL:
         return check_call(instruction);
     case OP_ASM:

@@ -25,7 +25,7 @@ static Options companion_options(const Options *options) {
     if (options->wants_fat_objects || options->back.level < 2)
         return cheap;
     cheap.back.level = cheap.inlining.level = 1;
-    cheap.back.gives_hints = cheap.back.follows_heat = cheap.back.copies_dispatch = cheap.back.for_size = false;
+    cheap.back.gives_hints = cheap.back.for_speed = cheap.back.pads_loops = cheap.back.for_size = false;
     cheap.inlining.splits_copies = false;
     cheap.inlining.heat = (HeatOptions){.level = 1};
     cheap.predict = (PredictOptions){.predictor = "backend"};
@@ -70,6 +70,8 @@ static void save_preprocessed(const Options *options, Input input, const char *o
 void translate_input(const Options *options, Input input, const char *output_path, Text *assembly) {
     if (input.kind == INPUT_ASSEMBLY) {
         read_assembly(options, input.text, assembly);
+        if (options->passes)
+            compile_assembly(options, input.text, output_path, assembly);
         return;
     }
     if (options->temporaries && input.kind == INPUT_C && strcmp(input.text, "-") != 0)
@@ -108,7 +110,7 @@ void compile_input(const Options *options, Input input) {
     translate_input(options, input, path, &assembly);
     if (options->goal == GOAL_OBJECT)
         back_assemble(&assembly, &options->assembler_flags, path);
-    else if (input.kind != INPUT_ASSEMBLY)
+    else if (input.kind != INPUT_ASSEMBLY || options->passes)
         file_write(path, assembly.data, assembly.length);
     text_free(&assembly);
 }

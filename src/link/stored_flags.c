@@ -47,8 +47,7 @@ static void give_own_flags(Module *module, const Strings *flags, const Strings *
     for (size_t i = 0; own.length && i < module->symbols.count; i++) {
         Symbol *symbol = module->symbols.items[i];
         if (symbol->function || ((symbol->flags & SYMBOL_THREAD_LOCAL) && strstr(own.data, "-ftls-model=")))
-            symbol->options = arena_format(&module->arena, "%s%s%s", own.data, symbol->options ? " " : "",
-                                           symbol->options ? symbol->options : "");
+            symbol->options = ir_options(&module->arena, own.data, symbol->options.text);
     }
     text_free(&own);
 }

@@ -34,7 +34,7 @@ static Instruction *fold_constants(const Instruction *instruction) {
                      : ir_fold(instruction->opcode, left->type, left->number, right->number, &number);
     // The program may test the floating-point flags, and with -frounding-math it may have chosen another rounding.
     bool may_round = ir_is_float(instruction->type) && instruction->opcode != OP_NEGATE;
-    if (!folds || (may_round && ir_symbol_option(instruction->block->function->symbol, "rounding-math", false)) ||
+    if (!folds || (may_round && instruction->block->function->symbol->options.rounding_math == CHOICE_ON) ||
         ir_fold_raises(instruction->opcode,
                        may_round && instruction->opcode == OP_CONVERT ? instruction->type : left->type, left->number,
                        right->number, number))

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-enum { PINNING_FLAGS = SYMBOL_USED | SYMBOL_CONSTRUCTOR | SYMBOL_DESTRUCTOR | SYMBOL_ENTRY_POINT };
-
 typedef struct Reach {
     Arena arena;
     bool *is_reached;

@@ -88,13 +88,9 @@ static bool is_plain_use(Promotion *state, Instruction *user, uint32_t position,
     return state->accessed[user->id];
 }
 
-static IrType accessed_type(const Instruction *access) {
-    return access->opcode == OP_LOAD ? access->type : access->opcode == OP_STORE ? access->operands[1]->type : IR_VOID;
-}
-
 // Pointers must be known before phis use them, and vectors before their lanes are met.
 static bool goes_first(const Instruction *user) {
-    return user->opcode == OP_SLOT || user->opcode == OP_ELEMENT || ir_is_vector(accessed_type(user));
+    return user->opcode == OP_SLOT || user->opcode == OP_ELEMENT || ir_is_vector(ir_accessed_type(user));
 }
 
 // Returns false if the function calls setjmp, whose second return the graph does not show.
@@ -141,7 +137,7 @@ static void note_access(Promotion *state, Variable *variable, Block *block, bool
 }
 
 static bool is_lane_access(const Promotion *state, const Instruction *access) {
-    return ir_is_vector(state->accessed[access->id]->type) && !ir_is_vector(accessed_type(access));
+    return ir_is_vector(state->accessed[access->id]->type) && !ir_is_vector(ir_accessed_type(access));
 }
 
 static void collect_accesses(Promotion *state) {
@@ -243,7 +239,7 @@ static Instruction *current_value(const Promotion *state, const Variable *variab
 static void rename_lane(Promotion *state, Instruction *access, Variable *variable) {
     Builder builder = ir_builder_before(access);
     uint32_t lane = (uint32_t)(state->places[access->operands[0]->id].offset - variable->offset) /
-                    ir_type_size(accessed_type(access));
+                    ir_type_size(ir_accessed_type(access));
     if (access->opcode == OP_LOAD) {
         ir_replace(access, ir_extract(&builder, access->type, current_value(state, variable), lane));
         return;
@@ -310,7 +306,7 @@ void promote_slots(Function *function) {
     state.places = NEW_ARRAY(&state.arena, Place, function->value_count);
     state.candidates = NEW_ARRAY(&state.arena, Candidate, function->value_count);
     state.accessed = NEW_ARRAY(&state.arena, Variable *, function->value_count);
-    if (!ir_is_unoptimized(function->symbol) && find_candidates(&state)) {
+    if (!function->symbol->options.is_unoptimized && find_candidates(&state)) {
         state.dominators = find_dominators(&state.arena, function);
         state.phis = NEW_ARRAY(&state.arena, PlacedPhis, function->blocks.count);
         collect_accesses(&state);
@@ -320,6 +316,7 @@ void promote_slots(Function *function) {
             remark_on_function(function, REMARK_PASSED, "promote", "address not taken",
                                "variables moved out of memory: %zu", state.variables.count);
         ir_tidy(function);
+        forget_needless_scopes(function);
     }
     arena_free(&state.arena);
 }

@@ -495,6 +495,8 @@ Options options_parse(Arena *arena, const Strings *arguments) {
     }
     if (options->passes && options->added_passes.count)
         fail_usage("--add-pass adds to the default pipeline; with --passes, list exec:PROGRAM there");
+    for (size_t i = 0; i < options->disabled_passes.count; i++)
+        check_disabled_pass(options->disabled_passes.items[i]);
     settle_input_kinds(&reader);
     for (size_t i = 0; i < reader.gcc_flags.count; i++) // by now -w and -Werror are known
         add_gcc_flag(options, reader.gcc_flags.items[i]);

@@ -11,8 +11,7 @@ static FrontJob run_front_end(const Options *options, Input input, FrontOutput o
     double start = monotonic_seconds();
     if (!front_run(&options->front, &job))
         fail_with_status(EXIT_BAD_INPUT);
-    if (options->times_passes)
-        fprintf(stderr, "%-16s %9.3f ms\n", "front end", 1e3 * (monotonic_seconds() - start));
+    report_time(options, "front end", start);
     if (options->dependencies.wanted && !job.is_preprocessed)
         write_dependencies(options, &job, printed);
     if (printed && !options->dependencies.instead_of_output)
@@ -32,8 +31,7 @@ static void mark_functions(Module *module, const Options *options) {
     FOR_EACH_FUNCTION (function, module) {
         Symbol *symbol = function->symbol;
         if (rounds)
-            symbol->options = arena_format(&module->arena, "-frounding-math%s%s", symbol->options ? " " : "",
-                                           symbol->options ? symbol->options : "");
+            symbol->options = ir_options(&module->arena, "-frounding-math", symbol->options.text);
         for (uint32_t i = 0; i < function->signature.count && *last_among(&options->restricted, symbol->source_name);
              i++)
             function->signature.parameters[i].is_restrict |=
@@ -93,14 +91,20 @@ bool wants_remarks(const Options *options) {
     return is_wanted;
 }
 
-static void write_remarks(const Module *module, const Options *options, const char *output_path, size_t first) {
-    const Remarks *all = module->remarks;
+// One collection serves the whole run, so --remarks=FILE holds those of every file.
+static Remarks *run_remarks(const Options *options) {
+    static Remarks remarks;
+    return wants_remarks(options) ? &remarks : NULL;
+}
+
+static void write_remarks(const Remarks *all, const char *source, const Options *options, const char *output_path,
+                          size_t first) {
     Remarks own = {.all = {all->all.count ? all->all.items + first : NULL, .count = all->all.count - first}};
     for (RemarkKind kind = 0; kind < COUNT_OF(options->remark_patterns); kind++)
         if (options->remark_patterns[kind])
             remarks_print(&own, kind, options->remark_patterns[kind]);
     if (options->remarks_path)
-        remarks_write_json(all, module->source, options->remarks_path);
+        remarks_write_json(all, source, options->remarks_path);
     if (options->saves_remarks_as_yaml)
         remarks_write_yaml(options->yaml_path ? all : &own,
                            options->yaml_path ? options->yaml_path
@@ -108,23 +112,23 @@ static void write_remarks(const Module *module, const Options *options, const ch
 }
 
 static void run_back_end(Module *module, const Options *options, const char *output_path, Text *assembly) {
-    double start = monotonic_seconds();
     Text stack_usage = {0};
-    BackOptions back = options->back;
-    back.stack_usage = options->writes_stack_usage ? &stack_usage : back.stack_usage;
-    back.coverage_stem = options->counts_arcs ? side_output(options, module->source, output_path, "") : NULL;
-    back_emit_assembly(module, &back, assembly);
-    if (options->times_passes)
-        fprintf(stderr, "%-16s %9.3f ms\n", "back end", 1e3 * (monotonic_seconds() - start));
+    Options own = *options;
+    own.back.stack_usage = options->writes_stack_usage ? &stack_usage : own.back.stack_usage;
+    own.back.coverage_stem = options->counts_arcs ? side_output(options, module->source, output_path, "") : NULL;
+    // The journal goes on with the module as the optimizer left it.
+    Module *legal = options->journal ? ir_copy_module(module) : module;
+    legal->remarks = module->remarks;
+    pipeline_generate(legal, &own, assembly);
+    if (legal != module)
+        ir_free_module(legal);
     if (options->writes_stack_usage)
         file_write(side_output(options, module->source, output_path, ".su"), stack_usage.data, stack_usage.length);
     text_free(&stack_usage);
 }
 
 void compile_module(Module *module, const Options *options, const char *output_path, Text *assembly) {
-    // One collection serves the whole run, so --remarks=FILE holds those of every file.
-    static Remarks remarks;
-    module->remarks = wants_remarks(options) ? &remarks : NULL;
+    module->remarks = run_remarks(options);
     size_t earlier_remarks = module->remarks ? module->remarks->all.count : 0;
     (options->kept_ir   ? pipeline_run_keeping_ir
      : options->journal ? pipeline_run_with_journal
@@ -132,9 +136,17 @@ void compile_module(Module *module, const Options *options, const char *output_p
     if (assembly)
         run_back_end(module, options, output_path, assembly);
     if (module->remarks)
-        write_remarks(module, options, output_path, earlier_remarks);
+        write_remarks(module->remarks, module->source, options, output_path, earlier_remarks);
     if (options->journal)
         finish_journal(module, options);
+}
+
+void compile_assembly(const Options *options, const char *source, const char *output_path, Text *assembly) {
+    Remarks *remarks = run_remarks(options);
+    size_t earlier_remarks = remarks ? remarks->all.count : 0;
+    pipeline_rewrite_assembly(options, remarks, assembly);
+    if (remarks)
+        write_remarks(remarks, source, options, output_path, earlier_remarks);
 }
 
 void refuse_to_overwrite_input(const Options *options, const char *path) {

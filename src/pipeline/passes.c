@@ -1,147 +1,24 @@
-// The pipeline, as one table. What runs, dumps, timing, verification and --passes= all come from it.
-#include "hunch/opt.h"
-#include "hunch/pipeline.h"
+// Chooses rows of the table and runs them, with their dumps, times and verification.
+#include "hunch/remarks.h"
+#include "table.h"
 
 #include <string.h>
 
-// When a row runs, beside its least level. --passes= sets the level aside, but not this.
-typedef struct Condition {
-    bool (*holds)(const Options *options);
-    const char *description;
-} Condition;
+typedef VECTOR(const Pass *) PassList;
 
-static bool follows_heat(const Options *options) { return options->back.follows_heat; }
-static bool is_not_for_wcet(const Options *options) { return !options->for_wcet; }
-static bool counts_branches(const Options *options) { return options->profile_output; }
-static bool splits_copies(const Options *options) { return options->inlining.splits_copies; }
+static bool is_of_back_end(const Pass *pass) { return pass->legalize || pass->on_machine; }
 
-static bool makes_variants(const Options *options) {
-    InlinePolicy policy = options->inlining.policy;
-    return follows_heat(options) && (policy == INLINE_FOREST || policy == INLINE_RANDOM);
-}
-
-// Whether the module will be linked with nothing but libraries.
-static bool is_whole_program(const Options *options) {
-    size_t files = 0;
-    for (size_t i = 0; i < options->inputs.count; i++)
-        files += !is_among(options->inputs.items[i].text, "-l* -L* -pthread");
-    return follows_heat(options) && options->goal == GOAL_LINK && !options->is_shared && files == 1;
-}
-
-static bool has_plain_frames(const Options *options) { return back_has_plain_frames(&options->back); }
-
-static const Condition PLAIN_FRAMES = {has_plain_frames, "following heat, without AVX or a frame pointer"};
-static const Condition BY_HEAT = {follows_heat, "following heat"}, COUNTING = {counts_branches, "-fprofile-generate"},
-                       VARIANTS = {makes_variants, "following heat, with the forest"},
-                       ONE_FILE = {is_whole_program, "following heat, in a program of one file"},
-                       SPLITTING = {splits_copies, "not for WCET"},
-                       NOT_WCET = {is_not_for_wcet, "not for WCET"}; // the code analysed must be the code shipped
-
-// Each of these only hands a pass its part of the options.
-static void run_predict(Module *module, const Options *options) { predict_at_parse(module, &options->predict); }
-static void run_context(Module *module, const Options *options) { predict_in_context(module, &options->predict); }
-static void run_counters(Module *module, const Options *options) {
-    profile_lower_probes(module, options->profile_output);
-}
-static void run_specialise(Module *module, const Options *options) {
-    specialise_module(module, options->inlining.heat);
-}
-static void run_targets(Module *module, const Options *options) { guess_targets(module, options->inlining.heat); }
-static void run_recursion(Module *module, const Options *options) { inline_recursion(module, options->back.level); }
-static void run_unroll(Module *module, const Options *options) { unroll_hot_loops(module, options->inlining.heat); }
-static void run_strings(Module *module, const Options *options) { hasten_comparisons(module, options->inlining.heat); }
-static void run_heat(Module *module, const Options *options) { follow_heat(module, options->inlining.heat); }
-static void run_inline(Module *module, const Options *options) { options->inliner(module, options); }
-
-static void drop_words(Function *function) {
-    FOR_EACH_BLOCK (block, function)
-        for (uint32_t i = 0; i < block->last->exit.edge_count; i++)
-            block->last->exit.edges[i].words = NULL;
-}
-
-typedef struct Pass {
-    const char *name; // unique
-    int least_level;
-    const Condition *condition; // or NULL
-    const char *purpose;        // NULL for an early run of its family's pass
-    void (*on_function)(Function *function);
-    void (*on_module)(Module *module);
-    void (*with_options)(Module *module, const Options *options);
-    const char *family; // the name of another row, which stands for this one too
-} Pass;
-
-// clang-format off
-static const Pass PASSES[] = {
-    {"early-dead-symbols", 0, NULL,       .on_module = remove_dead_symbols, .family = "dead-symbols"},
-    {"early-saves",        2, &PLAIN_FRAMES, .on_function = drop_saves, .family = "saves"},
-    {"required-inline",    0, NULL,       "inline always_inline functions", .on_module = inline_required},
-    {"promote",            1, NULL,       "move local variables into SSA form", .on_function = promote_slots},
-    {"early-constants",    1, NULL,       .on_function = propagate_constants, .family = "constants"},
-    {"early-dead-code",    1, NULL,       .on_function = remove_dead_code, .family = "dead-code"},
-    {"cfg",                1, NULL,       "thread jumps, and merge and skip blocks", .on_function = simplify_cfg},
-    {"constants",          1, NULL,       "fold constants and decided branches", .on_function = propagate_constants},
-    {"values",             1, NULL,       "reuse equal computations", .on_function = number_values},
-    {"dead-code",          1, NULL,       "remove unused instructions", .on_function = remove_dead_code},
-    {"dead-symbols",       0, NULL,       "drop what nothing uses", .on_module = remove_dead_symbols},
-    {"read-only",          2, &NOT_WCET,  "make constants of the static variables that are only read",
-                                          .on_module = find_read_only_variables},
-    {"tables",             2, &NOT_WCET,  "switch on an index, not on its entry in a constant table",
-                                          .on_function = bypass_tables},
-    {"sites",              0, NULL,       "number branches and calls for profiles", .on_function = number_sites},
-    {"probes",             0, &COUNTING,  "mark what is to be counted", .on_module = profile_insert_probes},
-    {"predict",            0, NULL,       "predict branches with the parse model", .with_options = run_predict},
-    {"moves",              2, &NOT_WCET,  "make a load and a store of a memcpy of one word", .on_function = move_words},
-    {"copies",             2, &SPLITTING, "copy small structs member by member, here and after each inlining",
-                                          .on_function = split_copies},
-    {"early-unreached",    2, &ONE_FILE,  .on_module = mark_unreached_cold, .family = "unreached"},
-    {"early-specialise",   2, &VARIANTS,  .with_options = run_specialise, .family = "specialise"},
-    {"targets",            2, &VARIANTS,  "test for the likely targets of indirect calls", .with_options = run_targets},
-    {"split",              2, &VARIANTS,  "split early exits from the rest of a function", .on_module = split_module},
-    {"inline",             0, NULL,       "decide call sites and inline them", .with_options = run_inline},
-    {"specialise",         2, &VARIANTS,  "copy functions for their constant arguments",
-                                          .with_options = run_specialise},
-    {"recursion",          2, &VARIANTS,  "inline small recursive functions into themselves",
-                                          .with_options = run_recursion},
-    {"unreached",          2, &ONE_FILE,  "call cold what main cannot reach", .on_module = mark_unreached_cold},
-    {"predict-context",    0, NULL,       "predict inlined branches again, in context", .with_options = run_context},
-    {"counters",           0, &COUNTING,  "turn the marks into counters", .with_options = run_counters},
-    {"unroll",             2, &BY_HEAT,   "unroll hot loops of constant count", .with_options = run_unroll},
-    {"library",            2, &NOT_WCET,  "simplify string and printing calls with literal arguments",
-                                          .on_module = simplify_library_calls},
-    {"strings",            2, &BY_HEAT,   "compare the first bytes of strings before calling the library",
-                                          .with_options = run_strings},
-    {"hoist",              2, &NOT_WCET,  "call const and pure functions once for a whole loop", .on_function = hoist_calls},
-    {"pack-structs",       2, &SPLITTING, "build the small structs that calls pass in registers",
-                                          .on_function = pack_passed_structs, .family = "copies"},
-    {"addresses",          2, &NOT_WCET,  "move constant offsets to the outside of addresses",
-                                          .on_function = order_addresses},
-    {"stores",             2, &NOT_WCET,  "join the stores that write an integer byte by byte",
-                                          .on_function = join_stores},
-    {"narrow",             2, &NOT_WCET,  "compare integers without promoting them", .on_function = narrow_comparisons},
-    {"ranges",             2, &NOT_WCET,  "test two bounds of one value with one comparison",
-                                          .on_function = join_range_tests},
-    {"pairs",              2, &NOT_WCET,  "make one condition of two tests of a value", .on_function = pair_tests},
-    {"switches",           2, &BY_HEAT,   "test a dominant case before its switch, and copy an interpreter's dispatch",
-                                          .on_function = peel_switches},
-    {"huge",               1, NULL,       "keep GCC's optimizers from functions that are too large for them",
-                                          .on_module = spare_huge_functions, .family = "heat"},
-    {"heat",               2, &BY_HEAT,   "choose the loops that GCC may vectorize, and the functions it makes small",
-                                          .with_options = run_heat},
-    {"restrict",           2, &NOT_WCET,  "tell the accesses through restrict parameters apart", .on_function = use_restrict},
-    {"saves",              2, &PLAIN_FRAMES, "save values around rare calls, and not registers on entry",
-                                          .on_function = choose_saves},
-    {"words",              2, NULL,       "drop the source's names from the edges, now that the models have read them",
-                                          .on_function = drop_words},
-};
-// clang-format on
-
-typedef VECTOR(const Pass *) Plan;
-
-static const Pass *find_pass(const char *name) {
-    for (size_t i = 0; i < COUNT_OF(PASSES); i++)
+static const Pass *look_up_pass(const char *name) {
+    for (size_t i = 0; i < PASS_COUNT; i++)
         if (!strcmp(PASSES[i].name, name))
             return &PASSES[i];
-    fail_usage("there is no pass named '%s'; --list-passes shows them", name);
+    return NULL;
+}
+
+static const Pass *find_pass(const char *name) {
+    if (!look_up_pass(name))
+        fail_usage("there is no pass named '%s'; --list-passes shows them", name);
+    return look_up_pass(name);
 }
 
 static bool answers_to(const Pass *pass, const char *name) {
@@ -151,15 +28,27 @@ static bool answers_to(const Pass *pass, const char *name) {
 static bool is_disabled(const Options *options, const Pass *pass) {
     bool is_named = false;
     for (size_t i = 0; i < options->disabled_passes.count; i++)
-        is_named |= answers_to(pass, find_pass(options->disabled_passes.items[i])->name);
-    return is_named;
+        is_named |= answers_to(pass, options->disabled_passes.items[i]);
+    return is_named && !pass->is_required;
 }
 
 bool is_pass_disabled(const Options *options, const char *name) { return is_disabled(options, find_pass(name)); }
 
-static void plan_if_it_applies(Plan *plan, const Options *options, const Pass *pass) {
-    if (!pass->condition || pass->condition->holds(options))
-        PUSH(options->arena, *plan, pass);
+void check_disabled_pass(const char *name) {
+    const Pass *pass = look_up_pass(name);
+    if (!pass)
+        diagnose(SEVERITY_WARNING, (Location){0}, "there is no pass named '%s' to disable; --list-passes shows them",
+                 name);
+    else if (pass->is_required)
+        fail_usage("the pass '%s' cannot be disabled, since the code would be wrong without it", name);
+}
+
+static bool applies(const Options *options, const Pass *pass) {
+    return !pass->condition || pass->condition->holds(options);
+}
+
+static bool runs_by_default(const Options *options, const Pass *pass) {
+    return !is_disabled(options, pass) && options->back.level >= pass->least_level && applies(options, pass);
 }
 
 static const Pass *external_pass(Arena *arena, const char *name) {
@@ -168,36 +57,51 @@ static const Pass *external_pass(Arena *arena, const char *name) {
 
 static const Pass *last_row_named(const char *name) {
     const Pass *last = find_pass(name);
-    for (const Pass *row = last; row < PASSES + COUNT_OF(PASSES); row++)
+    if (is_of_back_end(last))
+        fail_usage("no pass can be added after '%s', which belongs to the back end", name);
+    for (const Pass *row = last; row < PASSES + PASS_COUNT; row++)
         last = answers_to(row, name) ? row : last;
     return last;
 }
 
 // An added pass follows the row that it names, whether or not that row runs.
-static Plan plan_rows(const Options *options, const char *first, const char *stop) {
-    Plan plan = {0};
-    const Pass *end = stop ? find_pass(stop) : PASSES + COUNT_OF(PASSES);
-    for (const Pass *row = first ? find_pass(first) : PASSES; row < end; row++) {
-        if (!is_disabled(options, row) && options->back.level >= row->least_level)
-            plan_if_it_applies(&plan, options, row);
+static PassList choose_rows(const Options *options, const char *first, const char *stop) {
+    PassList list = {0};
+    const Pass *end = stop ? find_pass(stop) : NULL;
+    for (const Pass *row = first ? find_pass(first) : PASSES; row != end && !is_of_back_end(row); row++) {
+        if (runs_by_default(options, row))
+            PUSH(options->arena, list, row);
         for (size_t i = 0; i < options->added_passes.count; i++)
             if (last_row_named(options->added_passes.items[i].after) == row)
-                PUSH(options->arena, plan, external_pass(options->arena, options->added_passes.items[i].name));
+                PUSH(options->arena, list, external_pass(options->arena, options->added_passes.items[i].name));
     }
-    return plan;
+    return list;
 }
 
-static Plan plan_all(const Options *options) {
-    if (!options->passes)
-        return plan_rows(options, NULL, NULL);
-    Plan plan = {0};
+static PassList choose_named(const Options *options, bool on_machine) {
+    PassList list = {0};
     Strings names = split_string(options->arena, options->passes, ",");
-    for (size_t i = 0; i < names.count; i++)
-        plan_if_it_applies(&plan, options,
-                           starts_with(names.items[i], EXTERNAL_PASS_PREFIX)
-                               ? external_pass(options->arena, names.items[i])
-                               : find_pass(names.items[i]));
-    return plan;
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+        const Pass *pass =
+            starts_with(name, EXTERNAL_PASS_PREFIX) ? external_pass(options->arena, name) : find_pass(name);
+        if ((pass->on_machine != NULL) == on_machine && applies(options, pass))
+            PUSH(options->arena, list, pass);
+    }
+    return list;
+}
+
+static PassList choose_all(const Options *options) {
+    return options->passes ? choose_named(options, false) : choose_rows(options, NULL, NULL);
+}
+
+// The back end's rows run whatever --passes= says.
+static PassList choose_back_end(const Options *options, bool on_machine) {
+    PassList list = {0};
+    for (const Pass *row = PASSES; row < PASSES + PASS_COUNT; row++)
+        if ((on_machine ? row->on_machine != NULL : row->legalize != NULL) && runs_by_default(options, row))
+            PUSH(options->arena, list, row);
+    return list;
 }
 
 static const char *purpose_of(const Pass *pass) {
@@ -205,26 +109,46 @@ static const char *purpose_of(const Pass *pass) {
 }
 
 void pipeline_print_passes(void) {
-    for (const Pass *row = PASSES; row < PASSES + COUNT_OF(PASSES); row++)
-        printf("%-18s %s (from -O%d%s%s)\n", row->name, purpose_of(row), row->least_level, row->condition ? "; " : "",
-               row->condition ? row->condition->description : "");
+    for (const Pass *row = PASSES; row < PASSES + PASS_COUNT; row++)
+        printf("%-18s %s (%sfrom -O%d%s%s)\n", row->name, purpose_of(row),
+               row->on_machine ? "on machine code, "
+               : row->legalize ? "for libgccjit, "
+                               : "",
+               row->least_level, row->condition ? "; " : "", row->condition ? row->condition->description : "");
 }
 
 void pipeline_print_plan(const Options *options) {
-    Plan plan = plan_all(options);
-    for (size_t i = 0; i < plan.count; i++)
-        printf("%-18s %s\n", plan.items[i]->name, purpose_of(plan.items[i]));
+    PassList stages[] = {choose_all(options), choose_back_end(options, false), choose_back_end(options, true)};
+    for (size_t stage = 0; stage < COUNT_OF(stages); stage++)
+        for (size_t i = 0; i < stages[stage].count; i++)
+            printf("%-18s %s\n", stages[stage].items[i]->name, purpose_of(stages[stage].items[i]));
 }
 
 void pipeline_describe_plan(const Options *options, cJSON *purposes) {
-    Plan plan = plan_all(options);
-    for (size_t i = 0; i < plan.count; i++)
-        json_add_text(purposes, plan.items[i]->name, purpose_of(plan.items[i]));
+    PassList list = choose_all(options);
+    for (size_t i = 0; i < list.count; i++)
+        json_add_text(purposes, list.items[i]->name, purpose_of(list.items[i]));
 }
 
 void pipeline_describe_passes(cJSON *purposes) {
-    for (size_t i = 0; i < COUNT_OF(PASSES); i++)
+    for (size_t i = 0; i < PASS_COUNT; i++)
         json_add_text(purposes, PASSES[i].name, purpose_of(&PASSES[i]));
+}
+
+// ---- Running
+
+void report_time(const Options *options, const char *stage, double start) {
+    if (options->times_passes)
+        fprintf(stderr, "%-18s %9.3f ms\n", stage, 1e3 * (monotonic_seconds() - start));
+}
+
+static bool is_dumped(const Options *options, const Pass *pass) {
+    return options->dump_after && (!strcmp(options->dump_after, "all") || answers_to(pass, options->dump_after));
+}
+
+static void show_dump(const Pass *pass, Text *dump) {
+    fprintf(stderr, "; after %s\n%s", pass->name, dump->data ? dump->data : "");
+    text_free(dump);
 }
 
 static void verify_after(const Module *module, const char *stage) {
@@ -233,8 +157,7 @@ static void verify_after(const Module *module, const char *stage) {
         fail_internal("the IR is broken after %s: %s", stage, problem.data);
 }
 
-static void run_pass(Module *module, const Options *options, const Pass *pass) {
-    double start = monotonic_seconds();
+static void apply_to_module(Module *module, const Options *options, const Pass *pass) {
     if (starts_with(pass->name, EXTERNAL_PASS_PREFIX))
         run_external_pass(module, pass->name + strlen(EXTERNAL_PASS_PREFIX));
     else if (pass->with_options)
@@ -243,28 +166,59 @@ static void run_pass(Module *module, const Options *options, const Pass *pass) {
         pass->on_module(module);
     else
         FOR_EACH_FUNCTION (function, module)
-            pass->on_function(function);
-    if (options->times_passes)
-        fprintf(stderr, "%-16s %9.3f ms\n", pass->name, 1e3 * (monotonic_seconds() - start));
-    if (options->verifies)
-        verify_after(module, pass->name);
-    if (options->after_pass)
-        options->after_pass(module, pass->name, options->after_pass_data);
-    if (options->dump_after && (!strcmp(options->dump_after, "all") || answers_to(pass, options->dump_after))) {
+            if (pass->on_function)
+                pass->on_function(function);
+            else if (function->symbol->linkage != LINKAGE_INLINE_ONLY)
+                pass->legalize(function, &options->back);
+}
+
+static void run_on_module(Module *module, const Options *options, PassList list) {
+    for (const Pass **pass = list.items; pass && pass < list.items + list.count; pass++) {
+        double start = monotonic_seconds();
+        apply_to_module(module, options, *pass);
+        report_time(options, (*pass)->name, start);
+        if (options->verifies)
+            verify_after(module, (*pass)->name);
+        if (options->after_pass && !is_of_back_end(*pass))
+            options->after_pass(module, (*pass)->name, options->after_pass_data);
         Text dump = {0};
-        ir_print_module(module, &dump);
-        fprintf(stderr, "; after %s\n%s", pass->name, dump.data);
-        text_free(&dump);
+        if (is_dumped(options, *pass)) {
+            ir_print_module(module, &dump);
+            show_dump(*pass, &dump);
+        }
     }
 }
 
-static void run_plan(Module *module, const Options *options, Plan plan) {
-    for (size_t i = 0; i < plan.count; i++)
-        run_pass(module, options, plan.items[i]);
+static void collect_remarks(MachineFile *machine, const Pass *pass, Remarks *remarks) {
+    for (size_t i = 0; remarks && i < machine->remarks.count; i++) {
+        const MachineRemark *own = &machine->remarks.items[i];
+        const Symbol *function = own->function ? own->function->source : NULL;
+        const char *name = function ? function->source_name : own->function ? own->function->name : "";
+        Location location = own->place.location.file || !function ? own->place.location : function->location;
+        remarks_add(remarks, (Remark){own->has_passed ? REMARK_PASSED : REMARK_MISSED, pass->name, own->reason,
+                                      own->message, name, "", location});
+    }
+    machine->remarks.count = 0;
+}
+
+static void run_on_machine(MachineFile *machine, const Options *options, PassList list, Remarks *remarks) {
+    for (const Pass **pass = list.items; pass && pass < list.items + list.count; pass++) {
+        double start = monotonic_seconds();
+        (*pass)->on_machine(machine);
+        report_time(options, (*pass)->name, start);
+        collect_remarks(machine, *pass, remarks);
+        Text text = {0};
+        if (options->verifies && !machine_verify(machine, &text))
+            fail_internal("the machine code is broken after %s: %s", (*pass)->name, text.data);
+        if (is_dumped(options, *pass)) {
+            machine_print(machine, &text);
+            show_dump(*pass, &text);
+        }
+    }
 }
 
 void pipeline_run_part(Module *module, const Options *options, const char *first, const char *stop) {
-    run_plan(module, options, plan_rows(options, first, stop));
+    run_on_module(module, options, choose_rows(options, first, stop));
 }
 
 void pipeline_run(Module *module, const Options *options) {
@@ -272,5 +226,28 @@ void pipeline_run(Module *module, const Options *options) {
         find_pass(options->dump_after);
     if (options->verifies)
         verify_after(module, "the front end");
-    run_plan(module, options, plan_all(options));
+    run_on_module(module, options, choose_all(options));
+}
+
+void pipeline_generate(Module *module, const Options *options, Text *assembly) {
+    run_on_module(module, options, choose_back_end(options, false));
+    double start = monotonic_seconds();
+    MachineFile machine = {0};
+    Compilation *compilation = back_compile(module, &options->back, &machine);
+    report_time(options, "back end", start);
+    run_on_machine(&machine, options, choose_back_end(options, true), module->remarks);
+    back_finish(compilation, assembly);
+    machine_free(&machine);
+}
+
+void pipeline_rewrite_assembly(const Options *options, Remarks *remarks, Text *assembly) {
+    PassList list = choose_named(options, true);
+    if (!list.count)
+        return;
+    MachineFile machine = {0};
+    machine_parse(&machine, assembly->data);
+    run_on_machine(&machine, options, list, remarks);
+    assembly->length = 0;
+    machine_print(&machine, assembly);
+    machine_free(&machine);
 }

@@ -67,6 +67,7 @@ void options_settle(Options *options) {
     options->front.no_builtins |= options->is_freestanding;
     options->front.gnu89_inline |= options->front.standard < 1999;
     options->front.lists_directories = options->is_verbose;
+    options->front.optimizes = back->level > 0;
     options->front.describes_source = back->debug;
     options->front.keeps_words = back->level >= 2 || starts_with(options->predict.predictor, "gnn");
     if (options->kept_ir && (!options->profile_output || options->passes))
@@ -77,11 +78,9 @@ void options_settle(Options *options) {
     back->no_builtins = options->front.no_builtins;
     back->backend_inlines = options->inlining.policy == INLINE_BACKEND;
     back->gives_hints = !options->for_wcet && strcmp(options->predict.predictor, "backend") != 0;
-    // Hot and cold functions go to separate runs of GCC, whose inliner could not reach across.
-    back->follows_heat = back->level >= 2 && !back->for_size && !back->backend_inlines &&
-                         (back->gives_hints || options->predict.profile);
-    // These two passes each have a part outside the pipeline.
-    back->copies_dispatch = back->follows_heat && !is_pass_disabled(options, "switches");
+    back->for_speed = back->level >= 2 && !back->for_size && !options->for_wcet;
+    // These two passes each have a part outside their rows.
+    back->pads_loops = back->for_speed && !is_pass_disabled(options, "padding");
     options->inlining.splits_copies = back->level >= 2 && !options->for_wcet && !is_pass_disabled(options, "copies");
     options->inlining.heat = (HeatOptions){options->propagates_heat || back->level < 2 ? NULL : options->models,
                                            back->level, heat_cache_create(options->arena)};

@@ -17,7 +17,13 @@ Operation operation_of(const Instruction *instruction) {
         return OPERATION_SIMD;
     case OP_EXTENDED_ASM:
         return OPERATION_ASM;
+    case OP_CHECKED:
+        return OPERATION_ADD;
+    case OP_OVERFLOWED:
+        return OPERATION_NOT_EQUAL;
     case OP_ASM_OUTPUT:
+    case OP_STACK_SAVE:
+    case OP_STACK_RESTORE:
         return OPERATION_CONVERT;
     case OPCODE_COUNT:
         break;

@@ -43,7 +43,7 @@ static const char *emit_object(Module *module, const Options *options) {
     Text assembly = {0};
     // The sampler's imports would otherwise shift the code, which alone can change a loop's speed by a tenth.
     text_add(&assembly, "\t.section\t.text.startup,\"ax\",@progbits\n\t.p2align 12\n\t.text\n\t.p2align 12\n");
-    back_emit_assembly(module, &options->back, &assembly);
+    pipeline_generate(module, options, &assembly);
     const char *object = assemble_to_temporary(options, &assembly);
     text_free(&assembly);
     return object;

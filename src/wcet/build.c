@@ -46,12 +46,14 @@ Target target_create(Arena *arena, const Options *options, const Module *module)
 }
 
 Listing *target_link(const Target *target, Arena *arena, Module *module, bool with_source_lines) {
-    BackOptions back = target->options->back;
-    back.debug = with_source_lines;
-    Text assembly = {0}, labelled = {0};
-    back_emit_assembly(module, &back, &assembly);
-    const Symbol *start = ir_find_symbol(module, "main");
     Options options = *target->options;
+    options.back.debug = with_source_lines;
+    Text assembly = {0}, labelled = {0};
+    Module *legal = ir_copy_module(module);
+    legal->remarks = module->remarks;
+    pipeline_generate(legal, &options, &assembly);
+    ir_free_module(legal);
+    const Symbol *start = ir_find_symbol(module, "main");
     // A task is analysed without the start-up code and the drivers that its firmware will have.
     if (!start || !start->function) {
         text_add(&assembly, "\t.text\n\t.weak\tmain\n\t.type\tmain, @function\nmain:\n\txorl\t%eax, "

@@ -10,11 +10,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 # A module may include those of earlier rows, and those of its own row if that makes no cycle.
-LAYERS = ["support runtime", "learn assembly", "ir measure", "analysis remarks", "front opt predict heat inline back interpret",
-          "pipeline", "link", "options train wcet report explore library", "driver"]
+LAYERS = ["support runtime", "learn assembly machine", "ir measure", "target analysis remarks",
+          "front opt predict heat inline back interpret", "pipeline", "link", "options train wcet report explore library", "driver"]
 RANKS = {module: rank for rank, row in enumerate(LAYERS) for module in row.split()}
 # These are meant to be of use outside a compiler.
-ONLY_SUPPORT = ("learn", "assembly")
+ONLY_SUPPORT = ("learn", "assembly", "machine")
 # The module of each header in include/hunch that is not named for it.
 HEADERS = {"document": "support", "table": "support", "compatibility": "support", "parameters": "support",
            "elf_file": "support", "intrinsics": "ir", "debug": "ir", "network": "learn", "profile": "predict", "samples": "predict",

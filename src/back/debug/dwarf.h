@@ -1,0 +1,76 @@
+// What the files that write debug information share.
+#ifndef HUNCH_BACK_DWARF_H
+#define HUNCH_BACK_DWARF_H
+
+#include "../plan.h"
+#include "hunch/debug.h"
+
+enum {
+    FORM_ADDRESS = 0x01,
+    FORM_BLOCK2 = 0x03,
+    FORM_BLOCK4 = 0x04,
+    FORM_DATA4 = 0x06,
+    FORM_STRING = 0x08,
+    FORM_BLOCK1 = 0x0A,
+    FORM_FLAG = 0x0C,
+    FORM_SIGNED = 0x0D,
+    FORM_INDIRECT_STRING = 0x0E,
+    FORM_UNSIGNED = 0x0F,
+    FORM_REFERENCE4 = 0x13,
+    FORM_SECTION_OFFSET = 0x17,
+    FORM_EXPRESSION = 0x18,
+    FORM_FLAG_PRESENT = 0x19,
+    FORM_DATA16 = 0x1E,
+    FORM_IMPLICIT_CONSTANT = 0x21
+};
+
+typedef struct Range {
+    uint32_t start, end; // labels
+} Range;
+typedef VECTOR(Range) Ranges;
+
+typedef struct CallSite {
+    const char *callee; // its label, or "" if that is unknown
+    uint32_t return_label;
+    bool is_tail;
+} CallSite;
+
+// A function in the assembly, with its cold part.
+typedef struct Routine {
+    const Function *function;
+    DebugEntry *entry; // NULL if it has no code
+    uint32_t start_label;
+    DebugEntry *first_scope, *start; // the innermost entry that holds its first instruction, and a label for that
+    VECTOR(CallSite) calls;
+    bool has_tail_calls, is_split;
+} Routine;
+
+typedef struct Dwarf {
+    BackPlan *plan;
+    MachineFile *machine;
+    Arena *arena;
+    int version;
+    Text ranges;
+    uint32_t label_count;
+    Ranges code; // all of it
+    DebugEntry *unit;
+    Map routines, declarations; // by label
+} Dwarf;
+
+#define CODE_LABEL ".Lhunch_code"
+
+// ---- dwarf.c
+
+uint32_t add_code_label(Dwarf *dwarf, MachineLine *before); // gives its number
+void add_address(Dwarf *dwarf, DebugEntry *entry, DebugName name, uint32_t label, uint32_t offset);
+void add_ranges(Dwarf *dwarf, DebugEntry *entry, const Ranges *ranges);
+void add_expression(Dwarf *dwarf, DebugEntry *entry, DebugName name, const char *directives);
+// The unit's entries, and whatever they refer to.
+void write_dwarf(Dwarf *dwarf, Text *output);
+
+// ---- call_sites.c
+
+void note_call(Dwarf *dwarf, Routine *caller, MachineLine *line); // if the line is one
+void add_call_sites(Dwarf *dwarf, const Routine *caller);         // once every routine has its entry
+
+#endif

@@ -1,0 +1,100 @@
+// The options that GCC gets for a partition.
+#include "emitter.h"
+#include "hunch/parameters.h"
+
+static void add_options(Emitter *emitter, const char *words) {
+    Strings options = split_string(&emitter->arena, words, " ");
+    for (size_t i = 0; i < options.count; i++)
+        gcc_jit_context_add_command_line_option(emitter->jit, options.items[i]);
+}
+
+static void add_speed_options(Emitter *emitter, OptimizationTier tier) {
+    // Cheaper block layout would save more code, but slows branchy loops.
+    add_options(emitter,
+                emitter->options->pads_loops ? "-fno-align-jumps -fno-align-loops -falign-functions=16:8 -dp" : "");
+    add_options(emitter, arena_format(&emitter->arena, "--param=max-rtl-if-conversion-unpredictable-cost=%u",
+                                      whole_parameter(PARAM_MOVE_COST)));
+    // Splitting paths turns conditional moves into branches, and distributing a loop can compute a recurrence twice.
+    add_options(emitter, tier == TIER_HOT ? "-O3 -fno-split-paths -fno-tree-loop-distribution" : "");
+    // These copy much code for little.
+    add_options(emitter, emitter->options->level < 3
+                             ? "-fno-tree-partial-pre -fno-split-loops --param=vect-epilogues-nomask=0"
+                             : "");
+    // GCC would unroll loops and copy functions with no regard to their heat.
+    add_options(emitter, emitter->options->level < 3 ? "--param=max-completely-peeled-insns=60 -fno-ipa-cp-clone"
+                                                     : "--param=max-completely-peeled-insns=100");
+}
+
+enum { FEWEST_DISPATCH_TARGETS = 8 };
+
+static bool is_interleaved_dispatch(const Instruction *ending) {
+    if (ending->opcode != OP_SWITCH || ending->exit.edges[0].target->first->opcode != OP_UNREACHABLE)
+        return false;
+    uint32_t runs = 1;
+    for (uint32_t i = 1; i < ending->exit.case_count; i++)
+        runs += ending->exit.cases[i].edge != ending->exit.cases[i - 1].edge;
+    return ending->exit.edge_count > FEWEST_DISPATCH_TARGETS && runs > 2 * ending->exit.edge_count;
+}
+
+// GCC first picks out the stretches of cases that bit tests could serve, and must then search among them. That is a
+// poor way to a computed goto whose table names each label many times.
+static bool needs_whole_tables(const Function *function) {
+    FOR_EACH_BLOCK (block, function)
+        if (is_interleaved_dispatch(block->last))
+            return true;
+    return false;
+}
+
+// GCC may put off popping a call's arguments, across an asm that reads or sets the stack pointer.
+static bool needs_prompt_pops(const Function *function) { return ir_has_opcode(function, OP_ALLOCATE); }
+
+static bool holds_for_any(const Emitter *emitter, bool (*holds)(const Function *function)) {
+    FOR_EACH_FUNCTION (function, emitter->plan->module)
+        if (home_of(emitter->plan, function->symbol) == emitter->partition && holds(function))
+            return true;
+    return false;
+}
+
+static void add_given_options(Emitter *emitter, const Strings *flags) {
+    for (size_t i = 0; i < flags->count; i++) {
+        bool is_ours = is_among(flags->items[i], "-fbuiltin -fno-builtin -ffreestanding -fstack-usage");
+        if (!is_ours && (emitter->is_optimizing || !emitter->options->level || !starts_with(flags->items[i], "-O")))
+            gcc_jit_context_add_command_line_option(emitter->jit, flags->items[i]);
+    }
+}
+
+void set_options(Emitter *emitter) {
+    const BackOptions *options = emitter->options;
+    const Partition *partition = &emitter->plan->partitions.items[emitter->partition];
+    OptimizationTier tier = emitter->first->optimization_tier;
+    gcc_jit_context_set_int_option(emitter->jit, GCC_JIT_INT_OPTION_OPTIMIZATION_LEVEL,
+                                   emitter->is_optimizing ? options->level : 0);
+    gcc_jit_context_set_bool_option(emitter->jit, GCC_JIT_BOOL_OPTION_DEBUGINFO, options->debug);
+    gcc_jit_context_set_bool_allow_unreachable_blocks(emitter->jit, true);
+    add_options(emitter, "-w -Wno-psabi -fno-semantic-interposition -fno-var-tracking -gno-variable-location-views");
+    // libgccjit takes any note for an error. Only this option silences notes, but also -fstack-usage and gcov.
+    add_options(emitter, options->stack_usage || options->coverage_stem ? "" : "-fcompare-debug-second");
+    // This warning's pass runs in spite of -w, and takes time in the square of a function's size.
+    add_options(emitter, "-Wno-free-nonheap-object");
+    add_options(emitter, options->code_model == CODE_PIE     ? "-fPIE"
+                         : options->code_model == CODE_FIXED ? "-fno-pic"
+                                                             : "");
+    add_options(emitter, options->backend_inlines ? "" : "-fno-inline -fno-partial-inlining");
+    add_options(emitter, options->wraps ? "-fwrapv -fwrapv-pointer" : "");
+    add_options(emitter, emitter->has_builtins ? "" : "-fno-tree-loop-distribute-patterns");
+    if (emitter->is_optimizing && (options->for_size || tier == TIER_COLD))
+        add_options(emitter, "-Os");
+    else if (emitter->is_optimizing && options->for_speed)
+        add_speed_options(emitter, tier);
+    add_options(emitter, emitter->is_optimizing && holds_for_any(emitter, needs_whole_tables) ? "-fno-bit-tests" : "");
+    add_given_options(emitter, &options->flags);
+    add_given_options(emitter, &emitter->first->symbol->options.flags);
+    // The code is right only with these, so they come last.
+    add_options(emitter, emitter->uses_alias_types ? "-fstrict-aliasing" : "-fno-strict-aliasing");
+    add_options(emitter, holds_for_any(emitter, needs_prompt_pops) ? "-fno-defer-pop" : "");
+    // Only this analysis takes a local's declared type for its contents, and the protector needs those types plain.
+    add_options(emitter, emitter->protects_stack ? "--param=ipa-max-agg-items=0" : "");
+    add_options(emitter, partition->section
+                             ? "-fno-function-sections -fno-reorder-functions -fno-reorder-blocks-and-partition"
+                             : "");
+}
