@@ -542,11 +542,13 @@ typedef struct LibraryFunction {
 #define QUERY_CONSTANT "__builtin_constant_p"
 #define QUERY_OBJECT_SIZE "__builtin_object_size"
 #define QUERY_DYNAMIC_SIZE "__builtin_dynamic_object_size"
-// Each of these three gives its pointer, and says how many bytes are there: in a member, an object, or at least.
+// Each of these gives its pointer, and says how many bytes are there: in a member array, in the innermost variable,
+// member or row of any type, in an object, or at least.
 #define QUERY_SUBOBJECT "__builtin_hunch_subobject"
+#define QUERY_NAMED "__builtin_hunch_named"
 #define QUERY_ALLOCATION "__builtin_hunch_allocation"
 #define QUERY_ACCESS "__builtin_hunch_access"
-#define SIZE_MARKS QUERY_SUBOBJECT " " QUERY_ALLOCATION " " QUERY_ACCESS
+#define SIZE_MARKS QUERY_SUBOBJECT " " QUERY_NAMED " " QUERY_ALLOCATION " " QUERY_ACCESS
 #define SIZE_QUERIES QUERY_OBJECT_SIZE " " QUERY_DYNAMIC_SIZE
 #define QUERY_ARGUMENTS "__builtin_va_arg_pack"
 #define QUERY_ARGUMENT_COUNT "__builtin_va_arg_pack_len"

@@ -10,6 +10,7 @@ PRELUDE = r"""
 #define BOUND(p) __builtin_object_size(p, 0)
 #define MEMBER(p) __builtin_object_size(p, 1)
 #define LEAST(p) __builtin_object_size(p, 2)
+#define LEAST_MEMBER(p) __builtin_object_size(p, 3)
 #define EXACT(p) __builtin_dynamic_object_size(p, 0)
 #define EXACT_MEMBER(p) __builtin_dynamic_object_size(p, 1)
 #define OPAQUE __attribute__((noipa))
@@ -33,6 +34,8 @@ OPAQUE size_t last_of(struct record *r) { return MEMBER(r->last); }
 """
 SIZES = [("", "BOUND(declared + 5)", 25), ("", "BOUND(unsized)", UNKNOWN), ("", "BOUND(&flexible)", UNKNOWN),
          ("", "outer(ten)", 9), ("", "outer(record.name)", 7), ("", "outer(&record.name[2])", 5), ("", "last_of(&record)", UNKNOWN),
+         ("", "LEAST_MEMBER(&record.before)", 4), ("", "LEAST_MEMBER(&record)", 32), ("char grid[3][5];", "LEAST_MEMBER(&grid[1][1])", 4),
+         ("struct record *r = malloc(99);", "LEAST_MEMBER(&r->last[1])", 3), ("struct record *r = malloc(6);", "LEAST_MEMBER(r->name)", 2),
          ("struct cursor c = {0, twenty};", "through(&c)", 20), ("char *p = fresh(7);", "BOUND(p)", 7),
          ("char *p = name_of(&record);", "MEMBER(p)", 8), ("char *p = name_of(&record);", "BOUND(p)", 28),
          ("char *p = record.name - 4;", "MEMBER(p)", 32), ("int n = three; char *p = record.name - n;", "EXACT_MEMBER(p)", UNKNOWN),

@@ -56,7 +56,17 @@ BUILTIN(build_object_size) {
         return make_integer(parser, size_type, arguments[1]->number.integer & 2 ? 0 : -1, position); // "unknown"
     parser->unit->asks_sizes = true;
     Expression *operands[] = {arguments[0], convert(parser, arguments[1], basic_type(TYPE_INT))};
-    return call_intrinsic(parser, builtin->name, size_type, operands, 2, position);
+    Expression *answer = call_intrinsic(parser, builtin->name, size_type, operands, 2, position);
+    if (arguments[1]->number.integer != 3)
+        return answer;
+    // A member may have less room than it declares, if its object has.
+    parser->unit->asks_least_subobject = true;
+    Expression *of_whole[] = {arguments[0], make_integer(parser, basic_type(TYPE_INT), 2, position)};
+    Expression *member = make_bound(parser, answer),
+               *whole = make_bound(parser, call_intrinsic(parser, builtin->name, size_type, of_whole, 2, position));
+    Expression *least =
+        make_conditional(parser, make_binary(parser, '<', member, whole, position), member, whole, position);
+    return make_let(parser, member, make_let(parser, whole, least));
 }
 
 BUILTIN(build_argument_pack) {

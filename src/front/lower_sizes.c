@@ -30,7 +30,7 @@ static const Expression *enclosing_member(const Expression *object) {
     return is_sized_member(object) ? object : NULL;
 }
 
-Instruction *lower_address(Lowering *lowering, Expression *object) {
+static Instruction *address_in_member(Lowering *lowering, Expression *object) {
     if (!lowering->unit->asks_sizes || !enclosing_member(object))
         return lower_place(lowering, object).address;
     if (object->kind == EXPRESSION_MEMBER)
@@ -40,6 +40,17 @@ Instruction *lower_address(Lowering *lowering, Expression *object) {
     if (object->left->kind == EXPRESSION_ELEMENT)
         element->is_forward = object->left->scale > 0;
     return element;
+}
+
+Instruction *lower_address(Lowering *lowering, Expression *object) {
+    const Type *type = object->type;
+    if (!lowering->unit->asks_least_subobject || type->kind == TYPE_FUNCTION || has_variable_size(type))
+        return address_in_member(lowering, object);
+    if (object->kind == EXPRESSION_DEREFERENCE && type->kind != TYPE_ARRAY) // an element has its array's mark
+        return enclosing_member(object) ? address_in_member(lowering, object) : lower_value(lowering, object->left);
+    Instruction *address = address_in_member(lowering, object);
+    return with_size_mark(lowering, QUERY_NAMED, address,
+                          integer(lowering, IR_U64, is_complete(type) ? size_of(type) : 0));
 }
 
 static const Type *parameter_type(const Type *function, uint32_t position) {

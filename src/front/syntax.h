@@ -394,8 +394,9 @@ typedef struct Unit {
     const Source *last_source;
     const char *last_file_name;
     VECTOR(LoggedToken) log;
-    Map descriptors; // of types, for the sanitizer
-    bool asks_sizes; // with __builtin_object_size, as _FORTIFY_SOURCE does
+    Map descriptors;           // of types, for the sanitizer
+    bool asks_least_subobject; // with its last kind, which needs a mark on every address
+    bool asks_sizes;           // with __builtin_object_size, as _FORTIFY_SOURCE does
     VECTOR(const FunctionBody *) bodies;
     VECTOR(const Type *) enumerations; // outside system headers
 } Unit;

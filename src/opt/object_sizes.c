@@ -6,6 +6,7 @@
 
 enum { MOST_STEPS = 2000, LONGEST_LOOK_BACK = 200 };
 enum { WANTS_SUBOBJECT = 1, WANTS_LEAST = 2 }; // the bits of the query's last argument
+enum { LEAST_SUBOBJECT = WANTS_SUBOBJECT | WANTS_LEAST };
 
 // ---- One step towards a pointer's object
 
@@ -15,10 +16,16 @@ typedef struct Origin {
 } Origin;
 
 static Instruction *split_address(Instruction *address, Int128 *offset) {
-    for (*offset = 0; address->opcode == OP_ELEMENT && address->operands[1]->opcode == OP_CONSTANT;
-         address = address->operands[0])
+    for (*offset = 0;;) {
+        if (ir_calls(address, QUERY_NAMED) && address->signature->count == 2) {
+            address = address->operands[1];
+            continue;
+        }
+        if (address->opcode != OP_ELEMENT || address->operands[1]->opcode != OP_CONSTANT)
+            return address;
         *offset += address->operands[1]->number.integer * address->scale;
-    return address;
+        address = address->operands[0];
+    }
 }
 
 static bool is_variable(const Instruction *base) { return base->opcode == OP_SLOT || base->opcode == OP_ADDRESS; }
@@ -58,8 +65,9 @@ static Origin origin_of_call(const Instruction *call, unsigned kind) {
     Instruction *const *arguments = call->operands + 1;
     uint32_t count = call->signature->count;
     if (callee && count == 2 && is_among(callee->name, SIZE_MARKS)) {
-        bool applies =
-            ir_calls(call, QUERY_ALLOCATION) || (ir_calls(call, QUERY_SUBOBJECT) && (kind & WANTS_SUBOBJECT));
+        bool applies = ir_calls(call, QUERY_ALLOCATION) ||
+                       (kind == WANTS_SUBOBJECT && ir_calls(call, QUERY_SUBOBJECT)) ||
+                       (kind == LEAST_SUBOBJECT && ir_calls(call, QUERY_NAMED));
         return applies ? (Origin){.size = arguments[1]} : (Origin){.same = arguments[0]};
     }
     const CheckedFunction *checked = callee ? find_checked_function(callee->name) : NULL;
@@ -78,6 +86,8 @@ static Origin of_size(Function *function, uint64_t size) {
 }
 
 static Origin origin_of(Function *function, const Instruction *pointer, unsigned kind) {
+    if (kind == LEAST_SUBOBJECT && is_variable(pointer)) // without a mark, it may stand for any of its members
+        return (Origin){0};
     switch (pointer->opcode) {
     case OP_SLOT:
         return of_size(function, pointer->slot.size);
