@@ -1,8 +1,8 @@
 // Implicit path enumeration: the most cycles over all execution counts that keep the flow and the facts.
 // The counts need not be whole, which can only raise the bound. GLPK confirms the optimum in rational arithmetic.
 #include "hunch/wcet.h"
+#include "solver.h"
 
-#include <glpk.h>
 #include <math.h>
 #include <string.h>
 
@@ -262,24 +262,14 @@ static void add_cache_rows(Program *program, const CacheLine *line, int column) 
 }
 
 static bool solve(Program *program) {
-    glp_smcp parameters;
-    glp_init_smcp(&parameters);
-    parameters.msg_lev = GLP_MSG_OFF;
-    glp_scale_prob(program->problem, GLP_SF_AUTO);
-    glp_adv_basis(program->problem, 0);
-    // The floating-point solver only finds a basis for the exact one to start from.
-    glp_smcp limited = parameters;
-    limited.it_lim = 20 * glp_get_num_rows(program->problem) + 1000;
-    if (glp_simplex(program->problem, &limited) != 0)
-        glp_adv_basis(program->problem, 0);
-    int error = glp_exact(program->problem, &parameters), status = glp_get_status(program->problem);
-    if (!error && status == GLP_OPT && glp_get_obj_val(program->problem) < LARGEST_BOUND)
+    int status = solve_exactly(program->problem);
+    if (status == GLP_OPT && glp_get_obj_val(program->problem) < LARGEST_BOUND)
         return true;
     WcetGraph *graph = program->graph;
     Location location = program->restrictions.count ? program->restrictions.items[0]->mark->location
                                                     : node_location(graph->nodes.items[0]);
     graph_complain(graph, location, "%s",
-                   error                  ? "GLPK cannot solve the path problem"
+                   status == GLP_UNDEF    ? "GLPK cannot solve the path problem"
                    : status == GLP_OPT    ? "the bound exceeds 9e15 cycles; add loopbound pragmas"
                    : status == GLP_NOFEAS ? "no path through the task ends while keeping its flow facts"
                                           : "the flow restrictions leave a loop or recursion unbounded; limit it "
