@@ -29,8 +29,8 @@
     X(INLINE_TINY, "inline-tiny", 12, 1e6, "instructions", "-O1 inlines functions up to this size") \
     X(WCET_GROWTH, "wcet-growth", 3, 100, "times", "inlining for the bound may make the task this many times as large") \
     X(WCET_TRIALS, "wcet-trials", 8, 1e4, "builds", "how often the bound is computed again to check single sites") \
-    X(WCET_WORK, "wcet-work", 30000, 1e12, "instructions", "what a task's trial builds may compile in all, or twice the program if that is more") \
-    X(WCET_STEPS, "wcet-steps", 3e7, 1e12, "steps", "how long a task is executed abstractly, before its remaining loops are taken at their bounds") \
+    X(WCET_WORK, "wcet-work", 4000, 1e12, "instructions", "what a task's trial builds may compile in all, or 3.4 times the program if that is more") \
+    X(WCET_STEPS, "wcet-steps", 1.6e7, 1e12, "steps", "how long a task is executed abstractly, before its remaining loops are taken at their bounds") \
     X(WCET_LIKELY, "wcet-likely", 0.9, 1, "share", "the probability that GCC is told for the side of a branch that is laid out straight") \
     X(RECURSION_BODY, "recursion-body", 60, 1e6, "instructions", "the largest function that is inlined into itself") \
     X(RECURSION_RESULT, "recursion-result", 150, 1e6, "instructions", "what it may grow to; twice this at -O3") \

@@ -85,6 +85,7 @@ typedef struct Options {
     bool lists_passes, lists_parameters;
     void (*inliner)(Module *module, const struct Options *options);   // for the "inline" pass, if not the usual one
     void (*resolve_fact_names)(Module *const *modules, size_t count); // for --objective=wcet; NULL once that is done
+    struct TrialBuilds *trial_builds;                                 // what hunch wcet has compiled so far, or NULL
 } Options;
 
 // ---- Settings (settings.c), flags for GCC (gcc_flags.c) and the macros that follow from both (macros.c)

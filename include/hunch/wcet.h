@@ -106,9 +106,9 @@ void resolve_fact_names(Module *const *modules, size_t count);
 // The function named, else the one with the entrypoint pragma, else main.
 Symbol *find_entry(const Module *module, const char *name);
 // Before inlining: keeps each entry a function of its own, bounds recursions, and executes the tasks abstractly. Fails
-// on a fact that the code contradicts.
-void facts_prepare(Module *module, const Symbols *entries);
-void mark_executed_counts(Module *module, const Symbols *entries); // totals.c
+// on a fact that the code contradicts. Returns the steps that it executed.
+double facts_prepare(Module *module, const Symbols *entries);
+double mark_executed_counts(Module *module, const Symbols *entries); // totals.c
 // After inlining: infers loop bounds and the targets of indirect calls, and turns every fact into a mark.
 void facts_lower(Module *module);
 // The most times that `exiting`, which runs on every trip, can stay in the loop.

@@ -8,18 +8,19 @@
 // ---- Trial builds (study.c)
 
 // Takes a module whose facts are lowered through the rest of the compiler, and decodes the linked program.
-typedef Listing *BuildFunction(const void *context, Arena *arena, Module *module, bool with_source_lines);
+typedef Listing *BuildFunction(const void *context, Arena *arena, Module *module);
 
 typedef struct Trial {
     double cycles[MEMORY_COUNT]; // infinite where there is no bound, or where it was not asked for
     double code_bytes;           // that the entry can reach
+    const double *other_cycles;  // of the entries after the first, in the memory that is wanted
 } Trial;
 
 // A program before inlining. A choice is an array of bool beside `sites`; a chosen site is inlined in every copy.
 typedef struct Study {
     Arena *arena;
     Module *module;
-    const char *entry;
+    Strings entries; // the inlining serves the first
     BuildFunction *build;
     const void *context;
     bool wants[MEMORY_COUNT];
@@ -27,24 +28,25 @@ typedef struct Study {
     Instructions sites;        // the calls that the entry can reach and that can be inlined
     Instructions refusals;     // and those that cannot
     Map trials;
-    double code_limit; // in bytes, or 0
-    double allowance;  // the IR instructions that trial builds may still compile
+    double code_limit;  // in bytes, or 0
+    double allowance;   // what trial builds may still take, as module_work counts
+    double most_growth; // of the task, by inlining
 } Study;
 
-// Lists the sites. The module must have been through facts_prepare.
-void study_start(Study *study);
+// Lists the sites. The module must have been through facts_prepare. A search for a stated budget gets more builds.
+void study_start(Study *study, bool has_budget);
 // Why this call is not a site, or NULL.
 const char *study_obstacle(const CallGraph *graph, const Instruction *call);
 // Inlines the chosen sites in the study's module or a fresh copy of it, callees first. The facts stay unlowered.
 void study_apply(const Study *study, Module *module, const bool *chosen);
-// The instructions that a build of the module compiles.
+// What a build of the module takes, in the time of one IR instruction.
 double module_work(const Module *module);
 // What a choice's trial would take from the allowance: nothing, if it has been made.
 double study_work(const Study *study, const bool *chosen);
 bool study_affords(const Study *study, double work);
 Trial study_try(Study *study, const bool *chosen);
 // Bounds a copy of a module whose facts are not yet lowered.
-Trial study_try_module(const Study *study, const Module *module);
+Trial study_try_module(Study *study, const Module *module);
 // The graph of the trial that inlines nothing, with its worst path. Reports the problems at their source lines, and
 // fails, if it has none.
 WcetGraph *study_reference(Study *study, Arena *arena, Memory memory, Bound *bound);
@@ -58,7 +60,9 @@ typedef struct Probing {
 } Probing;
 
 Probing study_probe(const Study *study, Arena *arena, const Module *module, Memory memory);
-double **study_block_counts(const Study *study, const Module *module, Memory memory);
+// An estimate of the same counts with no further build, from the source lines of the graph of the study's module.
+double **estimate_block_counts(const Study *study, const WcetGraph *graph);
+double **study_block_counts(Study *study, const Module *module, Memory memory);
 
 // ---- Features (features.c)
 

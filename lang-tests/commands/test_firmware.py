@@ -168,12 +168,12 @@ class Limits(WcetTest):
             return len(self.read("builds")), json.loads(self.read("out.json"))
 
         (_, plain), (many, _), (few, findings) = build("--inline=none"), build(), build("--param", "wcet-work=0")
-        self.assertEqual(few, 2)
-        self.assertGreater(many, 6)
+        self.assertTrue(2 < few < many <= 8)
+        self.assertGreater(build("--param", "wcet-work=30000")[0], many)
         self.assertLess(findings["wcet_cycles"], plain["wcet_cycles"])
         budget = int(plain["code_bytes"] + findings["code_bytes"]) // 2
         few, findings = build("--param", "wcet-work=0", f"--code-budget={budget}")
-        self.assertLessEqual(few, 4)
+        self.assertLessEqual(few, 5)
         self.assertLessEqual(findings["code_bytes"], budget)
         self.assertLess(findings["wcet_cycles"], plain["wcet_cycles"])
 

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { STEPS_PER_WORK = 8000 }; // of abstract execution, in the time that a build takes for one IR instruction
+
 void configure_for_wcet(Options *options) {
     if (options->profile_output || options->predict.profile)
         fail_usage("a profile says nothing of the worst case; leave it out with --objective=wcet");
@@ -45,15 +47,37 @@ Target target_create(Arena *arena, const Options *options, const Module *module)
                     .executable = temporary_path(arena, "")};
 }
 
-Listing *target_link(const Target *target, Arena *arena, Module *module, bool with_source_lines) {
-    Options options = *target->options;
-    options.back.debug = with_source_lines;
-    Text assembly = {0}, labelled = {0};
+static void generate(const Options *options, const Module *module, Text *assembly) {
+    Options with_lines = *options;
+    with_lines.back.debug = true;
     Module *legal = ir_copy_module(module);
     legal->remarks = module->remarks;
-    pipeline_generate(legal, &options, &assembly);
+    pipeline_generate(legal, &with_lines, assembly);
     ir_free_module(legal);
+}
+
+// The last build is most often one of the trials again.
+static void emit_assembly(const Options *options, Module *module, Text *assembly) {
+    TrialBuilds *builds = module->remarks ? NULL : options->trial_builds;
+    Text key = {0};
+    if (builds)
+        ir_print_module(module, &key);
+    const char *known = builds ? map_get(&builds->assemblies, key.data) : NULL;
+    if (known)
+        text_add(assembly, known);
+    else
+        generate(options, module, assembly);
+    if (builds && !known)
+        map_put(&builds->arena, &builds->assemblies, key.data,
+                arena_string(&builds->arena, assembly->data, assembly->length));
+    text_free(&key);
+}
+
+Listing *target_link(const Target *target, Arena *arena, Module *module) {
+    Text assembly = {0}, labelled = {0};
+    emit_assembly(target->options, module, &assembly);
     const Symbol *start = ir_find_symbol(module, "main");
+    Options options = *target->options;
     // A task is analysed without the start-up code and the drivers that its firmware will have.
     if (!start || !start->function) {
         text_add(&assembly, "\t.text\n\t.weak\tmain\n\t.type\tmain, @function\nmain:\n\txorl\t%eax, "
@@ -76,18 +100,18 @@ Listing *target_link(const Target *target, Arena *arena, Module *module, bool wi
     return listing;
 }
 
-static Listing *build_trial(const void *context, Arena *arena, Module *module, bool with_source_lines) {
+static Listing *build_trial(const void *context, Arena *arena, Module *module) {
     const Target *target = context;
     Options quiet = *target->options;
     quiet.dump_after = NULL;
     quiet.times_passes = false;
     module->remarks = NULL;
     pipeline_run_part(module, &quiet, "predict-context", NULL);
-    return target_link(target, arena, module, with_source_lines);
+    return target_link(target, arena, module);
 }
 
-// Loop bounds are inferred on SSA form, so every -O level gets it.
-static void prepare(Module *module, const Options *options) {
+// Loop bounds are inferred on SSA form, so every -O level gets it. Returns the steps that were executed.
+static double prepare(Module *module, const Options *options) {
     if (options->resolve_fact_names) // no link has joined the program
         resolve_fact_names(&module, 1);
     FOR_EACH_FUNCTION (function, module)
@@ -98,20 +122,21 @@ static void prepare(Module *module, const Options *options) {
     Symbols entries = {0};
     for (size_t i = 0; i < names.count; i++)
         PUSH(options->arena, entries, ir_find_symbol(module, names.items[i]));
-    facts_prepare(module, &entries);
+    return facts_prepare(module, &entries);
 }
 
 Study target_study(const Target *target, Arena *arena, Module *module) {
-    prepare(module, target->options);
+    double steps = prepare(module, target->options);
     Study study = {
-        .arena = arena, .module = module, .entry = target->entries.items[0], .build = build_trial, .context = target};
+        .arena = arena, .module = module, .entries = target->entries, .build = build_trial, .context = target};
     study.forced = target->options->inlining.forced;
     study.forbidden = target->options->inlining.forbidden;
     study.code_limit = target->options->code_budget;
     if (target->memory == MEMORY_SCRATCHPAD &&
         (study.code_limit == 0 || study.code_limit > target->machine.scratchpad_bytes))
         study.code_limit = target->machine.scratchpad_bytes;
-    study_start(&study);
+    study_start(&study, target->options->code_budget > 0);
+    study.allowance -= steps / STEPS_PER_WORK;
     return study;
 }
 

@@ -5,6 +5,11 @@
 #include "hunch/wcet_inline.h"
 #include "hunch/wcet_task.h"
 
+typedef struct TrialBuilds {
+    Arena arena;
+    Map assemblies; // by the text of the IR
+} TrialBuilds;
+
 typedef struct Target {
     const Options *options;
     Machine machine;
@@ -15,7 +20,7 @@ typedef struct Target {
 
 Target target_create(Arena *arena, const Options *options, const Module *module);
 // Compiles a module that has been through the whole pipeline, links it and decodes it.
-Listing *target_link(const Target *target, Arena *arena, Module *module, bool with_source_lines);
+Listing *target_link(const Target *target, Arena *arena, Module *module);
 // Prepares the facts of a module that is ready for inlining, and lists its sites.
 Study target_study(const Target *target, Arena *arena, Module *module);
 Forest read_wcet_forest(Arena *arena, const Options *options, Question question);

@@ -102,11 +102,14 @@ static void write_documents(const char *path, cJSON *documents) {
 int wcet_analyse(const WcetRequest *request) {
     Options settings = *request->options, *options = &settings;
     Module *module = load(request, options);
+    TrialBuilds builds = {0};
+    options->trial_builds = &builds;
     Target target = target_create(options->arena, options, module);
     compile_module(module, options, request->output ? request->output : path_base_name(module->source), NULL);
     if (request->output)
         target.executable = output_begin(request->output);
-    Listing *listing = target_link(&target, options->arena, module, true);
+    Listing *listing = target_link(&target, options->arena, module);
+    arena_free(&builds.arena);
     cJSON *documents = cJSON_CreateArray();
     bool holds = analyse_task(request, options, listing, target.memory, documents);
     for (size_t i = 1; i < target.entries.count; i++) {

@@ -7,6 +7,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = sorted((ROOT / "lang-tests" / "realtime").glob("*.c"))
+NESTS = sorted((ROOT / "tools" / "wcet" / "nests").glob("*.c"))
 MEMORIES = ["scratchpad", "flash"]
 
 

@@ -96,7 +96,8 @@ static uint16_t implicit_writes(const cs_insn *instruction) {
         {"mov movabs movzx movsx movsxd lea add adc sub sbb and or xor not neg inc dec cmp test shl shr sar sal rol "
          "ror "
          "rcl rcr shld shrd bt bts btr btc bsf bsr bswap tzcnt lzcnt popcnt xchg xadd andn bextr blsi blsr blsmsk bzhi "
-         "rorx sarx shlx shrx pdep pext movbe crc32 nop endbr64 mfence lfence sfence cmov* set* j* prefetch* f*",
+         "rorx sarx shlx shrx pdep pext movbe crc32 nop endbr64 vzero* hlt int3 mfence lfence sfence cmov* set* j* "
+         "prefetch* f*",
          0},
         {"cbw cwde cdqe cmpxchg", RAX},
         {"cwd cdq cqo", RDX},

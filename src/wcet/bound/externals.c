@@ -96,7 +96,10 @@ static const External *cost_of(const Listing *listing, const LinkedCallee *calle
     const External *stated = stated_cost(listing, callee);
     if (stated)
         return stated;
-    External found = {name, .ends_program = ends_the_program(name)};
+    // GCC adds the stack protector's call by itself.
+    const Symbol *declared = ir_find_symbol(listing->module, name);
+    bool never_returns = !declared || declared->flags & SYMBOL_NORETURN || callee->is_of_c_library;
+    External found = {name, .ends_program = never_returns && ends_the_program(name)};
     if (found.ends_program)
         return arena_copy(listing->arena, &found, sizeof found);
     // The rest of the executable shares the task's memory and its cache, so it is no library.

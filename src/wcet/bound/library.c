@@ -64,7 +64,7 @@ static Cost walk_target(Walker *walker, const LoadedFile *image, const Operation
     if (!transfer->slot)
         return transfer->target ? walk(walker, (CodeAddress){image, transfer->target}, false) : UNBOUNDED;
     SlotBinding binding = loader_binding(walker->loader, image, transfer->slot);
-    if (ends_the_program(binding.name))
+    if (binding.definer && binding.definer->own_copy && ends_the_program(binding.name))
         return NEVER_RETURNS;
     // The program's own code runs through the cache, which a library's bound knows nothing of.
     bool calls_back = binding.target.image == &walker->loader->executable;

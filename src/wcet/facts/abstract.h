@@ -52,6 +52,8 @@ void *shared_write(SharedPool *pool, SharedNode **array, uint64_t leaf);
 void shared_remove(SharedPool *pool, SharedNode **array, uint64_t first, uint64_t stop);
 // Returns whether `array` changed. What the two share is left as it is.
 bool shared_join(SharedPool *pool, SharedNode **array, const SharedNode *other, LeafJoin *join, double argument);
+// The same for a sum, in which a missing leaf adds nothing.
+void shared_add(SharedPool *pool, SharedNode **array, const SharedNode *other, LeafJoin *add, double argument);
 
 // ---- Memory (abstract_memory.c). Its contents are a shared array, in which what is missing is unknown.
 
@@ -93,7 +95,7 @@ typedef enum TallyKind {
     TALLY_SIBLINGS, // the trips of all the loops that have one parent, which may share their work as in a merge
     TALLY_SIDE,     // of a branch; its peak is 1 once the branch has been seen to rule it out
     TALLY_BYTES,    // of a call's size; its peak is the largest
-    TALLY_SLACK     // by how much a flow restriction holds
+    TALLY_SLACK     // by how much a flow restriction holds; its peak is 1 once a call of its function has kept it
 } TallyKind;
 
 typedef struct CountedEvent {
@@ -112,11 +114,13 @@ typedef struct Increment {
 
 typedef struct LoopPlan {
     const Loop *loop;
-    Blocks members;          // its own blocks and the headers of its children, in reverse postorder
-    Block *body;             // each trip passes it once
-    uint32_t entries, trips; // tallies
-    double known_repeats;    // the most back edges for each entry, by its own test; or infinity
-    bool is_long_and_plain;  // it has no inner loops, and its count is exact and too large to be worth running
+    Blocks members;             // its own blocks and the headers of its children, in reverse postorder
+    Block *body;                // each trip passes it once
+    uint32_t entries, trips;    // tallies
+    double known_repeats;       // the most back edges for each entry, by its own test; or infinity
+    const Block *counting_test; // its only test, if its trips can be skipped
+    bool is_restricted;         // it holds a marker that a flow restriction names
+    bool is_long_and_plain;     // it has no inner loops, and its count is exact and too large to be worth running
     Instruction *stated, *stated_entry; // the facts of its loopbound, or NULL
 } LoopPlan;
 
@@ -141,6 +145,9 @@ typedef struct FunctionPlan {
     uint32_t calls;         // its tally
     bool *matters;          // by id
     uint32_t value_count;
+    const Instruction *stated_depth; // the fact, or NULL
+    VECTOR(uint32_t) own_slacks;     // the tallies of the restrictions that name only its own markers
+    bool result_matters, is_worth_remembering;
     bool is_exposed; // code that we do not see may call it
 } FunctionPlan;
 
@@ -151,9 +158,18 @@ typedef struct TaskPlan {
     FunctionPlan **functions;     // by symbol id; NULL for what no entry can reach
     VECTOR(CountedEvent) tallies; // the first is unused
     unsigned loaded_sizes;        // the sum of the sizes of the loads that matter, each once
+    const bool *is_reentrant;     // by symbol id
+    size_t slice_size;            // how many values and results matter
+    unsigned *sizes_by_object;    // the same by symbol id, then for all slots, then through any other pointer
+    bool indirect_results_matter;
 } TaskPlan;
 
 TaskPlan plan_task(Arena *arena, Module *module, const Symbols *entries);
+const Block *find_counting_test(const FunctionPlan *plan, const Loop *loop); // abstract_skip.c
+void slice_task(TaskPlan *task);                                             // abstract_slice.c
+bool writes_memory(const Instruction *instruction);
+bool leaves_its_loop(const FunctionPlan *plan, const Block *block);
+bool *find_exposed(const TaskPlan *task, const Symbols *entries); // by symbol id (abstract_reach.c)
 // Adds the symbols that this one names, directly or not, to `is_reached`.
 void reach_symbols(const Symbol *symbol, bool *is_reached);
 
@@ -165,7 +181,7 @@ typedef struct State {
     SharedNode *memory, *counts;
     struct State *next;           // among those that wait at a block
     struct State *next_in_bucket; // where they are kept apart by their keys
-    const void *place;            // where it waits, if it is in a bucket
+    const void *place;            // where it waits, if it is in a bucket; or the block that an exit leads to
     uint64_t hash;
 } State;
 
@@ -180,7 +196,8 @@ typedef struct Counts {
 typedef struct Execution {
     Counts counts;
     bool *blurs; // by symbol id: joining paths cost one of the function's loops its exact counters
-    bool leaves_loop_unbounded;
+    uint64_t work;
+    bool ran_out;              // the budget ended a loop or kept out of a call
     const LoopPlan *overruled; // a loop that some input takes past its loopbound, or NULL
 } Execution;
 

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { MOST_DOUBTS = 1024, MOST_WIDENINGS = 4, SHARE_OF_ONE_LOOP = 16 };
+enum { MOST_DOUBTS = 1024, MOST_WIDENINGS = 4, SHARE_OF_DOUBTS = 32, SHARE_BEFORE_HURRY = 8 };
 
 // Every input that gets to the end of the task comes this way.
 static bool is_certain(const Executor *executor, const Activation *frame) {
@@ -37,6 +37,7 @@ bool note_trip(Executor *executor, Activation *frame, const Block *block) {
                 fail_at(stated->location,
                         "the body of this loop runs at least %lu times, which contradicts its loopbound",
                         run->stated_trips);
+            executor->cuts += !run->has_exited;
             // A maximum of 0 says that nothing gets here.
             if (stated->fact.maximum && is_forced(executor, frame)) {
                 executor->result.overruled = run->plan;
@@ -50,15 +51,39 @@ bool note_trip(Executor *executor, Activation *frame, const Block *block) {
     return true;
 }
 
-bool note_exits(Activation *frame, const Block *target, bool is_doubtful) {
+void send_to(Executor *executor, Activation *frame, State *state, const Block *target, bool is_doubtful) {
     const Loops *loops = &frame->plan->loops;
     for (LoopRun *run = frame->loop; run && !loop_contains(loops, run->plan->loop, target); run = run->outer) {
         run->has_exited = true;
         run->is_in_doubt |= is_doubtful;
-        if (run->is_confined)
-            return false;
+        if (run->is_summarized) {
+            state->place = target;
+            state->next = run->exits;
+            run->exits = state;
+            return;
+        }
     }
-    return true;
+    wait_at(executor, frame, target, state);
+}
+
+// Loops that the input may end give little for their trips, so all of them together get only a share of the budget.
+static bool has_doubted_for(const Executor *executor, uint64_t share) {
+    uint64_t work = executor->doubtful_work + (executor->doubting_loops ? executor->work - executor->doubt_start : 0);
+    return work > executor->budget / share;
+}
+
+bool is_hurried(const Executor *executor) {
+    return has_spent(executor, 1) || (executor->doubting_loops && has_doubted_for(executor, SHARE_BEFORE_HURRY));
+}
+
+static void start_doubting(Executor *executor, LoopRun *run) {
+    if (!run->doubts++ && !executor->doubting_loops++)
+        executor->doubt_start = executor->work;
+}
+
+static void stop_doubting(Executor *executor, const LoopRun *run) {
+    if (run->doubts && !--executor->doubting_loops)
+        executor->doubtful_work += executor->work - executor->doubt_start;
 }
 
 static double most_repeats(const LoopPlan *plan) {
@@ -78,14 +103,22 @@ static bool has_stalled(const Executor *executor, const Activation *frame, LoopR
 }
 
 static bool is_worth_running(Executor *executor, const Activation *frame, LoopRun *run) {
-    if (is_exhausted(executor) || run->plan->is_long_and_plain || has_stalled(executor, frame, run))
+    const LoopPlan *plan = run->plan;
+    if (has_stalled(executor, frame, run))
         return false;
-    if (!run->doubts)
-        return true;
-    bool *is_hopeless = &executor->is_hopeless[run->plan->trips];
-    *is_hopeless |=
-        run->doubts > MOST_DOUBTS || executor->work - run->first_work > executor->budget / SHARE_OF_ONE_LOOP;
-    return !*is_hopeless;
+    if (isfinite(most_repeats(plan))) {
+        bool is_long = plan->is_long_and_plain && !run->repeats;
+        bool is_doubtful = run->doubts > MOST_DOUBTS || (run->doubts && has_doubted_for(executor, SHARE_OF_DOUBTS));
+        // A loop whose trips were skipped has only its last one left.
+        bool is_too_costly = is_doubtful || (is_hurried(executor) && !run->has_skipped);
+        executor->result.ran_out |= is_too_costly;
+        return !is_long && !is_too_costly;
+    }
+    bool *is_hopeless = &executor->is_hopeless[plan->trips];
+    *is_hopeless |= run->doubts > MOST_DOUBTS ||
+                    (run->doubts && executor->work - run->first_work > executor->budget / SHARE_BEFORE_HURRY);
+    executor->result.ran_out |= !run->doubts && has_spent(executor, 1.5);
+    return !(run->doubts && *is_hopeless) && !has_spent(executor, 1.5);
 }
 
 static void forget_what_changes(Executor *executor, const BlockPlan *header, State *state) {
@@ -94,51 +127,61 @@ static void forget_what_changes(Executor *executor, const BlockPlan *header, Sta
     memory_forget_all(&executor->space, &state->memory);
 }
 
-// Widens the state until no trip leads out of it. Returns the counts of the costliest such trip.
-static SharedNode *find_invariant(Executor *executor, Activation *frame, State *invariant) {
+static void drop_exits(Executor *executor, const Activation *frame) {
+    for (State *state = frame->loop->exits, *next; state; state = next) {
+        next = state->next;
+        state_free(executor, frame->plan, state);
+    }
+    frame->loop->exits = NULL;
+}
+
+// Widens the state until no trip leads out of it. Returns whether it can repeat, with the costliest trip's counts.
+static bool find_invariant(Executor *executor, Activation *frame, State *invariant, SharedNode **trip) {
     const LoopPlan *plan = frame->loop->plan;
     const Block *header = plan->loop->header;
     const BlockPlan *top = &frame->plan->blocks[header->id];
-    SharedNode *trip = NULL;
-    frame->loop->is_confined = true;
-    bool has_changed = true;
-    for (int widenings = 0; has_changed; widenings++) {
-        if (widenings >= MOST_WIDENINGS || executor->work / 2 > executor->budget)
+    for (int widenings = 0;; widenings++) {
+        if (widenings >= MOST_WIDENINGS || has_spent(executor, 1.5))
             forget_what_changes(executor, top, invariant);
+        drop_exits(executor, frame);
         wait_at(executor, frame, header, state_copy(executor, frame->plan, invariant, header));
         run_members(executor, frame, &plan->members);
         State *next = take_joined(executor, frame, header);
-        has_changed = next && join_knowledge(executor, &top->live, invariant, next, true);
-        if (next) {
-            join_counts(executor, &trip, next->counts);
-            state_free(executor, frame->plan, next);
-        }
+        if (!next)
+            return widenings > 0;
+        bool has_changed = join_knowledge(executor, &top->live, invariant, next, true);
+        join_counts(executor, trip, next->counts);
+        state_free(executor, frame->plan, next);
+        if (!has_changed)
+            return true;
     }
-    frame->loop->is_confined = false;
-    return trip;
 }
 
-// Returns the most trips of this entry.
+// The trip counts from nothing, so what leaves it gets the counts of all that went before. Returns the most trips.
 static double summarize(Executor *executor, Activation *frame) {
     LoopRun *run = frame->loop;
-    const Block *header = run->plan->loop->header;
     double most = most_repeats(run->plan);
-    State *state = take_joined(executor, frame, header);
-    SharedNode *counts = state->counts;
-    state->counts = NULL;
+    State *invariant = take_joined(executor, frame, run->plan->loop->header);
+    SharedNode *counts = invariant->counts, *ended = executor->ended, *trip = NULL;
+    invariant->counts = executor->ended = NULL;
     run->is_summarized = true;
-    SharedNode *trip = find_invariant(executor, frame, state);
+    start_doubting(executor, run);
+    bool repeats = find_invariant(executor, frame, invariant, &trip);
     add_counts(executor, &counts, trip, most - (double)run->repeats);
+    SharedNode *ended_inside = executor->ended;
+    executor->ended = ended;
+    end_paths_after(executor, counts, ended_inside); // also a path that stays for ever
+    frame->loop = run->outer;
+    for (State *state = run->exits, *next; state; state = next) {
+        next = state->next;
+        sum_counts(executor, &state->counts, counts);
+        send_to(executor, frame, state, state->place, true);
+    }
+    shared_free(&executor->count_pool, ended_inside);
     shared_free(&executor->count_pool, trip);
-    state->counts = counts;
-    wait_at(executor, frame, header, state);
-    run_members(executor, frame, &run->plan->members);
-    State *endless = take_joined(executor, frame, header);
-    if (!endless)
-        return (double)run->trips;
-    state_end(executor, frame->plan, endless);
-    executor->result.leaves_loop_unbounded |= isinf(most);
-    return most + 1;
+    invariant->counts = counts;
+    state_free(executor, frame->plan, invariant);
+    return repeats ? most + 1 : (double)run->trips;
 }
 
 void run_loop(Executor *executor, Activation *frame, const LoopPlan *plan) {
@@ -149,17 +192,20 @@ void run_loop(Executor *executor, Activation *frame, const LoopPlan *plan) {
     frame->loop = &run;
     for (State *state = waiting->first; state; state = state->next)
         state_count(executor, state, plan->entries, 1);
+    if (plan->counting_test && waiting->count == 1 && !frame->splits)
+        skip_counting_trips(executor, frame, most_repeats(plan));
     for (; waiting->first && (double)run.repeats <= plan->known_repeats && is_worth_running(executor, frame, &run);
          run.repeats++) {
         run_members(executor, frame, &plan->members);
-        run.doubts += run.is_in_doubt;
+        if (run.is_in_doubt)
+            start_doubting(executor, &run);
         run.is_in_doubt = false;
     }
     if (waiting->first && (double)run.repeats > plan->known_repeats)
         state_free(executor, frame->plan, take_joined(executor, frame, header));
     double trips = waiting->first ? summarize(executor, frame) : (double)run.trips;
-    double *peak = &executor->result.counts.peaks[plan->trips];
-    *peak = fmax(*peak, trips);
+    note_peak(executor, plan->trips, trips);
+    stop_doubting(executor, &run);
     frame->loop = run.outer;
     if (checks_minimum && !run.is_summarized && run.has_exited && run.stated_trips < plan->stated->fact.minimum)
         fail_at(plan->stated->location, "the body of this loop runs at most %lu times, which contradicts its loopbound",

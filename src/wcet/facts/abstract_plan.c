@@ -1,199 +1,9 @@
-// Prepares a task for abstract execution: which functions it can reach, which of their instructions control can depend
-// on, and where something is counted.
+// Prepares a task for abstract execution: what is known of each loop beforehand, and where something is counted.
 #include "abstract.h"
-#include "hunch/assembly.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { LEAST_SIDE_SIZE = 12, LONGEST_PLAIN_LOOP = 1 << 16 };
-
-// ---- Who can call a function
-
-void reach_symbols(const Symbol *symbol, bool *is_reached) {
-    if (!symbol || is_reached[symbol->id])
-        return;
-    is_reached[symbol->id] = true;
-    reach_symbols(symbol->alias_of, is_reached);
-    for (size_t i = 0; i < symbol->relocations.count; i++)
-        reach_symbols(symbol->relocations.items[i].target, is_reached);
-    if (symbol->function)
-        FOR_EACH_BLOCK (block, symbol->function)
-            FOR_EACH_INSTRUCTION (user, block)
-                for (uint32_t i = 0; i < user->operand_count; i++)
-                    if (user->operands[i]->opcode == OP_ADDRESS)
-                        reach_symbols(user->operands[i]->symbol, is_reached);
-}
-
-static void reach_from_text(const TaskPlan *task, const char *text, bool *is_reached) {
-    size_t length = 0;
-    while ((text = assembly_next_symbol(text + length, &length)))
-        reach_symbols(ir_find_symbol(task->module, arena_string(task->arena, text, length)), is_reached);
-}
-
-static void reach_from_asm(const TaskPlan *task, const Instruction *statement, bool *is_reached) {
-    Mark mark;
-    if (statement->opcode == OP_ASM && !read_mark(task->arena, statement, &mark))
-        reach_from_text(task, statement->text, is_reached);
-    if (statement->opcode != OP_EXTENDED_ASM)
-        return;
-    reach_from_text(task, statement->assembly->text, is_reached);
-    for (uint32_t i = 0; i < statement->operand_count; i++) // it may call a constant, which may come from afar
-        if (strpbrk(statement->assembly->operands[i].constraint, "isXg"))
-            FOR_EACH_FUNCTION (function, task->module)
-                if (task->graph.is_address_taken[function->symbol->id] && statement->operands[i]->type == IR_PTR)
-                    reach_symbols(function->symbol, is_reached);
-}
-
-// An asm may call by name, GCC adds calls of the library's functions, and the linker may send a call to a weak one.
-static bool *find_exposed(const TaskPlan *task, const Symbols *entries) {
-    bool *is_exposed = NEW_ARRAY(task->arena, bool, task->module->symbols.count);
-    for (size_t i = 0; i < task->module->assembly.count; i++)
-        reach_from_text(task, task->module->assembly.items[i], is_exposed);
-    FOR_EACH_FUNCTION (function, task->module) {
-        const Symbol *symbol = function->symbol;
-        const char *name = symbol->name + (starts_with(symbol->name, "__wrap_") ? strlen("__wrap_") : 0);
-        bool is_of_library = find_library_function(name) || is_among(name, "__* sincos* mcount");
-        bool has_other_callers =
-            symbol->linkage != LINKAGE_INTERNAL && (is_of_library || !ir_definition_is_final(symbol));
-        if (has_other_callers && !is_among_symbols(entries, symbol))
-            reach_symbols(symbol, is_exposed);
-        FOR_EACH_BLOCK (block, function)
-            FOR_EACH_INSTRUCTION (instruction, block)
-                reach_from_asm(task, instruction, is_exposed);
-    }
-    return is_exposed;
-}
-
-// ---- What matters
-
-static void require(TaskPlan *task, FunctionPlan *plan, Instruction *value, Instructions *pending) {
-    if (is_tracked(value->type) && !plan->matters[value->id]) {
-        plan->matters[value->id] = true;
-        PUSH(task->arena, *pending, value);
-    }
-}
-
-static bool is_from_constant(const Instruction *address) {
-    while (address->opcode == OP_ELEMENT)
-        address = address->operands[0];
-    return address->opcode == OP_ADDRESS && address->symbol->flags & SYMBOL_READ_ONLY;
-}
-
-static bool writes_memory(const Instruction *instruction) {
-    return instruction->opcode == OP_STORE || instruction->opcode == OP_COPY || instruction->opcode == OP_CLEAR;
-}
-
-static void require_operands(TaskPlan *task, FunctionPlan *plan, const Instruction *user, Instructions *pending) {
-    bool controls = OPCODES[user->opcode].flags & OPCODE_ENDS || user->opcode == OP_CALL;
-    for (uint32_t i = 0; i < user->operand_count; i++) {
-        bool is_stored = user->opcode == OP_STORE && i == 1;
-        unsigned sizes = task->loaded_sizes & (is_stored ? 2 * ir_type_size(user->operands[i]->type) - 1 : ~0U);
-        if (controls || (writes_memory(user) && sizes))
-            require(task, plan, user->operands[i], pending);
-    }
-}
-
-// A stored value matters if a load of its size, or of a part of it, does.
-static void find_slice(TaskPlan *task, FunctionPlan *plan) {
-    Instructions pending = {0};
-    FOR_EACH_BLOCK (block, plan->function)
-        FOR_EACH_INSTRUCTION (user, block)
-            require_operands(task, plan, user, &pending);
-    while (pending.count) {
-        const Instruction *value = POP(pending);
-        if (value->opcode == OP_LOAD && value->memory.is_volatile)
-            continue;
-        if (value->opcode == OP_LOAD && !is_from_constant(value->operands[0]))
-            task->loaded_sizes |= ir_type_size(value->type);
-        for (uint32_t i = 0; i < value->operand_count; i++)
-            require(task, plan, value->operands[i], &pending);
-    }
-}
-
-static bool leaves_its_loop(const FunctionPlan *plan, const Block *block) {
-    const Loop *loop = plan->loops.of_block[block->id];
-    for (uint32_t i = 0; loop && i < block->last->exit.edge_count; i++)
-        if (!loop_contains(&plan->loops, loop, block->last->exit.edges[i].target))
-            return true;
-    return false;
-}
-
-// The values from which the loops' exit tests are computed, other than through memory or a call.
-static bool *find_steering(Arena *arena, const FunctionPlan *plan) {
-    bool *steers = NEW_ARRAY(arena, bool, plan->function->value_count);
-    Instructions pending = {0};
-    FOR_EACH_BLOCK (block, plan->function)
-        if (leaves_its_loop(plan, block))
-            PUSH(arena, pending, block->last);
-    while (pending.count) {
-        const Instruction *user = POP(pending);
-        for (uint32_t i = 0; i < user->operand_count; i++) {
-            Instruction *value = user->operands[i];
-            if (!steers[value->id] && (value->opcode == OP_PHI || OPCODES[value->opcode].flags & OPCODE_PURE))
-                PUSH(arena, pending, value);
-            steers[value->id] = true;
-        }
-    }
-    return steers;
-}
-
-static bool is_step(const TaskPlan *task, const FunctionPlan *plan, const Instruction *instruction) {
-    Mark mark;
-    Opcode opcode = instruction->opcode;
-    if (opcode == OP_PARAMETER || opcode == OP_SLOT || opcode == OP_FACT || OPCODES[opcode].flags & OPCODE_ENDS)
-        return false;
-    bool has_effect = OPCODES[opcode].flags & OPCODE_EFFECT && !read_mark(task->arena, instruction, &mark);
-    return plan->matters[instruction->id] || opcode == OP_CALL || (has_effect && task->loaded_sizes);
-}
-
-static void list_steps(TaskPlan *task, FunctionPlan *plan) {
-    Arena *arena = task->arena;
-    Liveness liveness = find_liveness(arena, plan->function);
-    const bool *steers = find_steering(arena, plan);
-    FOR_EACH_BLOCK (block, plan->function) {
-        BlockPlan *own = &plan->blocks[block->id];
-        const Instructions *live_in = &liveness.live_in[block->id];
-        for (size_t i = 0; i < live_in->count; i++)
-            if (plan->matters[live_in->items[i]->id])
-                PUSH(arena, own->live, live_in->items[i]);
-        FOR_EACH_INSTRUCTION (instruction, block) {
-            bool is_given = instruction->opcode == OP_PHI || instruction->opcode == OP_PARAMETER;
-            if (is_given && plan->matters[instruction->id])
-                PUSH(arena, own->live, instruction);
-            if (is_step(task, plan, instruction))
-                PUSH(arena, *(instruction->opcode == OP_PHI ? &own->phis : &own->steps), instruction);
-        }
-        for (size_t i = 0; i < own->live.count; i++)
-            if (steers[own->live.items[i]->id])
-                PUSH(arena, own->keys, own->live.items[i]);
-    }
-}
-
-static Interval fixed_value(const Instruction *value) {
-    if (value->opcode == OP_ADDRESS)
-        return symbol_interval(value->symbol);
-    bool is_number = value->opcode == OP_CONSTANT && is_tracked(value->type);
-    return is_number ? exact_interval(value->type, ir_wrap(value->type, value->number.integer))
-                     : any_interval(value->type);
-}
-
-static void list_fixed_values(Arena *arena, FunctionPlan *plan) {
-    FOR_EACH_BLOCK (block, plan->function) {
-        FOR_EACH_INSTRUCTION (user, block) {
-            for (uint32_t i = 0; i < user->operand_count; i++)
-                if (!user->operands[i]->block)
-                    plan->fixed[user->operands[i]->id] = fixed_value(user->operands[i]);
-            if (user->opcode == OP_SLOT ||
-                (user->opcode == OP_PARAMETER && plan->function->signature.parameters[user->index].size)) {
-                plan->fixed[user->id].object = (uint32_t)plan->objects.count;
-                PUSH(arena, plan->objects, user);
-            }
-        }
-    }
-}
-
-// ---- What is counted
 
 static uint32_t add_tally(TaskPlan *task, const FunctionPlan *plan, CountedEvent tally) {
     if (plan)
@@ -276,6 +86,8 @@ static void find_stated_bounds(FunctionPlan *plan) {
     Map entries = {0};
     FOR_EACH_BLOCK (block, plan->function) {
         FOR_EACH_INSTRUCTION (fact, block) {
+            if (is_fact(fact, FACT_RESTRICTION) && fact->fact.maximum)
+                plan->stated_depth = fact;
             if (!is_fact(fact, FACT_LOOP_ENTRY) && !is_fact(fact, FACT_LOOP_BODY))
                 continue;
             uint64_t key[] = {fact->fact.loop, (uintptr_t)fact->context};
@@ -359,18 +171,30 @@ static const char *text_of(Arena *arena, const Instruction *instruction, FactKin
     return is_fact(instruction, fact_kind) && !instruction->fact.maximum ? instruction->fact.text : NULL;
 }
 
+static void note_restricted(const TaskPlan *task, const Block *block) {
+    const FunctionPlan *plan = task->functions[block->function->symbol->id];
+    for (const Loop *loop = plan->loops.of_block[block->id]; loop; loop = loop->parent)
+        plan->loop_plans[loop->id].is_restricted = true;
+}
+
 static void count_slack(TaskPlan *task, const Map *markers, Instruction *fact, const Restriction *restriction,
                         double sign) {
     uint32_t tally = add_tally(task, NULL, (CountedEvent){TALLY_SLACK, .instruction = fact});
+    bool is_local = true;
     Mark mark;
     task->tallies.items[tally].location = read_mark(task->arena, fact, &mark) ? mark.location : fact->location;
     for (size_t i = 0; i < restriction->terms.count; i++) {
         const Blocks *blocks = map_get(markers, restriction->terms.items[i].name);
         for (size_t index = 0; blocks && index < blocks->count; index++) {
+            note_restricted(task, blocks->items[index]);
+            is_local &= blocks->items[index]->function == fact->block->function;
             count_at(task, tally, blocks->items[index], -sign * restriction->terms.items[i].factor);
             PUSH(task->arena, task->tallies.items[tally].functions, blocks->items[index]->function);
         }
     }
+    FunctionPlan *home = task->functions[fact->block->function->symbol->id];
+    if (is_local && home->is_worth_remembering) // only then are a call's counts kept apart
+        PUSH(task->arena, home->own_slacks, tally);
 }
 
 static void count_restrictions(TaskPlan *task) {
@@ -412,7 +236,9 @@ static void plan_function(TaskPlan *task, Function *function, bool is_exposed) {
                            .is_exposed = is_exposed};
     plan->loops = find_loops(arena, function, &plan->dominators);
     plan->loop_plans = NEW_ARRAY(arena, LoopPlan, plan->loops.all.count + 1);
-    list_fixed_values(arena, plan);
+    uint32_t id = function->symbol->id;
+    plan->is_worth_remembering =
+        !task->is_reentrant[id] && (plan->loops.all.count || task->graph.calls_from[id].count > 1);
     count_calls(task, plan);
     plan_loops(task, plan);
     count_sides(task, plan);
@@ -422,6 +248,7 @@ TaskPlan plan_task(Arena *arena, Module *module, const Symbols *entries) {
     TaskPlan task = {arena, module, build_call_graph(arena, module),
                      .functions = NEW_ARRAY(arena, FunctionPlan *, module->symbols.count)};
     add_tally(&task, NULL, (CountedEvent){0});
+    task.is_reentrant = find_reentrant(arena, module, &task.graph);
     bool *is_reached = NEW_ARRAY(arena, bool, module->symbols.count);
     for (size_t i = 0; i < entries->count; i++)
         reach_symbols(entries->items[i], is_reached);
@@ -429,15 +256,7 @@ TaskPlan plan_task(Arena *arena, Module *module, const Symbols *entries) {
     FOR_EACH_FUNCTION (function, module)
         if (is_reached[function->symbol->id])
             plan_function(&task, function, is_exposed[function->symbol->id]);
-    for (unsigned before = UINT32_MAX; before != task.loaded_sizes;) {
-        before = task.loaded_sizes;
-        FOR_EACH_FUNCTION (function, module)
-            if (is_reached[function->symbol->id])
-                find_slice(&task, task.functions[function->symbol->id]);
-    }
-    FOR_EACH_FUNCTION (function, module)
-        if (is_reached[function->symbol->id])
-            list_steps(&task, task.functions[function->symbol->id]);
+    slice_task(&task);
     count_restrictions(&task);
     return task;
 }

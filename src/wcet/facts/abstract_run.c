@@ -1,194 +1,11 @@
-// Drives an abstract execution through blocks and calls. Blocks run in reverse postorder, so all the paths to a block
+// Drives an abstract execution through the blocks. Blocks run in reverse postorder, so all the paths to a block
 // have arrived before it runs.
 #include "abstract_run.h"
 
 #include <math.h>
 
-enum { DEEPEST_RECURSION = 2048, SHARE_OF_ONE_RECURSION = 8 };
-
 static Scene scene_of(Executor *executor, const Activation *frame, State *state) {
     return (Scene){&executor->space, frame->plan, frame->first_object, state};
-}
-
-static void note_peak(Executor *executor, uint32_t tally, double value) {
-    double *peak = &executor->result.counts.peaks[tally];
-    *peak = MAXIMUM(*peak, value);
-}
-
-// ---- Calls
-
-// What a call leaves, on all of its paths that return.
-typedef struct CallEffect {
-    bool returns;
-    Interval result;
-    SharedNode *memory, *counts;
-} CallEffect;
-
-static void add_outcome(Executor *executor, CallEffect *outcome, const State *state, Interval result) {
-    if (outcome->returns) {
-        outcome->result = join_intervals(&outcome->result, &result, false);
-        memory_join(&executor->space, &outcome->memory, state->memory, false);
-        join_counts(executor, &outcome->counts, state->counts);
-    } else {
-        *outcome = (CallEffect){true, result, shared_copy(state->memory), shared_copy(state->counts)};
-    }
-}
-
-static Activation start_frame(Executor *executor, const FunctionPlan *plan, Activation *caller) {
-    FunctionRun *run = run_of(executor, plan);
-    Activation frame = {plan, caller, .first_object = executor->space.objects.count,
-                        .result_place = any_interval(IR_PTR)};
-    frame.splits = executor->splits && executor->splits[plan->function->symbol->id];
-    frame.waiting = run->free_waiting.count ? POP(run->free_waiting)
-                                            : NEW_ARRAY(&executor->arena, Waiting, plan->function->blocks.count);
-    for (size_t i = 0; i < plan->objects.count; i++) {
-        const Instruction *object = plan->objects.items[i];
-        space_push(&executor->space, object->opcode == OP_SLOT
-                                         ? object->slot.size
-                                         : plan->function->signature.parameters[object->index].size);
-    }
-    if (!run->depth++) {
-        run->first_work = executor->work;
-        run->first_paths = executor->paths;
-    }
-    note_peak(executor, plan->calls, (double)run->depth);
-    executor->work += 4 + plan->objects.count;
-    return frame;
-}
-
-// Without a call, as for the task itself, the arguments are unknown.
-static void pass_arguments(Executor *executor, Activation *frame, State *state, const Scene *caller,
-                           const Instruction *call) {
-    const FunctionPlan *plan = frame->plan;
-    const Instructions *parameters = &plan->blocks[0].live;
-    for (size_t i = 0; i < parameters->count; i++) {
-        const Instruction *parameter = parameters->items[i];
-        Interval argument =
-            call ? value_in(caller, call->operands[1 + parameter->index]) : any_interval(parameter->type);
-        uint32_t size = plan->function->signature.parameters[parameter->index].size;
-        Interval *own = &state->values[parameter->id];
-        *own = size ? address_of_object(frame->first_object + plan->fixed[parameter->id].object)
-               : argument.type == parameter->type ? argument
-                                                  : any_interval(parameter->type);
-        if (size)
-            memory_copy(&executor->space, &state->memory, own, &argument, size);
-    }
-    if (call && call->signature->result.size)
-        frame->result_place = value_in(caller, call->operands[call->operand_count - 1]);
-}
-
-static void finish_frame(Executor *executor, Activation *frame, CallEffect *outcome) {
-    FunctionRun *run = run_of(executor, frame->plan);
-    space_pop(&executor->space, frame->returned ? &frame->returned->memory : NULL, frame->first_object);
-    if (frame->returned) {
-        add_outcome(executor, outcome, frame->returned, frame->result);
-        state_free(executor, frame->plan, frame->returned);
-    }
-    PUSH(&executor->arena, run->free_waiting, frame->waiting);
-    run->depth--;
-}
-
-// A recursion that the input steers would branch without end.
-static bool can_enter(Executor *executor, const Symbol *callee, const Instruction *call) {
-    const FunctionPlan *plan = executor->task->functions[callee->id];
-    if (!plan || !ir_definition_is_final(callee) || plan->loops.has_irreducible_cycle ||
-        !ir_signatures_match(call->signature, &plan->function->signature) || executor->work / 2 > executor->budget)
-        return false;
-    FunctionRun *run = run_of(executor, plan);
-    bool is_long = executor->work - run->first_work > executor->budget / SHARE_OF_ONE_RECURSION;
-    run->is_hopeless |=
-        run->depth == DEEPEST_RECURSION || (run->depth && executor->paths > run->first_paths && is_long);
-    return !run->is_hopeless;
-}
-
-static void count_bytes(Executor *executor, const Scene *scene, const Instruction *call) {
-    uint32_t tally = scene->plan->byte_tallies[call->id];
-    if (!tally)
-        return;
-    Interval size = value_in(scene, size_argument(call));
-    bool is_number = !size.object && size.low >= 0;
-    double most = is_number ? (double)size.high : INFINITY, *reached = &executor->result.counts.least_peaks[tally];
-    state_count(executor, scene->state, tally, most);
-    note_peak(executor, tally, most);
-    *reached = fmax(*reached, is_number ? (double)size.low : 0);
-}
-
-// `callee` is NULL if it may be any function whose address is taken.
-static void skip_call(Executor *executor, const Scene *scene, const Symbol *callee, const Instruction *call,
-                      CallEffect *outcome) {
-    Interval result = any_interval(call->type);
-    if (callee && !callee->function && !callee->alias_of && callee == ir_direct_callee(call)) {
-        count_bytes(executor, scene, call);
-        result = execute_library_call(scene, call);
-    } else {
-        reach_symbols(callee, executor->is_distrusted);
-        for (size_t id = 0; !callee && id < executor->task->module->symbols.count; id++)
-            if (executor->task->graph.is_address_taken[id])
-                reach_symbols(executor->task->module->symbols.items[id], executor->is_distrusted);
-        executor->work += callee ? 0 : executor->task->module->symbols.count / 8;
-        memory_forget_all(&executor->space, &scene->state->memory);
-    }
-    add_outcome(executor, outcome, scene->state, result);
-}
-
-// The last of a call's callees takes over the state's memory and counts, so that it need not copy them to write.
-static void call_one(Executor *executor, Activation *frame, const Scene *scene, const Symbol *callee,
-                     const Instruction *call, bool is_last, CallEffect *outcome) {
-    State *state = scene->state;
-    SharedNode *memory = is_last ? NULL : shared_copy(state->memory),
-               *counts = is_last ? NULL : shared_copy(state->counts);
-    if (callee && can_enter(executor, callee, call)) {
-        executor->paths -= is_last;
-        State *inner = state_create(executor, executor->task->functions[callee->id]);
-        Activation own = start_frame(executor, executor->task->functions[callee->id], frame);
-        inner->memory = state->memory;
-        inner->counts = state->counts;
-        pass_arguments(executor, &own, inner, scene, call);
-        wait_at(executor, &own, own.plan->function->blocks.items[0], inner);
-        run_members(executor, &own, &own.plan->members);
-        finish_frame(executor, &own, outcome);
-        executor->paths += is_last;
-    } else {
-        skip_call(executor, scene, callee, call, outcome);
-        shared_free(&executor->space.pool, state->memory);
-        shared_free(&executor->count_pool, state->counts);
-    }
-    state->memory = memory;
-    state->counts = counts;
-}
-
-static const Symbol *symbol_at(const Executor *executor, Interval address) {
-    const Module *module = executor->task->module;
-    bool is_symbol = address.object && address.object <= module->symbols.count && !address.low && !address.high;
-    return is_symbol ? module->symbols.items[address.object - 1] : NULL;
-}
-
-static const Symbols *possible_callees(Executor *executor, const Instruction *call) {
-    void **place = map_place(&executor->arena, &executor->indirect_callees, &call, sizeof call);
-    if (!*place) {
-        Symbols callees = find_indirect_callees(&executor->arena, &executor->task->graph, call);
-        *place = arena_copy(&executor->arena, &callees, sizeof callees);
-    }
-    return *place;
-}
-
-// Returns whether the call may come back.
-static bool run_call(Executor *executor, Activation *frame, const Scene *scene, const Instruction *call) {
-    const Symbol *known = symbol_at(executor, value_in(scene, call->operands[0]));
-    known = known ? known : ir_direct_callee(call);
-    const Symbols *callees = known ? &(Symbols){0} : possible_callees(executor, call);
-    CallEffect outcome = {0};
-    if (!callees->count)
-        call_one(executor, frame, scene, known, call, true, &outcome);
-    executor->paths += callees->count > 1; // none of several is certain
-    for (size_t i = 0; i < callees->count; i++)
-        call_one(executor, frame, scene, symbol_at(executor, symbol_interval(callees->items[i])), call,
-                 i + 1 == callees->count, &outcome);
-    executor->paths -= callees->count > 1;
-    scene->state->memory = outcome.memory;
-    scene->state->counts = outcome.counts;
-    scene->state->values[call->id] = outcome.result.type == call->type ? outcome.result : any_interval(call->type);
-    return outcome.returns;
 }
 
 // ---- Blocks
@@ -209,12 +26,8 @@ static void set_phis(Executor *executor, const Scene *scene, const Block *from, 
 static void take_edge(Executor *executor, Activation *frame, State *state, const Block *from, const Block *to,
                       bool is_doubtful) {
     Scene scene = scene_of(executor, frame, state);
-    if (!note_exits(frame, to, is_doubtful)) {
-        state_free(executor, frame->plan, state);
-        return;
-    }
     set_phis(executor, &scene, from, to);
-    wait_at(executor, frame, to, state);
+    send_to(executor, frame, state, to, is_doubtful);
 }
 
 static void rule_out(Executor *executor, const Activation *frame, const Edge *edge) {
@@ -270,7 +83,7 @@ static void run_switch(Executor *executor, Activation *frame, State *state, cons
 static void run_return(Executor *executor, Activation *frame, State *state, const Instruction *ending) {
     Scene scene = scene_of(executor, frame, state);
     const Passing *passing = &frame->plan->function->signature.result;
-    bool has_value = ending->operand_count && is_tracked(ending->operands[0]->type);
+    bool has_value = ending->operand_count && frame->plan->matters[ending->operands[0]->id];
     Interval result = has_value ? value_in(&scene, ending->operands[0]) : (Interval){0};
     if (passing->size) {
         memory_copy(&executor->space, &state->memory, &frame->result_place, &result, passing->size);
@@ -352,43 +165,36 @@ static bool is_trusted(const Executor *executor, const CountedEvent *tally) {
     return true;
 }
 
-static void check_restriction(const Executor *executor, const CountedEvent *tally, double slack) {
+static void check_restriction(const Executor *executor, size_t id, double slack) {
+    const CountedEvent *tally = &executor->task->tallies.items[id];
+    const double *peaks = executor->result.counts.peaks;
     const FunctionPlan *home = executor->task->functions[tally->instruction->block->function->symbol->id];
-    if (slack < 0 && executor->result.counts.peaks[home->calls] > 0 && !executor->result.overruled)
-        fail_at(tally->location, "every path through the task breaks %s",
-                tally->instruction->opcode == OP_FACT ? "this flow restriction" : "the depth of this recursion");
+    bool is_never_kept = slack < 0 || (executor->breaks[id] && peaks[id] == 0);
+    if (is_never_kept && peaks[home->calls] > 0 && !executor->result.overruled)
+        fail_at(tally->location, "every path through this code breaks %s",
+                tally->instruction->opcode == OP_FACT ? "its flow restriction" : "the depth of its recursion");
 }
 
-static void read_counts(Executor *executor, const CallEffect *outcome) {
+static void read_counts(Executor *executor, const CallEffect *effect) {
     const Counts *counts = &executor->result.counts;
-    join_counts(executor, &executor->ended, outcome->counts);
+    join_counts(executor, &executor->ended, effect->counts);
     for (size_t i = 1; i < executor->task->tallies.count; i++) {
         const CountedEvent *tally = &executor->task->tallies.items[i];
         counts->totals[i] = count_in(executor, executor->ended, i);
         if (!is_trusted(executor, tally))
             counts->totals[i] = counts->peaks[i] = INFINITY;
-        else if (tally->kind == TALLY_SLACK && outcome->returns)
-            check_restriction(executor, tally, count_in(executor, outcome->counts, i));
+        else if (tally->kind == TALLY_SLACK && effect->returns)
+            check_restriction(executor, i, count_in(executor, effect->counts, i));
     }
 }
 
 static CallEffect run_task(Executor *executor, const Symbol *entry) {
     const FunctionPlan *plan = executor->task->functions[entry->id];
-    CallEffect outcome = {0};
-    if (plan->loops.has_irreducible_cycle) {
+    CallEffect effect = plan->loops.has_irreducible_cycle ? (CallEffect){0} : run_entry(executor, plan);
+    // Without a single path to the end, there is nothing to count on.
+    if (!effect.returns && !executor->ended)
         reach_symbols(entry, executor->is_distrusted);
-        return outcome;
-    }
-    State *state = state_create(executor, plan);
-    Activation frame = start_frame(executor, plan, NULL);
-    pass_arguments(executor, &frame, state, NULL, NULL);
-    wait_at(executor, &frame, plan->function->blocks.items[0], state);
-    run_members(executor, &frame, &plan->members);
-    finish_frame(executor, &frame, &outcome);
-    // The stated bounds leave no way to the end, so they say nothing that can be counted.
-    if (!outcome.returns && !executor->ended)
-        reach_symbols(entry, executor->is_distrusted);
-    return outcome;
+    return effect;
 }
 
 Execution execute_task(const TaskPlan *task, const Symbol *entry, const bool *splits, uint64_t budget) {
@@ -400,10 +206,12 @@ Execution execute_task(const TaskPlan *task, const Symbol *entry, const bool *sp
     executor.runs = NEW_ARRAY(&executor.arena, FunctionRun, symbols);
     executor.is_distrusted = NEW_ARRAY(&executor.arena, bool, symbols);
     executor.is_hopeless = NEW_ARRAY(&executor.arena, bool, tallies);
+    executor.breaks = NEW_ARRAY(&executor.arena, bool, tallies);
     space_start(&executor.space, &executor.arena, task->module, &executor.work);
     states_start(&executor);
-    CallEffect outcome = run_task(&executor, entry);
-    read_counts(&executor, &outcome);
+    CallEffect effect = run_task(&executor, entry);
+    read_counts(&executor, &effect);
+    executor.result.work = executor.work;
     arena_free(&executor.arena);
     return executor.result;
 }

@@ -20,9 +20,17 @@ typedef struct LoopRun {
     uint64_t doubts;              // how many of the repeats had a test that could go either way
     bool has_exited, is_in_doubt; // some path has; and a test of this trip could go either way
     bool is_summarized;           // one trip now stands for all that remain
-    bool is_confined;             // paths that leave are dropped, while that trip's state is still being sought
+    State *exits;                 // of that trip, which wait until its state is known to cover the others
+    bool has_skipped;
     uint64_t first_work, last_hash;
 } LoopRun;
+
+// What a call leaves, on all of its paths that return.
+typedef struct CallEffect {
+    bool returns;
+    Interval result;
+    SharedNode *memory, *counts;
+} CallEffect;
 
 // One call of a function.
 struct Activation {
@@ -52,17 +60,28 @@ typedef struct Executor {
     AddressSpace space;
     SharedPool count_pool;
     State **buckets;
-    uint64_t paths;            // the states that exist
-    SharedNode *ended;         // the counts of the paths that never return
-    FunctionRun *runs;         // by symbol id
-    bool *is_distrusted;       // by symbol id: it may have run without being counted
-    bool *is_hopeless;         // by a loop's tally of trips
-    Map indirect_callees;      // by call
-    VECTOR(Interval) incoming; // of the phis that are being set
+    uint64_t paths;                      // the states that exist
+    SharedNode *ended;                   // the counts of the paths that never return
+    FunctionRun *runs;                   // by symbol id
+    bool *is_distrusted;                 // by symbol id: it may have run without being counted
+    bool *is_hopeless;                   // by a loop's tally of trips
+    bool *breaks;                        // by a restriction's tally: a call of its function has broken it on every path
+    Map indirect_callees;                // by call
+    VECTOR(Interval) incoming;           // of the phis that are being set
+    VECTOR(Interval) arguments;          // of the call that is being made
+    Map memos;                           // by a call's arguments, callee and memory
+    uint64_t cuts;                       // how often a loopbound has stopped a path that had no way out
+    size_t doubting_loops;               // those being run that the input may have ended, or that are being summarized
+    uint64_t doubt_start, doubtful_work; // the work when they began to, and what such loops took before that
     Execution result;
 } Executor;
 
-static inline bool is_exhausted(const Executor *executor) { return executor->work > executor->budget; }
+static inline bool has_spent(const Executor *executor, double budgets) {
+    return (double)executor->work > budgets * (double)executor->budget;
+}
+static inline void note_peak(Executor *executor, uint32_t tally, double value) {
+    executor->result.counts.peaks[tally] = MAXIMUM(executor->result.counts.peaks[tally], value);
+}
 static inline FunctionRun *run_of(const Executor *executor, const FunctionPlan *plan) {
     return &executor->runs[plan->function->symbol->id];
 }
@@ -78,6 +97,8 @@ void state_count(Executor *executor, State *state, uint32_t tally, double amount
 double count_in(const Executor *executor, const SharedNode *counts, size_t tally);
 void join_counts(Executor *executor, SharedNode **counts, const SharedNode *other);
 void add_counts(Executor *executor, SharedNode **counts, const SharedNode *trip, double times); // up to so many times
+void sum_counts(Executor *executor, SharedNode **counts, const SharedNode *more);
+void end_paths_after(Executor *executor, SharedNode *counts, const SharedNode *more);
 // Joins the values and the memory, and returns whether they changed.
 bool join_knowledge(Executor *executor, const Instructions *live, State *state, const State *other, bool widens);
 uint64_t hash_values(const State *state, const Instructions *values, bool takes_ranges);
@@ -96,7 +117,20 @@ void run_members(Executor *executor, Activation *frame, const Blocks *members);
 void run_loop(Executor *executor, Activation *frame, const LoopPlan *plan);
 // For a path at the top of a block. Returns false if the loopbound says that it cannot be there.
 bool note_trip(Executor *executor, Activation *frame, const Block *block);
-// For a path on its way to a block. Returns false if it is to be dropped.
-bool note_exits(Activation *frame, const Block *target, bool is_doubtful);
+// Takes a path, whose phis are set, out of the loops that it leaves and to a block.
+void send_to(Executor *executor, Activation *frame, State *state, const Block *target, bool is_doubtful);
+// Whether so much work has been done that a loop is run only if it has no other bound.
+bool is_hurried(const Executor *executor);
+
+// ---- abstract_skip.c
+
+// For the one path that waits at the header of the innermost loop, before its first trip.
+void skip_counting_trips(Executor *executor, Activation *frame, double most_repeats);
+
+// ---- abstract_call.c
+
+CallEffect run_entry(Executor *executor, const FunctionPlan *plan);
+bool run_call(Executor *executor, Activation *frame, const Scene *scene,
+              const Instruction *call); // whether it may return
 
 #endif

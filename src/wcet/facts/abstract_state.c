@@ -75,12 +75,30 @@ static void add_at_most(void *result, const void *left, const void *right, doubl
         ((double *)result)[i] = old[i] + (trip[i] > 0 && times > 0 ? trip[i] * times : 0);
 }
 
+static void add_exactly(void *result, const void *left, const void *right, double unused) {
+    const double *old = left, *more = right;
+    (void)unused;
+    for (size_t i = 0; i < COUNTS_PER_LEAF; i++)
+        ((double *)result)[i] = old[i] + more[i];
+}
+
+void sum_counts(Executor *executor, SharedNode **counts, const SharedNode *more) {
+    shared_add(&executor->count_pool, counts, more, add_exactly, 0);
+}
+
+void end_paths_after(Executor *executor, SharedNode *counts, const SharedNode *more) {
+    SharedNode *sum = shared_copy(counts);
+    sum_counts(executor, &sum, more);
+    join_counts(executor, &executor->ended, sum);
+    shared_free(&executor->count_pool, sum);
+}
+
 void join_counts(Executor *executor, SharedNode **counts, const SharedNode *other) {
     shared_join(&executor->count_pool, counts, other, take_most, 0);
 }
 
 void add_counts(Executor *executor, SharedNode **counts, const SharedNode *trip, double times) {
-    shared_join(&executor->count_pool, counts, trip, add_at_most, times);
+    shared_add(&executor->count_pool, counts, trip, add_at_most, times);
 }
 
 bool join_knowledge(Executor *executor, const Instructions *live, State *state, const State *other, bool widens) {
@@ -143,7 +161,7 @@ static State *find_twin(Executor *executor, const Waiting *waiting, const State 
 void wait_at(Executor *executor, Activation *frame, const Block *block, State *state) {
     Waiting *waiting = &frame->waiting[block->id];
     State *twin = waiting->first;
-    bool stays_apart = frame->splits && waiting->count < MOST_SEPARATE_STATES && !is_exhausted(executor);
+    bool stays_apart = frame->splits && waiting->count < MOST_SEPARATE_STATES && !has_spent(executor, 1);
     if (stays_apart) {
         state->hash = hash_values(state, &frame->plan->blocks[block->id].keys, false);
         twin = find_twin(executor, waiting, state);

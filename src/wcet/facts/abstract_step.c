@@ -108,7 +108,7 @@ static void assume_value(const Scene *scene, const Block *block, const Instructi
     *known = narrowed;
     if (!is_news || value->block != block || depth == DEEPEST_ASSUMPTION)
         return;
-    if (value->opcode == OP_LOAD && is_still_in_memory(value)) {
+    if (value->opcode == OP_LOAD && depth < DEEPEST_ASSUMPTION - 1 && is_still_in_memory(value)) {
         Interval address = value_in(scene, value->operands[0]);
         if (is_one_place(scene->space, &address, ir_type_size(value->type)))
             memory_store(scene->space, &scene->state->memory, &address, &narrowed);
@@ -143,7 +143,8 @@ bool assume_outcome(const Scene *scene, const Block *block, const Instruction *c
     Interval left = value_in(scene, condition->operands[0]), right = value_in(scene, condition->operands[1]);
     if (!assume_comparison(outcome ? condition->opcode : ir_invert_comparison(condition->opcode), &left, &right))
         return false;
-    assume_value(scene, block, condition->operands[0], left, 0);
-    assume_value(scene, block, condition->operands[1], right, 0);
+    // What two unknowns tell of each other is not worth following back to memory.
+    assume_value(scene, block, condition->operands[0], left, is_exact(&right) ? 0 : DEEPEST_ASSUMPTION - 1);
+    assume_value(scene, block, condition->operands[1], right, is_exact(&left) ? 0 : DEEPEST_ASSUMPTION - 1);
     return true;
 }

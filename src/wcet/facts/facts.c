@@ -54,7 +54,7 @@ static void bound_recursions(Arena *arena, Module *module, const Map *depths) {
     }
 }
 
-void facts_prepare(Module *module, const Symbols *entries) {
+double facts_prepare(Module *module, const Symbols *entries) {
     Arena arena = {0};
     Map depths = {0};
     for (size_t i = 0; i < entries->count; i++)
@@ -75,7 +75,7 @@ void facts_prepare(Module *module, const Symbols *entries) {
     FOR_EACH_FUNCTION (function, module)
         ir_tidy(function);
     arena_free(&arena);
-    mark_executed_counts(module, entries);
+    return mark_executed_counts(module, entries);
 }
 
 typedef struct Lowering {

@@ -25,6 +25,7 @@ typedef struct Resolver {
     Arena arena;
     Map meanings;     // name to the first Meaning
     Map overrides;    // the names of each restriction from a facts file
+    Map repeated;     // the unique names that several markers have
     uint32_t renamed; // how many so far
     bool has_failed;
 } Resolver;
@@ -118,6 +119,8 @@ static const char *unique_name(Resolver *resolver, Meaning *meaning) {
         marker->fact.kind = FACT_MARKER;
         name_fact(marker, name);
     }
+    if (meaning->markers.count > 1)
+        map_put(&resolver->arena, &resolver->repeated, name, meaning);
     return meaning->unique_name = name;
 }
 
@@ -158,6 +161,28 @@ static void drop_corrected(Resolver *resolver, Instructions restrictions) {
             ir_remove(restrictions.items[i]);
 }
 
+// Two restrictions on the same names were written for two sets of markers, which would be counted as one.
+static void refuse_merged_markers(Resolver *resolver, Instructions restrictions) {
+    Map by_shape = {0};
+    for (size_t i = 0; i < restrictions.count; i++) {
+        const Instruction *fact = restrictions.items[i];
+        if (!fact->block)
+            continue;
+        const char *shape = shape_of(&resolver->arena, fact);
+        const Instruction *other = map_get(&by_shape, shape);
+        map_put(&resolver->arena, &by_shape, shape, (void *)fact);
+        if (!other || !strcmp(other->fact.text, fact->fact.text))
+            continue;
+        Restriction restriction = restriction_parse(&resolver->arena, fact->fact.text, fact->location);
+        for (size_t term = 0; term < restriction.terms.count; term++)
+            if (map_get(&resolver->repeated, restriction.terms.items[term].name))
+                fail_at(fact->location,
+                        "line %u restricts the same names, and this file has several markers '%s', whose counts add "
+                        "up; give each a name of its own",
+                        other->location.line, restriction.terms.items[term].name);
+    }
+}
+
 // Leaves a function with one depth at most.
 static void settle_depth(Function *function) {
     Instruction *depth = NULL;
@@ -192,6 +217,7 @@ void resolve_fact_names(Module *const *modules, size_t count) {
     for (size_t i = 0; i < restrictions.count; i++)
         resolve(&resolver, restrictions.items[i]);
     drop_corrected(&resolver, restrictions);
+    refuse_merged_markers(&resolver, restrictions);
     for (size_t i = 0; i < count; i++)
         FOR_EACH_FUNCTION (function, modules[i])
             ir_tidy(function);

@@ -111,6 +111,7 @@ typedef struct Joining {
     SharedPool *pool;
     LeafJoin *join;
     double argument;
+    bool adds; // so what the two share counts twice, and what the other lacks changes nothing
 } Joining;
 
 static bool join_leaves(const Joining *joining, SharedNode **place, const SharedNode *other) {
@@ -128,7 +129,7 @@ static bool join_leaves(const Joining *joining, SharedNode **place, const Shared
 
 static bool join_nodes(const Joining *joining, SharedNode **place, const SharedNode *other, int level) {
     SharedPool *pool = joining->pool;
-    if (*place == other || (pool->absence_prevails && !*place))
+    if ((joining->adds ? !other : *place == other) || (pool->absence_prevails && !*place))
         return false;
     if (pool->absence_prevails && !other) {
         release(pool, *place, level);
@@ -141,12 +142,16 @@ static bool join_nodes(const Joining *joining, SharedNode **place, const SharedN
     bool has_changed = false;
     for (size_t i = 0; i < FAN; i++) {
         const SharedNode *child = other ? other->children[i] : NULL;
-        has_changed |= node->children[i] != child && join_nodes(joining, &node->children[i], child, level - 1);
+        has_changed |= (child || node->children[i]) && join_nodes(joining, &node->children[i], child, level - 1);
     }
     *pool->work += 1;
     return has_changed;
 }
 
 bool shared_join(SharedPool *pool, SharedNode **array, const SharedNode *other, LeafJoin *join, double argument) {
-    return join_nodes(&(Joining){pool, join, argument}, array, other, pool->levels);
+    return join_nodes(&(Joining){pool, join, argument, false}, array, other, pool->levels);
+}
+
+void shared_add(SharedPool *pool, SharedNode **array, const SharedNode *other, LeafJoin *add, double argument) {
+    join_nodes(&(Joining){pool, add, argument, true}, array, other, pool->levels);
 }

@@ -6,14 +6,13 @@
 #include <math.h>
 
 #define LARGEST_COUNT 1e15
-enum { SHARE_FOR_TIGHTENING = 8 };
+enum { SHARE_FOR_TIGHTENING = 16, FACTOR_FOR_ANY_BOUND = 16 };
 
 typedef struct Marker {
     const TaskPlan *task;
     const Symbols *entries;
     Counts *counts; // by entry
     Placements placements;
-    const bool *is_reentrant;
     uint32_t loop_count;
 } Marker;
 
@@ -24,15 +23,43 @@ static bool has_any(const bool *flags, size_t count) {
     return false;
 }
 
+// What the marks of a loop's own test or pragma will allow.
+static double known_trips(const LoopPlan *loop) {
+    double tested = loop->known_repeats + (loop->body == loop->loop->header);
+    return fmin(tested, loop->stated ? (double)loop->stated->fact.maximum : INFINITY);
+}
+
+static bool leaves_loop_unbounded(const TaskPlan *task, const Execution *execution) {
+    for (size_t i = 1; i < task->tallies.count; i++) {
+        const LoopPlan *loop = task->tallies.items[i].loop;
+        if (task->tallies.items[i].kind == TALLY_TRIPS && isinf(execution->counts.peaks[i]) &&
+            isinf(known_trips(loop)) && !loop->is_restricted &&
+            !task->functions[loop->body->function->symbol->id]->is_exposed)
+            return true;
+    }
+    return false;
+}
+
+// Where the alternative is to refuse the task, a longer run is worth its time.
+static Execution execute_joined(const TaskPlan *task, const Symbol *entry, uint64_t budget) {
+    Execution first = execute_task(task, entry, NULL, budget);
+    if (first.overruled || !first.ran_out || !leaves_loop_unbounded(task, &first))
+        return first;
+    Execution second = execute_task(task, entry, NULL, FACTOR_FOR_ANY_BOUND * budget);
+    second.work += first.work;
+    return second;
+}
+
 // Where joining paths blurs a loop's counters, as in a merge or a binary search, a second run keeps those paths apart.
-// That can take quadratic time, so it gets the whole budget only if a loop has no other bound.
+// That can take quadratic time, so it is short unless a loop has no other bound.
 static Execution execute_twice(const TaskPlan *task, const Symbol *entry) {
     uint64_t budget = (uint64_t)real_parameter(PARAM_WCET_STEPS);
-    Execution joined = execute_task(task, entry, NULL, budget);
-    if (joined.overruled || !has_any(joined.blurs, task->module->symbols.count))
+    Execution joined = execute_joined(task, entry, budget);
+    budget = leaves_loop_unbounded(task, &joined) ? FACTOR_FOR_ANY_BOUND * budget : budget / SHARE_FOR_TIGHTENING;
+    if (joined.overruled || joined.work > budget || !has_any(joined.blurs, task->module->symbols.count))
         return joined;
-    Execution split = execute_task(task, entry, joined.blurs,
-                                   joined.leaves_loop_unbounded ? 2 * budget : budget / SHARE_FOR_TIGHTENING);
+    Execution split = execute_task(task, entry, joined.blurs, budget);
+    joined.work += split.work;
     for (size_t i = 0; i < task->tallies.count; i++) {
         bool is_tighter = split.counts.totals[i] < joined.counts.totals[i];
         joined.counts.totals[i] = fmin(joined.counts.totals[i], split.counts.totals[i]);
@@ -51,19 +78,13 @@ static double peak_of(const Marker *marker, size_t tally) {
     return peak;
 }
 
-// What the marks of a loop's own test or pragma will allow.
-static double known_trips(const LoopPlan *loop) {
-    double tested = loop->known_repeats + (loop->body == loop->loop->header);
-    return fmin(tested, loop->stated ? (double)loop->stated->fact.maximum : INFINITY);
-}
-
 static void mark_loop(Marker *marker, const LoopPlan *loop, double trips) {
     const FunctionPlan *plan = marker->task->functions[loop->body->function->symbol->id];
     Mark mark = {.kind = MARK_LOOP_BODY,
                  .id = marker->loop_count++,
                  .maximum = (uint64_t)trips,
                  .is_inferred = true,
-                 .is_reentrant = marker->is_reentrant[plan->function->symbol->id],
+                 .is_reentrant = marker->task->is_reentrant[plan->function->symbol->id],
                  .location = loop->loop->header->last->location};
     PUSH(marker->task->arena, marker->placements, ((Placement){NULL, loop->body, mark}));
     place_at_entries(marker->task->arena, &marker->placements, &plan->loops, loop->loop, mark);
@@ -83,7 +104,7 @@ static bool is_news(const Marker *marker, size_t id, const Counts *counts) {
     double total = counts->totals[id];
     switch (tally->kind) {
     case TALLY_CALLS:
-        return marker->is_reentrant[tally->functions.items[0]->symbol->id];
+        return marker->task->is_reentrant[tally->functions.items[0]->symbol->id];
     case TALLY_TRIPS: {
         double most = fmin(peak_of(marker, id), known_trips(tally->loop));
         return isinf(most) || total < most * counts->totals[tally->loop->entries];
@@ -150,13 +171,13 @@ static void drop_loop_bound(const LoopPlan *loop) {
 }
 
 // Returns false if it had to drop a loop's bound instead, on which the counts may have rested.
-static bool try_marking(Arena *arena, Module *module, const Symbols *entries) {
+static bool try_marking(Arena *arena, Module *module, const Symbols *entries, double *steps) {
     TaskPlan task = plan_task(arena, module, entries);
-    Marker marker = {&task, entries, NEW_ARRAY(arena, Counts, entries->count),
-                     .is_reentrant = find_reentrant(arena, module, &task.graph)};
+    Marker marker = {&task, entries, .counts = NEW_ARRAY(arena, Counts, entries->count)};
     for (size_t i = 0; i < entries->count; i++) {
         Execution execution = execute_twice(&task, entries->items[i]);
         marker.counts[i] = execution.counts;
+        *steps += (double)execution.work;
         if (execution.overruled) {
             drop_loop_bound(execution.overruled);
             return false;
@@ -170,10 +191,12 @@ static bool try_marking(Arena *arena, Module *module, const Symbols *entries) {
     return true;
 }
 
-void mark_executed_counts(Module *module, const Symbols *entries) {
+double mark_executed_counts(Module *module, const Symbols *entries) {
+    double steps = 0;
     for (bool is_done = false; !is_done;) {
         Arena arena = {0};
-        is_done = try_marking(&arena, module, entries);
+        is_done = try_marking(&arena, module, entries, &steps);
         arena_free(&arena);
     }
+    return steps;
 }

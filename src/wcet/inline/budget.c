@@ -1,6 +1,5 @@
 // Fits the inlining into a limit on code. The IR's sizes only estimate bytes and know nothing of what folds away, so
 // near the limit builds measure each choice. They are judged by their expected gain, never by a new bound.
-#include "hunch/parameters.h"
 #include "hunch/wcet_inline.h"
 
 #include <math.h>
@@ -78,7 +77,7 @@ static void top_up(Search *search) {
         bool *trial = copy_choice(study, search->best);
         for (size_t site = 0; site < study->sites.count; site++)
             trial[site] |= search->gains[site] > 0 && ir_direct_callee(study->sites.items[site])->id == callee;
-        if (selection_growth(study, trial) <= whole_parameter(PARAM_WCET_GROWTH))
+        if (selection_growth(study, trial) <= study->most_growth)
             offer(search, trial);
     }
 }
@@ -92,7 +91,7 @@ static void search_widely(Search *search, const bool *settled) {
     for (int size = LARGEST_CALLEE; size >= SMALLEST_CALLEE; size /= 2) {
         bool *trial = copy_choice(study, settled);
         select_small_callees(study, search->gains, size, trial);
-        if (selection_growth(study, trial) <= whole_parameter(PARAM_WCET_GROWTH) && offer(search, trial))
+        if (selection_growth(study, trial) <= study->most_growth && offer(search, trial))
             break;
     }
     const bool *start = copy_choice(study, search->best);
@@ -105,7 +104,7 @@ static void search_widely(Search *search, const bool *settled) {
 // For a task so large that it gets few builds: each corrects the estimate by how far the last one was over.
 static void aim(Search *search, const bool *settled, double base_bytes) {
     Study *study = search->study;
-    double growth = fmin(MARGIN * study->code_limit / base_bytes, whole_parameter(PARAM_WCET_GROWTH));
+    double growth = fmin(MARGIN * study->code_limit / base_bytes, study->most_growth);
     growth = fmin(growth, study->allowance / module_work(study->module));
     for (int attempt = 0; attempt < BUILDS_FOR_SEARCH; attempt++) {
         const bool *trial = grow(search, settled, growth);
@@ -117,7 +116,7 @@ static void aim(Search *search, const bool *settled, double base_bytes) {
 
 bool select_within_budget(Study *study, const double *gains, double base_bytes, bool *chosen) {
     const bool *settled = copy_choice(study, chosen);
-    select_sites(study, gains, whole_parameter(PARAM_WCET_GROWTH), chosen);
+    select_sites(study, gains, study->most_growth, chosen);
     if (study->code_limit <= 0 || 2 * selection_growth(study, chosen) * base_bytes <= study->code_limit)
         return true;
     Search search = {study, gains, chosen, .bytes = INFINITY};

@@ -196,14 +196,16 @@ static void describe(const Extractor *extractor, const Instruction *call, const 
         features[i] = (float)values[i];
 }
 
-// A large task's allowance has no room for a plain build beside the one with probes, which then stands in for it.
+// A build with probes gives the blocks' counts more exactly, but it is the first to go when builds are few.
 static Extractor survey(Study *study, Memory memory) {
+    enum { BUILDS_FOR_PROBES = 12 };
     Arena scratch = {0};
-    Probing probing = study_probe(study, &scratch, study->module, memory);
-    if (!probing.counts || study_affords(study, 4 * module_work(study->module))) {
-        arena_free(&scratch);
-        probing.graph = study_reference(study, &scratch, memory, &probing.bound);
-    }
+    Probing probing = {0};
+    probing.graph = study_reference(study, &scratch, memory, &probing.bound);
+    if (study_affords(study, BUILDS_FOR_PROBES * module_work(study->module)))
+        probing.counts = study_block_counts(study, study->module, memory);
+    else
+        probing.counts = estimate_block_counts(study, probing.graph);
     Extractor extractor = {.arena = study->arena,
                            .graph = build_call_graph(study->arena, study->module),
                            .timings = NEW_ARRAY(study->arena, Timing, study->module->symbols.count),

@@ -40,7 +40,8 @@ bool gather_worst_path(Module *module, double *const *block_counts) {
     bool has_changed = false;
     FOR_EACH_FUNCTION (function, module) {
         if (block_counts[function->symbol->id][0] == 0 && !function->symbol->section) {
-            function->symbol->section = ".text.unlikely";
+            // A section for each, so that --gc-sections can still drop it.
+            function->symbol->section = arena_format(&module->arena, ".text.unlikely.%u", function->symbol->id);
             has_changed = true;
         }
     }

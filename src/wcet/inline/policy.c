@@ -9,6 +9,8 @@
 #include <string.h>
 
 #define OFF_PATH_CALLS 0.25 // the worst path moves as it gets shorter
+#define LEAST_ROOM 1.5      // times the program, for the one choice that is always built
+enum { GROWTH_ATTEMPTS = 4 };
 
 typedef struct Candidate {
     size_t site;
@@ -27,6 +29,9 @@ typedef struct Policy {
     bool *chosen;
     double cycles; // with what is chosen
     int trials;
+    bool reanalyses;
+    const double *other_limits; // the bounds of the other entries with nothing inlined
+    double reserve;             // of the allowance, for the layout
 } Policy;
 
 const char *forest_path(Arena *arena, const char *directory, Memory memory, Question question) {
@@ -72,6 +77,20 @@ static double expected_gain(const Study *study, const Candidate *candidate) {
     return (on_path + off_path) * (0.5 + candidate->votes[QUESTION_GAIN]);
 }
 
+// The choice must be built once, to be held against no inlining, so it grows no further than the allowance covers.
+static void limit_growth(const Policy *policy, const double *gains) {
+    Study *study = policy->study;
+    for (int attempt = 0; attempt < GROWTH_ATTEMPTS; attempt++) {
+        bool *trial = arena_copy(study->arena, policy->chosen, policy->count);
+        select_sites(study, gains, study->most_growth, trial);
+        double base = module_work(study->module), work = study_work(study, trial);
+        double room = fmax(study->allowance, LEAST_ROOM * base);
+        if (work <= room)
+            return;
+        study->most_growth = 1 + (selection_growth(study, trial) - 1) * 0.95 * (room - base) / (work - base);
+    }
+}
+
 static void vote(Policy *policy) {
     Study *study = policy->study;
     const float *features = study_survey(study, policy->memory);
@@ -89,6 +108,8 @@ static void vote(Policy *policy) {
         if (is_majority(candidate->votes[QUESTION_GAIN]) || is_majority(candidate->votes[QUESTION_HARMLESS]))
             gains[candidate->site] = all_gains[candidate->site];
     }
+    if (policy->reanalyses)
+        limit_growth(policy, gains);
     // The code must fit, even if that takes a site that the forests voted against.
     bool *overruled = arena_copy(study->arena, policy->chosen, policy->count);
     double base_bytes = features[WCET_FEATURE_TASK_BYTES];
@@ -104,8 +125,11 @@ static void vote(Policy *policy) {
 }
 
 static double bound_within_limit(const Policy *policy, Trial trial) {
-    return policy->study->code_limit > 0 && trial.code_bytes > policy->study->code_limit ? INFINITY
-                                                                                         : trial.cycles[policy->memory];
+    const Study *study = policy->study;
+    bool is_allowed = study->code_limit <= 0 || trial.code_bytes <= study->code_limit;
+    for (size_t i = 0; i + 1 < study->entries.count && policy->other_limits; i++)
+        is_allowed &= trial.other_cycles[i] <= policy->other_limits[i];
+    return is_allowed ? trial.cycles[policy->memory] : INFINITY;
 }
 
 // Takes the other choice if it lowers the bound.
@@ -114,10 +138,12 @@ static void consider(Policy *policy, bool *other) {
         if (policy->candidates[i].is_settled)
             other[policy->candidates[i].site] = policy->chosen[policy->candidates[i].site];
     if (!memcmp(other, policy->chosen, policy->count) ||
-        selection_growth(policy->study, other) > whole_parameter(PARAM_WCET_GROWTH) ||
-        !study_affords(policy->study, study_work(policy->study, other)))
+        selection_growth(policy->study, other) > policy->study->most_growth)
         return;
-    policy->trials++;
+    policy->trials++; // even finding out what a build would take is work
+    double work = study_work(policy->study, other);
+    if (work > 0 && !study_affords(policy->study, work + policy->reserve))
+        return;
     double cycles = bound_within_limit(policy, study_try(policy->study, other));
     if (cycles >= policy->cycles)
         return;
@@ -135,7 +161,12 @@ static void consider(Policy *policy, bool *other) {
 static void reanalyse(Policy *policy) {
     Study *study = policy->study;
     bool *other = NEW_ARRAY(study->arena, bool, policy->count);
+    Trial reference = study_try(study, other);
+    // No task may pay for the first one's gain, unless it must for the code to fit.
+    policy->other_limits = isfinite(bound_within_limit(policy, reference)) ? reference.other_cycles : NULL;
+    double work = module_work(study->module), layout = (policy->memory == MEMORY_FLASH ? 3 : 2) * work;
     policy->cycles = bound_within_limit(policy, study_try(study, policy->chosen));
+    policy->reserve = study_affords(study, layout) ? layout : 0;
     consider(policy, other);
     for (size_t i = 0; i < policy->count; i++)
         other[policy->candidates[i].site] =
@@ -143,6 +174,8 @@ static void reanalyse(Policy *policy) {
     consider(policy, other);
     bool *is_tried = NEW_ARRAY(study->arena, bool, study->module->symbols.count);
     for (size_t i = 0; i < policy->count && policy->trials < (int)whole_parameter(PARAM_WCET_TRIALS); i++) {
+        if (!study_affords(study, policy->reserve + work / 2))
+            return;
         size_t site = policy->candidates[i].site;
         const Symbol *callee = ir_direct_callee(study->sites.items[site]);
         if (is_tried[callee->id])
@@ -189,7 +222,6 @@ static void try_layout(Policy *policy, double *const *counts, bool (*arrange)(Mo
     Study *study = policy->study;
     Module *copy = ir_copy_module(study->module);
     bool has_changed = arrange(copy, counts);
-    study->allowance -= has_changed ? module_work(copy) : 0;
     double cycles = has_changed ? bound_within_limit(policy, study_try_module(study, copy)) : policy->cycles;
     ir_free_module(copy);
     if (cycles < policy->cycles) {
@@ -204,7 +236,6 @@ static void lay_out(Policy *policy) {
     if (!study_affords(study, 2 * work))
         return;
     double **counts = study_block_counts(study, study->module, policy->memory);
-    study->allowance -= work;
     if (counts)
         try_layout(policy, counts, favour_worst_path);
     if (counts && policy->memory == MEMORY_FLASH && study_affords(study, work))
@@ -218,13 +249,11 @@ void inline_by_forest(Study *study, Memory memory, const Forest *const forests[Q
                      .forests = forests,
                      .candidates = NEW_ARRAY(study->arena, Candidate, count + 1),
                      .count = count,
+                     .reanalyses = reanalyses,
                      .chosen = NEW_ARRAY(study->arena, bool, count + 1)};
     study->wants[memory] = reanalyses; // otherwise trials only measure the code
     if (count)
         vote(&policy);
-    // A bound is of use only beside another, and that of no inlining comes first.
-    bool *nothing = NEW_ARRAY(study->arena, bool, count + 1);
-    reanalyses = reanalyses && study_affords(study, study_work(study, policy.chosen) + study_work(study, nothing));
     if (reanalyses)
         reanalyse(&policy);
     if (study->module->remarks)

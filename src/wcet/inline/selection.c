@@ -26,7 +26,7 @@ static double call_size(const Instruction *call) { return 1.0 + call->operand_co
 
 static bool can_go(const Sizes *sizes, uint32_t id) {
     return !sizes->graph.is_address_taken[id] &&
-           strcmp(sizes->study->module->symbols.items[id]->name, sizes->study->entry) != 0;
+           strcmp(sizes->study->module->symbols.items[id]->name, sizes->study->entries.items[0]) != 0;
 }
 
 // Grows the caller by the callee as it is so far. The sites of callees come before those of their callers.

@@ -6,6 +6,10 @@
 
 #include <math.h>
 
+// A build starts GCC, the assembler and the linker, and it assembles the data.
+enum { WORK_OF_ANY_BUILD = 400, DATA_BYTES_PER_WORK = 500, FACTOR_FOR_A_BUDGET = 8 };
+#define LEAST_BUILDS 3.4 // of the program with nothing inlined
+
 const char *study_obstacle(const CallGraph *graph, const Instruction *call) {
     const char *obstacle = inline_obstacle(call);
     return !obstacle && graph->is_recursive[ir_direct_callee(call)->id] ? "recursive callee" : obstacle;
@@ -42,21 +46,25 @@ static void list_sites(Arena *arena, const Module *module, const char *entry, In
 }
 
 double module_work(const Module *module) {
-    double size = 0;
+    double size = WORK_OF_ANY_BUILD;
+    for (size_t i = 0; i < module->symbols.count; i++)
+        size += (double)module->symbols.items[i]->data_size / DATA_BYTES_PER_WORK;
     FOR_EACH_FUNCTION (function, module)
         size += function_size(function) + 2.0;
     return size;
 }
 
-void study_start(Study *study) {
-    study->allowance = fmax(whole_parameter(PARAM_WCET_WORK), 2 * module_work(study->module));
-    list_sites(study->arena, study->module, study->entry, &study->sites, &study->refusals);
+void study_start(Study *study, bool has_budget) {
+    double work = whole_parameter(PARAM_WCET_WORK) * (has_budget ? FACTOR_FOR_A_BUDGET : 1);
+    study->allowance = fmax(work, LEAST_BUILDS * module_work(study->module));
+    study->most_growth = whole_parameter(PARAM_WCET_GROWTH);
+    list_sites(study->arena, study->module, study->entries.items[0], &study->sites, &study->refusals);
 }
 
 void study_apply(const Study *study, Module *module, const bool *chosen) {
     Arena arena = {0};
     Instructions sites = {0}, refusals = {0};
-    list_sites(&arena, module, study->entry, &sites, &refusals);
+    list_sites(&arena, module, study->entries.items[0], &sites, &refusals);
     if (sites.count != study->sites.count)
         fail_internal("wcet: a copy of the module has other call sites");
     for (size_t first = 0, stop = 0; first < sites.count; first = stop) {
@@ -77,23 +85,49 @@ void study_apply(const Study *study, Module *module, const bool *chosen) {
     arena_free(&arena);
 }
 
-// Frees the module.
-static Trial try_copy(const Study *study, Module *copy) {
-    Arena arena = {0};
+// Whether the code fits is for the policy to judge, by its limit.
+static Listing *build_without_limit(const Study *study, Arena *arena, Module *copy) {
     facts_lower(copy);
-    WcetGraph *graph = graph_build(study->build(study->context, &arena, copy, false));
+    Listing *listing = study->build(study->context, arena, copy);
+    Machine *roomy = arena_copy(arena, listing->machine, sizeof(Machine));
+    roomy->scratchpad_bytes = UINT32_MAX;
+    listing->machine = roomy;
+    return listing;
+}
+
+static double bound_of(WcetGraph *graph, Memory memory) {
+    Bound bound;
+    return graph_bound(graph, memory, &bound) ? bound.cycles : INFINITY;
+}
+
+static const double *bound_other_entries(const Study *study, Listing *listing, Memory memory) {
+    double *cycles = NEW_ARRAY(study->arena, double, study->entries.count);
+    for (size_t i = 1; i < study->entries.count; i++) {
+        listing->entry = study->entries.items[i];
+        cycles[i - 1] = bound_of(graph_build(listing), memory);
+    }
+    listing->entry = study->entries.items[0];
+    return cycles;
+}
+
+// Frees the module.
+static Trial try_copy(Study *study, Module *copy) {
+    Arena arena = {0};
+    study->allowance -= module_work(copy);
+    Listing *listing = build_without_limit(study, &arena, copy);
+    WcetGraph *graph = graph_build(listing);
     Trial trial = {.code_bytes = (double)graph_code_bytes(graph)};
-    // Flash goes first, since code that does not fit the scratchpad leaves a problem in the graph.
-    for (Memory memory = MEMORY_COUNT; memory-- > 0;) {
-        Bound bound;
-        trial.cycles[memory] = study->wants[memory] && graph_bound(graph, memory, &bound) ? bound.cycles : INFINITY;
+    for (Memory memory = 0; memory < MEMORY_COUNT; memory++) {
+        trial.cycles[memory] = study->wants[memory] ? bound_of(graph, memory) : INFINITY;
+        if (study->wants[memory])
+            trial.other_cycles = bound_other_entries(study, listing, memory);
     }
     ir_free_module(copy);
     arena_free(&arena);
     return trial;
 }
 
-Trial study_try_module(const Study *study, const Module *module) { return try_copy(study, ir_copy_module(module)); }
+Trial study_try_module(Study *study, const Module *module) { return try_copy(study, ir_copy_module(module)); }
 
 static const Trial *find_trial(const Study *study, const bool *chosen) {
     return study->sites.count ? map_find(&study->trials, chosen, study->sites.count) : map_get(&study->trials, "none");
@@ -108,7 +142,13 @@ static void keep_trial(Study *study, const bool *chosen, Trial trial) {
 }
 
 double study_work(const Study *study, const bool *chosen) {
-    return find_trial(study, chosen) ? 0 : module_work(study->module) + selection_added_size(study, chosen);
+    if (find_trial(study, chosen))
+        return 0;
+    Module *copy = ir_copy_module(study->module);
+    study_apply(study, copy, chosen);
+    double work = module_work(copy);
+    ir_free_module(copy);
+    return work;
 }
 
 bool study_affords(const Study *study, double work) { return work <= fmax(study->allowance, 0); }
@@ -119,37 +159,26 @@ Trial study_try(Study *study, const bool *chosen) {
         return *known;
     Module *copy = ir_copy_module(study->module);
     study_apply(study, copy, chosen);
-    study->allowance -= module_work(copy);
     Trial trial = try_copy(study, copy);
     keep_trial(study, chosen, trial);
     return trial;
 }
 
-static WcetGraph *analyse(const Study *study, Arena *arena, const Module *module, const bool *chosen, Memory memory,
-                          Bound *bound) {
-    WcetGraph *graph = NULL;
-    // Source lines slow the build down, and only the report of a problem needs them.
-    for (int with_source_lines = 0; with_source_lines < 2; with_source_lines++) {
-        Module *copy = ir_copy_module(module);
-        study_apply(study, copy, chosen);
-        facts_lower(copy);
-        Listing *listing = study->build(study->context, arena, copy, with_source_lines);
-        listing->module = module;
-        ir_free_module(copy);
-        graph = graph_build(listing);
-        if (graph_bound(graph, memory, bound))
-            return graph;
-    }
-    graph_fail(graph);
-}
-
 WcetGraph *study_reference(Study *study, Arena *arena, Memory memory, Bound *bound) {
     const bool *nothing = NEW_ARRAY(arena, bool, study->sites.count + 1);
-    study->allowance -= module_work(study->module);
-    WcetGraph *graph = analyse(study, arena, study->module, nothing, memory, bound);
+    Module *copy = ir_copy_module(study->module);
+    study_apply(study, copy, nothing);
+    study->allowance -= module_work(copy);
+    Listing *listing = build_without_limit(study, arena, copy);
+    listing->module = study->module;
+    ir_free_module(copy);
+    WcetGraph *graph = graph_build(listing);
+    if (!graph_bound(graph, memory, bound))
+        graph_fail(graph);
     const Trial *known = find_trial(study, nothing);
-    Trial trial = known ? *known : (Trial){{INFINITY, INFINITY}, (double)graph_code_bytes(graph)};
+    Trial trial = known ? *known : (Trial){{INFINITY, INFINITY}, .code_bytes = (double)graph_code_bytes(graph)};
     trial.cycles[memory] = bound->cycles;
+    trial.other_cycles = bound_other_entries(study, listing, memory);
     keep_trial(study, nothing, trial);
     return graph;
 }
@@ -171,13 +200,9 @@ Probing study_probe(const Study *study, Arena *arena, const Module *module, Memo
     }
     FOR_EACH_FUNCTION (function, copy)
         ir_tidy(function);
-    facts_lower(copy);
-    Listing *listing = study->build(study->context, arena, copy, false);
+    Listing *listing = build_without_limit(study, arena, copy);
     listing->module = module;
     ir_free_module(copy);
-    Machine *roomy = arena_copy(arena, listing->machine, sizeof(Machine));
-    roomy->scratchpad_bytes = UINT32_MAX;
-    listing->machine = roomy;
     WcetGraph *graph = graph_build(listing);
     Bound bound = {0};
     bool is_bounded = graph_bound(graph, memory, &bound);
@@ -188,7 +213,8 @@ Probing study_probe(const Study *study, Arena *arena, const Module *module, Memo
     return (Probing){is_bounded ? counts : NULL, graph, bound};
 }
 
-double **study_block_counts(const Study *study, const Module *module, Memory memory) {
+double **study_block_counts(Study *study, const Module *module, Memory memory) {
+    study->allowance -= module_work(module);
     Arena arena = {0};
     double **counts = study_probe(study, &arena, module, memory).counts;
     arena_free(&arena);
