@@ -145,15 +145,18 @@ class Generator:
         ways = ["return a - b;"] + ["break;", "continue;"] * place.in_loop
         return [f"if ({self.condition()})", "    " + self.random.choice(ways)], 1
 
-    def block(self, place: Place) -> Code:
+    def kinds(self, place: Place) -> list[Callable[[Place], Code]]:
         kinds: list[Callable[[Place], Code]] = [*[self.assignment] * 4, *[self.call] * 3, self.library]
         if not self.is_single_path:
             kinds += [self.escape, self.indirect_call]
         if place.depth < 3 and place.budget > 3:
             kinds += [self.counted_loop, self.stated_loop] * 2
             kinds += [] if self.is_single_path else [self.choice, self.choice, self.modes, self.switch, self.ranged_loop]
+        return kinds
+
+    def block(self, place: Place) -> Code:
         lines: list[str] = []
-        total = 0
+        kinds, total = self.kinds(place), 0
         for _ in range(self.random.randrange(1, max(5 - place.depth, 2))):
             more, cost = self.random.choice(kinds)(Place(max(place.budget - total, 1), place.depth, place.in_loop))
             lines, total = lines + more, total + cost

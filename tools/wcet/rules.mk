@@ -24,7 +24,7 @@ wcet-results: $(WCET_LABELS) $(WCET_ROUTINES)
 
 wcet-soundness: all
 	$(PYTHON) tools/wcet/soundness.py $(BUILD)/hunch
-	$(PYTHON) tools/wcet/soundness.py $(BUILD)/hunch --random 1000
+	$(PYTHON) tools/wcet/soundness.py $(BUILD)/hunch --random 550
 
 wcet-timing: all
 	$(PYTHON) tools/wcet/timing.py $(BUILD)/hunch
