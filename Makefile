@@ -14,7 +14,7 @@ export GCC_DRIVER
 soname = $(shell objdump -p $$($(GCC_DRIVER) -print-file-name=lib$(1).so) | sed -n 's/^ *SONAME *//p')
 LATE_LIBRARIES := -DPAPI_LIBRARY='"$(call soname,papi)"' -DCAPSTONE_LIBRARY='"$(call soname,capstone)"'
 
-LANGUAGE = -std=c11 -D_GNU_SOURCE -Iinclude -idirafter $(GCC_INCLUDE) -DHUNCH_GCC_VERSION=$(GCC_VERSION) \
+LANGUAGE = -std=c11 -D_GNU_SOURCE -Isrc -Iinclude -idirafter $(GCC_INCLUDE) -DHUNCH_GCC_VERSION=$(GCC_VERSION) \
     -DHUNCH_GCC_DRIVER='"$(GCC_DRIVER)"' -DHUNCH_GCC_INCLUDE='"$(GCC_INCLUDE)"' $(LATE_LIBRARIES)
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
 LIBRARIES = -Wl,--as-needed -lgccjit -lcjson -lpapi -lglpk -lcapstone -lffi -lm -pthread
@@ -27,19 +27,28 @@ MAIN = $(addprefix $(BUILD)/objects/driver/,main.o heap.o late_libraries.o)
 UNIT_TESTS = $(patsubst lang-tests/unit/%.c,$(BUILD)/unit/%,$(wildcard lang-tests/unit/*.c))
 RESOURCES = $(addprefix $(BUILD)/share/hunch/,models include/target src/runtime)
 
+# One short line for each file, or with V=1 the whole command.
+ifeq ($(V),1)
+step =
+else ifneq ($(findstring s,$(firstword -$(MAKEFLAGS))),)
+step = @
+else
+step = @echo '  $(1) $@';
+endif
+
 .PHONY: all test unit-tests bootstrap clean
 all: $(BUILD)/hunch $(RESOURCES)
 
 $(BUILD)/hunch: $(MAIN) $(BUILD)/libhunch.a
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
 $(BUILD)/libhunch.a: $(filter-out $(MAIN),$(OBJECTS))
 	@rm -f $@
-	$(AR) qcsD $@ $^
+	$(call step,AR) $(AR) qcsD $@ $^
 
 $(BUILD)/objects/%.o: src/%.c
 	@mkdir -p $(@D)
-	$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(FILE_FLAGS) -MMD -MP -c $< -o $@
+	$(call step,CC) $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(FILE_FLAGS) -MMD -MP -c $< -o $@
 
 # The build directory mirrors an installed tree, so hunch finds its files in one way.
 $(RESOURCES): $(BUILD)/share/hunch/%:
@@ -48,7 +57,7 @@ $(RESOURCES): $(BUILD)/share/hunch/%:
 
 $(BUILD)/unit/%: lang-tests/unit/%.c $(BUILD)/libhunch.a
 	@mkdir -p $(@D)
-	$(CC) $(LANGUAGE) $(CFLAGS) $(LDFLAGS) -MMD -MP $< $(BUILD)/libhunch.a $(LIBRARIES) -o $@
+	$(call step,CC) $(CC) $(LANGUAGE) $(CFLAGS) $(LDFLAGS) -MMD -MP $< $(BUILD)/libhunch.a $(LIBRARIES) -o $@
 
 unit-tests: $(UNIT_TESTS)
 

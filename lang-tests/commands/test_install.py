@@ -29,7 +29,7 @@ class Installing(CommandTest):
         for name in others:
             self.write(prefix / name, "kept")
         self.make(ROOT, "install", *places)
-        self.assertLessEqual({"bin/hunch", "lib/libhunch.a", "lib/pkgconfig/hunch.pc", "include/hunch/ir.h", "share/man/man1/hunch.1",
+        self.assertLessEqual({"bin/hunch", "lib/libhunch.a", "lib/pkgconfig/hunch.pc", "include/hunch/library.h", "share/man/man1/hunch.1",
                               "share/bash-completion/completions/hunch", "share/hunch/docs/ir.md", "share/hunch/docs/course/tour.c"},
                              files_under(prefix))
         self.make(ROOT, "uninstall", *places)

@@ -10,12 +10,12 @@ class Layers(CommandTest):
         return self.execute(sys.executable, ROOT / "tools/lint/layers.py", ".", status=status).stderr
 
     def test_each_fault_is_named(self):
-        self.write("src/opt/own.h", '#include "hunch/ir.h"\n')
-        self.write("src/heat/a.c", '#include "hunch/opt.h"\n')
+        self.write("src/opt/own.h", '#include "ir/ir.h"\n')
+        self.write("src/heat/a.c", '#include "opt/opt.h"\n')
         self.assertEqual(self.check(0), "")
-        for name, text, message in [("src/ir/a.c", '\n#include "hunch/opt.h"', "src/ir/a.c:2: ir must not include opt"),
-                                    ("include/hunch/network.h", "#include <hunch/assembly.h>", "learn must not include assembly"),
-                                    ("src/opt/deep/a.c", '#include "hunch/heat.h"', "cycle"),
+        for name, text, message in [("src/ir/a.c", '\n#include "opt/opt.h"', "src/ir/a.c:2: ir must not include opt"),
+                                    ("src/learn/network.h", '#include "machine/machine.h"', "learn must not include machine"),
+                                    ("src/opt/deep/a.c", '#include "heat/heat.h"', "cycle"),
                                     ("src/link/a.c", '#include "../opt/own.h"', "private to opt"),
                                     ("src/stray/a.c", "", "no place"), ("src/driver/a.c", "\n" * 1500, "1500 lines")]:
             path = self.write(name, text)

@@ -84,6 +84,49 @@ static void edits_reach_the_object(void) {
     hunch_free_module(again);
 }
 
+// Writes an object in which total(n) adds up 0 to n - 1, but calls skipped(3) in place of adding 3.
+static void control_flow_is_analysed_and_edited(void) {
+    hunch_module *parsed, *module;
+    hunch_bytes object;
+    const char *source = "int total(int n) { int s = 0; for (int i = 0; i < n; i++) s ^= i << 8, s += i; return s & 255; }";
+    assert(!hunch_parse_c(context, "total.c", source, NULL, &parsed));
+    assert(!hunch_run_passes(context, parsed, (const char *[]){"--passes=promote,cfg,dead-code", NULL}, &module));
+    hunch_function *total = hunch_first_function(module);
+    hunch_value *sum = find(total, "add"), *counter = hunch_operand(sum, 1), *before = hunch_operand(sum, 0);
+    hunch_block *entry = hunch_first_block(total), *body = hunch_block_of(sum), *header = hunch_block_of(counter);
+    assert(hunch_set_probability(header, 0, 0.75) && hunch_probability(header, 1) == 0.25);
+    assert(!hunch_set_probability(header, 0, 2) && !hunch_set_probability(body, 0, 1));
+
+    hunch_analysis *analysis = hunch_analyse(total);
+    assert(hunch_immediate_dominator(analysis, body) == header && !hunch_immediate_dominator(analysis, entry));
+    assert(hunch_dominates(analysis, entry, body) && !hunch_dominates(analysis, body, header));
+    assert(hunch_loop_depth(analysis, body) == 1 && !hunch_loop_depth(analysis, entry));
+    assert(hunch_loop_header(analysis, body, 1) == header && !hunch_loop_header(analysis, body, 2));
+    assert(hunch_frequency(analysis, header) == 4 && hunch_frequency(analysis, body) == 3);
+    assert(hunch_predecessor(analysis, header, 1) == body && hunch_incoming_block(counter, 1) == body);
+
+    hunch_value *next = hunch_next_instruction(sum), *three = hunch_new_integer(total, "i32", 3);
+    hunch_value *is_three = hunch_insert_before(next, "equal", "bool", counter, three);
+    hunch_block *rest = hunch_split_block(next), *detour = hunch_new_block(total);
+    assert(!hunch_split_block(counter) && !hunch_set_jump(detour, entry) && !hunch_frequency(analysis, detour));
+    assert(hunch_set_jump(detour, header) && hunch_set_successor(detour, 0, rest));
+    assert(hunch_set_branch(body, is_three, detour, rest));
+    hunch_value *ending = hunch_last_instruction(detour);
+    assert(hunch_remove(hunch_insert_call(ending, "abort", "void", NULL, 0)) && !hunch_remove(ending) && !hunch_remove(sum));
+    assert(hunch_insert_call(ending, "skipped", "void", &counter, 1));
+    hunch_value *phi = hunch_new_phi(rest, "i32");
+    for (hunch_value *old = hunch_first_instruction(header); !strcmp(hunch_opcode(old), "phi"); old = hunch_next_instruction(old))
+        if (hunch_operand(old, 1) == sum)
+            assert(hunch_set_incoming(old, rest, phi));
+    assert(hunch_set_incoming(phi, body, sum));
+    assert(hunch_generate_object(context, module, NULL, &object) == HUNCH_BAD_INPUT && says("in 'total'"));
+    assert(hunch_set_incoming(phi, detour, before));
+    assert(!hunch_generate_object(context, module, (const char *[]){"-O2", NULL}, &object));
+    FILE *file = fopen("total.o", "wb");
+    assert(fwrite(object.data, 1, object.size, file) == object.size && !fclose(file));
+    hunch_free_analysis(analysis);
+}
+
 int main(void) {
     signal(SIGINT, on_signal);
     signal(SIGCHLD, SIG_IGN);
@@ -92,6 +135,7 @@ int main(void) {
     context = hunch_new_context(NULL);
     errors_are_returned();
     edits_reach_the_object();
+    control_flow_is_analysed_and_edited();
     hunch_free_context(context);
     assert(signal(SIGINT, SIG_DFL) == on_signal && !fail && OPCODES == 5);
     puts("alive");

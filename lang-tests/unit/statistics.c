@@ -1,6 +1,6 @@
 // The paired statistics, on known values and on simulated noise.
 #include "check.h"
-#include "hunch/measure.h"
+#include "measure/measure.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 // Forests and boosted trees learn a known rule, explain it, survive a file, and refuse damaged files.
 #include "check.h"
-#include "hunch/learn.h"
+#include "learn/learn.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 // Who calls whom, and the cycles among them by Tarjan's algorithm.
-#include "hunch/analysis.h"
+#include "analysis/analysis.h"
 
 static void collect_calls(Arena *arena, const Module *module, CallGraph *graph) {
     for (size_t id = 0; id < module->symbols.count; id++) {

@@ -1,5 +1,5 @@
 // The dominator tree, by Lengauer and Tarjan's algorithm, which stays near linear on huge switches and long chains.
-#include "hunch/analysis.h"
+#include "analysis/analysis.h"
 
 #define NONE UINT32_MAX
 
@@ -112,55 +112,4 @@ Dominators find_dominators(Arena *arena, const Function *function) {
         tree.preorder[tree.enter[id]] = function->blocks.items[id];
     }
     return tree;
-}
-
-static const Instruction *find_undominated_use(const Function *function, const Dominators *tree) {
-    FOR_EACH_BLOCK (block, function) {
-        FOR_EACH_INSTRUCTION (user, block) {
-            for (uint32_t i = 0; i < user->operand_count; i++) {
-                const Instruction *value = user->operands[i];
-                if (value->block && (user->opcode == OP_PHI  ? !dominates(tree, value->block, user->incoming[i])
-                                     : value->block == block ? value->id >= user->id
-                                                             : !dominates(tree, value->block, block)))
-                    return user;
-            }
-        }
-    }
-    return NULL;
-}
-
-static const char *check_symbol(const Symbol *symbol) {
-    bool is_defined = symbol->flags & SYMBOL_DEFINED;
-    if (symbol->linkage == LINKAGE_INTERNAL && !is_defined)
-        return "is internal but not defined";
-    if (symbol->alias_of)
-        return symbol->alias_of->alias_of || !(symbol->alias_of->flags & SYMBOL_DEFINED)
-                   ? "is an alias of something that is not a definition"
-                   : NULL;
-    return is_defined && (symbol->flags & SYMBOL_FUNCTION) && !symbol->function ? "is defined but has no body" : NULL;
-}
-
-bool verify_module(const Module *module, Text *problem) {
-    for (size_t i = 0; i < module->symbols.count; i++) {
-        const char *complaint = check_symbol(module->symbols.items[i]);
-        if (complaint) {
-            text_format(problem, "'%s' %s", module->symbols.items[i]->name, complaint);
-            return false;
-        }
-    }
-    FOR_EACH_FUNCTION (function, module) {
-        if (!ir_verify_function(function, problem))
-            return false;
-        Arena scratch = {0};
-        Dominators tree = find_dominators(&scratch, function);
-        const Instruction *user = find_undominated_use(function, &tree);
-        arena_free(&scratch);
-        if (user) {
-            text_format(problem, "in '%s', block b%u, at '", function->symbol->name, user->block->id);
-            ir_print_instruction(user, problem);
-            text_add(problem, "': an operand's definition does not dominate this use");
-            return false;
-        }
-    }
-    return true;
 }

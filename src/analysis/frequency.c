@@ -1,6 +1,6 @@
 // How often blocks and functions run, solved from branch probabilities in the way of Wu and Larus.
-#include "hunch/analysis.h"
-#include "hunch/parameters.h"
+#include "analysis/analysis.h"
+#include "support/parameters.h"
 
 #define MOST_MEASURED_TRIPS 1e9
 #define MOST_FREQUENT 1e30

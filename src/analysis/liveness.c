@@ -1,5 +1,5 @@
 // Live values, found by walking from each use up to the definition, and the register pressure that they imply.
-#include "hunch/analysis.h"
+#include "analysis/analysis.h"
 
 // Slots are addresses in the frame, and need no register.
 static bool needs_register(const Instruction *value) { return value->block && value->opcode != OP_SLOT; }

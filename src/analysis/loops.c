@@ -1,5 +1,5 @@
 // Natural loops and their nesting. A cycle with several entries is noted, and is not a loop.
-#include "hunch/analysis.h"
+#include "analysis/analysis.h"
 
 static Loop *outermost(Loop *loop) {
     while (loop->parent)

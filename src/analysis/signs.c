@@ -1,6 +1,6 @@
 // Which integers can be negative. All are assumed not to be until a sweep shows otherwise, so that a counter which
 // starts at zero and only rises is found.
-#include "hunch/analysis.h"
+#include "analysis/analysis.h"
 
 // By such steps an unsigned counter would need years to reach the sign bit.
 enum { LARGEST_UNSIGNED_STEP = 256, MOST_SWEEPS = 12 };

@@ -1,5 +1,5 @@
 // The size of code, in instructions that will be machine code.
-#include "hunch/analysis.h"
+#include "analysis/analysis.h"
 
 uint32_t instruction_size(const Instruction *instruction) {
     Opcode opcode = instruction->opcode;

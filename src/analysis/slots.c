@@ -1,5 +1,5 @@
 // How stack slots are used, and when they are alive.
-#include "hunch/analysis.h"
+#include "analysis/analysis.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 // Exact trip counts of loops whose counter has a constant start, step and limit.
-#include "hunch/analysis.h"
+#include "analysis/analysis.h"
 
 enum { LONGEST_CHAIN = 8 };
 

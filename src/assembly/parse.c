@@ -1,5 +1,5 @@
 // Parses assembly text into typed lines.
-#include "hunch/assembly.h"
+#include "assembly/assembly.h"
 
 #include <ctype.h>
 #include <stdlib.h>

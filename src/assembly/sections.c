@@ -1,5 +1,5 @@
 // Follows the directives that choose a section, as the assembler does.
-#include "hunch/assembly.h"
+#include "assembly/assembly.h"
 
 #include <string.h>
 

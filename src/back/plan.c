@@ -1,6 +1,6 @@
 // Decides which run of GCC defines each symbol.
 #include "plan.h"
-#include "hunch/parameters.h"
+#include "support/parameters.h"
 
 #include <string.h>
 

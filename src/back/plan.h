@@ -2,7 +2,7 @@
 #ifndef HUNCH_BACK_PLAN_H
 #define HUNCH_BACK_PLAN_H
 
-#include "hunch/analysis.h"
+#include "analysis/analysis.h"
 #include "settings.h"
 
 // A group of functions that one run of GCC compiles, since options hold for a whole run.

@@ -1,7 +1,7 @@
 // Turns what GCC's vectorizer and loop passes print under -fopt-info into remarks.
 #include "plan.h"
 
-#include "hunch/remarks.h"
+#include "remarks/remarks.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef HUNCH_BACK_SETTINGS_H
 #define HUNCH_BACK_SETTINGS_H
 
-#include "hunch/back.h"
+#include "back/back.h"
 
 // The last of the command line's flags and then the symbol's own, if it is not NULL, that is among `choices`; or "".
 const char *last_flag(const BackOptions *options, const Symbol *symbol, const char *choices);

@@ -1,5 +1,5 @@
 // The system's assembler and link driver.
-#include "hunch/back.h"
+#include "back/back.h"
 
 #include <string.h>
 #include <unistd.h>

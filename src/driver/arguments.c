@@ -1,6 +1,6 @@
 // The option reader of the subcommands.
 #include "arguments.h"
-#include "hunch/measure.h"
+#include "measure/measure.h"
 
 #include <stdlib.h>
 #include <string.h>

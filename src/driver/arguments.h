@@ -2,7 +2,7 @@
 #ifndef HUNCH_DRIVER_ARGUMENTS_H
 #define HUNCH_DRIVER_ARGUMENTS_H
 
-#include "hunch/driver.h"
+#include "driver/driver.h"
 
 typedef struct CommandLine {
     Arena *arena;

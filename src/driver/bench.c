@@ -1,6 +1,6 @@
 // hunch bench: compares the run time of configurations and compilers.
 #include "arguments.h"
-#include "hunch/measure.h"
+#include "measure/measure.h"
 
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 // hunch as cc: answers a question, or takes each input as far as the options ask.
-#include "hunch/driver.h"
-#include "hunch/parameters.h"
+#include "driver/driver.h"
+#include "support/parameters.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 // hunch eval: scores every predictor on the same executed branches.
 #include "arguments.h"
-#include "hunch/train.h"
+#include "train/train.h"
 
 static const char HELP[] =
     "usage: hunch eval [options] SAMPLES...\n"

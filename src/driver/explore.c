@@ -1,5 +1,5 @@
 // hunch explore: compiles one file while the explorer watches, and writes its page.
-#include "hunch/explore.h"
+#include "explore/explore.h"
 #include "arguments.h"
 
 #include <string.h>

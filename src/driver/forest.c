@@ -1,6 +1,6 @@
 // hunch forest: trains the speed or size forest from labelled call sites.
 #include "arguments.h"
-#include "hunch/train.h"
+#include "train/train.h"
 
 static const char HELP[] =
     "Usage: hunch forest LABELS.json -o FOREST.json [--c FILE.c] [--depth N] [--leaf N]\n\n"

@@ -1,5 +1,5 @@
 // The compiler's memory. A short compile spends a quarter of its time on page faults, so the heap lies in huge pages.
-#include "hunch/driver.h"
+#include "driver/driver.h"
 
 #include <malloc.h>
 #include <pthread.h>

@@ -1,6 +1,6 @@
 // Loads PAPI and Capstone at the first call, because relocating them costs every compile more than libgccjit does.
 // These definitions are in the executable alone. A function that is missing here brings its library back at the start.
-#include "hunch/support.h"
+#include "support/support.h"
 
 #include <capstone/capstone.h>
 #include <dlfcn.h>

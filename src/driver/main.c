@@ -1,5 +1,5 @@
 // Picks the subcommand, and runs it on a stack that is deep enough for the front end's limits.
-#include "hunch/driver.h"
+#include "driver/driver.h"
 
 #include <errno.h>
 #include <signal.h>

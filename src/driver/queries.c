@@ -1,5 +1,5 @@
 // What people and build systems ask a compiler about itself.
-#include "hunch/driver.h"
+#include "driver/driver.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 // hunch report: its command line.
-#include "hunch/report.h"
+#include "report/report.h"
 #include "arguments.h"
 
 #include <math.h>

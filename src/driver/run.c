@@ -1,6 +1,6 @@
 // hunch run: compiles a program and runs it, or interprets its IR.
 #include "arguments.h"
-#include "hunch/interpret.h"
+#include "interpret/interpret.h"
 
 static const char HELP[] =
     "Usage: hunch run [--interpret] [compiler options] FILE... [-- ARGUMENTS]\n\n"

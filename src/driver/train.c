@@ -1,7 +1,7 @@
 // hunch train: collects labelled samples, and fits the branch models to them.
-#include "hunch/train.h"
+#include "train/train.h"
 #include "arguments.h"
-#include "hunch/measure.h"
+#include "measure/measure.h"
 
 #include <string.h>
 

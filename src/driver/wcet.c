@@ -1,7 +1,7 @@
 // hunch wcet: bounds a task's execution time, and trains the forests that lower it.
 #include "arguments.h"
-#include "hunch/driver.h"
-#include "hunch/wcet_inline.h"
+#include "driver/driver.h"
+#include "wcet/wcet_inline.h"
 
 #include <stdlib.h>
 #include <string.h>

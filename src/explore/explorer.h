@@ -3,11 +3,11 @@
 #ifndef HUNCH_EXPLORE_EXPLORER_H
 #define HUNCH_EXPLORE_EXPLORER_H
 
-#include "hunch/analysis.h"
-#include "hunch/document.h"
-#include "hunch/explore.h"
-#include "hunch/remarks.h"
-#include "hunch/samples.h"
+#include "analysis/analysis.h"
+#include "explore/explore.h"
+#include "predict/samples.h"
+#include "remarks/remarks.h"
+#include "support/document.h"
 
 // Gives 0, 1, 2, ... to keys in the order in which they are first seen.
 typedef Map Numbering;

@@ -1,6 +1,6 @@
 // Cuts the machine code into functions, and gives each line its place in the source.
 #include "explorer.h"
-#include "hunch/machine.h"
+#include "machine/machine.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 // Compiles one file while the explorer watches, and writes its page.
-#include "hunch/explore.h"
-#include "hunch/pipeline.h"
+#include "explore/explore.h"
+#include "pipeline/pipeline.h"
 
 static FrontJob read_input(const Options *options, FrontOutput output) {
     FrontJob job = {options->inputs.items[0].text, .output = output, .arena = options->arena};

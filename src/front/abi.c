@@ -1,7 +1,7 @@
 // The System V classification of values that cross calls. Where the ABI's text is silent, this follows GCC 12.
 #include "syntax.h"
 
-enum { WORD = 8, MOST_WORDS = 8, GENERAL_REGISTERS = 6, VECTOR_REGISTERS = 8 };
+enum { WORD = 8, MOST_WORDS = 8 };
 
 // The classes of a value's words, from the one in which it starts. Here CLASS_VECTOR is the ABI's SSEUP: a later word
 // of a vector. Both words of a long double are CLASS_X87. If the first word is CLASS_MEMORY, the others mean nothing.
@@ -95,7 +95,7 @@ static Words classify_at(const Type *type, uint64_t offset) {
     if (is_record(type))
         return clean_up(classify_members(type, offset, count), count);
     bool is_unsupported = type->kind == TYPE_UNSUPPORTED;
-    return classify_scalar(offset, size, is_unsupported ? CLASS_VECTOR : ir_classify_scalar(type->machine).classes[0]);
+    return classify_scalar(offset, size, is_unsupported ? CLASS_VECTOR : classify_ir_type(type->machine).classes[0]);
 }
 
 Passing classify_type(const Type *type) {
@@ -137,13 +137,7 @@ bool is_returned_in_memory(const Type *type) { return classify_result(type).clas
 
 // Takes the registers for one argument, if it travels in registers and enough are left.
 static bool take_registers(Passing passing, int *general_left, int *vector_left) {
-    int general = 0, vector = 0;
-    if (!passing.size && passing.type != IR_VOID)
-        passing = ir_classify_scalar(passing.type);
-    for (int word = 0; word < 2; word++) {
-        general += passing.classes[word] == CLASS_INTEGER;
-        vector += passing.classes[word] == CLASS_SSE || passing.classes[word] == CLASS_VECTOR;
-    }
+    int general = (int)registers_for(passing).general, vector = (int)registers_for(passing).floating;
     if (general + vector == 0 || general > *general_left || vector > *vector_left)
         return false;
     *general_left -= general;
@@ -153,7 +147,7 @@ static bool take_registers(Passing passing, int *general_left, int *vector_left)
 
 Passing *classify_arguments(Arena *arena, const Type *result, const Type *const *types, size_t count) {
     Passing *passings = NEW_ARRAY(arena, Passing, count);
-    int general_left = GENERAL_REGISTERS - is_returned_in_memory(result), vector_left = VECTOR_REGISTERS;
+    int general_left = GENERAL_REGISTERS - is_returned_in_memory(result), vector_left = FLOAT_REGISTERS;
     for (size_t i = 0; i < count; i++) {
         passings[i] = classify_type(types[i]);
         if (!take_registers(passings[i], &general_left, &vector_left) && is_all_padding(types[i]))

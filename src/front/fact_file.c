@@ -1,6 +1,6 @@
 // --facts: flow facts in a file of their own, for code that may not be edited. A line is FILE:LINE[:COLUMN] and then
 // the fact, as its pragma would say it.
-#include "parser.h"
+#include "front/parse/parser.h"
 
 #include <ctype.h>
 #include <inttypes.h>

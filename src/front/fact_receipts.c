@@ -1,6 +1,6 @@
 // Files are compiled one by one, so only the link can tell that a line of --facts named two files, or none. Each module
 // therefore carries receipts for the lines that concerned it: variables that nothing uses, and so nothing emits.
-#include "parser.h"
+#include "front/parse/parser.h"
 
 #include <string.h>
 

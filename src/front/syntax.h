@@ -174,7 +174,7 @@ typedef struct Cleanup {
 typedef struct Label {
     Name *name;
     Position position;
-    const struct Barrier *barrier;
+    const struct ClosedScope *barrier;
     Cleanup *cleanups; // in scope here
     bool is_defined, is_used;
     bool must_be_jumped_to; // a case that nothing excuses a fall into

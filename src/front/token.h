@@ -2,7 +2,8 @@
 #ifndef HUNCH_FRONT_TOKEN_H
 #define HUNCH_FRONT_TOKEN_H
 
-#include "hunch/front.h"
+#include "front/front.h"
+#include "target/target.h"
 
 // clang-format off
 // Longest first, as the lexer tries them in order.

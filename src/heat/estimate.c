@@ -1,5 +1,5 @@
 // Gives each region its heat: as measured, or by the network.
-#include "internal.h"
+#include "heat/regions.h"
 
 #include <math.h>
 

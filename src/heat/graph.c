@@ -1,6 +1,6 @@
 // A module as the heat network sees it: a vertex for each region, with arcs from a region to its inner loops and to the
 // functions that it calls.
-#include "internal.h"
+#include "heat/regions.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // heat.json: a Poisson regression on a region's features. A directory of models from version 0.1.0 has this and no
 // network.
-#include "hunch/document.h"
-#include "internal.h"
+#include "heat/regions.h"
+#include "support/document.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 // --emit=regions: what the heat model is trained on and scored by.
-#include "hunch/document.h"
-#include "hunch/profile.h"
-#include "internal.h"
+#include "heat/regions.h"
+#include "profile/profile.h"
+#include "support/document.h"
 
 static bool is_profiled(const Module *module) {
     FOR_EACH_FUNCTION (function, module)

@@ -1,5 +1,5 @@
 // Cuts a module into regions, and describes each to the heat model.
-#include "internal.h"
+#include "heat/regions.h"
 
 #include <math.h>
 #include <stdlib.h>

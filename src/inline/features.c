@@ -1,7 +1,7 @@
 // The features of a call site. They come from the IR and the predicted frequencies alone.
 #include "features.h"
-#include "hunch/opt.h"
-#include "hunch/parameters.h"
+#include "opt/opt.h"
+#include "support/parameters.h"
 
 #include <cjson/cJSON.h>
 #include <math.h>
@@ -111,7 +111,7 @@ CallerView view_caller(Arena *arena, Function *function) {
     return view;
 }
 
-const Summary *summary_of(Survey *survey, const Function *function) {
+const Summary *summary_of(InlineAnalyses *survey, const Function *function) {
     Summary *summary = &survey->summaries[function->symbol->id];
     if (summary->is_known)
         return summary;
@@ -132,7 +132,7 @@ const Summary *summary_of(Survey *survey, const Function *function) {
     return summary;
 }
 
-void survey_module(Survey *survey, const Module *module) {
+void survey_module(InlineAnalyses *survey, const Module *module) {
     survey->graph = build_call_graph(&survey->arena, module);
     survey->call_counts = NEW_ARRAY(&survey->arena, uint32_t, module->symbols.count);
     survey->summaries = NEW_ARRAY(&survey->arena, Summary, module->symbols.count);
@@ -144,7 +144,7 @@ void survey_module(Survey *survey, const Module *module) {
     }
 }
 
-void survey_heat(Survey *survey, const Module *module, HeatOptions heat) {
+void survey_heat(InlineAnalyses *survey, const Module *module, HeatOptions heat) {
     const double *times = function_times(&survey->arena, module, heat);
     survey->frequencies = NEW_ARRAY(&survey->arena, double, module->symbols.count);
     survey->heats = NEW_ARRAY(&survey->arena, double, module->symbols.count);
@@ -160,14 +160,14 @@ void survey_heat(Survey *survey, const Module *module, HeatOptions heat) {
     }
 }
 
-bool is_removable(const Survey *survey, const Symbol *callee) {
+bool is_removable(const InlineAnalyses *survey, const Symbol *callee) {
     return callee->linkage == LINKAGE_INTERNAL && !survey->graph.is_address_taken[callee->id] &&
            !(callee->flags & SYMBOL_USED);
 }
 
 static double logarithm(double value) { return log2(value + 1e-12); }
 
-void describe_site(Survey *survey, const CallerView *caller, const Instruction *call, float *features) {
+void describe_site(InlineAnalyses *survey, const CallerView *caller, const Instruction *call, float *features) {
     const Symbol *callee = ir_direct_callee(call);
     const Summary *summary = summary_of(survey, callee->function);
     uint32_t arguments = call->signature->count, constants = 0, addresses = 0;
@@ -234,13 +234,13 @@ void describe_site(Survey *survey, const CallerView *caller, const Instruction *
         features[i] = (float)values[i];
 }
 
-static bool can_be_inlined(Survey *survey, const Instruction *call) {
+static bool can_be_inlined(InlineAnalyses *survey, const Instruction *call) {
     return !inline_call_obstacle(call) && !summary_of(survey, ir_direct_callee(call)->function)->obstacle;
 }
 
 void inline_measure_sites(Arena *arena, MeasuredSites *sites, const Module *module, HeatOptions heat,
                           const Profile *profile, double weight) {
-    Survey survey = {0};
+    InlineAnalyses survey = {0};
     survey_module(&survey, module);
     survey_heat(&survey, module, heat);
     FOR_EACH_FUNCTION (function, module) {
@@ -261,7 +261,7 @@ void inline_measure_sites(Arena *arena, MeasuredSites *sites, const Module *modu
 }
 
 void inline_print_sites(const Module *module, HeatOptions heat, Text *output) {
-    Survey survey = {0};
+    InlineAnalyses survey = {0};
     survey_module(&survey, module);
     survey_heat(&survey, module, heat);
     cJSON *root = cJSON_CreateObject();

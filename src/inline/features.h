@@ -2,7 +2,7 @@
 #ifndef HUNCH_INLINE_FEATURES_H
 #define HUNCH_INLINE_FEATURES_H
 
-#include "hunch/inline.h"
+#include "inline/inline.h"
 
 enum { LARGEST_MEASURED_FUNCTION = 10000, SHARED_GROWTH_FEATURE = 12, SAVING_FEATURE = 32, WORTH_FEATURE };
 
@@ -38,7 +38,7 @@ typedef struct Summary {
 } Summary;
 
 // Arrays go by symbol id.
-typedef struct Survey {
+typedef struct InlineAnalyses {
     Arena arena;
     CallGraph graph;
     double *frequencies; // calls in a run
@@ -47,7 +47,7 @@ typedef struct Survey {
     uint32_t *call_counts; // kept up to date as calls are inlined
     Summary *summaries;
     double total_cycles, total_size;
-} Survey;
+} InlineAnalyses;
 
 typedef struct CallerView {
     Function *function;
@@ -74,14 +74,14 @@ Benefit find_benefit(const Summary *callee, const Instruction *call, ParameterSe
 
 // ---- features.c
 
-void survey_module(Survey *survey, const Module *module);
+void survey_module(InlineAnalyses *survey, const Module *module);
 // Adds `frequencies`, `heats` and `total_cycles`, which describe_site needs.
-void survey_heat(Survey *survey, const Module *module, HeatOptions heat);
-const Summary *summary_of(Survey *survey, const Function *function);
+void survey_heat(InlineAnalyses *survey, const Module *module, HeatOptions heat);
+const Summary *summary_of(InlineAnalyses *survey, const Function *function);
 CallerView view_caller(Arena *arena, Function *function);
 // Whether inlining this function's last call lets it be deleted.
-bool is_removable(const Survey *survey, const Symbol *callee);
-void describe_site(Survey *survey, const CallerView *caller, const Instruction *call, float *features);
+bool is_removable(const InlineAnalyses *survey, const Symbol *callee);
+void describe_site(InlineAnalyses *survey, const CallerView *caller, const Instruction *call, float *features);
 
 const char *site_feature_phrase(Arena *arena, uint32_t feature, double value); // in a student's words
 

@@ -1,8 +1,8 @@
 // Inlines the calls that stand between __builtin_object_size and its object: those that take a pointer to the query,
 // and those that bring one back. So what _FORTIFY_SOURCE checks does not depend on a prediction.
-#include "hunch/inline.h"
-#include "hunch/opt.h"
-#include "hunch/remarks.h"
+#include "inline/inline.h"
+#include "opt/opt.h"
+#include "remarks/remarks.h"
 
 // In instructions, with the unanswered queries. Each is well above what GCC inlines.
 enum { LARGEST_PLAIN = 120, LARGEST_DECLARED = 400, LARGEST_CALLER = 6000 };

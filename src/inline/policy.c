@@ -1,8 +1,8 @@
 // Decides call sites, callees first. In each caller the likeliest calls are asked about first, while there is room.
 #include "features.h"
-#include "hunch/opt.h"
-#include "hunch/parameters.h"
-#include "hunch/remarks.h"
+#include "opt/opt.h"
+#include "remarks/remarks.h"
+#include "support/parameters.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,7 +16,7 @@ typedef struct Candidate {
 
 typedef struct Inliner {
     const InlineOptions *options;
-    Survey survey;
+    InlineAnalyses survey;
     Forest forests[2]; // for speed and for size, each read when it is first asked
     bool has_forest[2];
     Map named_sites; // to &named_sites if forced, and to the inliner if forbidden
@@ -108,7 +108,7 @@ static bool is_inside_callee(const Instruction *call) {
 
 static const char *find_limit(const Inliner *inliner, const CallerView *caller, const Symbol *callee,
                               const Summary *summary) {
-    const Survey *survey = &inliner->survey;
+    const InlineAnalyses *survey = &inliner->survey;
     bool is_tiny = summary->size <= callee->function->signature.count + 2;
     if (!is_tiny && caller->size + summary->size > whole_parameter(PARAM_INLINE_CALLER_SIZE))
         return "caller too large";
@@ -166,7 +166,7 @@ static Decision decide(Inliner *inliner, const CallerView *caller, const Instruc
 }
 
 static void account_for(Inliner *inliner, CallerView *caller, const Symbol *callee) {
-    Survey *survey = &inliner->survey;
+    InlineAnalyses *survey = &inliner->survey;
     const Summary *summary = summary_of(survey, callee->function);
     caller->size += summary->size;
     inliner->frame += summary->stack_bytes;

@@ -1,7 +1,7 @@
 // Inlines a small function into itself, which saves most of the calls near the leaves of its recursion.
-#include "hunch/opt.h"
-#include "hunch/parameters.h"
-#include "hunch/remarks.h"
+#include "opt/opt.h"
+#include "remarks/remarks.h"
+#include "support/parameters.h"
 #include "variant.h"
 
 static bool calls_self(const Instruction *call) {

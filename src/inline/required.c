@@ -1,8 +1,8 @@
 // Inlines the always_inline functions, and then answers what the program asks of the compiler.
-#include "hunch/inline.h"
-#include "hunch/intrinsics.h"
-#include "hunch/opt.h"
-#include "hunch/remarks.h"
+#include "inline/inline.h"
+#include "opt/opt.h"
+#include "remarks/remarks.h"
+#include "target/intrinsics.h"
 
 enum { LARGEST_REQUIRED_GROWTH = 1 << 22 };
 

@@ -1,13 +1,13 @@
 // Copies a function for the calls that pass it the same constants or addresses, where the time that this is
 // expected to save is worth the copy. Callers go first, so that constants travel down a chain of calls.
 #include "features.h"
-#include "hunch/opt.h"
-#include "hunch/parameters.h"
-#include "hunch/remarks.h"
+#include "opt/opt.h"
+#include "remarks/remarks.h"
+#include "support/parameters.h"
 #include "variant.h"
 
 typedef struct Specialiser {
-    Survey survey;
+    InlineAnalyses survey;
     size_t surveyed; // symbols from here on are copies
     Map copies;
     VECTOR(Function *) waiting;
@@ -33,7 +33,7 @@ static ParameterSet constant_arguments(const Instruction *call) {
 static bool is_in(ParameterSet set, uint32_t index) { return index < MOST_PARAMETERS && (set >> index & 1); }
 
 // Whether the copy would simply take the original's place.
-static bool all_calls_agree(const Survey *survey, const Instruction *call, ParameterSet useful) {
+static bool all_calls_agree(const InlineAnalyses *survey, const Instruction *call, ParameterSet useful) {
     const Symbol *callee = ir_direct_callee(call);
     const Instructions *calls = &survey->graph.calls_to[callee->id];
     for (size_t c = 0; c < calls->count; c++)
@@ -66,7 +66,7 @@ static void **place_of_copy(Specialiser *specialiser, const Instruction *call, P
 }
 
 static void consider(Specialiser *specialiser, Instruction *call, double runs) {
-    Survey *survey = &specialiser->survey;
+    InlineAnalyses *survey = &specialiser->survey;
     const Symbol *symbol = ir_direct_callee(call);
     Function *callee = symbol && symbol->id < specialiser->surveyed ? symbol->function : NULL;
     const Summary *summary = callee && !inline_call_obstacle(call) ? summary_of(survey, callee) : NULL;
@@ -113,7 +113,7 @@ static void visit(Specialiser *specialiser, Function *function, double entries) 
 
 void specialise_module(Module *module, HeatOptions heat) {
     Specialiser specialiser = {.surveyed = module->symbols.count};
-    Survey *survey = &specialiser.survey;
+    InlineAnalyses *survey = &specialiser.survey;
     survey_module(survey, module);
     survey_heat(survey, module, heat);
 

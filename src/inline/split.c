@@ -1,8 +1,8 @@
 // Partial inlining. A function that often returns after a few tests keeps those, and calls a new function for the
 // rest. The inliner then sees a small callee, and the early exit pays for no frame.
-#include "hunch/opt.h"
-#include "hunch/parameters.h"
-#include "hunch/remarks.h"
+#include "opt/opt.h"
+#include "remarks/remarks.h"
+#include "support/parameters.h"
 #include "variant.h"
 
 enum { MOST_ARGUMENTS = 6 };

@@ -1,8 +1,8 @@
 // Guesses the targets of indirect calls. If only one or two small functions of the module fit a call, it first tests
 // for those and calls them directly, which lets the inliner at them.
 #include "features.h"
-#include "hunch/parameters.h"
-#include "hunch/remarks.h"
+#include "remarks/remarks.h"
+#include "support/parameters.h"
 
 enum { MOST_GUESSES = 2 };
 #define CHANCE_OF_A_GUESS 0.75 // of all of them together
@@ -49,7 +49,7 @@ static Instruction *add_guess(Instruction *call, Symbol *target, double probabil
     return other;
 }
 
-static bool is_worth_guessing(Survey *survey, const Instruction *call, const Symbol *target) {
+static bool is_worth_guessing(InlineAnalyses *survey, const Instruction *call, const Symbol *target) {
     Instruction direct = *call;
     direct.operands = (Instruction *[]){&(Instruction){OP_ADDRESS, IR_PTR, .symbol = (Symbol *)target}};
     const Summary *summary = inline_call_obstacle(&direct) ? NULL : summary_of(survey, target->function);
@@ -58,7 +58,7 @@ static bool is_worth_guessing(Survey *survey, const Instruction *call, const Sym
            (!target->function->has_entry_count || target->function->entry_count > 0);
 }
 
-static void guess_in(Survey *survey, Map *fittings, Function *function) {
+static void guess_in(InlineAnalyses *survey, Map *fittings, Function *function) {
     const Instructions *calls = &survey->graph.calls_from[function->symbol->id];
     const double *frequencies = block_frequencies(&survey->arena, function);
     bool has_changed = false;
@@ -82,7 +82,7 @@ static void guess_in(Survey *survey, Map *fittings, Function *function) {
 }
 
 void guess_targets(Module *module, HeatOptions heat) {
-    Survey survey = {0};
+    InlineAnalyses survey = {0};
     Map fittings = {0};
     survey_module(&survey, module);
     FOR_EACH_FUNCTION (function, module) {

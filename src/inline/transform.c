@@ -1,6 +1,7 @@
 // Splices a callee's body into its caller.
-#include "hunch/inline.h"
-#include "hunch/parameters.h"
+#include "inline/inline.h"
+#include "support/parameters.h"
+#include "target/target.h"
 
 #include <string.h>
 

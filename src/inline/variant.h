@@ -2,7 +2,7 @@
 #ifndef HUNCH_INLINE_VARIANT_H
 #define HUNCH_INLINE_VARIANT_H
 
-#include "hunch/inline.h"
+#include "inline/inline.h"
 
 // Whether nothing ties the function's code to its one name and frame.
 bool can_have_variants(const Function *function);

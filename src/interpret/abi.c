@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-enum { WORD = 8, STACK_ALIGNMENT = 64, SAVE_AREA_SIZE = offsetof(Registers, stack) };
+enum { WORD = 8, STACK_ALIGNMENT = 64 };
+_Static_assert(SAVE_AREA_SIZE == offsetof(Registers, stack), "the registers lie as va_arg expects");
 
 // Where the words of the next argument lie: in registers or, with one place, whole on the stack.
 typedef struct Places {
@@ -12,13 +13,13 @@ typedef struct Places {
 } Places;
 
 static Places next_places(Registers *registers, Passing given) {
-    Passing passing = given.size ? given : ir_classify_scalar(given.type);
+    Passing passing = given.size ? given : classify_ir_type(given.type);
     PassingClass first = passing.classes[0], second = first == CLASS_VECTOR ? CLASS_NONE : passing.classes[1];
     uint32_t general = (uint32_t)((first == CLASS_INTEGER) + (second == CLASS_INTEGER));
     uint32_t vector = (uint32_t)((first == CLASS_SSE || first == CLASS_VECTOR) + (second == CLASS_SSE));
     size_t size = given.size ? given.size : MAXIMUM(passing.size, WORD); // narrow scalars travel extended
     if (first == CLASS_MEMORY || first == CLASS_X87 || registers->general_used + general > GENERAL_REGISTERS ||
-        registers->vector_used + vector > VECTOR_REGISTERS) {
+        registers->vector_used + vector > FLOAT_REGISTERS) {
         uint64_t offset = round_up(registers->stack_used, MAXIMUM(passing.alignment, WORD));
         registers->stack_used = offset + round_up(size, WORD);
         return (Places){{registers->stack + offset}, {size}};
@@ -34,7 +35,7 @@ static Places next_places(Registers *registers, Passing given) {
 }
 
 // The stack part is a local object, which the caller pops.
-Registers pass_in_registers(Machine *machine, Call call) {
+Registers pass_in_registers(Interpreter *machine, Call call) {
     const Signature *signature = call.signature;
     Registers registers = {0};
     for (uint32_t i = 0; i < signature->count; i++)
@@ -58,7 +59,7 @@ Registers pass_in_registers(Machine *machine, Call call) {
     return registers;
 }
 
-Value run_from_registers(Machine *machine, const Function *function, Registers registers) {
+Value run_from_registers(Interpreter *machine, const Function *function, Registers registers) {
     const Signature *signature = &function->signature;
     size_t objects = machine->memory.object_count;
     Value *arguments = reserve_values(machine, signature->count);
@@ -85,7 +86,7 @@ Value run_from_registers(Machine *machine, const Function *function, Registers r
     return result;
 }
 
-void start_va_list(Machine *machine, Value list) {
+void start_va_list(Interpreter *machine, Value list) {
     const Registers *registers = machine->frame->variadic;
     Object *saved = push_object(machine, OBJECT_LOCAL, SAVE_AREA_SIZE, sizeof(Int128));
     saved->is_all_defined = true;

@@ -5,14 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-Value *reserve_values(Machine *machine, size_t count) {
+Value *reserve_values(Interpreter *machine, size_t count) {
     if (count > (size_t)(machine->values + MOST_VALUES - machine->free_values))
         stop_program(machine, "stack overflow: the open calls have more than %d IR values", MOST_VALUES);
     machine->free_values += count;
     return machine->free_values - count;
 }
 
-static Value evaluate(Machine *machine, const Frame *frame, const Instruction *value) {
+static Value evaluate(Interpreter *machine, const Frame *frame, const Instruction *value) {
     switch (value->opcode) {
     case OP_CONSTANT:
         return from_number(value->type, value->number);
@@ -25,21 +25,21 @@ static Value evaluate(Machine *machine, const Frame *frame, const Instruction *v
     }
 }
 
-static void account_for(Machine *machine, const Frame *frame, const Instruction *instruction) {
+static void account_for(Interpreter *machine, const Frame *frame, const Instruction *instruction) {
     machine->opcode_counts[instruction->opcode]++;
     machine->function_counts[frame->function->symbol->id]++;
     if (machine->options.traces && (instruction->type == IR_VOID || instruction->opcode == OP_CALL))
         trace_instruction(frame, instruction, NULL);
 }
 
-static void define(const Machine *machine, const Frame *frame, const Instruction *instruction, Value value) {
+static void define(const Interpreter *machine, const Frame *frame, const Instruction *instruction, Value value) {
     frame->values[instruction->id] = value;
     if (machine->options.traces && instruction->type != IR_VOID)
         trace_instruction(frame, instruction, &value);
 }
 
 // All phis take their values at once.
-static void follow_edge(Machine *machine, Frame *frame, const Instruction *ending, uint32_t edge) {
+static void follow_edge(Interpreter *machine, Frame *frame, const Instruction *ending, uint32_t edge) {
     const Block *target = ending->exit.edges[edge].target;
     frame->next = target->first;
     if (target->first->opcode != OP_PHI)
@@ -58,13 +58,13 @@ static void follow_edge(Machine *machine, Frame *frame, const Instruction *endin
     machine->free_values = incoming;
 }
 
-static Value new_local(Machine *machine, uint64_t size, uint64_t alignment, const char *name) {
+static Value new_local(Interpreter *machine, uint64_t size, uint64_t alignment, const char *name) {
     Object *object = push_object(machine, OBJECT_LOCAL, size, alignment);
     object->name = name;
     return pointer_to_object(object);
 }
 
-static Value take_parameter(Machine *machine, const Frame *frame, uint32_t index) {
+static Value take_parameter(Interpreter *machine, const Frame *frame, uint32_t index) {
     Passing passing = frame->function->signature.parameters[index];
     if (!passing.size)
         return frame->arguments[index];
@@ -73,7 +73,7 @@ static Value take_parameter(Machine *machine, const Frame *frame, uint32_t index
     return copy;
 }
 
-static Value dispatch(Machine *machine, Call call) {
+static Value dispatch(Interpreter *machine, Call call) {
     if (!call.address)
         stop_program(machine, "call through a null pointer");
     const Callee *callee = map_find(&machine->callees, &call.address, sizeof call.address);
@@ -92,7 +92,7 @@ static Value dispatch(Machine *machine, Call call) {
     return result;
 }
 
-static Value make_call(Machine *machine, const Frame *frame, const Instruction *instruction) {
+static Value make_call(Interpreter *machine, const Frame *frame, const Instruction *instruction) {
     const Signature *signature = instruction->signature;
     Value *operands = reserve_values(machine, instruction->operand_count);
     for (uint32_t i = 0; i < instruction->operand_count; i++)
@@ -118,7 +118,7 @@ static const Instruction *unchanged_output(const Instruction *statement, uint32_
     return statement->operands[index];
 }
 
-static Int128 exact_result(Machine *machine, const Frame *frame, const Instruction *checked) {
+static Int128 exact_result(Interpreter *machine, const Frame *frame, const Instruction *checked) {
     Number operands[2] = {0}, result;
     for (int i = 0; i < 2; i++)
         operands[i].integer = defined(machine, evaluate(machine, frame, checked->operands[i]), "in arithmetic").bits;
@@ -127,7 +127,8 @@ static Int128 exact_result(Machine *machine, const Frame *frame, const Instructi
 }
 
 // Every instruction but calls and the ends of blocks.
-static Value perform(Machine *machine, const Frame *frame, const Instruction *instruction, Value first, Value second) {
+static Value perform(Interpreter *machine, const Frame *frame, const Instruction *instruction, Value first,
+                     Value second) {
     switch (instruction->opcode) {
     case OP_PARAMETER:
         return take_parameter(machine, frame, instruction->index);
@@ -205,7 +206,7 @@ static bool is_too_wide(const Instruction *instruction) {
 }
 
 // Runs until the function returns (true), or has called setjmp and has no landing yet (false).
-static bool run_frame(Machine *machine, Frame *frame, Value *result) {
+static bool run_frame(Interpreter *machine, Frame *frame, Value *result) {
     for (;;) {
         const Instruction *instruction = frame->current = frame->next;
         frame->next = instruction->next;
@@ -251,7 +252,7 @@ static bool run_frame(Machine *machine, Frame *frame, Value *result) {
 }
 
 // longjmp sets the frame's next instruction, and comes back here.
-static void run_with_landing(Machine *machine, Frame *frame, Value *result) {
+static void run_with_landing(Interpreter *machine, Frame *frame, Value *result) {
     jmp_buf landing;
     frame->landing = &landing;
     setjmp(landing);
@@ -259,7 +260,7 @@ static void run_with_landing(Machine *machine, Frame *frame, Value *result) {
     frame->landing = NULL;
 }
 
-Value run_function(Machine *machine, const Function *function, const Value *arguments, const Registers *variadic) {
+Value run_function(Interpreter *machine, const Function *function, const Value *arguments, const Registers *variadic) {
     Frame *caller = machine->frame;
     if (caller && caller->depth == DEEPEST_CALL)
         stop_program(machine, "stack overflow: calls are nested more than %d deep", DEEPEST_CALL);

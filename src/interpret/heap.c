@@ -13,7 +13,7 @@ static int compare_blocks(const void *left_block, const void *right_block) {
     return (uintptr_t)right->bytes + right->size + TAIL <= (uintptr_t)left->bytes;
 }
 
-Object *heap_find(const Machine *machine, uintptr_t address) {
+Object *heap_find(const Interpreter *machine, uintptr_t address) {
     Object probe = {(unsigned char *)address, .size = (uint64_t)1 - TAIL}; // so that it spans one byte
     Object **node = tfind(&probe, &machine->memory.heap, compare_blocks);
     return node ? *node : NULL;
@@ -28,7 +28,7 @@ static void forget(Memory *memory, Object *block) {
     memory->spare = block;
 }
 
-Value heap_allocate(Machine *machine, uint64_t size, uint64_t alignment, bool is_zeroed) {
+Value heap_allocate(Interpreter *machine, uint64_t size, uint64_t alignment, bool is_zeroed) {
     Memory *memory = &machine->memory;
     size_t padded = size > PTRDIFF_MAX - TAIL ? PTRDIFF_MAX : size + TAIL;
     unsigned char *bytes = is_zeroed   ? calloc(padded, 1)
@@ -57,7 +57,7 @@ Value heap_allocate(Machine *machine, uint64_t size, uint64_t alignment, bool is
     return pointer_to_object(block);
 }
 
-Object *heap_block_to_free(Machine *machine, Value pointer) {
+Object *heap_block_to_free(Interpreter *machine, Value pointer) {
     Object *block = object_of(machine, pointer);
     if (block && block->kind != OBJECT_HEAP)
         stop_program(machine, "free of %s, which is not on the heap", describe_object(machine, block));
@@ -66,7 +66,7 @@ Object *heap_block_to_free(Machine *machine, Value pointer) {
     return block;
 }
 
-void heap_free(Machine *machine, Object *block) {
+void heap_free(Interpreter *machine, Object *block) {
     Memory *memory = &machine->memory;
     block->serial = 0;
     *(memory->oldest_freed ? &memory->newest_freed->next : &memory->oldest_freed) = block;
@@ -82,7 +82,7 @@ void heap_free(Machine *machine, Object *block) {
 }
 
 // Pointers may still name the record, so it is never reused.
-void heap_disown(Machine *machine, Object *block) {
+void heap_disown(Interpreter *machine, Object *block) {
     tdelete(block, &machine->memory.heap, compare_blocks);
     free(block->undefined);
     free(block->classes);

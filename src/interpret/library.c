@@ -4,13 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static Value argument(Machine *machine, Call call, uint32_t index) {
+static Value argument(Interpreter *machine, Call call, uint32_t index) {
     if (index >= call.signature->count)
         stop_program(machine, "a library function is called with too few arguments");
     return call.arguments[index];
 }
 
-static uint64_t size_argument(Machine *machine, Call call, uint32_t index) {
+static uint64_t size_argument(Interpreter *machine, Call call, uint32_t index) {
     return (uint64_t)argument(machine, call, index).bits;
 }
 
@@ -19,26 +19,26 @@ static uint64_t product(uint64_t count, uint64_t size) {
 }
 
 // Stops unless the string is defined, and ends within its object.
-static uint64_t string_length(Machine *machine, Value string) {
+static uint64_t string_length(Interpreter *machine, Value string) {
     uint64_t length = 0;
     while (defined(machine, load_bytes(machine, advanced(string, length), 1), "in a string").bits)
         length++;
     return length;
 }
 
-static Value replace_malloc(Machine *machine, Call call) {
+static Value replace_malloc(Interpreter *machine, Call call) {
     return heap_allocate(machine, size_argument(machine, call, 0), 0, false);
 }
 
-static Value replace_calloc(Machine *machine, Call call) {
+static Value replace_calloc(Interpreter *machine, Call call) {
     return heap_allocate(machine, product(size_argument(machine, call, 0), size_argument(machine, call, 1)), 0, true);
 }
 
-static Value replace_aligned_alloc(Machine *machine, Call call) {
+static Value replace_aligned_alloc(Interpreter *machine, Call call) {
     return heap_allocate(machine, size_argument(machine, call, 1), size_argument(machine, call, 0), false);
 }
 
-static Value replace_free(Machine *machine, Call call) {
+static Value replace_free(Interpreter *machine, Call call) {
     Object *block = heap_block_to_free(machine, argument(machine, call, 0));
     if (!block)
         return call_native(machine, call);
@@ -47,7 +47,7 @@ static Value replace_free(Machine *machine, Call call) {
 }
 
 // Also reallocarray. A block always moves, so that a pointer to the old one is caught.
-static Value replace_realloc(Machine *machine, Call call) {
+static Value replace_realloc(Interpreter *machine, Call call) {
     Value old = argument(machine, call, 0);
     Object *block = heap_block_to_free(machine, old);
     if (old.bits && !block)
@@ -62,7 +62,7 @@ static Value replace_realloc(Machine *machine, Call call) {
     return moved;
 }
 
-static Value replace_strdup(Machine *machine, Call call) {
+static Value replace_strdup(Interpreter *machine, Call call) {
     uint64_t size = string_length(machine, argument(machine, call, 0)) + 1;
     Value copy = heap_allocate(machine, size, 0, false);
     if (copy.bits)
@@ -71,38 +71,38 @@ static Value replace_strdup(Machine *machine, Call call) {
 }
 
 // getline may reallocate its buffer where we cannot see it.
-static Value replace_getline(Machine *machine, Call call) {
+static Value replace_getline(Interpreter *machine, Call call) {
     Object *block = heap_block_to_free(machine, load_value(machine, IR_PTR, argument(machine, call, 0)));
     if (block)
         heap_disown(machine, block);
     return call_checked(machine, NULL, call);
 }
 
-static Value replace_memmove(Machine *machine, Call call) {
+static Value replace_memmove(Interpreter *machine, Call call) {
     copy_memory(machine, argument(machine, call, 0), argument(machine, call, 1), size_argument(machine, call, 2));
     return call.arguments[0];
 }
 
-static Value replace_memset(Machine *machine, Call call) {
+static Value replace_memset(Interpreter *machine, Call call) {
     fill_memory(machine, argument(machine, call, 0), (int)argument(machine, call, 1).bits,
                 size_argument(machine, call, 2));
     return call.arguments[0];
 }
 
-static Value replace_memcmp(Machine *machine, Call call) {
+static Value replace_memcmp(Interpreter *machine, Call call) {
     uint64_t size = size_argument(machine, call, 2);
     for (uint32_t i = 0; size && i < 2; i++)
         check_access(machine, call.arguments[i], size, false);
     return call_native(machine, call);
 }
 
-static Value replace_strcpy(Machine *machine, Call call) {
+static Value replace_strcpy(Interpreter *machine, Call call) {
     Value from = argument(machine, call, 1);
     copy_memory(machine, call.arguments[0], from, string_length(machine, from) + 1);
     return call.arguments[0];
 }
 
-static Value replace_strcat(Machine *machine, Call call) {
+static Value replace_strcat(Interpreter *machine, Call call) {
     Value from = argument(machine, call, 1),
           end = advanced(call.arguments[0], string_length(machine, call.arguments[0]));
     copy_memory(machine, end, from, string_length(machine, from) + 1);
@@ -118,7 +118,7 @@ typedef struct JumpTarget {
 } JumpTarget;
 _Static_assert(sizeof(JumpTarget) <= sizeof(jmp_buf), "it must fit the program's buffer");
 
-static Value replace_setjmp(Machine *machine, Call call) {
+static Value replace_setjmp(Interpreter *machine, Call call) {
     JumpTarget target = {machine->frame->serial, call.instruction,
                          .restores_signals = call.signature->count > 1 && call.arguments[1].bits};
     if (target.restores_signals)
@@ -128,7 +128,7 @@ static Value replace_setjmp(Machine *machine, Call call) {
     return (Value){0};
 }
 
-static Value replace_longjmp(Machine *machine, Call call) {
+static Value replace_longjmp(Interpreter *machine, Call call) {
     JumpTarget target;
     copy_memory(machine, from_pointer(&target), argument(machine, call, 0), sizeof target);
     Int128 result = argument(machine, call, 1).bits;
@@ -149,17 +149,17 @@ static Value replace_longjmp(Machine *machine, Call call) {
 }
 
 // It is linked into each program, and so is in no shared library.
-static Value replace_atexit(Machine *machine, Call call) {
+static Value replace_atexit(Interpreter *machine, Call call) {
     return (Value){.bits = atexit((void (*)(void))(uintptr_t)argument(machine, call, 0).bits)};
 }
 
-static Value ignore(Machine *machine, Call call) { return (void)machine, (void)call, (Value){0}; }
+static Value ignore(Interpreter *machine, Call call) { return (void)machine, (void)call, (Value){0}; }
 
-static Value replace_trap(Machine *machine, Call call) {
+static Value replace_trap(Interpreter *machine, Call call) {
     (void)call, stop_program(machine, "the program reached a trap");
 }
 
-static Value refuse_stacks(Machine *machine, Call call) {
+static Value refuse_stacks(Interpreter *machine, Call call) {
     (void)call, stop_program(machine, "the interpreter does not support threads, vfork or ucontext");
 }
 
@@ -186,7 +186,7 @@ Replacement *find_replacement(const char *name) {
 }
 
 // Checks the strings that a function like printf will print, up to any argument that is chosen by its number.
-static void check_format(Machine *machine, const char *name, Call call) {
+static void check_format(Interpreter *machine, const char *name, Call call) {
     static const char *const NAMES[] = {"printf", "fprintf", "dprintf", "sprintf", "snprintf", "asprintf"};
     uint32_t next = call.signature->named_count;
     bool prints = false;
@@ -213,7 +213,7 @@ static bool is_pointer_argument(Call call, uint32_t index) {
 }
 
 // What a known function only reads stays as it is. Any other object that native code is given counts as written.
-Value call_checked(Machine *machine, const Callee *callee, Call call) {
+Value call_checked(Interpreter *machine, const Callee *callee, Call call) {
     const char *shape = callee && callee->known ? callee->known->shape + 1 : "";
     if (callee)
         check_format(machine, callee->name, call);

@@ -2,13 +2,13 @@
 #ifndef HUNCH_INTERPRET_MACHINE_H
 #define HUNCH_INTERPRET_MACHINE_H
 
-#include "hunch/interpret.h"
+#include "interpret/interpret.h"
+#include "target/target.h"
 
 #include <pthread.h>
 #include <signal.h>
 
 enum { DEEPEST_CALL = 100000, STACK_BYTES = 256 << 20, MOST_VALUES = 1 << 24 };
-enum { GENERAL_REGISTERS = 6, VECTOR_REGISTERS = 8 };
 
 typedef enum ObjectKind { OBJECT_GLOBAL, OBJECT_LOCAL, OBJECT_HEAP } ObjectKind;
 
@@ -42,7 +42,7 @@ typedef struct Value {
 // Arguments where the System V ABI puts them. The first two members are a va_list's register save area.
 typedef struct Registers {
     uint64_t general[GENERAL_REGISTERS];
-    Int128 vector[VECTOR_REGISTERS];
+    Int128 vector[FLOAT_REGISTERS];
     unsigned char *stack;
     uint32_t general_used, vector_used;
     uint64_t stack_used, stack_size;
@@ -61,18 +61,18 @@ typedef struct Frame {
     jmp_buf *landing;
 } Frame;
 
-typedef struct Machine Machine;
+typedef struct Interpreter Interpreter;
 typedef struct Call {
     const Instruction *instruction;
     const Signature *signature;
     const Value *arguments;
     void *address; // of the callee
 } Call;
-typedef Value Replacement(Machine *machine, Call call);
+typedef Value Replacement(Interpreter *machine, Call call);
 
 // What lies at a function's address.
 typedef struct Callee {
-    Machine *machine;
+    Interpreter *machine;
     const char *name;
     const Function *function; // interpreted, or
     Replacement *replacement; // the interpreter's own version, or else native
@@ -89,7 +89,7 @@ typedef struct Memory {
     struct StoredPointer *stored_pointers;
 } Memory;
 
-struct Machine {
+struct Interpreter {
     Arena arena;
     const Module *module;
     const Function *main;
@@ -125,83 +125,83 @@ static inline Value advanced(Value pointer, uint64_t bytes) {
 // ---- Objects and checked accesses (memory.c)
 
 void *reserve_memory(size_t size);
-void memory_start(Machine *machine, uint64_t global_bytes);
-Object *push_object(Machine *machine, ObjectKind kind, uint64_t size, uint64_t alignment);
-void pop_objects(Machine *machine, size_t count);   // leaves that many
-Object *object_of(Machine *machine, Value pointer); // NULL for memory that native code owns
+void memory_start(Interpreter *machine, uint64_t global_bytes);
+Object *push_object(Interpreter *machine, ObjectKind kind, uint64_t size, uint64_t alignment);
+void pop_objects(Interpreter *machine, size_t count);   // leaves that many
+Object *object_of(Interpreter *machine, Value pointer); // NULL for memory that native code owns
 // Stops unless `size` bytes may be accessed. Returns their object, if they have one.
-Object *check_access(Machine *machine, Value pointer, uint64_t size, bool writes);
-Value load_bytes(Machine *machine, Value pointer, size_t size); // at most 16
-void store_bytes(Machine *machine, Value pointer, Value value, size_t size);
-Value load_value(Machine *machine, IrType type, Value pointer);
-void store_value(Machine *machine, IrType type, Value pointer, Value value);
-void copy_memory(Machine *machine, Value to, Value from, uint64_t size);
-void fill_memory(Machine *machine, Value to, int byte, uint64_t size);
-void expose_to_native_code(Machine *machine, Value pointer);
-void check_end_mark(Machine *machine, Value pointer); // after the native call
-Value move_pointer(const Machine *machine, Value pointer, uint64_t bytes);
+Object *check_access(Interpreter *machine, Value pointer, uint64_t size, bool writes);
+Value load_bytes(Interpreter *machine, Value pointer, size_t size); // at most 16
+void store_bytes(Interpreter *machine, Value pointer, Value value, size_t size);
+Value load_value(Interpreter *machine, IrType type, Value pointer);
+void store_value(Interpreter *machine, IrType type, Value pointer, Value value);
+void copy_memory(Interpreter *machine, Value to, Value from, uint64_t size);
+void fill_memory(Interpreter *machine, Value to, int byte, uint64_t size);
+void expose_to_native_code(Interpreter *machine, Value pointer);
+void check_end_mark(Interpreter *machine, Value pointer); // after the native call
+Value move_pointer(const Interpreter *machine, Value pointer, uint64_t bytes);
 void make_undefined(Object *object);
 
 // ---- The rules that optimization relies on (rules.c)
 
-void check_overflow(Machine *machine, Opcode opcode, IrType type, Value left, Value right);
-void check_step(Machine *machine, const Instruction *element, Value base, Value index, Value result);
-void check_alias_class(Machine *machine, const Instruction *access, Value pointer); // after a load or store
+void check_overflow(Interpreter *machine, Opcode opcode, IrType type, Value left, Value right);
+void check_step(Interpreter *machine, const Instruction *element, Value base, Value index, Value result);
+void check_alias_class(Interpreter *machine, const Instruction *access, Value pointer); // after a load or store
 
 // ---- The heap (heap.c)
 
-Value heap_allocate(Machine *machine, uint64_t size, uint64_t alignment, bool is_zeroed);
-Object *heap_find(const Machine *machine, uintptr_t address);
-Object *heap_block_to_free(Machine *machine, Value pointer); // NULL if native code allocated it
-void heap_free(Machine *machine, Object *block);
-void heap_disown(Machine *machine, Object *block); // native code may now free it
+Value heap_allocate(Interpreter *machine, uint64_t size, uint64_t alignment, bool is_zeroed);
+Object *heap_find(const Interpreter *machine, uintptr_t address);
+Object *heap_block_to_free(Interpreter *machine, Value pointer); // NULL if native code allocated it
+void heap_free(Interpreter *machine, Object *block);
+void heap_disown(Interpreter *machine, Object *block); // native code may now free it
 
 // ---- Pure instructions (operations.c)
 
 Number as_number(IrType type, Value value);
 Value from_number(IrType type, Number number);
-Value compute_pure(Machine *machine, const Instruction *instruction, Value left, Value right);
+Value compute_pure(Interpreter *machine, const Instruction *instruction, Value left, Value right);
 
 // ---- Vectors (vectors.c)
 
 Value lane_of(Value vector, IrType type, uint32_t lane);
 Value with_lane(Value vector, IrType type, uint32_t lane, Value value);
-Value compute_lanewise(Machine *machine, const Instruction *instruction, Value left, Value right);
+Value compute_lanewise(Interpreter *machine, const Instruction *instruction, Value left, Value right);
 
 // ---- Running functions (execute.c)
 
-Value run_function(Machine *machine, const Function *function, const Value *arguments, const Registers *variadic);
-Value *reserve_values(Machine *machine, size_t count);
+Value run_function(Interpreter *machine, const Function *function, const Value *arguments, const Registers *variadic);
+Value *reserve_values(Interpreter *machine, size_t count);
 
 // ---- The calling convention (abi.c) and native code (native.c)
 
-Registers pass_in_registers(Machine *machine, Call call);
-Value run_from_registers(Machine *machine, const Function *function, Registers registers);
-void start_va_list(Machine *machine, Value list);
-Value call_native(Machine *machine, Call call);
+Registers pass_in_registers(Interpreter *machine, Call call);
+Value run_from_registers(Interpreter *machine, const Function *function, Registers registers);
+void start_va_list(Interpreter *machine, Value list);
+Value call_native(Interpreter *machine, Call call);
 void *make_entry_point(Callee *callee); // an address through which native code can call an interpreted function
-void deliver_signals(Machine *machine);
+void deliver_signals(Interpreter *machine);
 
 // ---- Linking (symbols.c)
 
-void load_libraries(Machine *machine);
-void load_globals(Machine *machine);
-Value address_of_symbol(Machine *machine, const Symbol *symbol);
+void load_libraries(Interpreter *machine);
+void load_globals(Interpreter *machine);
+Value address_of_symbol(Interpreter *machine, const Symbol *symbol);
 
 // ---- The C library's functions that the interpreter must see (library.c)
 
 Replacement *find_replacement(const char *name);
-Value call_checked(Machine *machine, const Callee *callee, Call call); // natively; the callee may be NULL
+Value call_checked(Interpreter *machine, const Callee *callee, Call call); // natively; the callee may be NULL
 
 // ---- Messages (messages.c)
 
-PRINTF_LIKE(2) _Noreturn void stop_program(Machine *machine, const char *format, ...);
-_Noreturn void stop_at_undefined(Machine *machine, Value value, const char *use);
-const char *describe_object(Machine *machine, const Object *object);
+PRINTF_LIKE(2) _Noreturn void stop_program(Interpreter *machine, const char *format, ...);
+_Noreturn void stop_at_undefined(Interpreter *machine, Value value, const char *use);
+const char *describe_object(Interpreter *machine, const Object *object);
 void trace_instruction(const Frame *frame, const Instruction *instruction, const Value *result);
-void print_counts(const Machine *machine);
+void print_counts(const Interpreter *machine);
 
-static inline Value defined(Machine *machine, Value value, const char *use) {
+static inline Value defined(Interpreter *machine, Value value, const char *use) {
     if (value.undefined)
         stop_at_undefined(machine, value, use);
     return value;

@@ -28,7 +28,7 @@ void *reserve_memory(size_t size) {
     return memory;
 }
 
-void memory_start(Machine *machine, uint64_t global_bytes) {
+void memory_start(Interpreter *machine, uint64_t global_bytes) {
     Memory *memory = &machine->memory;
     size_t symbols = machine->module->symbols.count, size = global_bytes + symbols * GAP + STACK_BYTES;
     memory->start = memory->top = reserve_memory(size + GAP);
@@ -44,7 +44,7 @@ void make_undefined(Object *object) {
     object->is_all_defined = false;
 }
 
-Object *push_object(Machine *machine, ObjectKind kind, uint64_t size, uint64_t alignment) {
+Object *push_object(Interpreter *machine, ObjectKind kind, uint64_t size, uint64_t alignment) {
     Memory *memory = &machine->memory;
     uintptr_t start = round_up((uintptr_t)memory->top + GAP, alignment), end = (uintptr_t)memory->end;
     if (start > end || size > end - start || memory->object_count == machine->module->symbols.count + STACK_BYTES / GAP)
@@ -60,7 +60,7 @@ Object *push_object(Machine *machine, ObjectKind kind, uint64_t size, uint64_t a
     return object;
 }
 
-void pop_objects(Machine *machine, size_t count) {
+void pop_objects(Interpreter *machine, size_t count) {
     Memory *memory = &machine->memory;
     while (memory->object_count > count) {
         Object *object = &memory->objects[--memory->object_count];
@@ -75,7 +75,7 @@ static bool is_global_or_stack(const Memory *memory, uintptr_t address) {
 }
 
 // The object at `address`, or within half a gap of it.
-static Object *find_object(const Machine *machine, uintptr_t address) {
+static Object *find_object(const Interpreter *machine, uintptr_t address) {
     const Memory *memory = &machine->memory;
     if (!is_global_or_stack(memory, address))
         return heap_find(machine, address);
@@ -93,7 +93,7 @@ static Object *find_object(const Machine *machine, uintptr_t address) {
 }
 
 // After realloc, programs add the distance between the blocks to their old pointers. Those belong to the new block.
-Value move_pointer(const Machine *machine, Value pointer, uint64_t bytes) {
+Value move_pointer(const Interpreter *machine, Value pointer, uint64_t bytes) {
     pointer = advanced(pointer, bytes);
     const Object *old = pointer.origin.object;
     Object *found =
@@ -103,7 +103,7 @@ Value move_pointer(const Machine *machine, Value pointer, uint64_t bytes) {
     return pointer;
 }
 
-Object *object_of(Machine *machine, Value pointer) {
+Object *object_of(Interpreter *machine, Value pointer) {
     uintptr_t address = (uintptr_t)defined(machine, pointer, "as an address").bits;
     Object *object = pointer.origin.object ? pointer.origin.object : find_object(machine, address);
     bool is_dead = object ? !object->serial || (pointer.origin.object && object->serial != pointer.origin.serial)
@@ -115,7 +115,7 @@ Object *object_of(Machine *machine, Value pointer) {
     return object && object->is_disowned ? NULL : object;
 }
 
-Object *check_access(Machine *machine, Value pointer, uint64_t size, bool writes) {
+Object *check_access(Interpreter *machine, Value pointer, uint64_t size, bool writes) {
     Object *object = object_of(machine, pointer);
     const char *verb = writes ? "write" : "read";
     uintptr_t address = (uintptr_t)pointer.bits;
@@ -170,11 +170,11 @@ static Value read_checked(Object *object, Value pointer, size_t size) {
     return value;
 }
 
-static StoredPointer *stored_pointer_at(const Machine *machine, Value place) {
+static StoredPointer *stored_pointer_at(const Interpreter *machine, Value place) {
     return &machine->memory.stored_pointers[(uintptr_t)place.bits / sizeof(void *) % STORED_POINTERS];
 }
 
-static void write_checked(const Machine *machine, Object *object, Value pointer, Value value, size_t size) {
+static void write_checked(const Interpreter *machine, Object *object, Value pointer, Value value, size_t size) {
     unsigned char *bytes = as_pointer(pointer), *masks = masks_to_write(object, pointer, value.undefined != 0);
     memcpy(bytes, &value.bits, size);
     if (masks)
@@ -186,17 +186,17 @@ static void write_checked(const Machine *machine, Object *object, Value pointer,
             stored_pointer_at(machine, advanced(pointer, offset))->place = 0;
 }
 
-Value load_bytes(Machine *machine, Value pointer, size_t size) {
+Value load_bytes(Interpreter *machine, Value pointer, size_t size) {
     return read_checked(check_access(machine, pointer, size, false), pointer, size);
 }
 
-void store_bytes(Machine *machine, Value pointer, Value value, size_t size) {
+void store_bytes(Interpreter *machine, Value pointer, Value value, size_t size) {
     write_checked(machine, check_access(machine, pointer, size, true), pointer, value, size);
 }
 
 static size_t stored_size(IrType type) { return type == IR_F80 ? LONG_DOUBLE_BYTES : ir_type_size(type); }
 
-Value load_value(Machine *machine, IrType type, Value pointer) {
+Value load_value(Interpreter *machine, IrType type, Value pointer) {
     Object *holder = check_access(machine, pointer, stored_size(type), false);
     Value value = read_checked(holder, pointer, stored_size(type));
     value.bits = ir_wrap(type, value.bits);
@@ -215,7 +215,7 @@ Value load_value(Machine *machine, IrType type, Value pointer) {
     return value;
 }
 
-void store_value(Machine *machine, IrType type, Value pointer, Value value) {
+void store_value(Interpreter *machine, IrType type, Value pointer, Value value) {
     Object *holder = check_access(machine, pointer, stored_size(type), true);
     write_checked(machine, holder, pointer, value, stored_size(type));
     if (type == IR_PTR && holder && value.origin.object && !value.undefined)
@@ -223,7 +223,7 @@ void store_value(Machine *machine, IrType type, Value pointer, Value value) {
             (StoredPointer){(uintptr_t)pointer.bits, (uintptr_t)value.bits, holder->version, value.origin};
 }
 
-void copy_memory(Machine *machine, Value to, Value from, uint64_t size) {
+void copy_memory(Interpreter *machine, Value to, Value from, uint64_t size) {
     if (!size)
         return;
     Object *source = check_access(machine, from, size, false), *target = check_access(machine, to, size, true);
@@ -241,7 +241,7 @@ void copy_memory(Machine *machine, Value to, Value from, uint64_t size) {
         target->version = ++machine->serial;
 }
 
-void fill_memory(Machine *machine, Value to, int byte, uint64_t size) {
+void fill_memory(Interpreter *machine, Value to, int byte, uint64_t size) {
     if (!size)
         return;
     unsigned char *masks = masks_to_write(check_access(machine, to, size, true), to, false);
@@ -250,14 +250,14 @@ void fill_memory(Machine *machine, Value to, int byte, uint64_t size) {
         memset(masks, 0, size);
 }
 
-static Object *live_object(const Machine *machine, Value pointer) {
+static Object *live_object(const Interpreter *machine, Value pointer) {
     Object *object = pointer.origin.object ? pointer.origin.object : find_object(machine, (uintptr_t)pointer.bits);
     bool is_stale = pointer.origin.object && object->serial != pointer.origin.serial;
     return object && object->serial && !is_stale && !object->is_disowned ? object : NULL;
 }
 
 // Native code may write anywhere in the object. A mark just past its end shows whether it went further.
-void expose_to_native_code(Machine *machine, Value pointer) {
+void expose_to_native_code(Interpreter *machine, Value pointer) {
     Object *object = live_object(machine, pointer);
     if (!object)
         return;
@@ -268,7 +268,7 @@ void expose_to_native_code(Machine *machine, Value pointer) {
     object->classes = NULL;
 }
 
-void check_end_mark(Machine *machine, Value pointer) {
+void check_end_mark(Interpreter *machine, Value pointer) {
     const Object *object = live_object(machine, pointer);
     if (object && object->has_end_mark && object->bytes[object->size] != FILLER)
         stop_program(machine, "out-of-bounds write by native code past the end of %s",

@@ -27,7 +27,7 @@ static void print_callers(const Frame *frame) {
     }
 }
 
-void stop_program(Machine *machine, const char *format, ...) {
+void stop_program(Interpreter *machine, const char *format, ...) {
     machine->has_stopped = true;
     fflush(NULL);
     va_list arguments;
@@ -38,7 +38,7 @@ void stop_program(Machine *machine, const char *format, ...) {
     fail_with_status(EXIT_BAD_INPUT);
 }
 
-const char *describe_object(Machine *machine, const Object *object) {
+const char *describe_object(Interpreter *machine, const Object *object) {
     Arena *arena = &machine->arena;
     const char *what = object->name                    ? arena_format(arena, "'%s'", object->name)
                        : object->kind == OBJECT_GLOBAL ? "a literal"
@@ -49,7 +49,7 @@ const char *describe_object(Machine *machine, const Object *object) {
     return arena_format(arena, "%s (%" PRIu64 " byte%s)", what, object->size, object->size == 1 ? "" : "s");
 }
 
-void stop_at_undefined(Machine *machine, Value value, const char *use) {
+void stop_at_undefined(Interpreter *machine, Value value, const char *use) {
     const Object *source = value.origin.object;
     if (source && source->serial == value.origin.serial)
         stop_program(machine, "an undefined value, read from %s, is used %s", describe_object(machine, source), use);
@@ -88,7 +88,7 @@ void trace_instruction(const Frame *frame, const Instruction *instruction, const
     errno = error;
 }
 
-void print_counts(const Machine *machine) {
+void print_counts(const Interpreter *machine) {
     uint64_t total = 0;
     for (Opcode opcode = 0; opcode < OPCODE_COUNT; opcode++)
         total += machine->opcode_counts[opcode];

@@ -5,7 +5,7 @@
 #include <ffi.h>
 #include <string.h>
 
-enum { REGISTER_COUNT = GENERAL_REGISTERS + VECTOR_REGISTERS };
+enum { REGISTER_COUNT = GENERAL_REGISTERS + FLOAT_REGISTERS };
 
 typedef struct Interface {
     ffi_cif description;
@@ -15,7 +15,7 @@ typedef struct Interface {
 static void prepare_interface(Interface *interface, ffi_type **types, size_t count, Passing given) {
     for (size_t i = 0; i < count; i++)
         types[i] = i >= GENERAL_REGISTERS && i < REGISTER_COUNT ? &ffi_type_double : &ffi_type_uint64;
-    Passing result = given.size ? given : ir_classify_scalar(given.type);
+    Passing result = given.size ? given : classify_ir_type(given.type);
     *interface = (Interface){.pair = {.type = FFI_TYPE_STRUCT, .elements = interface->halves}};
     for (size_t word = 0; word < 2; word++)
         interface->halves[word] = result.classes[word] == CLASS_SSE ? &ffi_type_double : &ffi_type_uint64;
@@ -25,7 +25,7 @@ static void prepare_interface(Interface *interface, ffi_type **types, size_t cou
 }
 
 // libffi fills only the low half of a vector register, and aligns the stack to 16 bytes.
-static void check_signature(Machine *machine, const Signature *signature) {
+static void check_signature(Interpreter *machine, const Signature *signature) {
     for (uint32_t i = 0; i <= signature->count; i++) {
         Passing passing = i < signature->count ? signature->parameters[i] : signature->result;
         if (ir_type_size(passing.type) * ir_is_vector(passing.type) > 8 || passing.classes[0] == CLASS_VECTOR ||
@@ -41,7 +41,7 @@ static void *register_place(Registers *registers, size_t index) {
                                      : registers->stack + (index - REGISTER_COUNT) * sizeof(uint64_t);
 }
 
-Value call_native(Machine *machine, Call call) {
+Value call_native(Interpreter *machine, Call call) {
     check_signature(machine, call.signature);
     size_t objects = machine->memory.object_count;
     Registers registers = pass_in_registers(machine, call);
@@ -61,7 +61,7 @@ Value call_native(Machine *machine, Call call) {
     return result;
 }
 
-static void postpone_signal(Machine *machine, const Function *handler, const Registers *registers) {
+static void postpone_signal(Interpreter *machine, const Function *handler, const Registers *registers) {
     uint32_t number = (uint32_t)registers->general[0] % NSIG;
     if (handler->signature.count == 3)
         machine->signal_details[number] = *(const siginfo_t *)registers->general[1];
@@ -69,7 +69,7 @@ static void postpone_signal(Machine *machine, const Function *handler, const Reg
     machine->has_signals = true;
 }
 
-void deliver_signals(Machine *machine) {
+void deliver_signals(Interpreter *machine) {
     machine->has_signals = false;
     for (uint32_t number = 0; number < NSIG; number++) {
         const Function *handler = machine->signal_handlers[number];
@@ -83,7 +83,7 @@ void deliver_signals(Machine *machine) {
 
 static void enter_from_native_code(ffi_cif *description, void *result, void **places, void *data) {
     const Callee *callee = data;
-    Machine *machine = callee->machine;
+    Interpreter *machine = callee->machine;
     memset(result, 0, description->rtype->size);
     if (machine->has_stopped)
         return;

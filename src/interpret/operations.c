@@ -15,7 +15,7 @@ Value from_number(IrType type, Number number) {
     return value;
 }
 
-static Value convert(Machine *machine, IrType to, IrType from, Value value) {
+static Value convert(Interpreter *machine, IrType to, IrType from, Value value) {
     if (ir_is_float(to) || ir_is_float(from))
         defined(machine, value, "in a conversion");
     Number number, mask = {0};
@@ -30,7 +30,7 @@ static Value convert(Machine *machine, IrType to, IrType from, Value value) {
     return result;
 }
 
-static Int128 undefined_bits(Machine *machine, Opcode opcode, IrType type, Value left, Value right) {
+static Int128 undefined_bits(Interpreter *machine, Opcode opcode, IrType type, Value left, Value right) {
     Int128 either = left.undefined | right.undefined;
     Number moved;
     switch (opcode) {
@@ -53,7 +53,7 @@ static Int128 undefined_bits(Machine *machine, Opcode opcode, IrType type, Value
     }
 }
 
-static void check_division(Machine *machine, IrType type, Value left, Value right) {
+static void check_division(Interpreter *machine, IrType type, Value left, Value right) {
     if (!right.bits)
         stop_program(machine, "division by zero");
     // Only zero and the most negative value are their own negations.
@@ -62,7 +62,7 @@ static void check_division(Machine *machine, IrType type, Value left, Value righ
         stop_program(machine, "division of the most negative %s by -1", ir_type_name(type));
 }
 
-Value compute_pure(Machine *machine, const Instruction *instruction, Value left, Value right) {
+Value compute_pure(Interpreter *machine, const Instruction *instruction, Value left, Value right) {
     Opcode opcode = instruction->opcode;
     IrType type = instruction->type, operand_type = instruction->operands[0]->type;
     if (opcode == OP_CONVERT)

@@ -8,7 +8,7 @@
 
 enum { DEFAULT_PRIORITY = 65535 };
 
-static Machine running; // exit and signals reach it with no argument
+static Interpreter running; // exit and signals reach it with no argument
 
 typedef struct Ranked {
     uint32_t priority;
@@ -21,7 +21,7 @@ static int compare_priorities(const void *left_place, const void *right_place) {
     return difference ? difference : (int)left->function->symbol->id - (int)right->function->symbol->id;
 }
 
-static void run_all(Machine *machine, uint32_t flag, Registers registers) {
+static void run_all(Interpreter *machine, uint32_t flag, Registers registers) {
     VECTOR(Ranked) symbols = {0};
     FOR_EACH_FUNCTION (function, machine->module) {
         const Symbol *symbol = function->symbol;
@@ -57,8 +57,8 @@ void interpret_program(const Module *module, const InterpretOptions *options) {
         fail("the program has no function 'main'");
     if (module->assembly.count)
         fail_at((Location){.file = module->source}, "the interpreter does not support assembly");
-    Machine *machine = &running;
-    *machine = (Machine){.module = module, .options = *options, .main = entry->function, .thread = pthread_self()};
+    Interpreter *machine = &running;
+    *machine = (Interpreter){.module = module, .options = *options, .main = entry->function, .thread = pthread_self()};
     machine->values = machine->free_values = reserve_memory(MOST_VALUES * sizeof(Value));
     machine->addresses = NEW_ARRAY(&machine->arena, Value, module->symbols.count);
     machine->function_counts = NEW_ARRAY(&machine->arena, uint64_t, module->symbols.count);

@@ -21,14 +21,14 @@ static bool overflows(Opcode opcode, IrType type, Int128 left, Int128 right) {
     }
 }
 
-void check_overflow(Machine *machine, Opcode opcode, IrType type, Value left, Value right) {
+void check_overflow(Interpreter *machine, Opcode opcode, IrType type, Value left, Value right) {
     bool can_overflow = opcode == OP_ADD || opcode == OP_SUBTRACT || opcode == OP_MULTIPLY || opcode == OP_NEGATE;
     if (can_overflow && overflows(opcode, type, left.bits, right.bits))
         stop_program(machine, "signed overflow: the result of '%s' does not fit %s", OPCODES[opcode].name,
                      ir_type_name(type));
 }
 
-void check_step(Machine *machine, const Instruction *element, Value base, Value index, Value result) {
+void check_step(Interpreter *machine, const Instruction *element, Value base, Value index, Value result) {
     const Object *object = base.origin.object;
     if (element->is_forward && index.bits < 0)
         stop_program(machine, "the subscript %" PRId64 " is before the start of its array", (int64_t)index.bits);
@@ -52,7 +52,7 @@ static bool may_alias(uint32_t left, uint32_t right) {
     return left == right || (has_no_tag && (uint8_t)left == (uint8_t)right);
 }
 
-void check_alias_class(Machine *machine, const Instruction *access, Value pointer) {
+void check_alias_class(Interpreter *machine, const Instruction *access, Value pointer) {
     Object *object = access->memory.alias != ALIAS_ANY && access->memory.alias < ALIAS_FIRST_RESTRICT_TAG &&
                              !access->memory.is_unaligned
                          ? object_of(machine, pointer)

@@ -14,7 +14,7 @@ static bool is_part_of_the_c_library(const char *name) {
     return false;
 }
 
-static const char *find_library(Machine *machine, const char *name) {
+static const char *find_library(Interpreter *machine, const char *name) {
     const Strings *words = &machine->options.linker_words;
     for (size_t i = 0; i < words->count; i++) {
         if (!starts_with(words->items[i], "-L"))
@@ -27,7 +27,7 @@ static const char *find_library(Machine *machine, const char *name) {
     return file_exists(of_gcc) ? of_gcc : arena_format(&machine->arena, "lib%s.so", name);
 }
 
-void load_libraries(Machine *machine) {
+void load_libraries(Interpreter *machine) {
     for (size_t i = 0; i < machine->options.linker_words.count; i++) {
         const char *word = machine->options.linker_words.items[i];
         if (*word == '-' && (word[1] != 'l' || is_part_of_the_c_library(word + 2)))
@@ -48,7 +48,7 @@ void load_libraries(Machine *machine) {
 
 // The program's libraries come before hunch's own, and a function of hunch itself, such as its `accept`, never counts.
 // Not so for data, of which hunch may hold the live copy.
-static void *find_native(const Machine *machine, const Symbol *symbol) {
+static void *find_native(const Interpreter *machine, const Symbol *symbol) {
     for (size_t i = 0; (symbol->flags & SYMBOL_FUNCTION) && i < machine->libraries.count; i++) {
         void *address = dlsym(machine->libraries.items[i], symbol->name);
         if (address)
@@ -65,7 +65,7 @@ static bool is_made_by_the_toolchain(const char *name) {
     return false;
 }
 
-static void *resolve(Machine *machine, const Symbol *symbol) {
+static void *resolve(Interpreter *machine, const Symbol *symbol) {
     Callee *callee = NEW(&machine->arena, Callee);
     *callee = (Callee){machine, symbol->name, .known = find_library_function(symbol->name)};
     bool is_ours = symbol->function && symbol->linkage != LINKAGE_INLINE_ONLY;
@@ -82,7 +82,7 @@ static void *resolve(Machine *machine, const Symbol *symbol) {
     return address;
 }
 
-Value address_of_symbol(Machine *machine, const Symbol *symbol) {
+Value address_of_symbol(Interpreter *machine, const Symbol *symbol) {
     if (symbol->flags & SYMBOL_INDIRECT)
         stop_program(machine, "the interpreter does not support the ifunc '%s'", symbol->source_name);
     symbol = symbol->alias_of ? symbol->alias_of : symbol;
@@ -99,7 +99,7 @@ static bool is_variable(const Symbol *symbol) {
     return (symbol->flags & SYMBOL_DEFINED) && !(symbol->flags & SYMBOL_FUNCTION) && !symbol->alias_of;
 }
 
-void load_globals(Machine *machine) {
+void load_globals(Interpreter *machine) {
     const Module *module = machine->module;
     uint64_t total = 0;
     for (size_t i = 0; i < module->symbols.count; i++)

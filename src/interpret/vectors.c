@@ -17,7 +17,7 @@ Value with_lane(Value vector, IrType type, uint32_t lane, Value value) {
                    .undefined = with_bits(vector.undefined, value.undefined, width, width * lane)};
 }
 
-Value compute_lanewise(Machine *machine, const Instruction *instruction, Value left, Value right) {
+Value compute_lanewise(Interpreter *machine, const Instruction *instruction, Value left, Value right) {
     IrType type = instruction->lanes.type;
     bool compares = OPCODES[instruction->lanes.operation].flags & OPCODE_COMPARES;
     Instruction operand = {.type = type}, *operands = &operand;

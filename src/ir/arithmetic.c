@@ -1,5 +1,5 @@
 // C's arithmetic on constants. The preprocessor, constant expressions, folding and the interpreter all come here.
-#include "hunch/ir.h"
+#include "ir/ir.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 // Making and editing instructions and blocks.
-#include "hunch/ir.h"
+#include "ir/ir.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 // Trees of debug entries, and their text. An entry is a line: its parent's line number, its tag, and then attributes,
 // each a name, a kind and a number. The number is the length of a text that follows, or the line of another entry.
-#include "hunch/debug.h"
+#include "ir/debug.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // Control-flow graphs for Graphviz, with each edge as thick as it is likely.
-#include "hunch/ir.h"
+#include "ir/ir.h"
 
 static void add_label_text(const char *string, Text *output) {
     Arena scratch = {0};

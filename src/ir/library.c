@@ -1,5 +1,5 @@
 // The C library functions whose types and behaviour the compiler knows.
-#include "hunch/ir.h"
+#include "ir/ir.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 // Copying modules, and joining several into one by the linker's rules.
-#include "hunch/ir.h"
+#include "ir/ir.h"
 
 #include <string.h>
 

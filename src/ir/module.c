@@ -1,5 +1,5 @@
 // Modules, their symbols and their inlining contexts.
-#include "hunch/ir.h"
+#include "ir/ir.h"
 
 #include <string.h>
 

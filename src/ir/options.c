@@ -1,5 +1,5 @@
 // A symbol's own options. They are stored as GCC's flags, and those that the passes heed are read once, here.
-#include "hunch/ir.h"
+#include "ir/ir.h"
 
 static Choice choice_of(const Strings *flags, const char *both, const char *off) {
     const char *flag = last_among(flags, both);

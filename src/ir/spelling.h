@@ -2,7 +2,7 @@
 #ifndef HUNCH_IR_SPELLING_H
 #define HUNCH_IR_SPELLING_H
 
-#include "hunch/ir.h"
+#include "ir/ir.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 // The facts about each type and opcode.
-#include "hunch/ir.h"
+#include "ir/ir.h"
 
 const OpcodeInfo OPCODES[OPCODE_COUNT] = {
 #define X(name, ...) {__VA_ARGS__},
@@ -28,13 +28,4 @@ IrType ir_vector_type(uint64_t size) {
         if (TYPES[type].size == size)
             return type;
     return IR_VOID;
-}
-
-Passing ir_classify_scalar(IrType type) {
-    uint32_t size = ir_type_size(type);
-    PassingClass kind = type == IR_F80                        ? CLASS_X87
-                        : ir_is_vector(type) && size > 8      ? CLASS_VECTOR
-                        : ir_is_float(type) || type == IR_V64 ? CLASS_SSE
-                                                              : CLASS_INTEGER;
-    return (Passing){type, size, size, .classes = {kind, kind == CLASS_INTEGER && size == 16 ? kind : CLASS_NONE}};
 }

@@ -1,5 +1,5 @@
 // Restores the invariants that analyses rely on, after a pass has edited freely. Takes linear time.
-#include "hunch/ir.h"
+#include "ir/ir.h"
 
 #define UNSEEN UINT32_MAX
 

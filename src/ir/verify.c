@@ -1,5 +1,5 @@
-// Checks the structure and the types of a tidy function. Dominance is checked in analysis/dominators.c.
-#include "hunch/intrinsics.h"
+// Checks the structure and the types of a tidy function. The rest is in analysis/verify.c.
+#include "ir/ir.h"
 
 #include <math.h>
 
@@ -192,9 +192,6 @@ static const char *check_types(const Instruction *instruction) {
         return check_assembly(instruction);
     case OP_ASM_OUTPUT:
         return check_asm_output(instruction);
-    case OP_SIMD:
-    case OP_SIMD_EFFECT:
-        return REQUIRE(fits_intrinsic(instruction), "this must name an intrinsic, and have its types");
     case OP_LOAD:
         return REQUIRE(first == IR_PTR && type != IR_VOID, "a load takes a ptr and gives a value");
     case OP_STORE:

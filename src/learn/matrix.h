@@ -2,7 +2,7 @@
 #ifndef HUNCH_LEARN_MATRIX_H
 #define HUNCH_LEARN_MATRIX_H
 
-#include "hunch/network.h"
+#include "learn/network.h"
 
 typedef struct Matrix {
     float *data;

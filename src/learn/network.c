@@ -11,7 +11,7 @@ typedef struct LayerValues {
     Matrix input, mixed, normalised; // vertices x width; the first layer's input is the sparse features
 } LayerValues;
 
-typedef struct Pass {
+typedef struct Sweep {
     NetworkShape shape;
     Weights weights;
     Workspace *workspace;
@@ -22,7 +22,7 @@ typedef struct Pass {
     Matrix head_input[HEAD_DEPTH], head_output[HEAD_DEPTH]; // options x (3w, 2w, w), and options x (2w, w, 1)
     Matrix pooled;                                          // options x roles * word width
     size_t next_feature, next_word;                         // the first entries that the head has not yet taken
-} Pass;
+} Sweep;
 
 // ---- Setting a batch up
 
@@ -36,7 +36,7 @@ static void reserve(Workspace *workspace, size_t floats) {
 
 static void clear(Matrix matrix) { memset(matrix.data, 0, matrix.rows * matrix.columns * sizeof(float)); }
 
-static Matrix zeros(Pass *pass, size_t rows, size_t columns) {
+static Matrix zeros(Sweep *pass, size_t rows, size_t columns) {
     Workspace *workspace = pass->workspace;
     Matrix matrix = {workspace->pool + workspace->used, rows, columns, columns};
     workspace->used += rows * columns;
@@ -46,7 +46,7 @@ static Matrix zeros(Pass *pass, size_t rows, size_t columns) {
     return matrix;
 }
 
-static Matrix copy_of(Pass *pass, Matrix original) {
+static Matrix copy_of(Sweep *pass, Matrix original) {
     Matrix copy = zeros(pass, original.rows, original.columns);
     add_matrix(copy, original);
     return copy;
@@ -54,7 +54,7 @@ static Matrix copy_of(Pass *pass, Matrix original) {
 
 static Matrix repeated(Matrix row, size_t count) { return (Matrix){row.data, count, row.columns, 0}; }
 
-static void multiply(Pass *pass, Matrix result, Matrix left, Matrix right, Product product) {
+static void multiply(Sweep *pass, Matrix result, Matrix left, Matrix right, Product product) {
     double start = monotonic_seconds();
     add_product(result, left, right, product);
     pass->workspace->sgemm_seconds += monotonic_seconds() - start;
@@ -72,7 +72,7 @@ static bool prepare_entry(Workspace *workspace, const Inputs *inputs, size_t fir
 }
 
 // Each role of each option gets a row.
-static void add_words(Pass *pass, const Network *network, const Graph *graph) {
+static void add_words(Sweep *pass, const Network *network, const Graph *graph) {
     Workspace *workspace = pass->workspace;
     // Words are easily learned by heart. So half of the graphs train without them, and they learn at half the pace.
     if (workspace->dropout > 0 && random_below(&workspace->random, 2))
@@ -90,7 +90,7 @@ static void add_words(Pass *pass, const Network *network, const Graph *graph) {
     }
 }
 
-static void add_graph(Pass *pass, const Network *network, const Graph *graph) {
+static void add_graph(Sweep *pass, const Network *network, const Graph *graph) {
     Workspace *workspace = pass->workspace;
     Arena *arena = &workspace->arena;
     uint32_t base = (uint32_t)pass->vertex_count;
@@ -120,7 +120,7 @@ static void add_graph(Pass *pass, const Network *network, const Graph *graph) {
 }
 
 // Makes each row of the neighbour matrices a mean.
-static void divide_by_degrees(Pass *pass) {
+static void divide_by_degrees(Sweep *pass) {
     for (uint32_t direction = 0; direction < direction_count(pass->shape); direction++) {
         float *degrees = zeros(pass, pass->vertex_count, 1).data;
         Entry *entries = pass->workspace->neighbours[direction].items;
@@ -133,13 +133,13 @@ static void divide_by_degrees(Pass *pass) {
     }
 }
 
-static Pass begin_pass(const Network *network, Workspace *workspace, const Graph *graphs, size_t count,
-                       bool is_training) {
-    Pass pass = {.shape = network->shape,
-                 .weights = lay_out_weights(network, network->parameters, NULL),
-                 .workspace = workspace,
-                 .graphs = graphs,
-                 .graph_count = count};
+static Sweep begin_pass(const Network *network, Workspace *workspace, const Graph *graphs, size_t count,
+                        bool is_training) {
+    Sweep pass = {.shape = network->shape,
+                  .weights = lay_out_weights(network, network->parameters, NULL),
+                  .workspace = workspace,
+                  .graphs = graphs,
+                  .graph_count = count};
     workspace->vertex_features.count = workspace->option_features.count = workspace->words.count = 0;
     workspace->neighbours[0].count = workspace->neighbours[1].count = 0;
     workspace->ends[0].count = workspace->ends[1].count = workspace->ends[2].count = 0;
@@ -155,7 +155,7 @@ static Pass begin_pass(const Network *network, Workspace *workspace, const Graph
 
 // ---- SAGEConv: mixed = input * own + mean over neighbours(input * neighbours) + bias
 
-static void project(Pass *pass, uint32_t layer, Matrix result, Matrix weights) {
+static void project(Sweep *pass, uint32_t layer, Matrix result, Matrix weights) {
     const Workspace *workspace = pass->workspace;
     if (layer == 0)
         add_sparse_product(result, workspace->vertex_features.items, workspace->vertex_features.count, weights, false);
@@ -163,7 +163,7 @@ static void project(Pass *pass, uint32_t layer, Matrix result, Matrix weights) {
         multiply(pass, result, pass->layers[layer].input, weights, PRODUCT_PLAIN);
 }
 
-static void project_backward(Pass *pass, uint32_t layer, Matrix gradient, Matrix weights, Matrix by_weights,
+static void project_backward(Sweep *pass, uint32_t layer, Matrix gradient, Matrix weights, Matrix by_weights,
                              Matrix by_input) {
     const Workspace *workspace = pass->workspace;
     if (layer == 0) {
@@ -175,7 +175,7 @@ static void project_backward(Pass *pass, uint32_t layer, Matrix gradient, Matrix
     multiply(pass, by_input, gradient, weights, PRODUCT_RIGHT_TRANSPOSED);
 }
 
-static void convolve(Pass *pass, uint32_t layer, Matrix mixed, Matrix messages) {
+static void convolve(Sweep *pass, uint32_t layer, Matrix mixed, Matrix messages) {
     const LayerWeights *weights = &pass->weights.layers[layer];
     project(pass, layer, mixed, weights->own);
     add_matrix(mixed, repeated(weights->bias, mixed.rows));
@@ -187,7 +187,7 @@ static void convolve(Pass *pass, uint32_t layer, Matrix mixed, Matrix messages) 
     }
 }
 
-static void convolve_backward(Pass *pass, uint32_t layer, Matrix by_mixed, const LayerWeights *by_weights,
+static void convolve_backward(Sweep *pass, uint32_t layer, Matrix by_mixed, const LayerWeights *by_weights,
                               Matrix by_input, Matrix by_messages) {
     const LayerWeights *weights = &pass->weights.layers[layer];
     project_backward(pass, layer, by_mixed, weights->own, by_weights->own, by_input);
@@ -204,7 +204,7 @@ static void convolve_backward(Pass *pass, uint32_t layer, Matrix by_mixed, const
 // ---- The encoder: layers of SAGEConv, GraphNorm and GELU. The last has no GELU.
 
 // Training keeps every layer's values. Inference overwrites three matrices.
-static void encode(Pass *pass, bool keeps_values) {
+static void encode(Sweep *pass, bool keeps_values) {
     size_t rows = pass->vertex_count, width = pass->shape.width;
     Matrix state = zeros(pass, rows, width), messages = zeros(pass, rows, width), mixed = zeros(pass, rows, width);
     for (uint32_t layer = 0; layer < pass->shape.layer_count; layer++) {
@@ -228,7 +228,7 @@ static void encode(Pass *pass, bool keeps_values) {
     pass->encoded = state;
 }
 
-static void encode_backward(Pass *pass, Matrix by_state, const Weights *by_weights) {
+static void encode_backward(Sweep *pass, Matrix by_state, const Weights *by_weights) {
     Matrix by_mixed = copy_of(pass, by_state);
     for (uint32_t layer = pass->shape.layer_count; layer-- > 0;) {
         const LayerValues *values = &pass->layers[layer];
@@ -263,7 +263,7 @@ static Matrix by_role(Matrix pooled) {
     return (Matrix){pooled.data, pooled.rows * WORD_ROLE_COUNT, width, width};
 }
 
-static void add_own_inputs(Pass *pass, Matrix output, size_t first) {
+static void add_own_inputs(Sweep *pass, Matrix output, size_t first) {
     Workspace *workspace = pass->workspace;
     add_sparse_rows(output, first, workspace->option_features.items, workspace->option_features.count,
                     &pass->next_feature, pass->weights.option_features);
@@ -275,7 +275,7 @@ static void add_own_inputs(Pass *pass, Matrix output, size_t first) {
     multiply(pass, output, pass->pooled, pass->weights.word_roles, PRODUCT_PLAIN);
 }
 
-static void own_inputs_backward(Pass *pass, Matrix gradient, const Weights *by_weights) {
+static void own_inputs_backward(Sweep *pass, Matrix gradient, const Weights *by_weights) {
     const Workspace *workspace = pass->workspace;
     add_sparse_product(by_weights->option_features, workspace->option_features.items, workspace->option_features.count,
                        gradient, true);
@@ -287,7 +287,7 @@ static void own_inputs_backward(Pass *pass, Matrix gradient, const Weights *by_w
     add_sparse_product(by_weights->embedding, workspace->words.items, workspace->words.count, by_role(by_pooled), true);
 }
 
-static const float *score(Pass *pass, size_t first, size_t count) {
+static const float *score(Sweep *pass, size_t first, size_t count) {
     Workspace *workspace = pass->workspace;
     size_t width = pass->shape.width;
     pass->head_input[0] = zeros(pass, count, COUNT_OF(workspace->ends) * width);
@@ -311,7 +311,7 @@ static const float *score(Pass *pass, size_t first, size_t count) {
 }
 
 // Returns the gradient by the encoded vertices.
-static Matrix score_backward(Pass *pass, Matrix gradient, const Weights *by_weights) {
+static Matrix score_backward(Sweep *pass, Matrix gradient, const Weights *by_weights) {
     const Workspace *workspace = pass->workspace;
     for (size_t depth = HEAD_DEPTH; depth-- > 0;) {
         add_matrix(repeated(by_weights->head_bias[depth], gradient.rows), gradient);
@@ -335,7 +335,7 @@ static Matrix score_backward(Pass *pass, Matrix gradient, const Weights *by_weig
 }
 
 // Applies to logits and to their gradients alike.
-static void zero_unscored_options(const Pass *pass, float *values) {
+static void zero_unscored_options(const Sweep *pass, float *values) {
     for (size_t i = 0; !pass->shape.scores_both_ways && i < pass->graph_count; i++) {
         const Graph *graph = &pass->graphs[i];
         for (uint32_t first = 0, end = 0; first < graph->option_count; first = end) {
@@ -354,7 +354,7 @@ void network_predict(const Network *network, const Graph *graphs, size_t count, 
     for (size_t start = 0, stop = 0; start < count; start = stop) {
         for (size_t vertices = 0; stop < count && vertices < INFERENCE_ROWS; stop++)
             vertices += graphs[stop].vertex_count;
-        Pass pass = begin_pass(network, &workspace, graphs + start, stop - start, false);
+        Sweep pass = begin_pass(network, &workspace, graphs + start, stop - start, false);
         encode(&pass, false);
         for (size_t first = 0, used = workspace.used; first < pass.option_count; first += INFERENCE_ROWS) {
             size_t rows = MINIMUM(pass.option_count - first, INFERENCE_ROWS);
@@ -405,7 +405,7 @@ double cross_entropy(const Graph *graph, float *logits, float *gradient) {
 
 double batch_gradient(const Network *network, Workspace *workspace, const Graph *graphs, size_t count,
                       float *gradient) {
-    Pass pass = begin_pass(network, workspace, graphs, count, true);
+    Sweep pass = begin_pass(network, workspace, graphs, count, true);
     encode(&pass, true);
     score(&pass, 0, pass.option_count);
     float *logits = pass.head_output[HEAD_DEPTH - 1].data;

@@ -1,6 +1,6 @@
 // The safetensors format: the length of a JSON header in 8 bytes, the header, then the data with no gaps.
 // Every tensor here has two dimensions. The metadata carries a checksum, since a changed weight is still a number.
-#include "hunch/network.h"
+#include "learn/network.h"
 
 #include <cjson/cJSON.h>
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #ifndef HUNCH_LEARN_TREE_H
 #define HUNCH_LEARN_TREE_H
 
-#include "hunch/learn.h"
+#include "learn/learn.h"
 
 enum { BIN_LIMIT = 256, TREE_DEPTH_LIMIT = 64 };
 

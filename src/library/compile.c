@@ -1,6 +1,6 @@
 // The front end, the passes and the back end, each as a job.
-#include "hunch/options.h"
 #include "job.h"
+#include "options/options.h"
 
 #include <string.h>
 

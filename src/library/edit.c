@@ -1,10 +1,9 @@
 // Editing a module. Only what could corrupt it is refused here; the verifier judges types and dominance later.
-#include "hunch/ir.h"
-#include "hunch/library.h"
+#include "guard.h"
 
 #include <string.h>
 
-static IrType type_named(const char *name) {
+IrType type_named(const char *name) {
     for (IrType type = 0; type < IR_TYPE_COUNT; type++)
         if (!strcmp(ir_type_name(type), name))
             return type;
@@ -16,21 +15,16 @@ static bool is_plain(Opcode opcode) {
     return (OPCODES[opcode].flags & OPCODE_PURE) && OPCODES[opcode].operand_count > 0 && opcode != OP_ELEMENT;
 }
 
-static bool can_use(const Instruction *user, const Instruction *value) {
+bool can_use(const Instruction *user, const Instruction *value) {
     return user->block && value && value->type != IR_VOID &&
            (value->block ? value->block->function == user->block->function
                          : (OPCODES[value->opcode].flags & OPCODE_FLOATS) != 0);
 }
 
 hunch_value *hunch_new_integer(hunch_function *function, const char *type, int64_t value) {
-    jmp_buf on_failure, *outer = failure_set_handler(&on_failure);
     Instruction *volatile constant = NULL;
-    if (!setjmp(on_failure)) {
-        IrType found = type_named(type);
-        if (ir_is_integer(found) || found == IR_BOOL)
-            constant = ir_integer((Function *)function, found, value);
-    }
-    failure_set_handler(outer);
+    if (ir_is_integer(type_named(type)) || type_named(type) == IR_BOOL)
+        GUARDED(constant = ir_integer((Function *)function, type_named(type), value));
     return (hunch_value *)constant;
 }
 
@@ -46,13 +40,41 @@ static Instruction *insert(Instruction *next, const char *name, IrType type, Ins
 
 hunch_value *hunch_insert_before(hunch_value *instruction, const char *opcode, const char *type, hunch_value *first,
                                  hunch_value *second) {
-    jmp_buf on_failure, *outer = failure_set_handler(&on_failure);
     Instruction *volatile added = NULL;
-    if (!setjmp(on_failure))
-        added =
-            insert((Instruction *)instruction, opcode, type_named(type), (Instruction *)first, (Instruction *)second);
-    failure_set_handler(outer);
+    GUARDED(added = insert((Instruction *)instruction, opcode, type_named(type), (Instruction *)first,
+                           (Instruction *)second));
     return (hunch_value *)added;
+}
+
+static Instruction *insert_call(Instruction *next, const char *name, IrType type, Instruction *const *arguments,
+                                size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (!can_use(next, arguments[i]))
+            return NULL;
+    Module *module = next->block->function->module;
+    const Symbol *known = ir_find_symbol(module, name);
+    if (known && !(known->flags & SYMBOL_FUNCTION))
+        return NULL;
+    Builder builder = ir_builder_before(next);
+    return ir_call(&builder, ir_symbol(module, arena_format(&module->arena, "%s", name)), type, arguments,
+                   (uint32_t)count);
+}
+
+hunch_value *hunch_insert_call(hunch_value *instruction, const char *callee, const char *type,
+                               hunch_value *const *arguments, size_t count) {
+    Instruction *volatile added = NULL;
+    if (((Instruction *)instruction)->block && *callee && (type_named(type) != IR_VOID || !strcmp(type, "void")))
+        GUARDED(added = insert_call((Instruction *)instruction, callee, type_named(type),
+                                    (Instruction *const *)arguments, count));
+    return (hunch_value *)added;
+}
+
+bool hunch_remove(hunch_value *instruction) {
+    Instruction *old = (Instruction *)instruction;
+    if (!old->block || old->type != IR_VOID || old == old->block->last)
+        return false;
+    ir_remove(old);
+    return true;
 }
 
 bool hunch_set_operand(hunch_value *instruction, size_t index, hunch_value *operand) {

@@ -1,6 +1,6 @@
 // Contexts, and the child process in which a job runs. Its output, messages and status come back as files.
 #include "job.h"
-#include "hunch/analysis.h"
+#include "analysis/analysis.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,8 +2,8 @@
 #ifndef HUNCH_LIBRARY_JOB_H
 #define HUNCH_LIBRARY_JOB_H
 
-#include "hunch/ir.h"
 #include "hunch/library.h"
+#include "ir/ir.h"
 
 typedef struct Job {
     void (*work)(const struct Job *job, Text *output); // it may call `fail`, and need free nothing

@@ -1,6 +1,6 @@
 // Looking at a module. The public types are the IR's own, under names that show nothing of their layout.
-#include "hunch/ir.h"
 #include "hunch/library.h"
+#include "ir/ir.h"
 
 static hunch_function *function_from(const Module *module, size_t position) {
     for (; position < module->symbols.count; position++)
@@ -32,6 +32,19 @@ hunch_block *hunch_successor(hunch_block *block, size_t index) {
 }
 
 hunch_value *hunch_first_instruction(hunch_block *block) { return (hunch_value *)((Block *)block)->first; }
+
+hunch_value *hunch_last_instruction(hunch_block *block) { return (hunch_value *)((Block *)block)->last; }
+hunch_block *hunch_block_of(hunch_value *value) { return (hunch_block *)((Instruction *)value)->block; }
+
+double hunch_probability(const hunch_block *block, size_t index) {
+    const Instruction *ending = ((const Block *)block)->last;
+    return index < ending->exit.edge_count ? ending->exit.edges[index].probability : 0;
+}
+
+hunch_block *hunch_incoming_block(hunch_value *phi, size_t index) {
+    const Instruction *user = (Instruction *)phi;
+    return user->opcode == OP_PHI && index < user->operand_count ? (hunch_block *)user->incoming[index] : NULL;
+}
 
 hunch_value *hunch_next_instruction(hunch_value *instruction) {
     return (hunch_value *)((Instruction *)instruction)->next;

@@ -1,5 +1,5 @@
 // Compiles what must be compiled, and links the program.
-#include "hunch/link.h"
+#include "link/link.h"
 
 #include <string.h>
 

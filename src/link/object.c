@@ -1,6 +1,6 @@
 // From one input to assembly or an object.
-#include "hunch/parameters.h"
 #include "stored.h"
+#include "support/parameters.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 #ifndef HUNCH_LINK_STORED_H
 #define HUNCH_LINK_STORED_H
 
-#include "hunch/elf_file.h"
-#include "hunch/link.h"
+#include "link/link.h"
+#include "support/elf_file.h"
 
 // ---- stored.c
 

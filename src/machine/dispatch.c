@@ -1,7 +1,7 @@
 // Gives each case of an interpreter its own copy of the dispatch, which saves a jump and gives the processor's
 // predictor a place for each: a jump to a short run of instructions that ends in an indirect jump becomes that run.
-#include "hunch/machine.h"
-#include "hunch/parameters.h"
+#include "machine/machine.h"
+#include "support/parameters.h"
 
 static bool jumps_to(const MachineBlock *block, const MachineBlock *target) {
     const MachineLine *jump = block->ending;

@@ -1,5 +1,5 @@
 // Symbols, sections, and changes to the list of lines.
-#include "hunch/machine.h"
+#include "machine/machine.h"
 
 #include <string.h>
 

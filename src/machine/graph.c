@@ -1,5 +1,5 @@
 // Finds the functions of machine code, their blocks, and the edges between those.
-#include "hunch/machine.h"
+#include "machine/machine.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // Makes one file of the outputs of several runs of GCC. What each says of the whole file goes, a name that two of
 // them made up gets a suffix, and any other name means the same thing in all. Mark 0, which was only there for GCC to
 // see, goes too.
-#include "hunch/machine.h"
+#include "machine/machine.h"
 
 #include <ctype.h>
 #include <string.h>

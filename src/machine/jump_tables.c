@@ -1,6 +1,6 @@
 // In position-independent code GCC's jump tables hold offsets, which costs each jump a load and an addition. For an
 // interpreter it is better to have the loader fill in addresses once, as it does for a computed goto's table.
-#include "hunch/machine.h"
+#include "machine/machine.h"
 
 #include <string.h>
 

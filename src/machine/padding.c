@@ -1,7 +1,7 @@
 // Pads a small loop only if it would otherwise straddle one more 64-byte line than it must, since the processor fetches
 // a line at a time. GCC pads to 16 bytes whatever the loop's size. It needs the instructions' sizes, from -dp.
-#include "hunch/machine.h"
-#include "hunch/parameters.h"
+#include "machine/machine.h"
+#include "support/parameters.h"
 
 enum { LINE_BYTES = 64 };
 

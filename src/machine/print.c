@@ -1,5 +1,5 @@
 // Writes machine code as assembly text. A line that no pass made is written as it came, but for the symbols' names.
-#include "hunch/machine.h"
+#include "machine/machine.h"
 
 #include <inttypes.h>
 #include <string.h>

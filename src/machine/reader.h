@@ -2,7 +2,7 @@
 #ifndef HUNCH_MACHINE_READER_H
 #define HUNCH_MACHINE_READER_H
 
-#include "hunch/machine.h"
+#include "machine/machine.h"
 
 typedef struct SectionPair {
     MachineSection *current, *previous;

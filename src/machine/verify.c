@@ -1,5 +1,5 @@
 // Checks what a pass on machine code could break without the assembler noticing.
-#include "hunch/machine.h"
+#include "machine/machine.h"
 
 static bool complain(Text *problem, const MachineLine *line, const char *complaint) {
     text_add(problem, "at '");

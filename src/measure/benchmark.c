@@ -1,6 +1,6 @@
 // Builds every program in every configuration, and has them compared.
 // A baseline is a directory of executables, not of times: it runs again, in pairs with today's builds.
-#include "hunch/measure.h"
+#include "measure/measure.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -20,12 +20,12 @@ typedef struct Job {
     size_t original; // for a repeat: the job that builds the same thing
 } Job;
 
-typedef struct Builder {
+typedef struct ContenderBuilder {
     Benchmark *benchmark;
     VECTOR(Job) jobs, repeats;
     size_t next;
     pthread_mutex_t lock; // guards `next`, the benchmark's arena and standard error
-} Builder;
+} ContenderBuilder;
 
 static void append(Arena *arena, Strings *to, Strings words) {
     for (size_t i = 0; i < words.count; i++)
@@ -123,7 +123,7 @@ static const char *build_job(Arena *arena, const Benchmark *benchmark, const Job
 }
 
 static void *work(void *argument) {
-    Builder *builder = argument;
+    ContenderBuilder *builder = argument;
     pthread_mutex_lock(&builder->lock);
     while (builder->next < builder->jobs.count) {
         const Job *job = &builder->jobs.items[builder->next++];
@@ -143,7 +143,7 @@ static void *work(void *argument) {
     return NULL;
 }
 
-static void build_all(Builder *builder) {
+static void build_all(ContenderBuilder *builder) {
     size_t helpers = 0;
     pthread_t *threads = NEW_ARRAY(builder->benchmark->arena, pthread_t, builder->benchmark->jobs);
     pthread_mutex_init(&builder->lock, NULL);
@@ -206,7 +206,7 @@ static bool builds_the_same(const Job *left, const Job *right) {
            same_words(a->link_flags, b->link_flags) && same_project(&a->project, &b->project);
 }
 
-static void plan_build(Builder *builder, Job job) {
+static void plan_build(ContenderBuilder *builder, Job job) {
     Arena *arena = builder->benchmark->arena;
     while (job.original < builder->jobs.count && !builds_the_same(&job, &builder->jobs.items[job.original]))
         job.original++;
@@ -226,7 +226,7 @@ static void plan_build(Builder *builder, Job job) {
     PUSH(arena, builder->jobs, job);
 }
 
-static void plan(Builder *builder, const Workload *workload, Outcome *outcome) {
+static void plan(ContenderBuilder *builder, const Workload *workload, Outcome *outcome) {
     Benchmark *benchmark = builder->benchmark;
     Arena *arena = benchmark->arena;
     const Configuration *configurations = benchmark->configurations.items;
@@ -296,7 +296,7 @@ void benchmark_run(Benchmark *benchmark) {
     counters_initialize();
     benchmark->reference = find_reference(benchmark);
     add_twins(benchmark);
-    Builder builder = {.benchmark = benchmark};
+    ContenderBuilder builder = {.benchmark = benchmark};
     benchmark->outcomes = NEW_ARRAY(benchmark->arena, Outcome, benchmark->workloads.count);
     for (size_t i = 0; i < benchmark->workloads.count; i++)
         plan(&builder, &benchmark->workloads.items[i], &benchmark->outcomes[i]);

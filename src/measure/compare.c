@@ -1,5 +1,5 @@
 // Paired runs. A shared machine changes speed in phases of seconds, so only runs close in time can be compared.
-#include "hunch/measure.h"
+#include "measure/measure.h"
 
 #include <math.h>
 #include <unistd.h>

@@ -1,5 +1,5 @@
 // Makes a project of a compile_commands.json: each file is compiled as it says, and all are linked into one program.
-#include "hunch/measure.h"
+#include "measure/measure.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 // The clock, and PAPI's events, which count user mode only. Virtual machines often lack the hardware events; those stay
 // NAN.
-#include "hunch/measure.h"
+#include "measure/measure.h"
 
 #include <math.h>
 #include <papi.h>

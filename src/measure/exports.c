@@ -1,5 +1,5 @@
 // A benchmark's results for other programs. What was not measured is null or empty, never zero.
-#include "hunch/measure.h"
+#include "measure/measure.h"
 
 #include <math.h>
 #include <time.h>

@@ -1,5 +1,5 @@
 // Builds a user's project by its own commands, in a copy, so that the user's tree is never touched.
-#include "hunch/measure.h"
+#include "measure/measure.h"
 
 #include <fcntl.h>
 #include <fts.h>

@@ -1,5 +1,5 @@
 // A benchmark as a user asks for it: which programs and configurations it has, and where its results go.
-#include "hunch/measure.h"
+#include "measure/measure.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 // What a benchmark found: means, failures, regressions and warnings, and their tables for people.
-#include "hunch/measure.h"
+#include "measure/measure.h"
 
 #include <math.h>
 #include <string.h>

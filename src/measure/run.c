@@ -1,5 +1,5 @@
 // Runs one command under the clock and PAPI's counters, or under Valgrind.
-#include "hunch/measure.h"
+#include "measure/measure.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 // Rank statistics: run times have long tails, which would swamp a mean and its t interval.
-#include "hunch/measure.h"
+#include "measure/measure.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // Reads a suite file: the programs to measure, and the configurations to build them in.
-#include "hunch/measure.h"
+#include "measure/measure.h"
 
 #include <errno.h>
 #include <stdlib.h>

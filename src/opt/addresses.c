@@ -1,7 +1,7 @@
 // Moves the constant parts of an address to its outermost step, where they become the displacement of the access.
 // GCC does this for C's array and member references, but not for the pointer arithmetic that it gets from us.
 // The step that is left inside must not lead to before the start of the object.
-#include "hunch/opt.h"
+#include "opt/opt.h"
 
 // An index as `variable + constant`.
 typedef struct Sum {

@@ -1,7 +1,7 @@
 // Simplifies the control-flow graph: threads jumps through tests of constants, skips empty blocks and merges chains.
-#include "hunch/analysis.h"
-#include "hunch/opt.h"
-#include "hunch/remarks.h"
+#include "analysis/analysis.h"
+#include "opt/opt.h"
+#include "remarks/remarks.h"
 
 static bool has_phis(const Block *block) { return block->first->opcode == OP_PHI; }
 

@@ -1,5 +1,5 @@
 // The scalar passes, in the order that suits code fresh from the front end or the inliner.
-#include "hunch/opt.h"
+#include "opt/opt.h"
 
 void clean_function(Function *function) {
     ir_tidy(function);

@@ -1,8 +1,8 @@
 // Constant propagation, with the algebra that exposes constants. One sweep in reverse postorder folds each instruction
 // from its already folded operands, and ignores the edges that it has found are never taken.
-#include "hunch/analysis.h"
-#include "hunch/opt.h"
-#include "hunch/remarks.h"
+#include "analysis/analysis.h"
+#include "opt/opt.h"
+#include "remarks/remarks.h"
 
 #include <math.h>
 

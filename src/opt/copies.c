@@ -1,8 +1,8 @@
 // Turns a copy of a small local struct into a load and a store for each member, so that `promote` can take the struct
 // out of memory. Any way of cutting a copy is correct; the members only say which way pays.
-#include "hunch/opt.h"
-#include "hunch/parameters.h"
-#include "hunch/remarks.h"
+#include "opt/opt.h"
+#include "remarks/remarks.h"
+#include "support/parameters.h"
 
 enum { LARGEST_STRUCT = 64, SWEEPS = 3 };
 

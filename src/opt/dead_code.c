@@ -1,7 +1,7 @@
 // Removes instructions that no effect depends on, dead cycles of phis included.
-#include "hunch/analysis.h"
-#include "hunch/opt.h"
-#include "hunch/remarks.h"
+#include "analysis/analysis.h"
+#include "opt/opt.h"
+#include "remarks/remarks.h"
 
 void remove_dead_code(Function *function) {
     Arena scratch = {0};

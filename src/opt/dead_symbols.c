@@ -1,5 +1,5 @@
 // Finds the functions and variables that nothing can reach. Removing them renumbers the symbols.
-#include "hunch/opt.h"
+#include "opt/opt.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // Takes calls of `const` and `pure` functions out of loops, since libgccjit cannot tell GCC of those attributes. A call
 // might fail if it ran sooner, so it stays where it is, and only the first trip that gets there makes it.
-#include "hunch/opt.h"
-#include "hunch/remarks.h"
+#include "opt/opt.h"
+#include "remarks/remarks.h"
 
 typedef struct Hoisting {
     Instruction *call;

@@ -1,7 +1,7 @@
 // Simplifies calls of the C library that have a literal argument. GCC does this for its builtins, but libgccjit has
 // none of these.
-#include "hunch/opt.h"
-#include "hunch/remarks.h"
+#include "opt/opt.h"
+#include "remarks/remarks.h"
 
 #include <string.h>
 

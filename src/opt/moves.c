@@ -1,7 +1,7 @@
 // Makes a load and a store of a memcpy of one word, which is how portable C reads unaligned data. GCC would do so too,
 // but until then the inliner and the loop passes would take it for a call, and its variable for memory.
-#include "hunch/opt.h"
-#include "hunch/remarks.h"
+#include "opt/opt.h"
+#include "remarks/remarks.h"
 
 // 0 unless the call copies one word.
 static uint64_t word_copied(const Instruction *call) {

@@ -1,7 +1,7 @@
 // Compares integers at their own width, and not at that of their promotions. GCC's C front end does this; its later
 // passes do it only where nothing else uses the promoted value.
-#include "hunch/opt.h"
-#include "hunch/remarks.h"
+#include "opt/opt.h"
+#include "remarks/remarks.h"
 
 // What `value` widens without changing its number, or NULL.
 static Instruction *widened_by(const Instruction *value) {

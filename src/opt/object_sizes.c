@@ -1,6 +1,6 @@
 // How many bytes lie after a pointer, for __builtin_object_size. The plain form gives a bound that is a constant, and
 // the dynamic form follows the pointer with instructions that compute the exact number.
-#include "hunch/opt.h"
+#include "opt/opt.h"
 
 #include <string.h>
 
@@ -11,9 +11,9 @@ enum { LEAST_SUBOBJECT = WANTS_SUBOBJECT | WANTS_LEAST };
 // ---- One step towards a pointer's object
 
 // A pointer is the start of an object of `size` times `factor` bytes, or equals another, or neither is known.
-typedef struct Origin {
+typedef struct PointerSource {
     Instruction *size, *factor, *same;
-} Origin;
+} PointerSource;
 
 static Instruction *split_address(Instruction *address, Int128 *offset) {
     for (*offset = 0;;) {
@@ -60,7 +60,7 @@ static Instruction *stored_pointer(const Instruction *load) {
     return NULL;
 }
 
-static Origin origin_of_call(const Instruction *call, unsigned kind) {
+static PointerSource origin_of_call(const Instruction *call, unsigned kind) {
     const Symbol *callee = ir_direct_callee(call);
     Instruction *const *arguments = call->operands + 1;
     uint32_t count = call->signature->count;
@@ -68,54 +68,54 @@ static Origin origin_of_call(const Instruction *call, unsigned kind) {
         bool applies = ir_calls(call, QUERY_ALLOCATION) ||
                        (kind == WANTS_SUBOBJECT && ir_calls(call, QUERY_SUBOBJECT)) ||
                        (kind == LEAST_SUBOBJECT && ir_calls(call, QUERY_NAMED));
-        return applies ? (Origin){.size = arguments[1]} : (Origin){.same = arguments[0]};
+        return applies ? (PointerSource){.size = arguments[1]} : (PointerSource){.same = arguments[0]};
     }
     const CheckedFunction *checked = callee ? find_checked_function(callee->name) : NULL;
     const LibraryFunction *known = callee ? ir_library_function(callee) : NULL;
     const char *name = checked && checked->name ? checked->name : known ? known->name : NULL;
     if (!name || !fits_shape(checked ? checked->shape : known->shape, call->signature))
-        return (Origin){0};
+        return (PointerSource){0};
     if (is_among(name, "malloc calloc realloc aligned_alloc"))
-        return (Origin){arguments[count - 1], .factor = strcmp(name, "calloc") ? NULL : arguments[0]};
-    return (Origin){.same =
-                        is_among(name, "memcpy memmove memset strcpy strncpy strcat strncat") ? arguments[0] : NULL};
+        return (PointerSource){arguments[count - 1], .factor = strcmp(name, "calloc") ? NULL : arguments[0]};
+    return (PointerSource){.same = is_among(name, "memcpy memmove memset strcpy strncpy strcat strncat") ? arguments[0]
+                                                                                                         : NULL};
 }
 
-static Origin of_size(Function *function, uint64_t size) {
-    return (Origin){.size = ir_integer(function, IR_U64, size)};
+static PointerSource of_size(Function *function, uint64_t size) {
+    return (PointerSource){.size = ir_integer(function, IR_U64, size)};
 }
 
-static Origin origin_of(Function *function, const Instruction *pointer, unsigned kind) {
+static PointerSource origin_of(Function *function, const Instruction *pointer, unsigned kind) {
     if (kind == LEAST_SUBOBJECT && is_variable(pointer)) // without a mark, it may stand for any of its members
-        return (Origin){0};
+        return (PointerSource){0};
     switch (pointer->opcode) {
     case OP_SLOT:
         return of_size(function, pointer->slot.size);
     case OP_PARAMETER: {
         uint32_t size = function->signature.parameters[pointer->index].size;
-        return size ? of_size(function, size) : (Origin){0};
+        return size ? of_size(function, size) : (PointerSource){0};
     }
     case OP_ADDRESS:
-        return ir_size_is_known(pointer->symbol) ? of_size(function, pointer->symbol->size) : (Origin){0};
+        return ir_size_is_known(pointer->symbol) ? of_size(function, pointer->symbol->size) : (PointerSource){0};
     case OP_ALLOCATE:
-        return (Origin){.size = pointer->operands[0]};
+        return (PointerSource){.size = pointer->operands[0]};
     case OP_LOAD:
-        return (Origin){.same = stored_pointer(pointer)};
+        return (PointerSource){.same = stored_pointer(pointer)};
     case OP_CALL:
         return origin_of_call(pointer, kind);
     default:
-        return (Origin){0};
+        return (PointerSource){0};
     }
 }
 
 // ---- Bounds
 
 // At least `before` bytes of the object lie before a pointer. `after` is the most after it, or the least.
-typedef struct Extent {
+typedef struct SizeBounds {
     Int128 before, after;
-} Extent;
+} SizeBounds;
 
-typedef struct Search {
+typedef struct SizeSearch {
     Arena *arena;
     Function *function;
     unsigned kind;
@@ -127,17 +127,17 @@ typedef struct Search {
     bool has_free_size; // not even that can
     bool wanders;       // the pointer may be anywhere in its object
     bool goes_back;     // so it may have left a member for the struct around it
-} Search;
+} SizeSearch;
 
-static Extent find_extent(Search *search, Instruction *pointer);
+static SizeBounds find_extent(SizeSearch *search, Instruction *pointer);
 
-static Origin find_origin(const Search *search, const Instruction *pointer) {
+static PointerSource find_origin(const SizeSearch *search, const Instruction *pointer) {
     if (search->trusts_access && ir_calls(pointer, QUERY_ACCESS) && pointer->signature->count == 2)
-        return (Origin){.size = pointer->operands[2]};
+        return (PointerSource){.size = pointer->operands[2]};
     return origin_of(search->function, pointer, search->kind);
 }
 
-static Extent extent_of_object(Search *search, Origin origin) {
+static SizeBounds extent_of_object(SizeSearch *search, PointerSource origin) {
     bool is_constant = origin.size->opcode == OP_CONSTANT && (!origin.factor || origin.factor->opcode == OP_CONSTANT);
     Uint128 bytes = is_constant ? (Uint128)(uint64_t)origin.size->number.integer *
                                       (origin.factor ? (uint64_t)origin.factor->number.integer : 1)
@@ -145,7 +145,7 @@ static Extent extent_of_object(Search *search, Origin origin) {
     search->has_free_size |= !is_constant || bytes > INT64_MAX;
     bytes = MINIMUM(bytes, INT64_MAX);
     search->largest = MAXIMUM(search->largest, (Int128)bytes);
-    return (Extent){0, (Int128)bytes};
+    return (SizeBounds){0, (Int128)bytes};
 }
 
 static bool steps_forward(const Instruction *element) {
@@ -155,8 +155,8 @@ static bool steps_forward(const Instruction *element) {
     return element->is_forward || (is_unsigned && element->scale > 0);
 }
 
-static Extent extent_of_element(Search *search, const Instruction *element) {
-    Extent extent = find_extent(search, element->operands[0]);
+static SizeBounds extent_of_element(SizeSearch *search, const Instruction *element) {
+    SizeBounds extent = find_extent(search, element->operands[0]);
     if (element->operands[1]->opcode != OP_CONSTANT) {
         search->is_inexact = true;
         search->wanders |= !steps_forward(element) || (search->kind & WANTS_LEAST);
@@ -165,13 +165,13 @@ static Extent extent_of_element(Search *search, const Instruction *element) {
     }
     Int128 distance = (int64_t)((uint64_t)element->operands[1]->number.integer * (uint64_t)element->scale);
     search->goes_back |= extent.before + distance < 0;
-    return (Extent){extent.before + distance, extent.after - distance};
+    return (SizeBounds){extent.before + distance, extent.after - distance};
 }
 
-static Extent extent_of_phi(Search *search, const Instruction *phi) {
-    Extent all = find_extent(search, phi->operands[0]);
+static SizeBounds extent_of_phi(SizeSearch *search, const Instruction *phi) {
+    SizeBounds all = find_extent(search, phi->operands[0]);
     for (uint32_t i = 1; i < phi->operand_count; i++) {
-        Extent one = find_extent(search, phi->operands[i]);
+        SizeBounds one = find_extent(search, phi->operands[i]);
         search->is_inexact |= one.after != all.after || one.before != all.before;
         all.after = search->kind & WANTS_LEAST ? MINIMUM(all.after, one.after) : MAXIMUM(all.after, one.after);
         all.before = MINIMUM(all.before, one.before);
@@ -179,36 +179,36 @@ static Extent extent_of_phi(Search *search, const Instruction *phi) {
     return all;
 }
 
-static Extent extent_of_other(Search *search, Instruction *pointer) {
-    Origin origin = search->extents.count < MOST_STEPS ? find_origin(search, pointer) : (Origin){0};
+static SizeBounds extent_of_other(SizeSearch *search, Instruction *pointer) {
+    PointerSource origin = search->extents.count < MOST_STEPS ? find_origin(search, pointer) : (PointerSource){0};
     if (origin.size)
         return extent_of_object(search, origin);
     if (origin.same)
         return find_extent(search, origin.same);
     PUSH(search->arena, search->unsized, pointer);
-    return (Extent){0};
+    return (SizeBounds){0};
 }
 
-static Extent find_extent(Search *search, Instruction *pointer) {
+static SizeBounds find_extent(SizeSearch *search, Instruction *pointer) {
     const void *seen = map_find(&search->extents, &pointer, sizeof pointer);
     if (seen == search) { // the pointer moves round a loop
         search->wanders = search->is_inexact = true;
-        return (Extent){0};
+        return (SizeBounds){0};
     }
     if (seen)
-        return *(const Extent *)seen;
+        return *(const SizeBounds *)seen;
     *map_place(search->arena, &search->extents, &pointer, sizeof pointer) = search;
     bool goes_on = search->extents.count < MOST_STEPS;
-    Extent extent = goes_on && pointer->opcode == OP_ELEMENT ? extent_of_element(search, pointer)
-                    : goes_on && pointer->opcode == OP_PHI   ? extent_of_phi(search, pointer)
-                                                             : extent_of_other(search, pointer);
+    SizeBounds extent = goes_on && pointer->opcode == OP_ELEMENT ? extent_of_element(search, pointer)
+                        : goes_on && pointer->opcode == OP_PHI   ? extent_of_phi(search, pointer)
+                                                                 : extent_of_other(search, pointer);
     *map_place(search->arena, &search->extents, &pointer, sizeof pointer) =
         arena_copy(search->arena, &extent, sizeof extent);
     return extent;
 }
 
 Instructions unsized_origins(Arena *arena, Function *function, Instruction *pointer, bool wants_member) {
-    Search search = {arena, function, .kind = wants_member ? WANTS_SUBOBJECT : 0};
+    SizeSearch search = {arena, function, .kind = wants_member ? WANTS_SUBOBJECT : 0};
     find_extent(&search, pointer);
     return search.unsized;
 }
@@ -216,48 +216,48 @@ Instructions unsized_origins(Arena *arena, Function *function, Instruction *poin
 // ---- Exact sizes
 
 // The size of a pointer's object and the pointer's offset in it, as values that are available wherever the pointer is.
-typedef struct Position {
+typedef struct PointerOffset {
     Instruction *size, *offset;
-} Position;
+} PointerOffset;
 
-static Position *follow(const Search *search, Map *positions, Instruction *pointer);
+static PointerOffset *follow(const SizeSearch *search, Map *positions, Instruction *pointer);
 
-static void follow_phi(const Search *search, Map *positions, const Instruction *phi, Position *position) {
+static void follow_phi(const SizeSearch *search, Map *positions, const Instruction *phi, PointerOffset *position) {
     *position =
-        (Position){ir_phi(phi->block, IR_U64, phi->operand_count), ir_phi(phi->block, IR_U64, phi->operand_count)};
+        (PointerOffset){ir_phi(phi->block, IR_U64, phi->operand_count), ir_phi(phi->block, IR_U64, phi->operand_count)};
     for (uint32_t i = 0; i < phi->operand_count; i++) {
-        const Position *incoming = follow(search, positions, phi->operands[i]);
+        const PointerOffset *incoming = follow(search, positions, phi->operands[i]);
         position->size->operands[i] = incoming->size;
         position->offset->operands[i] = incoming->offset;
         position->size->incoming[i] = position->offset->incoming[i] = phi->incoming[i];
     }
 }
 
-static Position follow_element(const Search *search, Map *positions, Instruction *element) {
-    Position base = *follow(search, positions, element->operands[0]);
+static PointerOffset follow_element(const SizeSearch *search, Map *positions, Instruction *element) {
+    PointerOffset base = *follow(search, positions, element->operands[0]);
     Builder builder = ir_builder_before(element);
     Instruction *distance = ir_emit(&builder, OP_MULTIPLY, IR_U64, ir_convert(&builder, IR_U64, element->operands[1]),
                                     ir_integer(search->function, IR_U64, element->scale));
-    return (Position){base.size, ir_emit(&builder, OP_ADD, IR_U64, base.offset, distance)};
+    return (PointerOffset){base.size, ir_emit(&builder, OP_ADD, IR_U64, base.offset, distance)};
 }
 
-static Position follow_other(const Search *search, Map *positions, Instruction *pointer) {
-    Origin origin = find_origin(search, pointer);
+static PointerOffset follow_other(const SizeSearch *search, Map *positions, Instruction *pointer) {
+    PointerSource origin = find_origin(search, pointer);
     if (origin.same)
         return *follow(search, positions, origin.same);
     if (origin.factor) {
         Builder builder = ir_builder_before(pointer);
         origin.size = ir_emit(&builder, OP_MULTIPLY, IR_U64, origin.size, origin.factor);
     }
-    return (Position){origin.size, ir_integer(search->function, IR_U64, 0)};
+    return (PointerOffset){origin.size, ir_integer(search->function, IR_U64, 0)};
 }
 
 // Only a phi is remembered before it is done, since a loop comes back to it.
-static Position *follow(const Search *search, Map *positions, Instruction *pointer) {
-    Position *position = map_find(positions, &pointer, sizeof pointer);
+static PointerOffset *follow(const SizeSearch *search, Map *positions, Instruction *pointer) {
+    PointerOffset *position = map_find(positions, &pointer, sizeof pointer);
     if (position)
         return position;
-    position = NEW(search->arena, Position);
+    position = NEW(search->arena, PointerOffset);
     if (pointer->opcode != OP_PHI)
         *position = (pointer->opcode == OP_ELEMENT ? follow_element : follow_other)(search, positions, pointer);
     *map_place(search->arena, positions, &pointer, sizeof pointer) = position;
@@ -270,8 +270,8 @@ static Instruction *as_number(Builder *builder, Opcode comparison, Instruction *
     return ir_convert(builder, IR_U64, ir_emit(builder, comparison, IR_BOOL, left, right));
 }
 
-static Instruction *exact_size(const Search *search, Instruction *query) {
-    Position position = *follow(search, &(Map){0}, query->operands[1]);
+static Instruction *exact_size(const SizeSearch *search, Instruction *query) {
+    PointerOffset position = *follow(search, &(Map){0}, query->operands[1]);
     Builder builder = ir_builder_before(query);
     Instruction *rest = ir_emit(&builder, OP_SUBTRACT, IR_U64, position.size, position.offset);
     rest = ir_emit(&builder, OP_MULTIPLY, IR_U64, rest, as_number(&builder, OP_LESS, position.offset, position.size));
@@ -284,8 +284,8 @@ static Instruction *exact_size(const Search *search, Instruction *query) {
 }
 
 // NULL if the search finds no answer.
-static Instruction *try_answer(Search search, Instruction *query) {
-    Extent extent = find_extent(&search, query->operands[1]);
+static Instruction *try_answer(SizeSearch search, Instruction *query) {
+    SizeBounds extent = find_extent(&search, query->operands[1]);
     if (search.unsized.count)
         return NULL;
     if (ir_calls(query, QUERY_DYNAMIC_SIZE) && (search.is_inexact || search.has_free_size))
@@ -300,10 +300,10 @@ static Instruction *try_answer(Search search, Instruction *query) {
 
 Instruction *answer_size(Instruction *query) {
     Arena scratch = {0};
-    Search search = {&scratch, query->block->function, .kind = (unsigned)query->operands[2]->number.integer};
+    SizeSearch search = {&scratch, query->block->function, .kind = (unsigned)query->operands[2]->number.integer};
     Instruction *answer = try_answer(search, query);
     if (!answer && search.kind == WANTS_SUBOBJECT) { // the whole object still bounds it
-        Search whole = {&scratch, .function = search.function};
+        SizeSearch whole = {&scratch, .function = search.function};
         answer = try_answer(whole, query);
     }
     search.trusts_access = true;

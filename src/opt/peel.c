@@ -1,7 +1,7 @@
 // Peels trips off loops. The loop stays behind them, so nothing rests on a trip count: where that is right, folding
 // constants then finds the loop unreachable.
-#include "hunch/analysis.h"
-#include "hunch/opt.h"
+#include "analysis/analysis.h"
+#include "opt/opt.h"
 
 typedef struct Peeler {
     Arena arena;

@@ -1,10 +1,10 @@
 // Turns stack slots into SSA values. A slot qualifies if it is only loaded, stored and cleared, at constant offsets, in
 // pieces that do not overlap; each piece becomes a variable, and a vector's lanes may be accessed too.
 // Phis go on the iterated dominance frontier, where live.
-#include "hunch/analysis.h"
-#include "hunch/opt.h"
-#include "hunch/parameters.h"
-#include "hunch/remarks.h"
+#include "analysis/analysis.h"
+#include "opt/opt.h"
+#include "remarks/remarks.h"
+#include "support/parameters.h"
 
 typedef struct Variable {
     int64_t offset;

@@ -1,6 +1,6 @@
 // Answers what a program asks of the compiler: whether a value is a constant, and how large an object is. Then the
 // checked functions of _FORTIFY_SOURCE become plain ones wherever they have nothing to check.
-#include "hunch/opt.h"
+#include "opt/opt.h"
 
 #include <string.h>
 

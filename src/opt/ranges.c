@@ -1,7 +1,7 @@
 // Joins two tests of one value: `low <= x && x <= high` into one unsigned comparison, and any others into one
 // condition. GCC does this in its C front end, and seldom afterwards.
-#include "hunch/opt.h"
-#include "hunch/remarks.h"
+#include "opt/opt.h"
+#include "remarks/remarks.h"
 
 // The values that take one edge of a branch: from `bound` up, or up to it.
 typedef struct Half {

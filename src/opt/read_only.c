@@ -1,5 +1,5 @@
 // An initialized static variable that is only ever read is a constant, such as a table that lacks its `const`.
-#include "hunch/opt.h"
+#include "opt/opt.h"
 
 #include <string.h>
 

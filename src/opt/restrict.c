@@ -1,7 +1,7 @@
 // Tells GCC of `restrict` parameters, which libgccjit cannot declare. Within a loop, the accesses through each get a
 // member tag of their own. Those tags are true only there, so fences keep all other accesses away from them.
-#include "hunch/opt.h"
-#include "hunch/remarks.h"
+#include "opt/opt.h"
+#include "remarks/remarks.h"
 
 enum { MOST_GROUPS = 16 };
 // What a pointer is based on: nothing yet, a variable, some plain parameter, one restrict parameter, or who knows.

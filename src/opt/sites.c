@@ -1,5 +1,5 @@
 // Numbers a function's branches, switches and calls. The numbers outlive inlining, and name them in profiles.
-#include "hunch/opt.h"
+#include "opt/opt.h"
 
 void number_sites(Function *function) {
     uint32_t last = 0;

@@ -1,7 +1,7 @@
 // Joins the stores that write out an integer byte by byte. GCC can do this too, but its vectorizer comes first, and
 // builds a vector of the bytes one at a time.
-#include "hunch/opt.h"
-#include "hunch/remarks.h"
+#include "opt/opt.h"
+#include "remarks/remarks.h"
 
 enum { LONGEST_RUN = 8 };
 

@@ -1,8 +1,8 @@
 // Tests a switch's dominant cases with branches before the switch, which then need not jump through its table.
 // It takes a measured profile: predictions of switches are wrong too often.
-#include "hunch/opt.h"
-#include "hunch/parameters.h"
-#include "hunch/remarks.h"
+#include "opt/opt.h"
+#include "remarks/remarks.h"
+#include "support/parameters.h"
 
 enum { MOST_PEELED = 3, FEWEST_IN_TABLE = 7 };
 

@@ -1,8 +1,8 @@
 // A switch on an entry of a constant table becomes a switch on the entry's index. A computed goto through a table of
 // labels is such a switch, and would otherwise look up two tables in a row.
-#include "hunch/opt.h"
-#include "hunch/parameters.h"
-#include "hunch/remarks.h"
+#include "opt/opt.h"
+#include "remarks/remarks.h"
+#include "support/parameters.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // Value numbering: a pure instruction is replaced by an equal one that dominates it.
-#include "hunch/analysis.h"
-#include "hunch/opt.h"
-#include "hunch/remarks.h"
+#include "analysis/analysis.h"
+#include "opt/opt.h"
+#include "remarks/remarks.h"
 
 #include <string.h>
 

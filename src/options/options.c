@@ -2,10 +2,10 @@
 //
 // In the tables, an option is a list of spellings. One that ends in * has its value joined to it, as in "-std=c11", and
 // one that ends in _ has it joined or in the next word, as in "-I dir".
-#include "hunch/options.h"
-#include "hunch/parameters.h"
-#include "hunch/remarks.h"
-#include "hunch/wcet_task.h"
+#include "options/options.h"
+#include "remarks/remarks.h"
+#include "support/parameters.h"
+#include "wcet/wcet_task.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 // From an input to a module, and from a module to assembly.
-#include "hunch/pipeline.h"
-#include "hunch/remarks.h"
+#include "pipeline/pipeline.h"
+#include "remarks/remarks.h"
 
 #include <string.h>
 #include <sys/stat.h>

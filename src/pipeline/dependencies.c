@@ -1,5 +1,5 @@
 // Make rules that list a source's headers: -M, -MD and their kin.
-#include "hunch/pipeline.h"
+#include "pipeline/pipeline.h"
 
 #include <string.h>
 

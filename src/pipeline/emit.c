@@ -1,5 +1,5 @@
 // Stops early and prints: -E, -M and --emit.
-#include "hunch/pipeline.h"
+#include "pipeline/pipeline.h"
 
 #include <string.h>
 

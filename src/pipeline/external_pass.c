@@ -1,6 +1,6 @@
 // Passes that are other programs. They read the JSON IR and write it back, and nothing that they write is trusted.
-#include "hunch/analysis.h"
-#include "hunch/pipeline.h"
+#include "analysis/analysis.h"
+#include "pipeline/pipeline.h"
 
 #include <stdlib.h>
 #include <string.h>

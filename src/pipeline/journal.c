@@ -1,6 +1,6 @@
 // --journal: a project's own build leaves behind what `hunch report` needs to know of each file.
-#include "hunch/pipeline.h"
-#include "hunch/remarks.h"
+#include "pipeline/pipeline.h"
+#include "remarks/remarks.h"
 
 #include <inttypes.h>
 #include <string.h>

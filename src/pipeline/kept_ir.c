@@ -1,6 +1,6 @@
 // --keep-ir: an instrumented build leaves each module's IR under the name of its section of the profile. Training then
 // needs neither the sources nor their flags.
-#include "hunch/pipeline.h"
+#include "pipeline/pipeline.h"
 
 #include <inttypes.h>
 

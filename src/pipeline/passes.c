@@ -1,5 +1,5 @@
 // Chooses rows of the table and runs them, with their dumps, times and verification.
-#include "hunch/remarks.h"
+#include "remarks/remarks.h"
 #include "table.h"
 
 #include <string.h>

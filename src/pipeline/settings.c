@@ -1,6 +1,6 @@
 // What follows from the options that were given: the defaults of each -O level, and the settings of each module.
 #include "settings.h"
-#include "hunch/parameters.h"
+#include "support/parameters.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef HUNCH_PIPELINE_SETTINGS_H
 #define HUNCH_PIPELINE_SETTINGS_H
 
-#include "hunch/pipeline.h"
+#include "pipeline/pipeline.h"
 
 // Has GCC check the -m flags and the warnings, unless all are familiar. With -m flags, returns what `gcc -dM` prints
 // for them; otherwise NULL.

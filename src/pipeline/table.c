@@ -1,6 +1,6 @@
 // The pipeline, as one table. What runs, dumps, timing, verification and --passes= all come from it.
 #include "table.h"
-#include "hunch/opt.h"
+#include "opt/opt.h"
 
 static bool is_for_speed(const Options *options) { return options->back.for_speed; }
 static bool is_not_for_wcet(const Options *options) { return !options->for_wcet; }
@@ -46,8 +46,10 @@ static void run_specialise(Module *module, const Options *options) {
 static void run_targets(Module *module, const Options *options) { guess_targets(module, options->inlining.heat); }
 static void run_recursion(Module *module, const Options *options) { inline_recursion(module, options->back.level); }
 static void run_unroll(Module *module, const Options *options) { unroll_hot_loops(module, options->inlining.heat); }
-static void run_strings(Module *module, const Options *options) { hasten_comparisons(module, options->inlining.heat); }
-static void run_heat(Module *module, const Options *options) { follow_heat(module, options->inlining.heat); }
+static void run_strings(Module *module, const Options *options) {
+    inline_first_comparisons(module, options->inlining.heat);
+}
+static void run_heat(Module *module, const Options *options) { choose_tiers(module, options->inlining.heat); }
 static void run_inline(Module *module, const Options *options) { options->inliner(module, options); }
 
 static void drop_words(Function *function) {

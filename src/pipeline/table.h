@@ -2,7 +2,7 @@
 #ifndef HUNCH_PIPELINE_TABLE_H
 #define HUNCH_PIPELINE_TABLE_H
 
-#include "hunch/pipeline.h"
+#include "pipeline/pipeline.h"
 
 // When a row runs, beside its least level. --passes= sets the level aside, but not this.
 typedef struct PassCondition {

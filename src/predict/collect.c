@@ -1,6 +1,6 @@
 // Labels the functions of a program with their counts, and with what GCC guessed for the same branches.
-#include "hunch/samples.h"
-#include "sites.h"
+#include "predict/samples.h"
+#include "profile/keys.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // The features of one edge of a branch or switch. A test is described as it holds on that edge, and what lies ahead is
 // described for the edge (side 0) and for its rival (side 1), so a branch's two edges are mirror images.
+#include "profile/keys.h"
 #include "schema.h"
-#include "sites.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 // Which features moved a network's answer. A family is the features whose names agree up to the second dot. Its members
 // are hidden together, because they say one thing from both sides: "equal" on one edge is "not equal" on the other.
-#include "hunch/samples.h"
+#include "predict/samples.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 // What the rest of the module says of a tested value: what a callee returns, what callers pass, what is stored in a
 // variable or a member. None of it is proof. Each source gives the shares of its values that would take an edge, and
 // not.
+#include "profile/keys.h"
 #include "schema.h"
-#include "sites.h"
 
 #include <string.h>
 

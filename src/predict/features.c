@@ -1,6 +1,6 @@
 // Turns a function into a graph whose vertices carry the features of its blocks.
+#include "profile/keys.h"
 #include "schema.h"
-#include "sites.h"
 
 #include <math.h>
 

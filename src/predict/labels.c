@@ -1,5 +1,5 @@
 // Turns counts into the weighted targets that training needs.
-#include "hunch/samples.h"
+#include "predict/samples.h"
 
 #include <math.h>
 

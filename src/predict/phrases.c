@@ -1,5 +1,5 @@
 // The features in a student's words.
-#include "hunch/samples.h"
+#include "predict/samples.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 // The two passes that put probabilities on a module's edges: one before inlining and one after.
-#include "hunch/predict.h"
+#include "predict/predict.h"
 
-#include "hunch/remarks.h"
-#include "hunch/samples.h"
-#include "sites.h"
+#include "predict/samples.h"
+#include "profile/keys.h"
+#include "remarks/remarks.h"
 
 #include <ctype.h>
 #include <math.h>

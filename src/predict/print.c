@@ -1,6 +1,6 @@
 // --emit=features and --emit=probabilities, as JSON.
-#include "hunch/predict.h"
-#include "hunch/samples.h"
+#include "predict/predict.h"
+#include "predict/samples.h"
 
 #include <cjson/cJSON.h>
 #include <math.h>

@@ -1,5 +1,5 @@
 // A program's labelled samples as a safetensors file. Each stage has the same tensors, graph after graph.
-#include "hunch/samples.h"
+#include "predict/samples.h"
 
 #include <string.h>
 

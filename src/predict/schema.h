@@ -4,7 +4,7 @@
 #ifndef HUNCH_PREDICT_SCHEMA_H
 #define HUNCH_PREDICT_SCHEMA_H
 
-#include "hunch/samples.h"
+#include "predict/samples.h"
 #include "survey.h"
 #include "vocabulary.h"
 

@@ -1,5 +1,5 @@
 // Scores predictions against a program's counts.
-#include "hunch/samples.h"
+#include "predict/samples.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "survey.h"
 #include "vocabulary.h"
 
-#include "hunch/samples.h"
+#include "predict/samples.h"
 
 #include <string.h>
 

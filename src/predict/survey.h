@@ -2,7 +2,7 @@
 #ifndef HUNCH_PREDICT_SURVEY_H
 #define HUNCH_PREDICT_SURVEY_H
 
-#include "hunch/analysis.h"
+#include "analysis/analysis.h"
 
 // clang-format off
 #define CALLEE_KINDS(X) \

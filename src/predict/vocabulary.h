@@ -3,7 +3,7 @@
 #ifndef HUNCH_PREDICT_VOCABULARY_H
 #define HUNCH_PREDICT_VOCABULARY_H
 
-#include "hunch/ir.h"
+#include "ir/ir.h"
 
 // Name, spelling, and the cycles and bytes that the models were trained to associate with it.
 // clang-format off

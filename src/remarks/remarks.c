@@ -1,5 +1,5 @@
 // Collecting remarks, and writing them as JSON, as LLVM's YAML and as compiler messages.
-#include "hunch/remarks.h"
+#include "remarks/remarks.h"
 
 #include <cjson/cJSON.h>
 #include <regex.h>

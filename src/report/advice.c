@@ -9,7 +9,7 @@
 #define TRIAL_SHARE 0.2      // of the budget, and half as much again to confirm
 enum { MOST_SITE_TRIALS = 2 };
 
-static void propose(Study *study, const char *flags, const char *advice) {
+static void propose(Experiment *study, const char *flags, const char *advice) {
     Report *report = &study->report;
     for (size_t i = 0; i < report->trials.count; i++)
         if (!strcmp(report->trials.items[i]->flags, flags))
@@ -18,7 +18,7 @@ static void propose(Study *study, const char *flags, const char *advice) {
 }
 
 // The likeliest come first, since the budget may not reach the rest.
-static void propose_all(Study *study, const Options *options) {
+static void propose_all(Experiment *study, const Options *options) {
     Report *report = &study->report;
     Arena *arena = report->arena;
     if (study->profile.path && !options->predict.profile)
@@ -40,7 +40,7 @@ static void propose_all(Study *study, const Options *options) {
                 "Compile with -march=native, if the program runs only on machines like this one.");
 }
 
-static void time_trials(Study *study, Variant *const *trials, size_t count, double share) {
+static void time_trials(Experiment *study, Variant *const *trials, size_t count, double share) {
     Report *report = &study->report;
     Contender *contenders = NEW_ARRAY(report->arena, Contender, count + 1);
     contenders[0].command = study_command(study, report->focus, report->focus->plain);
@@ -66,7 +66,7 @@ static int best_first(const void *left, const void *right) {
     return first != second ? (first > second) - (first < second) : strcmp(a->flags, b->flags);
 }
 
-static void warn_of_noise(Study *study) {
+static void warn_of_noise(Experiment *study) {
     Report *report = &study->report;
     const char *remedy = study->request.protocol.is_time_sliced
                              ? ""
@@ -81,7 +81,7 @@ static void warn_of_noise(Study *study) {
     }
 }
 
-void study_try_changes(Study *study) {
+void study_try_changes(Experiment *study) {
     Report *report = &study->report;
     Options options = study_options(study, report->focus->name, NULL);
     propose_all(study, &options);

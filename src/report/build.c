@@ -1,10 +1,10 @@
 // The executables of a report. Marks are calls while hunch's passes decide, and are taken out for the plain executable.
-#include "hunch/options.h"
+#include "options/options.h"
 #include "study.h"
 
 #include <string.h>
 
-Options study_options(const Study *study, const char *level, const Strings *extra) {
+Options study_options(const Experiment *study, const char *level, const Strings *extra) {
     Arena *arena = study->report.arena;
     // In DWARF 5, addr2line mistakes the first source file for the name of the unit.
     const char *const own[] = {level, "-g", "-Xbackend", "-gdwarf-4", "-D__HUNCH_REGIONS__"};
@@ -51,7 +51,7 @@ static const char *emit_object(Module *module, const Options *options) {
 
 // What is being built. Either list of inputs may go unused.
 typedef struct Job {
-    Study *study;
+    Experiment *study;
     Options options;
     Variant *level; // NULL unless remarks and a plain executable are wanted
     Options plain, annotated;
@@ -100,7 +100,7 @@ static const char *link_executable(const Options *options) {
 }
 
 // Returns the annotated executable.
-static const char *build(Study *study, Options options, Variant *level) {
+static const char *build(Experiment *study, Options options, Variant *level) {
     Job job = {study, options, level, options, options};
     job.plain.for_wcet = job.annotated.for_wcet = false; // these only link
     memset(&job.plain.inputs, 0, sizeof job.plain.inputs);
@@ -127,21 +127,21 @@ static const char *build(Study *study, Options options, Variant *level) {
     return link_executable(&job.annotated);
 }
 
-void study_build_level(Study *study, Variant *level) {
+void study_build_level(Experiment *study, Variant *level) {
     if (study->request.project)
         project_build_level(study, level);
     else
         level->annotated = build(study, study_options(study, level->name, NULL), level);
 }
 
-void study_build_experiment(Study *study, Variant *experiment, const Strings *flags) {
+void study_build_experiment(Experiment *study, Variant *experiment, const Strings *flags) {
     if (study->request.project)
         project_build_variant(study, experiment, flags, false);
     else
         experiment->annotated = build(study, study_options(study, study->report.focus->name, flags), NULL);
 }
 
-void study_build_trial(Study *study, Variant *trial, const Strings *flags) {
+void study_build_trial(Experiment *study, Variant *trial, const Strings *flags) {
     if (study->request.project) {
         project_build_variant(study, trial, flags, false);
         return;
@@ -150,7 +150,7 @@ void study_build_trial(Study *study, Variant *trial, const Strings *flags) {
     trial->annotated = trial->plain;
 }
 
-Variant study_build_counting(Study *study, const char *profile_path) {
+Variant study_build_counting(Experiment *study, const char *profile_path) {
     const char *flag = arena_format(study->report.arena, "-fprofile-generate=%s", profile_path);
     Variant counting = {0};
     if (study->request.project)

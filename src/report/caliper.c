@@ -1,5 +1,5 @@
 // One level's regions in Caliper's json-split format, which Thicket and Hatchet read.
-#include "hunch/report.h"
+#include "report/report.h"
 
 void report_write_caliper(Report *report, const Variant *level, const char *path) {
     static const char *const COLUMNS[] = {"time", "samples", "remarks.passed", "remarks.missed", "path"};
@@ -23,7 +23,7 @@ void report_write_caliper(Report *report, const Variant *level, const char *path
     }
     cJSON *nodes = cJSON_AddArrayToObject(document, "nodes"), *data = cJSON_AddArrayToObject(document, "data");
     for (size_t i = 0; i < report->regions.count; i++) {
-        const Region *region = report->regions.items[i];
+        const MeasuredRegion *region = report->regions.items[i];
         cJSON *node = json_append_object(nodes);
         json_add_text(node, "label", region->label);
         json_add_text(node, "column", "path");

@@ -1,5 +1,5 @@
 // Says in sentences what the measurements show, and where they are too weak to show anything.
-#include "hunch/report.h"
+#include "report/report.h"
 
 #include <stdlib.h>
 
@@ -41,7 +41,7 @@ static int most_valuable_first(const void *left, const void *right) {
 
 // How many times as long `slow` takes as `fast`; 0 if there are too few samples to say. A region with hardly any
 // samples counts as having a few, which understates a wide gap.
-static double gap(const Region *slow, const Region *fast, const Variant *variant) {
+static double gap(const MeasuredRegion *slow, const MeasuredRegion *fast, const Variant *variant) {
     double above = slow->samples[variant->id], below = fast->samples[variant->id];
     return above >= FEWEST_SLOW_SAMPLES ? above / MAXIMUM(below, FEWEST_FAST_SAMPLES) : 0;
 }
@@ -49,12 +49,12 @@ static double gap(const Region *slow, const Region *fast, const Variant *variant
 // Finds the two sibling marks whose gap optimization narrows most, and the experiment that opens it again.
 static void explain_gap(Report *report) {
     const Variant *first = report->levels.items[0], *focus = report->focus, *cause = NULL;
-    const Region *slow = NULL, *fast = NULL;
+    const MeasuredRegion *slow = NULL, *fast = NULL;
     double largest = LEAST_GAP_CHANGE;
     for (size_t i = 0; i < report->regions.count; i++) {
-        const Region *a = report->regions.items[i];
+        const MeasuredRegion *a = report->regions.items[i];
         for (size_t j = 0; a->is_marked && j < report->regions.count; j++) {
-            const Region *b = report->regions.items[j];
+            const MeasuredRegion *b = report->regions.items[j];
             double before = gap(a, b, first), after = gap(a, b, focus);
             if (b->is_marked && a->parent == b->parent && before > LEAST_GAP_CHANGE && after > 0 &&
                 before / after > largest) {

@@ -36,21 +36,21 @@ static const struct {
     {"unrolling", "--disable-pass=unroll -Xbackend --param=max-completely-peel-times=0"},
 };
 
-static double allowance(const Study *study, double share) {
+static double allowance(const Experiment *study, double share) {
     return fmax(fmin(share * study->request.budget, study->deadline - monotonic_seconds()), 1e-3);
 }
 
-Protocol study_protocol(const Study *study, double share) {
+Protocol study_protocol(const Experiment *study, double share) {
     Protocol protocol = study->request.protocol;
     protocol.budget = allowance(study, share);
     return protocol;
 }
 
-size_t study_affordable_runs(const Study *study, double share) {
+size_t study_affordable_runs(const Experiment *study, double share) {
     return (size_t)fmin(allowance(study, share) / fmax(study->report.focus->seconds, 1e-3), 1e9);
 }
 
-Command study_command(const Study *study, const Variant *variant, const char *executable) {
+Command study_command(const Experiment *study, const Variant *variant, const char *executable) {
     Command command = study->request.command;
     if (variant->copy) {
         Command own = project_command(study->report.arena, study->request.project, variant->copy, study->request.run);
@@ -66,7 +66,7 @@ Command study_command(const Study *study, const Variant *variant, const char *ex
     return command;
 }
 
-static void count_branches(Study *study) {
+static void count_branches(Experiment *study) {
     Arena *arena = study->report.arena;
     const char *directory = temporary_path(arena, "");
     directory_create(directory);
@@ -96,7 +96,7 @@ static double median_processor_seconds(Arena *arena, const Contender *contender)
 }
 
 // The faster a build is, the fewer samples its timed runs leave. A program that blocks the signal leaves none.
-static void collect_samples(Study *study, const Variant *variant) {
+static void collect_samples(Experiment *study, const Variant *variant) {
     Command command = study_command(study, variant, variant->annotated);
     double spent = 0, allowed = fmin(study->request.samples * LONGEST_TICK,
                                      study->request.budget *
@@ -115,7 +115,7 @@ static void collect_samples(Study *study, const Variant *variant) {
 }
 
 // Unless the user chose them, the slowest levels are left out until the others can be timed within the budget.
-static void drop_slow_levels(Study *study) {
+static void drop_slow_levels(Experiment *study) {
     Report *report = &study->report;
     double total = 0;
     for (size_t i = 0; i < report->levels.count; i++) {
@@ -137,7 +137,7 @@ static void drop_slow_levels(Study *study) {
     }
 }
 
-void study_measure_levels(Study *study) {
+void study_measure_levels(Experiment *study) {
     Report *report = &study->report;
     count_branches(study);
     for (size_t i = 0; i < report->levels.count; i++) {
@@ -189,7 +189,7 @@ static uint64_t hash_code(const char *executable) {
     return hashes[0];
 }
 
-static void add_experiment(Study *study, const char *name, const char *shown_flags, Strings flags) {
+static void add_experiment(Experiment *study, const char *name, const char *shown_flags, Strings flags) {
     Report *report = &study->report;
     Variant *experiment = NEW(report->arena, Variant);
     *experiment = (Variant){.name = name, .flags = shown_flags, .id = report->levels.count + report->experiments.count};
@@ -217,7 +217,7 @@ static int most_called_first(const void *left, const void *right) {
 }
 
 // Takes back, one at a time, the inlining of the calls that run most often.
-static void add_decision_experiments(Study *study) {
+static void add_decision_experiments(Experiment *study) {
     Report *report = &study->report;
     Map inlined = {0};
     for (size_t i = 0; i < report->focus->remarks.all.count; i++) {
@@ -241,7 +241,7 @@ static void add_decision_experiments(Study *study) {
     }
 }
 
-void study_measure_scores(Study *study) {
+void study_measure_scores(Experiment *study) {
     Report *report = &study->report;
     for (size_t i = 0; i < COUNT_OF(PASS_EXPERIMENTS); i++)
         add_experiment(study, PASS_EXPERIMENTS[i].name, PASS_EXPERIMENTS[i].flags,

@@ -1,5 +1,5 @@
 // Ranks missed optimizations and wrong predictions by the time that they could win, and says what to change.
-#include "hunch/report.h"
+#include "report/report.h"
 
 #include <math.h>
 #include <stdlib.h>

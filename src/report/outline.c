@@ -1,6 +1,6 @@
 // What the report takes from the IR: where functions and loops lie in the source, and how often branches and calls ran.
-#include "hunch/analysis.h"
-#include "hunch/report.h"
+#include "analysis/analysis.h"
+#include "report/report.h"
 
 #include <limits.h>
 #include <math.h>

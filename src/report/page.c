@@ -1,5 +1,5 @@
 // The report as one JSON document. src/runtime/report.js draws it.
-#include "hunch/report.h"
+#include "report/report.h"
 
 #include <math.h>
 #include <string.h>
@@ -87,7 +87,7 @@ static void add_regions(Writer *writer) {
     const Report *report = writer->report;
     cJSON *list = cJSON_AddArrayToObject(writer->document, "regions");
     for (size_t i = 0; i < report->regions.count; i++) {
-        const Region *region = report->regions.items[i];
+        const MeasuredRegion *region = report->regions.items[i];
         const Scope *scope = region->scope;
         cJSON *item = json_append_object(list);
         json_add_text(item, "label", region->label);

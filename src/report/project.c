@@ -5,7 +5,8 @@
 #include <unistd.h>
 
 // Returns why it failed, or NULL. Its time does not count against the budget.
-static const char *build_copy(Study *study, Variant *variant, const char *level, const Strings *flags, bool is_needed) {
+static const char *build_copy(Experiment *study, Variant *variant, const char *level, const Strings *flags,
+                              bool is_needed) {
     Arena *arena = study->report.arena;
     const char *parent = temporary_path(arena, "");
     directory_create(parent);
@@ -32,7 +33,7 @@ static const char *build_copy(Study *study, Variant *variant, const char *level,
     return failure;
 }
 
-void project_build_variant(Study *study, Variant *variant, const Strings *flags, bool is_needed) {
+void project_build_variant(Experiment *study, Variant *variant, const Strings *flags, bool is_needed) {
     variant->failure = build_copy(study, variant, study->report.focus->name, flags, is_needed);
 }
 
@@ -56,7 +57,7 @@ static void read_remarks(Report *report, Variant *level, const cJSON *document) 
     }
 }
 
-static void read_stage(Study *study, const char *stem, const char *ending) {
+static void read_stage(Experiment *study, const char *stem, const char *ending) {
     Arena scratch = {0};
     const char *path = arena_format(&scratch, "%s%s", stem, ending);
     Module *module = ir_parse_module(path, file_read(&scratch, path, NULL));
@@ -69,7 +70,7 @@ static void read_stage(Study *study, const char *stem, const char *ending) {
     arena_free(&scratch);
 }
 
-static void read_entry(Study *study, Variant *level, const char *stem) {
+static void read_entry(Experiment *study, Variant *level, const char *stem) {
     Report *report = &study->report;
     Arena scratch = {0};
     const char *path = arena_format(&scratch, "%s" JOURNAL_REMARKS, stem);
@@ -92,7 +93,7 @@ static void read_entry(Study *study, Variant *level, const char *stem) {
 }
 
 // The sampler is idle unless a file lies beside the executable, so the plain one is the same under another name.
-void project_build_level(Study *study, Variant *level) {
+void project_build_level(Experiment *study, Variant *level) {
     Report *report = &study->report;
     Arena *arena = report->arena;
     const char *journal = temporary_path(arena, "");

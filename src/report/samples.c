@@ -1,6 +1,6 @@
 // Reads what annotated executables sampled, and shares it out among regions, scopes and lines.
 #include "../runtime/regions.h"
-#include "hunch/report.h"
+#include "report/report.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -38,19 +38,20 @@ double report_seconds(const Report *report, const Variant *variant, uint32_t sam
     return samples ? variant->seconds * samples / report->regions.items[0]->samples[variant->id] : 0;
 }
 
-static Region *find_region(Report *report, Region *parent, const char *label, const Scope *scope, bool is_marked) {
+static MeasuredRegion *find_region(Report *report, MeasuredRegion *parent, const char *label, const Scope *scope,
+                                   bool is_marked) {
     Text key = {0};
     text_format(&key, "%zu %zu %d %s", parent ? parent->id + 1 : 0, scope ? scope->id + 1 : 0, is_marked, label);
     void **place = map_place(report->arena, &report->region_keys, key.data, key.length);
     text_free(&key);
     if (!*place) {
-        Region region = {.label = arena_format(report->arena, "%s", label),
-                         .id = report->regions.count,
-                         .parent = parent,
-                         .scope = scope,
-                         .is_marked = is_marked};
+        MeasuredRegion region = {.label = arena_format(report->arena, "%s", label),
+                                 .id = report->regions.count,
+                                 .parent = parent,
+                                 .scope = scope,
+                                 .is_marked = is_marked};
         *place = arena_copy(report->arena, &region, sizeof region);
-        PUSH(report->arena, report->regions, (Region *)*place);
+        PUSH(report->arena, report->regions, (MeasuredRegion *)*place);
     }
     return *place;
 }
@@ -114,7 +115,8 @@ static void add_to_line(Report *report, const Variant *level, Location location)
     ((LineTime *)*place)->samples++;
 }
 
-static void add_sample(Report *report, const Variant *variant, Region *region, const Place *place, double seconds) {
+static void add_sample(Report *report, const Variant *variant, MeasuredRegion *region, const Place *place,
+                       double seconds) {
     Scope *scope = report_scope_at(report, place->location);
     if (scope) {
         const Scope *outer = scope;
@@ -146,7 +148,7 @@ void report_read_samples(Report *report, const Variant *variant) {
     if (size != sizeof *file || file->version != SAMPLE_FILE_VERSION)
         fail("the program damaged its samples at %s", variant->name);
     uint32_t mark_count = MINIMUM(file->mark_count, MOST_MARKS), tick_count = MINIMUM(file->tick_count, MOST_SAMPLES);
-    Region *regions[MOST_MARKS] = {find_region(report, NULL, "program", NULL, false)};
+    MeasuredRegion *regions[MOST_MARKS] = {find_region(report, NULL, "program", NULL, false)};
     for (uint32_t i = 1; i < mark_count; i++) {
         Mark *mark = &file->marks[i];
         mark->name[MARK_NAME_SIZE - 1] = '\0';

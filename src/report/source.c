@@ -1,5 +1,5 @@
 // The text of source files. Libraries often ship as one file, whose #line directives name parts that are not installed.
-#include "hunch/report.h"
+#include "report/report.h"
 
 #include <stdlib.h>
 #include <string.h>

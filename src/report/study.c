@@ -38,8 +38,8 @@ static void write_outputs(const ReportRequest *request, Report *report, const ch
 }
 
 void report_program(const ReportRequest *request, const Options *options) {
-    Study *study = NEW(options->arena, Study);
-    *study = (Study){.report.arena = options->arena, .request = *request, .words = options->words};
+    Experiment *study = NEW(options->arena, Experiment);
+    *study = (Experiment){.report.arena = options->arena, .request = *request, .words = options->words};
     Report *report = &study->report;
     choose_levels(request, report, options);
     study->deadline = monotonic_seconds() + request->budget;

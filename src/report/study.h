@@ -2,10 +2,10 @@
 #ifndef HUNCH_REPORT_STUDY_H
 #define HUNCH_REPORT_STUDY_H
 
-#include "hunch/link.h"
-#include "hunch/report.h"
+#include "link/link.h"
+#include "report/report.h"
 
-typedef struct Study {
+typedef struct Experiment {
     Report report;
     ReportRequest request;
     Strings words;   // the compiler's options and files
@@ -13,29 +13,29 @@ typedef struct Study {
     Profile profile;
     size_t file_count;
     double deadline;
-} Study;
+} Experiment;
 
 enum { STUDY_FEWEST_RUNS = FEWEST_PAIRS + 1 }; // of each build in a comparison
 #define OVER_BUDGET "not tried within the budget"
 
 // The user's options at a level, then `extra`.
-Options study_options(const Study *study, const char *level, const Strings *extra);
+Options study_options(const Experiment *study, const char *level, const Strings *extra);
 // Builds the plain and the annotated executable from one run of hunch's passes.
-void study_build_level(Study *study, Variant *level);
-void study_build_experiment(Study *study, Variant *experiment, const Strings *flags);
-void study_build_trial(Study *study, Variant *trial, const Strings *flags); // without annotation
-Variant study_build_counting(Study *study, const char *profile_path);
+void study_build_level(Experiment *study, Variant *level);
+void study_build_experiment(Experiment *study, Variant *experiment, const Strings *flags);
+void study_build_trial(Experiment *study, Variant *trial, const Strings *flags); // without annotation
+Variant study_build_counting(Experiment *study, const char *profile_path);
 
-void project_build_level(Study *study, Variant *level);
-void project_build_variant(Study *study, Variant *variant, const Strings *flags, bool is_needed);
+void project_build_level(Experiment *study, Variant *level);
+void project_build_variant(Experiment *study, Variant *variant, const Strings *flags, bool is_needed);
 
-Command study_command(const Study *study, const Variant *variant, const char *executable);
+Command study_command(const Experiment *study, const Variant *variant, const char *executable);
 // Both are for a share of the whole budget, or for what is left if that is less.
-Protocol study_protocol(const Study *study, double share);
-size_t study_affordable_runs(const Study *study, double share); // at the focus level
-void study_try_changes(Study *study);
+Protocol study_protocol(const Experiment *study, double share);
+size_t study_affordable_runs(const Experiment *study, double share); // at the focus level
+void study_try_changes(Experiment *study);
 
-void study_measure_levels(Study *study);
-void study_measure_scores(Study *study);
+void study_measure_levels(Experiment *study);
+void study_measure_scores(Experiment *study);
 
 #endif

@@ -1,5 +1,5 @@
 // The report's summary for the terminal.
-#include "hunch/report.h"
+#include "report/report.h"
 
 enum { SHOWN_OPPORTUNITIES = 5, SHOWN_DEPTH = 8 };
 #define LEAST_SHOWN_SHARE 0.03
@@ -32,7 +32,7 @@ static void print_levels(const Report *report) {
     table_print(&table);
 }
 
-static void add_region_rows(const Report *report, Table *table, const Region *region, int depth) {
+static void add_region_rows(const Report *report, Table *table, const MeasuredRegion *region, int depth) {
     bool is_shown = !region->parent;
     for (size_t i = 0; i < report->levels.count; i++)
         is_shown |= region->samples[i] > LEAST_SHOWN_SHARE * report->regions.items[0]->samples[i];

@@ -1,5 +1,5 @@
 // Bump allocation, and the vectors that grow inside it.
-#include "hunch/support.h"
+#include "support/support.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 // Messages with a location and a caret, and the ways in which a run can fail.
-#include "hunch/support.h"
+#include "support/support.h"
 
 #include <stdlib.h>
 #include <string.h>

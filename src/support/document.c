@@ -1,5 +1,5 @@
 // JSON files that name their format and its version.
-#include "hunch/document.h"
+#include "support/document.h"
 
 #include <string.h>
 

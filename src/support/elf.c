@@ -1,5 +1,5 @@
 // Reads the section and symbol tables of an ELF file.
-#include "hunch/elf_file.h"
+#include "support/elf_file.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 // Reading and writing files so that a failure or an interrupt leaves nothing half-written behind.
-#include "hunch/support.h"
+#include "support/support.h"
 
 #include <dirent.h>
 #include <errno.h>

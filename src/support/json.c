@@ -1,5 +1,5 @@
 // What every user of cJSON needs beside it.
-#include "hunch/support.h"
+#include "support/support.h"
 
 #include <cjson/cJSON.h>
 

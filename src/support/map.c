@@ -1,5 +1,5 @@
 // Open-addressed hash maps.
-#include "hunch/support.h"
+#include "support/support.h"
 
 #include <string.h>
 

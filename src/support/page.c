@@ -1,5 +1,5 @@
 // Joins a page's markup, data and script into one file that needs no other.
-#include "hunch/document.h"
+#include "support/document.h"
 
 #include <string.h>
 

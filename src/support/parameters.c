@@ -1,5 +1,5 @@
 // The values of the tuning constants. They hold for the whole process, as GCC's do.
-#include "hunch/parameters.h"
+#include "support/parameters.h"
 
 #include <stdlib.h>
 #include <string.h>

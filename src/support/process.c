@@ -1,5 +1,5 @@
 // Starting other programs.
-#include "hunch/support.h"
+#include "support/support.h"
 
 #include <errno.h>
 #include <fcntl.h>

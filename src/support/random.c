@@ -1,5 +1,5 @@
 // The SplitMix64 generator: the same seed gives the same numbers everywhere.
-#include "hunch/support.h"
+#include "support/support.h"
 
 uint64_t random_next(Random *random) {
     uint64_t value = random->state += 0x9E3779B97F4A7C15U;

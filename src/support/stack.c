@@ -1,6 +1,6 @@
 // The parser and GCC both recurse, and the limits on nesting need more than the usual 8 MiB of stack. Raising the
 // resource limit would not do: the programs that hunch runs would inherit it.
-#include "hunch/support.h"
+#include "support/support.h"
 
 #include <pthread.h>
 #include <signal.h>

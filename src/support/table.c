@@ -1,5 +1,5 @@
 // Renders tables, and keeps users' text from being read as markup.
-#include "hunch/table.h"
+#include "support/table.h"
 
 #include <ctype.h>
 #include <stdlib.h>

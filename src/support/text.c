@@ -1,5 +1,5 @@
 // Growing text, and small string helpers.
-#include "hunch/support.h"
+#include "support/support.h"
 
 #include <ctype.h>
 #include <errno.h>

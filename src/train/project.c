@@ -1,6 +1,6 @@
 // Samples from a project that builds itself: one instrumented build in a copy, and a profile for each run.
-#include "hunch/measure.h"
-#include "hunch/options.h"
+#include "measure/measure.h"
+#include "options/options.h"
 #include "training.h"
 
 #include <string.h>

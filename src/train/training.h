@@ -2,7 +2,7 @@
 #ifndef HUNCH_TRAIN_TRAINING_H
 #define HUNCH_TRAIN_TRAINING_H
 
-#include "hunch/train.h"
+#include "train/train.h"
 
 void write_site_labels(const MeasuredSites *sites, const ProgramSamples *program, const char *path);
 

@@ -1,7 +1,7 @@
 // Compiling under --objective=wcet. hunch wcet goes the same way, so the code that it analyses is the code that ships.
 #include "build.h"
 
-#include "hunch/opt.h"
+#include "opt/opt.h"
 
 #include <string.h>
 

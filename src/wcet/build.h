@@ -2,8 +2,8 @@
 #ifndef HUNCH_WCET_BUILD_H
 #define HUNCH_WCET_BUILD_H
 
-#include "hunch/wcet_inline.h"
-#include "hunch/wcet_task.h"
+#include "wcet/wcet_inline.h"
+#include "wcet/wcet_task.h"
 
 typedef struct TrialBuilds {
     Arena arena;

@@ -1,8 +1,8 @@
 // Whatever the front end accepts must be valid IR, before and after the scalar passes.
+#include "analysis/analysis.h"
+#include "front/front.h"
 #include "fuzz.h"
-#include "hunch/analysis.h"
-#include "hunch/front.h"
-#include "hunch/opt.h"
+#include "opt/opt.h"
 
 #include <string.h>
 

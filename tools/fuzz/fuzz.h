@@ -3,7 +3,7 @@
 #ifndef FUZZ_H
 #define FUZZ_H
 
-#include "hunch/support.h"
+#include "support/support.h"
 
 #include <stdlib.h>
 

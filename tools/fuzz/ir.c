@@ -1,7 +1,7 @@
 // IR that the verifier accepts must survive the scalar passes, and print as text and JSON that read back.
+#include "analysis/analysis.h"
 #include "fuzz.h"
-#include "hunch/analysis.h"
-#include "hunch/opt.h"
+#include "opt/opt.h"
 
 static void parse(Arena *arena, const char *text, size_t size) {
     (void)arena, (void)size;

@@ -1,5 +1,5 @@
 // Profile files.
-#include "hunch/profile.h"
+#include "profile/profile.h"
 #include "fuzz.h"
 
 static void parse(Arena *arena, const char *bytes, size_t size) { profile_parse(arena, "profile", bytes, size); }

@@ -11,28 +11,26 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 # A module may include those of earlier rows, and those of its own row if that makes no cycle.
 LAYERS = ["support runtime", "learn assembly machine", "ir measure", "target analysis remarks",
-          "front opt predict heat inline back interpret", "pipeline", "link", "options train wcet report explore library", "driver"]
+          "front opt profile predict heat inline back interpret", "pipeline", "link", "options train wcet report explore library", "driver"]
 RANKS = {module: rank for rank, row in enumerate(LAYERS) for module in row.split()}
 # These are meant to be of use outside a compiler.
 ONLY_SUPPORT = ("learn", "assembly", "machine")
-# The module of each header in include/hunch that is not named for it.
-HEADERS = {"document": "support", "table": "support", "compatibility": "support", "parameters": "support",
-           "elf_file": "support", "intrinsics": "ir", "debug": "ir", "network": "learn", "profile": "predict", "samples": "predict",
-           "wcet_inline": "wcet", "wcet_task": "wcet"}
+# A module's interface is the header that is named for it, and these.
+PUBLIC = {"support/document.h", "support/table.h", "support/parameters.h", "support/elf_file.h", "target/intrinsics.h", "ir/debug.h",
+          "learn/network.h", "profile/keys.h", "predict/samples.h", "heat/regions.h", "wcet/wcet_inline.h", "wcet/wcet_task.h",
+          "runtime/regions.h"}
 MOST_DRIVER_LINES = 1500
 
 
 def module_of(path: Path) -> str:
-    return HEADERS.get(path.stem, path.stem) if path.parts[0] == "include" else path.parts[1]
+    return path.stem if path.parts[0] == "include" else path.parts[1]
 
 
 def includes(root: Path, path: Path) -> Iterator[tuple[int, Path]]:
     for number, line in enumerate((root / path).read_text().splitlines(), 1):
-        if match := re.match(r'\s*#\s*include\s*(?:"(.*?)"|<(hunch/.*?)>)', line):
-            name = match[1] or match[2]
-            beside = (root / path.parent / name).resolve()
-            if beside.exists() or name.startswith("hunch/"):
-                yield number, beside.relative_to(root) if beside.exists() else Path("include", name)
+        if match := re.match(r'\s*#\s*include\s*"(.*?)"', line):
+            places = [(root / directory / match[1]).resolve() for directory in (path.parent, "src", "include")]
+            yield number, next((place for place in places if place.exists()), places[1]).relative_to(root)
 
 
 def problems(root: Path) -> Iterator[str]:
@@ -51,7 +49,7 @@ def problems(root: Path) -> Iterator[str]:
                 yield f"{path}:{number}: {module} must not include {other}"
             else:
                 needs.setdefault(module, set()).add(other)
-            if header.parts[0] == "src" and other != "runtime":
+            if header.parts[0] == "src" and "/".join(header.parts[1:]) not in {f"{other}/{other}.h", *PUBLIC}:
                 yield f"{path}:{number}: {header} is private to {other}"
     try:
         graphlib.TopologicalSorter(needs).prepare()

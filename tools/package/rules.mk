@@ -1,15 +1,15 @@
 # Installing and packaging. docs/install.md describes the targets.
-VERSION = $(shell sed -n 's/^.define HUNCH_VERSION "\(.*\)"/\1/p' include/hunch/support.h)
+VERSION = $(shell sed -n 's/^.define HUNCH_VERSION "\(.*\)"/\1/p' src/support/support.h)
 GENERATED = $(BUILD)/package/hunch.1 $(BUILD)/package/hunch.pc
 
 .PHONY: install uninstall dist deb
-$(GENERATED): $(BUILD)/package/%: tools/package/%.in include/hunch/support.h
+$(GENERATED): $(BUILD)/package/%: tools/package/%.in src/support/support.h
 	@mkdir -p $(@D)
 	sed 's/@VERSION@/$(VERSION)/' $< >$@
 
-$(BUILD)/package/libhunch.a: $(filter-out $(MAIN),$(OBJECTS)) tools/package/prefix_library.py
+$(BUILD)/package/libhunch.a: $(BUILD)/libhunch.a tools/package/prefix_library.py
 	@mkdir -p $(@D)
-	$(PYTHON) tools/package/prefix_library.py $@ $(filter %.o,$^)
+	$(call step,AR) $(PYTHON) tools/package/prefix_library.py $@ $<
 
 # Several tests install at once, and must find these made.
 test: $(GENERATED) $(BUILD)/package/libhunch.a

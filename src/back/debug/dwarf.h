@@ -3,7 +3,7 @@
 #define HUNCH_BACK_DWARF_H
 
 #include "../plan.h"
-#include "hunch/debug.h"
+#include "ir/debug.h"
 
 enum {
     FORM_ADDRESS = 0x01,

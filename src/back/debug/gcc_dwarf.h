@@ -2,7 +2,7 @@
 #ifndef HUNCH_BACK_GCC_DWARF_H
 #define HUNCH_BACK_GCC_DWARF_H
 
-#include "hunch/machine.h"
+#include "machine/machine.h"
 
 // A DWARF expression: `count` lines of data.
 typedef struct GccExpression {

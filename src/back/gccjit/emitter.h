@@ -3,7 +3,7 @@
 #define HUNCH_BACK_EMITTER_H
 
 #include "../plan.h"
-#include "hunch/target.h"
+#include "target/target.h"
 
 #include <libgccjit.h>
 

@@ -1,6 +1,6 @@
 // The options that GCC gets for a partition.
 #include "emitter.h"
-#include "hunch/parameters.h"
+#include "support/parameters.h"
 
 static void add_options(Emitter *emitter, const char *words) {
     Strings options = split_string(&emitter->arena, words, " ");

@@ -1,7 +1,7 @@
 // Branches that only select or swap values. GCC makes a minimum, a maximum or a conditional move of one, unless its
 // other passes get at it first, so some values are put behind an optimization barrier.
-#include "hunch/parameters.h"
 #include "legalize.h"
+#include "support/parameters.h"
 
 // Which of GCC's passes cannot see where a value comes from.
 typedef enum Opacity { OPACITY_NONE, OPACITY_EARLY, OPACITY_FULL } Opacity;

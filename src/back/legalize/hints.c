@@ -1,7 +1,7 @@
 // Chooses what GCC is told of branches, since a hint is not free even when it is right. Afterwards a branch has
 // evidence only if it is to be hinted, and is `inverted` if the hint must name its second edge.
-#include "hunch/parameters.h"
 #include "legalize.h"
+#include "support/parameters.h"
 
 enum { MOST_GUESSED_TRIPS = 100, MOST_TIGHT_BLOCKS = 40 };
 

@@ -1,5 +1,5 @@
 // The x86 intrinsics. libgccjit has none of them, so each becomes vector operations or an asm, as its row says.
-#include "hunch/intrinsics.h"
+#include "target/intrinsics.h"
 #include "legalize.h"
 
 #include <ctype.h>

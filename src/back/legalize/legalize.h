@@ -3,7 +3,7 @@
 #define HUNCH_BACK_LEGALIZE_H
 
 #include "../settings.h"
-#include "hunch/analysis.h"
+#include "analysis/analysis.h"
 
 // Calls `rewrite` on each instruction that the function has now. That may edit freely, and says whether it did.
 typedef bool Rewrite(Instruction *instruction, const void *data);

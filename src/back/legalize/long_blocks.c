@@ -1,7 +1,7 @@
 // Without optimization, GCC's register allocator takes time in the square of a block's length. An empty `asm goto` ends
 // a block in a way that GCC cannot undo.
-#include "hunch/parameters.h"
 #include "legalize.h"
+#include "support/parameters.h"
 
 static bool can_end_before(const Instruction *instruction) {
     return instruction->opcode != OP_PHI && instruction->opcode != OP_ASM_OUTPUT && instruction->opcode != OP_SLOT;

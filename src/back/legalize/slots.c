@@ -1,7 +1,7 @@
 // libgccjit's locals all live as long as their function, so GCC cannot let them share memory. Here a slot comes to lie
 // in a larger one that is never alive at the same time.
-#include "hunch/parameters.h"
 #include "legalize.h"
+#include "support/parameters.h"
 
 #include <stdlib.h>
 #include <string.h>

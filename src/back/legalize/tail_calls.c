@@ -1,7 +1,7 @@
 // GCC makes no tail call in a function where a local's address has been passed on, unless it knows that the local's
 // scope has ended, and libgccjit cannot tell it. So such calls are found here, and required of GCC.
-#include "hunch/target.h"
 #include "legalize.h"
+#include "target/target.h"
 
 enum { MOST_STEPS = 8 };
 

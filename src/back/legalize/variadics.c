@@ -1,7 +1,7 @@
 // libgccjit has no va_start. So a variadic function takes every argument register as a parameter, stores them, and
 // builds its va_list itself. GCC still knows that it is variadic, and says where the arguments on the stack begin.
-#include "hunch/target.h"
 #include "legalize.h"
+#include "target/target.h"
 
 typedef struct Areas {
     Instruction *saved, *overflow;

@@ -1,6 +1,6 @@
 // GCC takes quadratic time to group cases into tables, so a very wide switch is first cut up by comparisons.
-#include "hunch/parameters.h"
 #include "legalize.h"
+#include "support/parameters.h"
 
 static uint32_t most_cases(void) { return MAXIMUM(whole_parameter(PARAM_SWITCH_CASES), 1); }
 

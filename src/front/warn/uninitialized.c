@@ -1,5 +1,5 @@
 // Finds variables that are read before anything can have been stored in them, in a function's IR before SSA.
-#include "hunch/analysis.h"
+#include "analysis/analysis.h"
 #include "warn.h"
 
 typedef struct Variable {

@@ -3,7 +3,7 @@
 #ifndef HUNCH_FRONT_WARN_H
 #define HUNCH_FRONT_WARN_H
 
-#include "../parser.h"
+#include "front/parse/parser.h"
 
 static inline bool is_wanted(const Parser *parser, Warning warning) { return parser->front->warnings.is_on[warning]; }
 static inline bool may_run(const Parser *parser) { return !parser->at.unevaluated_depth && !parser->at.quiet_depth; }

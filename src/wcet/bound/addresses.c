@@ -1,6 +1,6 @@
 // Gives the listing's points their addresses, by a table that passes through the linker beside the code. The same table
 // tells where the linker sends each function's name.
-#include "hunch/wcet.h"
+#include "wcet/wcet.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 // Looks backwards from a call, on every path to it, for its size or for the functions that it can reach.
-#include "hunch/wcet.h"
+#include "wcet/wcet.h"
 
 #include <math.h>
 

@@ -3,7 +3,7 @@
 //   may:         a lower bound; a line at the number of ways is sure to miss
 //   persistence: where a region and its callees touch no more lines of a set than it has ways, each of those lines
 //                misses at most once for each entry into the region
-#include "hunch/wcet.h"
+#include "wcet/wcet.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 // Decodes an instruction with Capstone: its price, its flow, and what it does to the registers and the stack.
-#include "hunch/wcet.h"
+#include "wcet/wcet.h"
 
 #include <capstone/capstone.h>
 #include <math.h>

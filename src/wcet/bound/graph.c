@@ -1,6 +1,6 @@
 // Rebuilds the control-flow graph of the machine code that the entry can reach. A transfer goes where the linked
 // bytes say. Whatever cannot be followed becomes a problem.
-#include "hunch/wcet.h"
+#include "wcet/wcet.h"
 
 #include <math.h>
 #include <stdlib.h>

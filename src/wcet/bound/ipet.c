@@ -1,7 +1,7 @@
 // Implicit path enumeration: the most cycles over all execution counts that keep the flow and the facts.
 // The counts need not be whole, which can only raise the bound. GLPK confirms the optimum in rational arithmetic.
-#include "hunch/wcet.h"
 #include "solver.h"
+#include "wcet/wcet.h"
 
 #include <math.h>
 #include <string.h>

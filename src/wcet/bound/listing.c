@@ -1,7 +1,7 @@
 // Reads GCC's assembly text for what the linked code no longer shows: which side of a label a mark is on, what a jump
 // table holds, and source lines. The labels that it adds are local, so the code stays byte for byte the same.
-#include "hunch/assembly.h"
-#include "hunch/wcet.h"
+#include "assembly/assembly.h"
+#include "wcet/wcet.h"
 
 #include <stdlib.h>
 #include <string.h>

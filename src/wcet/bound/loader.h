@@ -2,7 +2,7 @@
 #ifndef HUNCH_WCET_LOADER_H
 #define HUNCH_WCET_LOADER_H
 
-#include "hunch/wcet.h"
+#include "wcet/wcet.h"
 
 // The executable, or a shared library.
 typedef struct LoadedFile {

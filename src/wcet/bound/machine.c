@@ -1,5 +1,5 @@
 // Reads the cost model.
-#include "hunch/wcet.h"
+#include "wcet/wcet.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 // The price of an instruction. One that the machine file does not name costs as much as the dearest twin that it does.
-#include "hunch/wcet.h"
+#include "wcet/wcet.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // Finds the cycles of the machine graph and the facts that bound them, whatever GCC has made of the source's loops.
 // A strongly connected region that holds a loop's body mark but not its entry mark passes that body a bounded number
 // of times for each entry. Those nodes are taken out, and the cycles that remain need facts of their own.
-#include "hunch/wcet.h"
+#include "wcet/wcet.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 // loops' bounds, so it then starts from the same problem with small bounds, and raises them step by step.
 #include "solver.h"
 
-#include "hunch/support.h"
+#include "support/support.h"
 
 #include <math.h>
 

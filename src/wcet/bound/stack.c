@@ -1,5 +1,5 @@
 // The deepest that a task's stack can get, from its machine code.
-#include "hunch/wcet.h"
+#include "wcet/wcet.h"
 
 #include <math.h>
 #include <string.h>

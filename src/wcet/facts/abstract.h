@@ -4,7 +4,7 @@
 #ifndef HUNCH_WCET_ABSTRACT_H
 #define HUNCH_WCET_ABSTRACT_H
 
-#include "hunch/wcet.h"
+#include "wcet/wcet.h"
 
 // ---- Values (abstract_value.c)
 

@@ -1,6 +1,6 @@
 // Which functions a task can reach, and which of them may be called in ways that abstract execution does not see.
 #include "abstract.h"
-#include "hunch/assembly.h"
+#include "assembly/assembly.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 // Finds branches that exclude each other: those that compare one value with constants, such as `if (mode == 1)` and a
 // later `if (mode == 2)`. Together their sides run no more often than the first test does.
-#include "hunch/wcet.h"
+#include "wcet/wcet.h"
 
 enum { LEAST_SIDE_SIZE = 12, MOST_SIDES = 16 }; // marks would keep GCC from making a selection of a small side
 

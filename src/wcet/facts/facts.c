@@ -1,6 +1,6 @@
 // Flow facts on the IR: those that pragmas state, and the loop bounds that can be inferred.
-#include "hunch/link.h"
-#include "hunch/wcet.h"
+#include "link/link.h"
+#include "wcet/wcet.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 // The text of marks in the assembly, and of flow restrictions.
-#include "hunch/wcet.h"
+#include "wcet/wcet.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 // Gives each name in a flow restriction one meaning, before any pass has run. A marker belongs to its file, so markers
 // that share a name get new ones. A function's count must survive inlining, so it becomes a marker at its top.
-#include "hunch/wcet.h"
+#include "wcet/wcet.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // Puts marks at the tops of blocks and on edges, once the analyses that chose those places are no longer needed.
-#include "hunch/wcet.h"
+#include "wcet/wcet.h"
 
 Instruction *first_ordinary(const Block *block) {
     Instruction *instruction = block->first;

@@ -1,6 +1,6 @@
 // Bounds loops whose start or limit is not a constant, but lies in a range: `n & 15`, a byte, or a parameter whose
 // callers are all known. The exact trip count is taken with the worst ends of the ranges put in their place.
-#include "hunch/wcet.h"
+#include "wcet/wcet.h"
 
 enum { DEEPEST_RANGE = 6, MOST_CALLERS = 64, MOST_RANGED_TRIPS = 1 << 16, MOST_OUTER_TRIPS = 4096 };
 

@@ -1,6 +1,6 @@
 // Bounds a function that calls itself, from a stated depth or from the constants that its callers pass. Either becomes
 // a flow restriction over markers: one in the function, and one before each call from outside it.
-#include "hunch/wcet.h"
+#include "wcet/wcet.h"
 
 #include <math.h>
 #include <string.h>

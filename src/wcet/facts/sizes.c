@@ -1,5 +1,5 @@
 // Marks the calls of memcpy and its kin whose size is not a constant, but lies in a known range.
-#include "hunch/wcet.h"
+#include "wcet/wcet.h"
 
 const Instruction *size_argument(const Instruction *call) {
     const Symbol *callee = ir_direct_callee(call);

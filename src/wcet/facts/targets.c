@@ -1,6 +1,6 @@
 // Finds what an indirect call can reach, by following its pointer back through phis, const tables and the parameters
 // of functions whose callers are all known. Anything else is unknown, which the analysis reports.
-#include "hunch/wcet.h"
+#include "wcet/wcet.h"
 
 #include <stdlib.h>
 #include <string.h>

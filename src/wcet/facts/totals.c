@@ -1,7 +1,7 @@
 // Executes each task abstractly, before anything is inlined, and marks what that finds beyond what a loop's own test or
 // a pragma says. The marks speak of the source's blocks, so they hold however calls are then inlined.
 #include "abstract.h"
-#include "hunch/parameters.h"
+#include "support/parameters.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 // Fits the inlining into a limit on code. The IR's sizes only estimate bytes and know nothing of what folds away, so
 // near the limit builds measure each choice. They are judged by their expected gain, never by a new bound.
-#include "hunch/wcet_inline.h"
+#include "wcet/wcet_inline.h"
 
 #include <math.h>
 #include <string.h>

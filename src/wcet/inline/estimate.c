@@ -1,5 +1,5 @@
 // Carries the worst path's counts back to the IR's blocks by their source places, which takes no build of its own.
-#include "hunch/wcet_inline.h"
+#include "wcet/wcet_inline.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 // What the forest knows of a call site: the IR, the worst path annotated back onto it, and register pressure.
-#include "hunch/inline.h"
-#include "hunch/wcet_inline.h"
+#include "inline/inline.h"
+#include "wcet/wcet_inline.h"
 
 #include <string.h>
 

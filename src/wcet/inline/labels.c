@@ -1,5 +1,5 @@
 // Measures what inlining each site alone does to the bound. One build serves both memories.
-#include "hunch/wcet_inline.h"
+#include "wcet/wcet_inline.h"
 
 #include <math.h>
 #include <string.h>

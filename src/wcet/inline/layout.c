@@ -1,6 +1,6 @@
 // Lays code out along the worst path: GCC places a branch's likely side next, where reaching it costs no redirect.
-#include "hunch/parameters.h"
-#include "hunch/wcet_inline.h"
+#include "support/parameters.h"
+#include "wcet/wcet_inline.h"
 
 // Whether the worst path prefers edge 0, edge 1 or, with -1, neither. A join's count does not tell an edge's.
 static int preferred_edge(const Block *block, const double *counts) {

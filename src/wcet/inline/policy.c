@@ -1,8 +1,8 @@
 // Decides call sites by the forest's vote and, if asked, checks the decisions by analysing again.
-#include "hunch/inline.h"
-#include "hunch/parameters.h"
-#include "hunch/remarks.h"
-#include "hunch/wcet_inline.h"
+#include "inline/inline.h"
+#include "remarks/remarks.h"
+#include "support/parameters.h"
+#include "wcet/wcet_inline.h"
 
 #include <math.h>
 #include <stdlib.h>

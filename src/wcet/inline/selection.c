@@ -1,6 +1,6 @@
 // Chooses among the sites that the forests allow: by gain for each byte, until the code reaches a limit.
-#include "hunch/parameters.h"
-#include "hunch/wcet_inline.h"
+#include "support/parameters.h"
+#include "wcet/wcet_inline.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 // Trial builds: what the bound becomes with a choice of call sites inlined.
-#include "hunch/inline.h"
-#include "hunch/opt.h"
-#include "hunch/parameters.h"
-#include "hunch/wcet_inline.h"
+#include "inline/inline.h"
+#include "opt/opt.h"
+#include "support/parameters.h"
+#include "wcet/wcet_inline.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 // Trains a forest for each memory, and scores it on code bases that it has not seen.
-#include "hunch/wcet_inline.h"
+#include "wcet/wcet_inline.h"
 
 #include <math.h>
 #include <string.h>

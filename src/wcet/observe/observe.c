@@ -1,6 +1,6 @@
 // Prices the instructions of a real run, with a simulated cache, and checks the flow facts against it.
 // It shares the instruction costs with the bound, and nothing of the graph's arcs or the cache analysis.
-#include "hunch/wcet.h"
+#include "wcet/wcet.h"
 
 #include <inttypes.h>
 #include <string.h>

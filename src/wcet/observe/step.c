@@ -1,5 +1,5 @@
 // Observes the executable itself: runs it to the entry, then single-steps it with ptrace.
-#include "hunch/wcet.h"
+#include "wcet/wcet.h"
 
 #include <errno.h>
 #include <inttypes.h>

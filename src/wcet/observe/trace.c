@@ -1,6 +1,6 @@
 // Observes a run through a twin of the program, which reports each point of the listing before it executes it.
 // The points are priced at their addresses in the real executable. This is hundreds of times faster than stepping.
-#include "hunch/wcet.h"
+#include "wcet/wcet.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,0 +1,231 @@
+// Measuring programs: single runs, paired comparisons, their statistics, and whole benchmarks.
+#ifndef HUNCH_MEASURE_H
+#define HUNCH_MEASURE_H
+
+#include "support/document.h"
+#include "support/elf_file.h"
+#include "support/table.h"
+
+// ---- One run (run.c, counters.c)
+
+typedef enum Counter {
+    COUNTER_CYCLES,
+    COUNTER_INSTRUCTIONS,
+    COUNTER_BRANCH_MISSES,
+    COUNTER_TASK_CLOCK,
+    COUNTER_PAGE_FAULTS,
+    COUNTER_COUNT
+} Counter;
+extern const char *const COUNTER_NAMES[COUNTER_COUNT];
+
+typedef struct Command {
+    Strings arguments;
+    const char *directory;                // NULL stays where we are
+    const char *input_path;               // NULL is empty input
+    const char *output_path, *error_path; // NULL discards the stream
+    double timeout;                       // in seconds; 0 is none
+    Strings environment;                  // NAME=VALUE additions
+} Command;
+
+typedef struct Run {
+    int start_error; // errno, if the program could not start
+    int status;      // the exit status
+    int signal;      // the fatal signal, or 0
+    bool timed_out;
+    double seconds, cpu_seconds, peak_bytes;
+    double counters[COUNTER_COUNT]; // NAN for what was not counted
+} Run;
+
+// Runs a command, and times it. With `counted`, which only one thread may ask for, PAPI's events count it too.
+Run command_measure(const Command *command, bool counted);
+// Runs the commands at once, all on one core. Only their processor times mean anything.
+void commands_measure_together(const Command *commands, size_t count, Run *runs);
+// Why the run failed, or NULL.
+const char *run_failure(Arena *arena, const Command *command, const Run *run);
+// A child starts as a copy of this process, so the kernel reports no peak below this.
+double peak_bytes_floor(void);
+
+void counters_initialize(void);
+double counters_clock(void);
+typedef struct CounterSet {
+    int events;
+    bool has[COUNTER_COUNT];
+} CounterSet;
+CounterSet counters_start(int process);
+void counters_stop(CounterSet *set, double values[COUNTER_COUNT]);
+
+typedef struct Simulation {
+    double instructions, branches, branch_misses, cache_misses;
+} Simulation;
+
+// Repeatable counts from Valgrind's Cachegrind, with fixed cache sizes. False if Valgrind failed.
+bool command_simulate(const Command *command, Simulation *simulation);
+
+// ---- Statistics (statistics.c)
+
+typedef struct Ratio {
+    double estimate, low, high; // with a 95% interval
+} Ratio;
+
+typedef enum Verdict { VERDICT_SAME, VERDICT_FASTER, VERDICT_SLOWER } Verdict;
+enum { FEWEST_PAIRS = 6 }; // fewer admit no 95% rank interval
+
+double median_of(const double *values, size_t count);
+// How many values lie more than 3.5 robust standard deviations, and 5%, from the median.
+size_t outlier_count(const double *values, size_t count);
+// The Hodges-Lehmann estimate of values[i] / references[i], with Wilcoxon's signed-rank interval.
+Ratio paired_ratio(const double *values, const double *references, size_t count);
+// The interval covers the error of measurement, not the choice of programs.
+Ratio ratio_geometric_mean(const Ratio *ratios, size_t count);
+Verdict ratio_verdict(Ratio ratio);
+const char *verdict_name(Verdict verdict);
+
+// ---- Paired comparison (compare.c)
+
+typedef struct Protocol {
+    size_t warm_up, fewest_rounds, most_rounds;
+    double precision; // stop when every interval is within this fraction of its estimate
+    double budget;    // or after this many seconds, unless the number of rounds is fixed
+    bool uses_cpu_time, ignores_output;
+    bool is_time_sliced; // a round's runs share one core, and take turns every few milliseconds
+    uint64_t seed;
+} Protocol;
+extern const Protocol DEFAULT_PROTOCOL;
+
+typedef struct Contender {
+    Command command;
+    const char *failure; // why it is not ranked; one that is set beforehand is never run
+    VECTOR(Run) runs;    // one for each round
+    VECTOR(double) seconds;
+    Ratio ratio; // over the reference
+} Contender;
+
+// Runs every contender once a round, in random order. All must print what the reference prints. Returns whether
+// the intervals became as tight as was asked. `label` names the progress bar.
+bool compare_paired(Arena *arena, Contender *contenders, size_t count, size_t reference, const Protocol *protocol,
+                    const char *label);
+// Draws a bar if standard error is a terminal. A NULL label clears it.
+void progress_show(const char *label, double fraction);
+
+// ---- Projects that build themselves (project.c, compile_commands.c)
+
+// In a step, {CC} and {CFLAGS} stand for the compiler and its flags, which are in the environment too. {DIR} is the
+// copy.
+typedef struct BuildStep {
+    Strings words;
+    const char *directory; // NULL is the copy
+} BuildStep;
+
+typedef struct Project {
+    const char *directory; // is copied for each build; NULL starts with an empty one
+    VECTOR(BuildStep) steps;
+} Project;
+
+typedef struct ProjectBuild {
+    const char *copy, *log_path; // absolute
+    Strings compiler;            // and its flags
+    Run total;                   // of the steps
+} ProjectBuild;
+
+// The program is {DIR}/program. If several files have a `main`, `main_file` says which.
+Project project_from_commands(Arena *arena, const char *path, const char *main_file, Strings link_flags);
+const char *project_build(Arena *arena, const Project *project, ProjectBuild *build); // why it failed, or NULL
+Command project_command(Arena *arena, const Project *project, const char *copy, Strings words);
+// The program and the project's shared libraries. If the program is a script or not the project's, all its executables.
+Strings project_binaries(Arena *arena, const char *copy, const char *program);
+void show_last_lines(const char *log_path);
+
+// ---- Benchmarks: programs times configurations (suite.c, benchmark.c, results.c, exports.c)
+
+typedef struct Workload {
+    const char *name;
+    Strings sources, flags, link_flags, arguments, training_arguments;
+    const char *input_path, *directory;
+    const char *build_directory; // where relative sources and flags start; NULL is the current directory
+    Project project;             // if it has steps, it stands for the sources, and the arguments start with the program
+} Workload;
+
+typedef enum Role { ROLE_BUILT, ROLE_CONTROL, ROLE_BASELINE, ROLE_GIVEN } Role; // a given one's command is what runs
+
+typedef struct Configuration {
+    const char *name;
+    Strings command; // the compiler and its flags; a bare -fprofile-use asks for a training run
+    Role role;
+    size_t twin; // for a control or a baseline: the configuration that it stands against
+} Configuration;
+
+typedef struct Build {
+    const char *executable;
+    double code_bytes, compile_seconds, compiler_peak_bytes; // NAN if not measured
+    bool is_simulated;
+    Simulation simulation;
+    const char *copy; // of a project
+    uint64_t digest;  // of what was built; 0 if that is not known
+} Build;
+
+typedef struct Outcome {
+    Build *builds;         // by configuration
+    Contender *contenders; // likewise
+    bool is_precise;
+} Outcome;
+
+typedef struct Benchmark {
+    Arena *arena;
+    VECTOR(Workload) workloads;
+    VECTOR(Configuration) configurations;
+    const char *reference_name; // NULL is the first configuration
+    Protocol protocol;
+    double timeout;
+    double tolerance; // a slowdown against the baseline up to this fraction is no regression
+    size_t jobs;      // more than 1 leaves compile time unmeasured
+    bool has_control, simulates;
+    const char *baseline_path; // a directory that benchmark_save_baseline wrote, or NULL
+    size_t reference;
+    Outcome *outcomes; // by workload
+    double peak_floor;
+} Benchmark;
+
+// Adds a configuration. A NULL compiler is hunch.
+void benchmark_add_configuration(Benchmark *benchmark, const char *name, const char *compiler, Strings flags);
+void benchmark_read_suite(Benchmark *benchmark, const char *path);
+void benchmark_run(Benchmark *benchmark);
+void benchmark_save_baseline(const Benchmark *benchmark, const char *directory);
+
+typedef struct Summary {
+    size_t programs; // how many were ranked; the means cover these
+    Ratio time;
+    double code, compile_time, compiler_memory; // geometric means over the reference, or NAN
+} Summary;
+
+bool benchmark_is_ranked(const Benchmark *benchmark, size_t workload, size_t configuration);
+const char *benchmark_verdict(const Benchmark *benchmark, size_t workload, size_t index); // of the configuration
+Summary benchmark_summary(const Benchmark *benchmark, size_t configuration);
+double contender_counter(const Contender *contender, Counter counter); // the median, or NAN
+double contender_peak_bytes(const Contender *contender);
+// Messages for what failed, for what is significantly slower than its baseline, and for doubtful measurements.
+Strings benchmark_failures(const Benchmark *benchmark);
+Strings benchmark_regressions(const Benchmark *benchmark);
+Strings benchmark_warnings(const Benchmark *benchmark);
+void benchmark_render(const Benchmark *benchmark, TableStyle style, Text *out);
+void benchmark_write_json(const Benchmark *benchmark, const char *path);
+void benchmark_write_csv(const Benchmark *benchmark, const char *path);
+void benchmark_write_google_json(const Benchmark *benchmark, const char *path);
+
+// ---- A benchmark from start to end (request.c)
+
+typedef struct BenchRequest {
+    Benchmark benchmark; // its settings
+    const char *suite;   // a file, or NULL for `workload`
+    Workload workload;
+    Strings selection;                                              // of the suite's programs; empty for all
+    Strings configurations;                                         // NAME=FLAGS for hunch
+    Strings hunch_flags;                                            // for each of those
+    Strings rivals;                                                 // other compilers, with their flags
+    const char *json, *csv, *markdown, *google_json, *new_baseline; // outputs, or NULL
+    Strings commands;                                               // NAME=COMMAND for what is already built
+} BenchRequest;
+
+// Returns false if a build failed, misbehaved or has regressed.
+bool benchmark_carry_out(BenchRequest *request);
+
+#endif

@@ -1,0 +1,104 @@
+// Chooses how hard GCC works where. Vectorizing and unswitching cost size, so they go to the loops where they are
+// expected to save most time for it; other loops are marked no_unroll. What never runs is made small.
+#include "opt/budget.h"
+#include "remarks/remarks.h"
+#include "support/parameters.h"
+
+static Budget budget_at(int level) {
+    if (level >= 3)
+        return (Budget){real_parameter(PARAM_VECTORIZE_WORTH_O3), whole_parameter(PARAM_VECTORIZE_SIZE_O3),
+                        real_parameter(PARAM_VECTORIZE_SHARE_O3)};
+    return (Budget){real_parameter(PARAM_VECTORIZE_WORTH), whole_parameter(PARAM_VECTORIZE_SIZE),
+                    real_parameter(PARAM_VECTORIZE_SHARE)};
+}
+
+static void choose_tier(Function *function, const ModuleHeat *heat) {
+    double share = heat->functions[function->symbol->id].time / heat->time;
+    const FunctionHeat *own = &heat->functions[function->symbol->id];
+    double hottest = 0;
+    for (size_t id = 0; id <= own->loops.all.count; id++)
+        hottest = MAXIMUM(hottest, own->regions[id].heat);
+    bool is_cold = (function->symbol->flags & SYMBOL_COLD) ||
+                   (function->has_entry_count
+                        ? share < real_parameter(PARAM_COLD_SHARE)
+                        : hottest < real_parameter(PARAM_COLD_HEAT) && !(function->symbol->flags & SYMBOL_HOT));
+    remark_on_function(function, is_cold ? REMARK_PASSED : REMARK_ANALYSIS, "heat",
+                       is_cold ? "cold function" : "share of the run", "'%s' is %sexpected to take %.3g%% of the run",
+                       function->symbol->name, is_cold ? "optimized for size: it is " : "", 100 * share);
+    if (is_cold)
+        function->optimization_tier = TIER_COLD;
+    else if (heat->size < whole_parameter(PARAM_DIVIDED_MODULE) || (function->symbol->flags & SYMBOL_HOT))
+        function->optimization_tier = TIER_HOT;
+}
+
+static void add_candidates(Arena *arena, const Function *function, const FunctionHeat *heat, Investments *candidates) {
+    Arena scratch = {0};
+    const LoopEstimate *estimates = estimate_loops(&scratch, function, &heat->loops, &heat->dominators);
+    for (size_t id = 0; id < heat->loops.all.count; id++) {
+        const Region *region = &heat->regions[id];
+        Investment candidate = {heat->loops.all.items[id], estimates[id].gain * region->heat * region->size,
+                                .growth = estimates[id].growth * region->size,
+                                .is_barred = estimates[id].is_short_copy};
+        if (candidate.growth > 0)
+            PUSH(arena, *candidates, arena_copy(arena, &candidate, sizeof candidate));
+    }
+    arena_free(&scratch);
+}
+
+static void settle_loop(const ModuleHeat *heat, const Investment *candidate) {
+    const Block *header = candidate->loop->header;
+    double share = 100 * candidate->saving / heat->time;
+    if (candidate->is_chosen) {
+        remark(header->last, REMARK_PASSED, "heat", "hot loop",
+               "GCC may vectorize or unswitch this loop, which is expected to save %.2g%% of the run", share);
+        return;
+    }
+    if (candidate->is_barred)
+        remark(header->last, REMARK_MISSED, "heat", "short copy",
+               "this loop is not vectorized: such a copy is usually short, or overlaps its source");
+    else if (heat->functions[header->function->symbol->id].regions[candidate->loop->id].size >
+             whole_parameter(PARAM_IDIOM_SIZE))
+        remark(header->last, REMARK_MISSED, "heat", "loop not hot enough",
+               "this loop is not vectorized or unswitched: about %.0f more instructions would save %.2g%% of the run",
+               candidate->growth, share);
+    else
+        return;
+    // It goes at the loop's end, since GCC would no longer copy the header if that held it.
+    Builder builder = ir_builder_before(LAST(header->predecessors)->last);
+    if (header->function->optimization_tier == TIER_HOT)
+        ir_emit(&builder, OP_FACT, IR_VOID, NULL, NULL)->fact.kind = FACT_NO_UNROLL;
+}
+
+void choose_tiers(Module *module, HeatOptions options) {
+    Arena arena = {0};
+    ModuleHeat heat = estimate_heat(&arena, module, options);
+    Investments candidates = {0};
+    FOR_EACH_FUNCTION (function, module) {
+        if (function->optimization_tier == TIER_HUGE)
+            continue;
+        choose_tier(function, &heat);
+        if (function->optimization_tier != TIER_COLD)
+            add_candidates(&arena, function, &heat.functions[function->symbol->id], &candidates);
+    }
+    choose_investments(candidates, &heat, budget_at(options.level));
+    for (size_t i = 0; i < candidates.count; i++)
+        if (candidates.items[i]->is_chosen)
+            candidates.items[i]->loop->header->function->optimization_tier = TIER_HOT;
+    for (size_t i = 0; i < candidates.count; i++)
+        settle_loop(&heat, candidates.items[i]);
+    FOR_EACH_FUNCTION (function, module)
+        if (function->optimization_tier == TIER_HOT)
+            ir_tidy(function);
+    arena_free(&arena);
+}
+
+void spare_huge_functions(Module *module) {
+    FOR_EACH_FUNCTION (function, module) {
+        if (function->value_count <= whole_parameter(PARAM_HUGE_FUNCTION))
+            continue;
+        function->optimization_tier = TIER_HUGE;
+        remark_on_function(function, REMARK_MISSED, "heat", "function too large",
+                           "'%s' has more than %u values, so GCC does not optimize it", function->symbol->source_name,
+                           whole_parameter(PARAM_HUGE_FUNCTION));
+    }
+}

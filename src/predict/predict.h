@@ -1,0 +1,27 @@
+// Branch prediction: fills in the probabilities on the edges of branches and switches.
+#ifndef HUNCH_PREDICT_H
+#define HUNCH_PREDICT_H
+
+#include "profile/profile.h"
+
+typedef struct PredictOptions {
+    const char *predictor;  // the value of --predict=
+    const char *guards;     // the value of --guards=, or NULL for the default
+    const char *models;     // a directory
+    const char *profile;    // the file of -fprofile-use, or NULL
+    bool tolerates_missing; // -Wno-missing-profile: a file that the profile does not cover is predicted
+} PredictOptions;
+
+// Fails with a usage error if the predictor or the guards are misspelled.
+void predict_check_options(const PredictOptions *options);
+// Both leave EVIDENCE_PROGRAMMER alone. With a profile they also set each function's entry_count.
+void predict_at_parse(Module *module, const PredictOptions *options);
+void predict_in_context(Module *module, const PredictOptions *options);
+// Whether the context model has anything to say of the function.
+bool has_inlined_decision(const Function *function);
+// A key that a branch or switch shares with its inlined copies, within one source file.
+const char *decision_origin(Arena *arena, const Instruction *ending);
+void predict_print_features(const Module *module, Text *output);
+void predict_print_probabilities(const Module *module, Text *output);
+
+#endif
