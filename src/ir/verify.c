@@ -192,6 +192,9 @@ static const char *check_types(const Instruction *instruction) {
         return check_assembly(instruction);
     case OP_ASM_OUTPUT:
         return check_asm_output(instruction);
+    case OP_SIMD:
+    case OP_SIMD_EFFECT:
+        return NULL; // verify_module knows their types
     case OP_LOAD:
         return REQUIRE(first == IR_PTR && type != IR_VOID, "a load takes a ptr and gives a value");
     case OP_STORE:
