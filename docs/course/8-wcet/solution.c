@@ -1,15 +1,15 @@
 // Three tasks of a sensor node. Add flow facts, and change nothing else.
 enum { THRESHOLDS = 100, SAMPLES = 12, NODES = 15 };
 
-int thresholds[THRESHOLDS], samples[SAMPLES];
+int thresholds[THRESHOLDS], threshold_count, samples[1 + SAMPLES];
 struct Node {
     struct Node *left, *right;
     int load;
 } nodes[NODES];
 
-// How many of the thresholds, which are sorted, lie below the reading.
+// How many of the thresholds, which are sorted, lie below the reading. Start-up loads all of them.
 int classify(int reading) {
-    int low = 0, high = THRESHOLDS;
+    int low = 0, high = threshold_count;
 #pragma loopbound min 6 max 7
     while (low < high) {
         int middle = (low + high) / 2;
@@ -21,13 +21,13 @@ int classify(int reading) {
     return low;
 }
 
-// Sorts the samples by insertion.
+// Sorts the samples by insertion. Before them stands a sentinel, which is below any sample.
 int median(void) {
 #pragma marker start
-    for (int i = 1; i < SAMPLES; i++) {
+    for (int i = 2; i <= SAMPLES; i++) {
         int sample = samples[i], *place = &samples[i];
 #pragma loopbound min 0 max 11
-        while (place > samples && place[-1] > sample) {
+        while (place[-1] > sample) {
 #pragma marker shift
             *place = place[-1];
             place--;
@@ -35,7 +35,7 @@ int median(void) {
         *place = sample;
     }
 #pragma flowrestriction 1 * shift <= 66 * start
-    return samples[SAMPLES / 2];
+    return samples[1 + SAMPLES / 2];
 }
 
 static int load_below(const struct Node *node) {
