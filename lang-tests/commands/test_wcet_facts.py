@@ -83,6 +83,12 @@ class Places(FactsTest):
             self.assertIn("2 loops stand here", self.refusal(source, self.facts("task.c:3 loopbound min 0 max 5")))
         self.assertEqual(self.runs(source, self.facts("task.c:3 loopbound min 0 max 3", "task.c:3 loopbound min 0 max 7")), 21)
 
+    def test_the_line_that_is_suggested_fits_its_loop(self):
+        start = "#define UNTIL(test) while (!(test))\nint main(void) {\n"
+        for loop in "for (;;) {\nif (input)\nbreak;\nwork(); }", "UNTIL(input) work();", "for (int i = 0;\ni < input;\ni++) work();":
+            line, = re.findall(r"--facts: (.*)M", self.refusal(start + loop + "}", "-O0"))
+            self.assertIn(self.runs(start + loop + "}", self.facts(line + "6")), (6, 7), loop)
+
     def test_a_marker_belongs_to_its_file(self):
         body = '_Pragma("marker start") while (input) { _Pragma("marker trip") work(); } _Pragma("flowrestriction 1*trip <= MOST*start")'
         source, *ports = self.drivers(body)
@@ -153,6 +159,7 @@ class Totals(FactsTest):
                  "for (int i = 0; i < 640; i++) if (i % 64 == 0)": 10,
                  "for (int i = 0; i < 5; i++) for (int j = 0; j < lengths[i]; j++)": 26,
                  "for (ring.count = 0; ring.count < 12; ring.count += 3)": 4,
+                 "for (int i = 0, j = 0, less; i < 9 && j < 5; less = input < 0, i += less, j += !less)": 13,
                  "for (int low = 0, high = 100, m; m = (low + high) / 2, low < high; input & 1 ? (low = m + 1) : (high = m))": 7}
         for nest, trips in nests.items():
             source = f"static const char lengths[] = {{2, 20, 0, 3, 1}}; struct {{ int count; }} ring;\nint main(void) {{ {nest} work(); }}"
@@ -167,6 +174,18 @@ class Totals(FactsTest):
         hidden = ("void fill(int n) { for (int i = 0; i < (n & 63); i++) work(); }\n"
                   'int main(void) { fill(1); __asm__ volatile("mov $63, %%edi\\n call fill" : : : "rax", "rdi", "memory"); work(); }')
         self.assertGreater(self.runs(hidden, "-O0"), 64)
+
+    def test_a_path_that_ends_in_a_callee_counts(self):
+        source = ("_Noreturn void exit(int); static void finish(int status) { if (!status) exit(0); }\n"
+                  "int main(void) { if (input) { for (int i = 0; i < 50; i++) work(); finish(0); do work(); while (output); } finish(1); }")
+        self.assertEqual(self.runs(source, self.machine(externals={"exit": {"cycles": 5}}), "-O0"), 50)
+
+    def test_a_call_is_recalled_only_for_the_same_stack(self):
+        source = ("static void load(int *to) { for (int i = 1; i < 1 << 30; i *= 2) output = i; *to = 2; }\n"
+                  "static void first(void) { int a[4], b[2]; load(b); load(a); output = a[0] + b[0]; }\n"
+                  "static void second(void) { int a[2], b[4]; load(b); for (int i = 0; i < (b[2] & 63); i++) work(); load(a); }\n"
+                  "int main(void) { first(); second(); }")
+        self.assertEqual(self.runs(source), 63)
 
     def test_each_task_has_totals_of_its_own(self):
         self.analyse("static void fill(int n) { for (int i = 1; i < n; i *= 2) output = i; }\n"

@@ -51,6 +51,8 @@ class Symbols(LinkingTest):
 
     def test_defsym_redirects_a_call(self):
         self.write("ways.c", SHARED + f"int quick(void) {{ return 1; }} int thorough(void) {{ {SLOW} return 0; }}")
+        twice = "int quick(void), thorough(void); int main(void) { return quick() + (input > 9 ? 0 : thorough()); }"
+        self.assertGreater(self.bound(twice, "ways.c", "-Wl,--defsym=quick=thorough", "--observe"), 4200)
         self.assertGreater(self.bound("int quick(void); int main(void) { return quick(); }", "ways.c", "-Wl,--defsym=quick=thorough", "-o", "program"), 2100)
         self.execute("./program")
 
@@ -90,6 +92,21 @@ class Symbols(LinkingTest):
         self.assertEqual(analysed, shipped)
         self.assertNotIn("<spare>", analysed)
         self.assertLess(self.bound(source, *flags[:3], "-s", "--entry=spare"), 10)
+        self.assertGreater(self.bound(source, *flags, "-fuse-ld=gold", "--observe"), 2100)
+
+    def test_firmware_with_a_script_and_handlers_of_its_own(self):
+        self.write("board.ld", "ENTRY(reset) SECTIONS { . = 0x400000; .text : { *(.text*) } .bss : { bss_start = .; *(.bss*) } }")
+        source = ("#include <assert.h>\nvoid __stack_chk_fail(void) { for (;;); }\n"
+                  "void __assert_fail(const char *test, const char *file, unsigned line, const char *name) { for (;;) output = line; }\n"
+                  "__attribute__((weak)) void filter(int n) { for (int i = 1; i < n; i *= 2) output = i; }\n"
+                  "void task(void) { assert(input); filter(1 << 20); } void reset(void) { for (;;) task(); }")
+        bound = self.bound(source, "--entry=task", "-nostdlib", "-static", "-Tboard.ld", "-fstack-protector-all", "-Wl,--gc-sections")
+        self.assertTrue(20 * 4 < bound < 300)
+
+    def test_a_weak_default_that_never_returns_says_nothing_of_its_override(self):
+        override = self.plain("board.o", "void on_tick(void) {}")
+        source = f'__attribute__((weak)) void on_tick(void) {{ __builtin_trap(); }} int main(void) {{ on_tick(); {SLOW} }}'
+        self.assertGreater(self.bound(source, override, self.machine(externals={"on_tick": {"cycles": 9}}), "--observe"), 2100)
 
 
 class Libraries(LinkingTest):

@@ -141,17 +141,24 @@ static bool is_at_or_before(Position position, uint32_t line, uint32_t column) {
     return position.line < line || (position.line == line && position.column <= column);
 }
 
-static bool fits_loop(Parser *parser, const FiledFact *fact, const ParsedLoop *loop) {
+static bool is_named_by_line(const ParsedLoop *loop, uint32_t line) {
     const Statement *statement = loop->statement;
     const Expression *test = statement->tests_last ? statement->value : NULL;
-    bool is_on_line = fact->line == statement->position.line ||
-                      (test && (fact->line == test->position.line || fact->line == loop->end.line));
-    if (!is_on_line || !starts_with(fact->text, "loopbound") || (test && is_known_to_be(test, false)))
-        return false;
-    // A macro's loops start and end at its name, while their tests may stand in its arguments.
-    bool ends_earlier = !loop->end.expansion && is_at_or_before(loop->end, fact->line, fact->column);
-    bool covers_column = is_at_or_before(statement->position, fact->line, fact->column) && !ends_earlier;
-    return (!fact->column || covers_column) && names_file(parser, fact, statement->position.source->name);
+    return line == statement->position.line || (test && (line == test->position.line || line == loop->end.line));
+}
+
+// A macro's loops start and end at its name, while their tests may stand in its arguments.
+static bool covers(const ParsedLoop *loop, uint32_t line, uint32_t column) {
+    return is_at_or_before(loop->statement->position, line, column) &&
+           !is_at_or_before(loop->end, line, loop->end.expansion ? 0 : column);
+}
+
+static bool fits_loop(Parser *parser, const FiledFact *fact, const ParsedLoop *loop) {
+    const Statement *statement = loop->statement;
+    bool is_here = fact->column ? covers(loop, fact->line, fact->column) : is_named_by_line(loop, fact->line);
+    bool runs_once = statement->tests_last && statement->value && is_known_to_be(statement->value, false);
+    return is_here && !runs_once && starts_with(fact->text, "loopbound") &&
+           names_file(parser, fact, statement->position.source->name);
 }
 
 typedef VECTOR(ParsedLoop *) LoopList;

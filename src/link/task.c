@@ -179,11 +179,15 @@ static void apply_wrap(Arena *arena, Modules modules, const char *name) {
     }
 }
 
-// --defsym or a script may give such a name another value, so nothing may rely on its definition.
+// --defsym or a script may give such a name another value, or give its value to another. It becomes weak, so that
+// nothing relies on its definition, and used, which tells the analysis that it may have callers by another name.
 static void weaken_assigned(Module *program, const LinkerDemands *demands) {
     for (size_t i = 0; i < program->symbols.count && demands->assigns; i++) {
         Symbol *symbol = program->symbols.items[i];
-        if (is_definition(symbol) && symbol->linkage == LINKAGE_EXTERNAL && map_get(&demands->names, symbol->name))
+        if (symbol->linkage == LINKAGE_INTERNAL || !map_get(&demands->names, symbol->name))
+            continue;
+        symbol->flags |= SYMBOL_USED;
+        if (is_definition(symbol) && symbol->linkage == LINKAGE_EXTERNAL)
             symbol->linkage = LINKAGE_WEAK;
     }
 }

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { STEPS_PER_WORK = 8000 }; // of abstract execution, in the time that a build takes for one IR instruction
+enum { STEPS_PER_WORK = 4000 }; // of abstract execution, in the time that a build takes for one IR instruction
 
 void configure_for_wcet(Options *options) {
     if (options->profile_output || options->predict.profile)
@@ -36,6 +36,13 @@ static Strings library_directories(Arena *arena, const Options *options) {
             PUSH(arena, directories, *word == '-' ? word + strlen("-L") : path_directory(arena, word));
     }
     return directories;
+}
+
+static bool has_linker_word(const Options *options, const char *word) {
+    for (size_t i = 0; i < options->inputs.count; i++)
+        if (options->inputs.items[i].kind == INPUT_LINKER && strstr(options->inputs.items[i].text, word))
+            return true;
+    return false;
 }
 
 Target target_create(Arena *arena, const Options *options, const Module *module) {
@@ -91,6 +98,7 @@ Listing *target_link(const Target *target, Arena *arena, Module *module) {
                          .module = module,
                          .entry = target->entries.items[0],
                          .executable = target->executable};
+    listing->is_for_gold = has_linker_word(&options, "-fuse-ld=gold") && has_linker_word(&options, "-gc-sections");
     listing_parse(listing, assembly.data, &labelled);
     listing_add_table(listing, &target->entries, &labelled);
     link_assembly(&options, &labelled, target->executable);

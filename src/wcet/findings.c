@@ -84,20 +84,6 @@ static Routine **routines_by_share(const WcetGraph *graph) {
     return routines;
 }
 
-static const char *source_text(Arena *arena, Map *files, Location location) {
-    const char *text = map_get(files, location.file);
-    if (!text && (text = file_try_read(arena, location.file, NULL)))
-        map_put(arena, files, location.file, (void *)text);
-    for (uint32_t line = 1; text && line < location.line; line++)
-        if ((text = strchr(text, '\n')))
-            text++;
-    if (!text)
-        return "";
-    text += starts_with(text, "\xef\xbb\xbf") ? 3 : 0;
-    text += strspn(text, " \t");
-    return arena_string(arena, text, MINIMUM(strcspn(text, "\r\n"), SOURCE_WIDTH));
-}
-
 static void print_functions(const Findings *findings) {
     const WcetGraph *graph = findings->graph;
     Routine **routines = routines_by_share(graph);
@@ -132,7 +118,7 @@ static void print_path(const Findings *findings) {
         table_cell(&table, "%.0f", line->count);
         table_cell(&table, "%.0f", line->cycles);
         table_cell(&table, "%.1f%%", 100 * line->cycles / findings->bound.cycles);
-        table_cell(&table, "%s", source_text(arena, &files, line->location));
+        table_cell(&table, "%.*s", SOURCE_WIDTH, source_line(arena, &files, line->location));
     }
     table_print(&table);
     if (shown < lines.count)

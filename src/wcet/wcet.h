@@ -90,6 +90,8 @@ typedef VECTOR(const Symbol *) Symbols;
 
 void place_at_entries(Arena *arena, Placements *placements, const Loops *loops, const Loop *loop, Mark mark);
 void place_marks(Arena *arena, Placements *placements); // and empties the list; the functions then need ir_tidy
+// Whether this is the program's own handler of a failed check, which stops in an endless loop.
+bool is_halting_handler(const Symbol *symbol);
 bool is_among_symbols(const Symbols *symbols, const Symbol *symbol);
 bool *find_reentrant(Arena *arena, const Module *module, const CallGraph *graph); // by symbol id
 void mark_insert(Instruction *before, Mark mark);
@@ -208,6 +210,7 @@ typedef struct Listing {
     Strings function_names; // with their aliases
     Map linked_functions;   // such a name to the Point that the linker gives it, unless that is outside the listing
     const char *executable;
+    bool is_for_gold; // which collects sections
     Loader *loader;
     Map external_calls; // name to ExternalCall
 } Listing;
@@ -225,6 +228,8 @@ void listing_add_table(const Listing *listing, const Strings *entries, Text *ass
 void listing_decode(Listing *listing, Loader *loader);
 // The bytes of a file's code between two addresses, or NULL.
 const uint8_t *code_at(const ElfFile *file, uint64_t address, uint64_t end);
+bool ends_the_program(const char *name);     // as the C library's handlers of failed checks do; the name may be NULL
+bool is_arithmetic_helper(const char *name); // of libgcc
 // For a call or jump that has a name, and no target in the listing.
 const ExternalCall *resolve_external_call(Listing *listing, const Point *point);
 
@@ -281,6 +286,7 @@ struct Routine {
     VECTOR(Call *) callers;
     WcetRegion *region;
     bool is_complete, returns;
+    bool may_stop;                          // it, or something that it calls, may end the task
     uint16_t keeps;                         // a bit for each general register that it is known to leave alone
     double count, own_cycles, total_cycles; // on the worst path; the total includes its callees
 };
@@ -308,6 +314,8 @@ PRINTF_LIKE(3) void graph_complain(WcetGraph *graph, Location location, const ch
 uint64_t graph_code_bytes(const WcetGraph *graph);
 _Noreturn void graph_fail(const WcetGraph *graph); // reports the problems
 Location node_location(const Node *node);
+const char *source_line(Arena *arena, Map *files, Location location); // or ""; `files` keeps what it has read
+bool node_may_stop(const Node *node);                                 // in a callee
 uint32_t node_mark_count(const Node *node, MarkKind kind, uint32_t id);
 // Whether the mark is of this kind, and holds for the graph's task.
 bool is_total_of_task(const WcetGraph *graph, const Mark *mark, MarkKind kind);

@@ -63,6 +63,7 @@ class Control:
         size = self.random.randrange(2, 7)
         merge = [f"{{ int i = 0, j = 0; while (i < {size} && j < 4) {{ if (data[i] < data[8 + j]) port = i++; else port = j++; }}",
                  f"  while (i < {size}) port = i++; while (j < 4) port = j++; }}"]
+        stepped = [f"for (int i = 0, j = 0; i < {size} && j < 3;) {{ int less = data[i] < data[8 + j]; port = i += less; j += !less; }}"]
         search = [f"for (int low = 0, high = {2 * size}; low < high;) {{ int middle = (low + high) / 2;",
                   "    if (data[middle] < a) low = middle + 1; else high = middle; }"]
         fixed = [[f"for (int i = 0; i < {size}; i++) for (int j = 0; j <= i; j++) for (int k = j; k < i; k++) port = k;"],
@@ -71,4 +72,4 @@ class Control:
                  [f"for (own.count = 0; own.count < {size}; own.count++) port = a;"],
                  [f"for (int i = {3 * size}; i != 0; i -= 3) own.flags[i % 5] = (unsigned char)i;"],
                  [f"memcpy(buffer, data, {self.value(1)} & 63);"], [f"memset(buffer, 1, (unsigned char){self.value(1)});"]]
-        return self.random.choice(fixed + [merge, search] * self.has_input)
+        return self.random.choice(fixed + [merge, stepped, search] * self.has_input)

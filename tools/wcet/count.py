@@ -61,7 +61,8 @@ def disassemble(code: dict[int, bytes], machine: dict[str, Any], scratch: Path) 
 
 
 def functions_of(executable: Path) -> list[tuple[int, int, str]]:
-    rows = (line.split() for line in subprocess.run(["nm", "-nS", executable], check=True, capture_output=True, text=True).stdout.splitlines())
+    listing = subprocess.run(["nm", "-nS", executable], check=True, capture_output=True, text=True).stdout
+    rows = (line.split() for line in listing.splitlines())
     return [(int(row[0], 16), int(row[1], 16), row[3]) for row in rows if len(row) == 4 and row[2] in "TtW"]
 
 

@@ -64,7 +64,8 @@ class FirmwareGenerator(Generator):
         count = self.random.randrange(1, 30)
         branching = ['__asm__ volatile("test $4, %0\\n\\tjz 1f\\n\\timul %0, %0\\n\\timul %0, %0\\n1:" : "+r"(a));',
                      "real = sin(a * 1e9) + cos(b % 9);", "real = atan2(a % 3, (int)b);"] * (not self.is_single_path)
-        return [self.random.choice([f'__asm__ volatile(".rept {count}\\n\\timul %0, %0\\n\\t.endr" : "+r"(b));', "assert(a != 12345 || b != 54321);",
+        return [self.random.choice([f'__asm__ volatile(".rept {count}\\n\\timul %0, %0\\n\\t.endr" : "+r"(b));',
+                                    "assert(a != 12345 || b != 54321);",
                                     f'__asm__ volatile(".rept {count}; nop; .endr");', "real = real / (a | 1);",
                                     "b += memcmp(buffer, data, 24) > 0;", *branching])], 3
 
@@ -98,7 +99,8 @@ class FirmwareGenerator(Generator):
         return [f"{name}();"], most
 
     def kinds(self, place: Place) -> list[Callable[[Place], Code]]:
-        return [*super().kinds(place), *[self.controlled] * 9, self.embedded, self.embedded, self.asm_call, self.table_call, self.restricted_loop]
+        return [*super().kinds(place), *[self.controlled] * 9, self.embedded, self.embedded, self.asm_call,
+                self.table_call, self.restricted_loop]
 
     def body(self, budget: int) -> Code:
         lines, cost = self.block(Place(budget))
@@ -142,7 +144,8 @@ class FirmwareGenerator(Generator):
     def add_vendor(self) -> None:
         has_loop = self.is_treacherous and self.random.random() < 0.5
         self.firmware.may_be_refused |= has_loop
-        self.firmware.vendor += ["static volatile unsigned port;", f"static unsigned work(unsigned a, unsigned b) {self.plain_body(has_loop)}",
+        self.firmware.vendor += ["static volatile unsigned port;",
+                                 f"static unsigned work(unsigned a, unsigned b) {self.plain_body(has_loop)}",
                                  "unsigned vendor_read(unsigned a, unsigned b) { return work(a, b); }",
                                  "float sinf(float x) { return work(x > 1, 3); }"]
         self.definitions.append("Handler vendor_read; static unsigned vendor(unsigned a, unsigned b) { return vendor_read(a, b); }")
@@ -169,7 +172,8 @@ class FirmwareGenerator(Generator):
 
     def task(self) -> None:
         name, (lines, _) = self.name("task"), self.body(150)
-        calls = [f"b += {callee}(a, data[{index}]);" for index, callee in enumerate(self.random.sample(list(self.costs), min(2, len(self.costs))))]
+        callees = self.random.sample(list(self.costs), min(2, len(self.costs)))
+        calls = [f"b += {callee}(a, data[{index}]);" for index, callee in enumerate(callees)]
         calls += self.recursion() if not self.is_single_path and not self.has_recursion and self.random.random() < 0.15 else []
         self.definitions += [f"unsigned {name}(void)", "{", *indent(["unsigned a = data[0], b = data[1];", *calls]), *lines[1:]]
         self.firmware.tasks.append(name)

@@ -53,11 +53,11 @@ CODE_BASES: dict[str, Callable[[], list[str]]] = {
 }
 
 
-def loop_before(path: Path, line: int) -> str:
-    """The analyser names the line of an exit test, which may come after the line that takes the loop's fact."""
-    lines = path.read_text(errors="replace").splitlines()[:line - 1]
-    heads = [number for number, text in enumerate(lines, 1) if re.search(r"\b(for|while) \(", text)]
-    return f"{path.name}:{max(heads, default=line)}"
+def fact_for(loop: str, bounds: dict[str, int]) -> str:
+    """A broken bound is reported where its loop starts, while its fact may name the line of its test."""
+    path, line = loop.split(":")
+    later = [place for place in bounds if place.split(":")[0] == path and int(place.split(":")[1]) >= int(line)]
+    return min(later, key=lambda place: int(place.split(":")[1]), default=loop)
 
 
 def bounded_flags(hunch: Path, source: Path, facts: Path) -> list[str]:
@@ -72,11 +72,11 @@ def bounded_flags(hunch: Path, source: Path, facts: Path) -> list[str]:
             return flags
         except AnalysisError as error:
             before = dict(bounds)
-            for path, line in re.findall(r"^(\S+):(\d+):\d+: error: this loop", str(error), re.MULTILINE):
-                place = f"{Path(path).name}:{line}"
-                bounds.setdefault(loop_before(Path(path), int(line)) if place in before else place, 1)
-            for file, line, trips in re.findall(r"([\w.-]+):(\d+):\d+: error: the run broke .* ran (\d+) times", str(error)):
-                bounds[f"{file}:{line}"] = int(trips)
+            for place in re.findall(r"--facts: (\S+) loopbound", str(error)):
+                bounds.setdefault(place, 1)
+            for place, trips in re.findall(r"^(\S+:\d+):\d+: \w+: .*(?:the body ran|runs at least|runs exactly) (\d+) times",
+                                           str(error), re.MULTILINE):
+                bounds[fact_for(place, bounds)] = int(trips)
             if bounds == before:
                 raise
 

@@ -148,7 +148,8 @@ def main() -> int:
     numbers = range(options.first_seed, options.first_seed + options.random) if options.random else range(len(PROGRAMS) * len(MEMORIES))
     with tempfile.TemporaryDirectory() as directory, ProcessPoolExecutor(options.jobs) as pool:
         keep = options.keep and options.keep.resolve()
-        results = list(pool.map(partial(check, options.hunch.resolve(), build_stepper(Path(directory)), bool(options.random), keep), numbers))
+        check_one = partial(check, options.hunch.resolve(), build_stepper(Path(directory)), bool(options.random), keep)
+        results = list(pool.map(check_one, numbers))
     print_summary(results)
     return int(any(result.fault for result in results))
 

@@ -5,28 +5,34 @@
 #include <string.h>
 
 #define TABLE_SECTION ".hunch.points"
+// gold lets only debug information refer to a section that it has dropped, though -s then drops that too.
+#define TABLE_SECTION_FOR_GOLD ".debug_hunch_points"
 
 // With `is_name`, `address` is what the linker makes of name number `index`.
 typedef struct AddressRow {
     uint64_t is_name, index, address, end;
 } AddressRow;
 
+static const char *table_section(const Listing *listing) {
+    return listing->is_for_gold ? TABLE_SECTION_FOR_GOLD : TABLE_SECTION;
+}
+
 // Each piece is tied to the code that it describes, so that --gc-sections keeps both or neither.
-static void start_piece(Text *assembly, size_t point) {
-    text_format(assembly, "\t.section " TABLE_SECTION ",\"o\",@progbits,.Lfrom%zu\n", point);
+static void start_piece(const Listing *listing, Text *assembly, size_t point) {
+    text_format(assembly, "\t.section %s,\"o\",@progbits,.Lfrom%zu\n", table_section(listing), point);
 }
 
 void listing_add_table(const Listing *listing, const Strings *entries, Text *assembly) {
     for (size_t i = 0; i < listing->points.count; i++) {
         if (listing->points.items[i].follows_section_change || !i)
-            start_piece(assembly, i);
+            start_piece(listing, assembly, i);
         text_format(assembly, "\t.quad 0, %zu, .Lfrom%zu, .Lto%zu\n", i, i, i);
     }
     for (size_t i = 0; i < listing->function_names.count; i++) {
         const Point *piece = map_get(&listing->labels, listing->function_names.items[i]);
         while (piece > listing->points.items && !piece->follows_section_change)
             piece--;
-        start_piece(assembly, (size_t)(piece - listing->points.items));
+        start_piece(listing, assembly, (size_t)(piece - listing->points.items));
         text_format(assembly, "\t.quad 1, %zu, %s, 0\n", i, listing->function_names.items[i]);
     }
     // A task stays even if nothing calls it yet.
@@ -46,9 +52,12 @@ static void decode_point(Listing *listing, Point *point, const uint8_t *bytes, D
         if (operation.flow == FLOW_TRAP && point->is_inline)
             operation.flow = FLOW_NEXT;
         // The graph follows only a transfer that has a line to itself.
-        if (operation.flow != FLOW_NEXT && operation.size != point->end - point->address)
+        bool is_padded = operation.flow == FLOW_JUMP && !point->is_inline; // by a linker that made it direct
+        if (operation.flow != FLOW_NEXT && operation.size != point->end - point->address && !is_padded)
             operation.flow = FLOW_UNKNOWN;
         PUSH(listing->arena, operations, operation);
+        if (is_padded)
+            break;
     }
     point->operations = operations.items;
     point->operation_count = (uint32_t)operations.count;
@@ -58,9 +67,9 @@ static void decode_point(Listing *listing, Point *point, const uint8_t *bytes, D
 }
 
 static void read_table(Listing *listing, const ElfFile *file, uint64_t *name_addresses) {
-    const Elf64_Shdr *table = elf_section(file, TABLE_SECTION);
+    const Elf64_Shdr *table = elf_section(file, table_section(listing));
     if (!table || table->sh_type != SHT_PROGBITS)
-        fail("the linker dropped the table of code addresses; its script must keep the section " TABLE_SECTION);
+        fail("the linker dropped the table of code addresses; it must keep the section %s", table_section(listing));
     for (size_t offset = 0; offset + sizeof(AddressRow) <= table->sh_size; offset += sizeof(AddressRow)) {
         AddressRow row;
         memcpy(&row, file->bytes + table->sh_offset + offset, sizeof row);

@@ -27,7 +27,7 @@ static bool leaves_routine(const Node *node, const Operation *operation) {
 static uint16_t registers_written(const Node *node, const Operation *operation) {
     if (!leaves_routine(node, operation))
         return operation->writes;
-    return operation->point->target ? (uint16_t)~node->calls.items[0]->callee->keeps : UINT16_MAX;
+    return operation->point->target && node->calls.count ? (uint16_t)~node->calls.items[0]->callee->keeps : UINT16_MAX;
 }
 
 uint16_t registers_kept(const Routine *routine) {

@@ -73,7 +73,7 @@ static LinkedCallee find_callee(const Listing *listing, const Point *point) {
 }
 
 // libgcc's arithmetic is named for its machine modes, and perhaps its number of operands: __divti3, __floattidf.
-static bool is_arithmetic_helper(const char *name) {
+bool is_arithmetic_helper(const char *name) {
     size_t length = strlen(name);
     if (!starts_with(name, "__") || length < 5)
         return false;

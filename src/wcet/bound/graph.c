@@ -53,6 +53,27 @@ Location node_location(const Node *node) {
     return location;
 }
 
+const char *source_line(Arena *arena, Map *files, Location location) {
+    const char *text = map_get(files, location.file);
+    if (!text && (text = file_try_read(arena, location.file, NULL)))
+        map_put(arena, files, location.file, (void *)text);
+    for (uint32_t line = 1; text && line < location.line; line++)
+        if ((text = strchr(text, '\n')))
+            text++;
+    if (!text)
+        return "";
+    text += starts_with(text, "\xef\xbb\xbf") ? 3 : 0;
+    text += strspn(text, " \t");
+    return arena_string(arena, text, strcspn(text, "\r\n"));
+}
+
+bool node_may_stop(const Node *node) {
+    for (size_t i = 0; i < node->calls.count; i++)
+        if (node->calls.items[i]->callee->may_stop)
+            return true;
+    return false;
+}
+
 uint32_t node_mark_count(const Node *node, MarkKind kind, uint32_t id) {
     uint32_t count = 0;
     FOR_EACH_POINT (point, node)
@@ -179,6 +200,8 @@ static void follow_call(Explorer *explorer, Node *node, const Point *label, bool
     const Point *point = node->stop - 1;
     const Symbol *symbol = point->name ? symbol_of(explorer, point->name) : NULL;
     bool comes_back = !symbol || !(symbol->flags & SYMBOL_NORETURN);
+    if (label && is_halting_handler(symbol_of(explorer, label->name)))
+        return;
     if (label)
         comes_back = add_call(explorer, node, label);
     else if (point->name)
@@ -285,6 +308,18 @@ static Routine *routine_at(Explorer *explorer, const Point *label) {
     return routine;
 }
 
+static void find_stops(const WcetGraph *graph) {
+    for (bool has_changed = true; has_changed;) {
+        has_changed = false;
+        for (size_t i = graph->nodes.count; i-- > 0;) {
+            const Node *node = graph->nodes.items[i];
+            bool stops = (!node->out.count && !node->returns) || node_may_stop(node);
+            has_changed |= stops && !node->routine->may_stop;
+            node->routine->may_stop |= stops;
+        }
+    }
+}
+
 WcetGraph *graph_build(Listing *listing) {
     Arena *arena = listing->arena;
     WcetGraph *graph = NEW(arena, WcetGraph);
@@ -304,6 +339,7 @@ WcetGraph *graph_build(Listing *listing) {
                 "--objective=wcet, and name it as the entry",
                 symbol->source_name);
     routine_at(&explorer, entry);
+    find_stops(graph);
     graph_find_regions(graph);
     return graph;
 }

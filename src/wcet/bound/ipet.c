@@ -74,7 +74,7 @@ static void add_flow_columns(Program *program) {
         const Node *node = program->graph->nodes.items[i];
         for (size_t index = 0; index < node->in.count; index++) {
             WcetArc *arc = node->in.items[index];
-            bool is_only_way_out = arc->from && arc->from->out.count == 1;
+            bool is_only_way_out = arc->from && arc->from->out.count == 1 && !node_may_stop(arc->from);
             arc->column = node->in.count == 1 ? node->column
                           : is_only_way_out   ? arc->from->column
                                               : add_column(program, 0);
@@ -83,21 +83,22 @@ static void add_flow_columns(Program *program) {
     }
 }
 
-static void conserve(Program *program, const Node *node, WcetArc *const *arcs, size_t count) {
+static void conserve(Program *program, const Node *node, WcetArc *const *arcs, size_t count, int relation) {
     if (!count || (count == 1 && arcs[0]->column == node->column))
         return;
     add_term(program, node->column, -1);
     for (size_t i = 0; i < count; i++)
         add_term(program, arcs[i]->column, 1);
-    end_row(program, GLP_FX, 0);
+    end_row(program, relation, 0);
 }
 
 static void add_flow_rows(Program *program) {
     const WcetGraph *graph = program->graph;
     for (size_t i = 0; i < graph->nodes.count; i++) {
         const Node *node = graph->nodes.items[i];
-        conserve(program, node, node->in.items, node->in.count);
-        conserve(program, node, node->out.items, node->out.count);
+        conserve(program, node, node->in.items, node->in.count, GLP_FX);
+        // What follows a call may be known not to run, if the task ends in there.
+        conserve(program, node, node->out.items, node->out.count, node_may_stop(node) ? GLP_UP : GLP_FX);
         if (node->calls.count > 1) {
             add_term(program, node->column, -1);
             for (size_t call = 0; call < node->calls.count; call++)

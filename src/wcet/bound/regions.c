@@ -180,8 +180,16 @@ static bool shares_its_line(const Finder *finder, Location loop) {
     return false;
 }
 
+// The test may stand inside its loop, or in a macro.
+static bool has_loop_keyword(Arena *arena, Location location) {
+    Strings words = split_string(arena, source_line(arena, &(Map){0}, location), " \t(){};:");
+    return !words.count || *last_among(&words, "for while do");
+}
+
+// A line names a loop that starts there, and a column the innermost loop around it.
 static void ask_for_bound(const Finder *finder, Location loop) {
-    const char *column = shares_its_line(finder, loop) ? arena_format(finder->arena, ":%u", loop.column) : "";
+    bool needs_column = loop.file && (shares_its_line(finder, loop) || !has_loop_keyword(finder->arena, loop));
+    const char *column = needs_column ? arena_format(finder->arena, ":%u", loop.column) : "";
     graph_complain(finder->graph, loop,
                    "this loop, or recursion that became a loop, has no bound; put _Pragma(\"loopbound min N max M\") "
                    "before the loop, or this line in a file for --facts: %s:%u%s loopbound min 0 max M",

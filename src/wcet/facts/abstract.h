@@ -6,6 +6,11 @@
 
 #include "wcet/wcet.h"
 
+static inline uint64_t mix_hash(uint64_t hash, uint64_t word) {
+    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 29;
+}
+
 // ---- Values (abstract_value.c)
 
 // A number from `low` to `high`; or with an object, its address plus such an offset, in steps of `stride`.
@@ -60,6 +65,7 @@ void shared_add(SharedPool *pool, SharedNode **array, const SharedNode *other, L
 typedef struct MemoryObject {
     const Symbol *symbol; // NULL on the stack
     uint64_t base, size;
+    uint64_t layout; // a hash of its size and of those before it
     bool is_foreign; // we do not know where it lies, so it may be part of any other
 } MemoryObject;
 
@@ -119,7 +125,7 @@ typedef struct LoopPlan {
     uint32_t entries, trips;    // tallies
     double known_repeats;       // the most back edges for each entry, by its own test; or infinity
     const Block *counting_test; // its only test, if its trips can be skipped
-    bool is_restricted;         // it holds a marker that a flow restriction names
+    bool is_restricted;         // it holds a restriction's marker, or a loopbound that is not on every trip
     bool is_long_and_plain;     // it has no inner loops, and its count is exact and too large to be worth running
     Instruction *stated, *stated_entry; // the facts of its loopbound, or NULL
 } LoopPlan;
@@ -144,6 +150,7 @@ typedef struct FunctionPlan {
     uint32_t *byte_tallies; // by the id of a call; or 0
     uint32_t calls;         // its tally
     bool *matters;          // by id
+    const bool *steers;     // by id: a loop's exit depends on it
     uint32_t value_count;
     const Instruction *stated_depth; // the fact, or NULL
     VECTOR(uint32_t) own_slacks;     // the tallies of the restrictions that name only its own markers
@@ -169,7 +176,8 @@ const Block *find_counting_test(const FunctionPlan *plan, const Loop *loop); // 
 void slice_task(TaskPlan *task);                                             // abstract_slice.c
 bool writes_memory(const Instruction *instruction);
 bool leaves_its_loop(const FunctionPlan *plan, const Block *block);
-bool *find_exposed(const TaskPlan *task, const Symbols *entries); // by symbol id (abstract_reach.c)
+bool *find_exposed(const TaskPlan *task, const Symbols *entries,
+                   const bool *is_reached); // by symbol id (abstract_reach.c)
 // Adds the symbols that this one names, directly or not, to `is_reached`.
 void reach_symbols(const Symbol *symbol, bool *is_reached);
 
@@ -202,7 +210,7 @@ typedef struct Execution {
 } Execution;
 
 // Keeps apart the paths whose loop counters differ, in the functions that `splits` names; which may be NULL.
-Execution execute_task(const TaskPlan *plan, const Symbol *entry, const bool *splits, uint64_t budget);
+Execution execute_task(const TaskPlan *task, const Symbol *entry, const bool *splits, uint64_t budget);
 
 // One function's values, on one path.
 typedef struct Scene {

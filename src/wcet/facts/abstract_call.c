@@ -105,7 +105,7 @@ typedef struct Memo {
 // The memory is part of the key, so a remembered call keeps it from being freed or changed.
 static CallEffect run_or_recall(Executor *executor, const FunctionPlan *plan, Activation *caller, SharedNode *memory,
                                 SharedNode *counts) {
-    Interval context = {(uintptr_t)memory, (uintptr_t)plan, .object = (uint32_t)executor->space.objects.count};
+    Interval context = {(uintptr_t)memory, (uintptr_t)plan, .stride = (int64_t)LAST(executor->space.objects).layout};
     PUSH(&executor->arena, executor->arguments, context);
     size_t size = executor->arguments.count-- * sizeof context;
     const Memo *known = map_find(&executor->memos, executor->arguments.items, size);
@@ -153,7 +153,7 @@ static CallEffect run_or_recall(Executor *executor, const FunctionPlan *plan, Ac
 // A recursion that the input steers would branch without end.
 static bool can_enter(Executor *executor, const Symbol *callee, const Instruction *call) {
     const FunctionPlan *plan = executor->task->functions[callee->id];
-    if (!plan || !ir_definition_is_final(callee) || plan->loops.has_irreducible_cycle ||
+    if (!plan || plan->loops.has_irreducible_cycle ||
         !ir_signatures_match(call->signature, &plan->function->signature) || has_spent(executor, 2))
         return false;
     FunctionRun *run = run_of(executor, plan);
@@ -211,13 +211,30 @@ static CallEffect skip(Executor *executor, const Scene *scene, const Symbol *cal
     return (CallEffect){true, result, scene->state->memory, scene->state->counts};
 }
 
+// The linker may put a function from outside the program in the place of a weak one.
+static CallEffect enter_or_not(Executor *executor, Activation *frame, const Scene *scene, const Symbol *callee,
+                               const Instruction *call) {
+    SharedNode *before = shared_copy(scene->state->counts);
+    CallEffect effect = enter(executor, frame, scene, callee, call);
+    if (effect.returns)
+        join_counts(executor, &before, effect.counts);
+    shared_free(&executor->count_pool, effect.counts);
+    shared_free(&executor->space.pool, effect.memory);
+    return (CallEffect){true, any_interval(call->type), .counts = before};
+}
+
 // It takes over the state's memory and counts, and the caller's path is the callee's for that time.
 static CallEffect call_one(Executor *executor, Activation *frame, const Scene *scene, const Symbol *callee,
                            const Instruction *call) {
-    if (!callee || !can_enter(executor, callee, call))
+    const Symbol *body = callee;
+    while (body && body->alias_of && !(body->flags & SYMBOL_INDIRECT))
+        body = body->alias_of;
+    if (!body || !can_enter(executor, body, call))
         return skip(executor, scene, callee, call);
+    if (!ir_definition_is_final(callee))
+        return enter_or_not(executor, frame, scene, body, call);
     executor->paths--;
-    CallEffect effect = enter(executor, frame, scene, callee, call);
+    CallEffect effect = enter(executor, frame, scene, body, call);
     executor->paths++;
     return effect;
 }

@@ -102,8 +102,20 @@ static bool has_stalled(const Executor *executor, const Activation *frame, LoopR
     return is_same;
 }
 
+// A counter can also lose its exact value with no join, by stepping by a comparison's result.
+static void note_blur(Executor *executor, const Activation *frame, LoopRun *run) {
+    const Block *header = run->plan->loop->header;
+    const Instructions *keys = &frame->plan->blocks[header->id].keys;
+    uint64_t exact_keys = 0;
+    for (size_t i = 0; i < MINIMUM(keys->count, 64) && run->repeats < 2; i++)
+        exact_keys |= (uint64_t)is_exact(&frame->waiting[header->id].first->values[keys->items[i]->id]) << i;
+    executor->result.blurs[header->function->symbol->id] |= run->repeats == 1 && run->exact_keys & ~exact_keys;
+    run->exact_keys = exact_keys;
+}
+
 static bool is_worth_running(Executor *executor, const Activation *frame, LoopRun *run) {
     const LoopPlan *plan = run->plan;
+    note_blur(executor, frame, run);
     if (has_stalled(executor, frame, run))
         return false;
     if (isfinite(most_repeats(plan))) {

@@ -21,6 +21,7 @@ typedef struct Leaf {
 static void add_object(AddressSpace *space, MemoryObject object) {
     const MemoryObject *last = space->objects.count ? &LAST(space->objects) : &(MemoryObject){0};
     object.base = last->base + (last->size <= LARGEST_OBJECT ? round_up(last->size, LEAF_BYTES) : 0);
+    object.layout = mix_hash(last->layout, object.size + 1);
     PUSH(space->arena, space->objects, object);
 }
 
@@ -29,8 +30,8 @@ static bool has_addresses(const MemoryObject *object) {
 }
 
 void space_start(AddressSpace *space, Arena *arena, const Module *module, uint64_t *work) {
-    *space = (AddressSpace){arena,
-                            .pool = {arena, sizeof(Leaf), shared_levels(SPACE_BYTES / LEAF_BYTES), true, .work = work}};
+    *space = (AddressSpace){arena, .pool = {arena, sizeof(Leaf), shared_levels(SPACE_BYTES / LEAF_BYTES), true}};
+    space->pool.work = work;
     add_object(space, (MemoryObject){.is_foreign = true});
     for (size_t i = 0; i < module->symbols.count; i++) {
         const Symbol *symbol = module->symbols.items[i];
@@ -58,6 +59,12 @@ void space_pop(AddressSpace *space, SharedNode **contents, size_t first_object) 
 // An address that has outlived its object is as good as any other.
 static const MemoryObject *object_of(const AddressSpace *space, const Interval *address) {
     return &space->objects.items[address->object < space->objects.count ? address->object : 0];
+}
+
+// Firmware walks from one object of a section to the next, though C does not allow that.
+static bool may_leave(const MemoryObject *object, const Interval *address, Int128 size) {
+    bool is_inside = address->low >= 0 && address->high + size <= object->size;
+    return object->is_foreign || (!is_inside && object->symbol && object->symbol->section);
 }
 
 static bool is_constant(const MemoryObject *object) {
@@ -118,7 +125,8 @@ Interval memory_load(AddressSpace *space, const SharedNode *contents, const Inte
            stride = MAXIMUM(address->stride, 1);
     // C allows no access outside the object.
     Int128 first = address->low >= 0 ? address->low : (address->low % stride + stride) % stride;
-    if (object->is_foreign || !is_tracked(type) || first > last || last - first > MOST_JOINED_LOADS * stride)
+    if (may_leave(object, address, ir_type_size(type)) || !is_tracked(type) || first > last ||
+        last - first > MOST_JOINED_LOADS * stride)
         return any_interval(type);
     Interval value = read_at(space, contents, object, (uint64_t)first, type);
     for (Int128 offset = first + stride; offset <= last && !is_any(&value); offset += stride) {
@@ -162,7 +170,7 @@ void memory_forget(AddressSpace *space, SharedNode **contents, const Interval *a
     Int128 low = MAXIMUM(address->low, 0), high = MINIMUM(address->high + size, (Int128)object->size);
     if (!*contents || !size)
         return;
-    if (object->is_foreign || low >= high) {
+    if (may_leave(object, address, size) || low >= high) {
         memory_forget_all(space, contents);
     } else if (has_addresses(object)) {
         uint64_t first = object->base + (uint64_t)low, stop = object->base + (uint64_t)high;

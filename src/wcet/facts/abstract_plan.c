@@ -99,6 +99,8 @@ static void find_stated_bounds(FunctionPlan *plan) {
                        plan->loops.of_block[((Instruction *)*entry)->block->id] == loop->parent) {
                 plan->loop_plans[loop->id].stated = fact;
                 plan->loop_plans[loop->id].stated_entry = *entry;
+            } else if (loop) {
+                plan->loop_plans[loop->id].is_restricted = true;
             }
         }
     }
@@ -252,7 +254,7 @@ TaskPlan plan_task(Arena *arena, Module *module, const Symbols *entries) {
     bool *is_reached = NEW_ARRAY(arena, bool, module->symbols.count);
     for (size_t i = 0; i < entries->count; i++)
         reach_symbols(entries->items[i], is_reached);
-    const bool *is_exposed = find_exposed(&task, entries);
+    const bool *is_exposed = find_exposed(&task, entries, is_reached);
     FOR_EACH_FUNCTION (function, module)
         if (is_reached[function->symbol->id])
             plan_function(&task, function, is_exposed[function->symbol->id]);

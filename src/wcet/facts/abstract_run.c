@@ -100,17 +100,32 @@ static void run_return(Executor *executor, Activation *frame, State *state, cons
     state_free(executor, frame->plan, state);
 }
 
+static void finish_block(Executor *executor, Activation *frame, State *state, const Block *block, size_t first_step);
+
+// A counter that steps by a comparison's result, as in `i += a < b`, makes two paths as a branch would.
+static void fork_on_truth(Executor *executor, Activation *frame, State *state, const Block *block, size_t index) {
+    const Instruction *step = frame->plan->blocks[block->id].steps.items[index];
+    const Instruction *truth = step->opcode == OP_CONVERT ? step->operands[0] : NULL;
+    if (!truth || truth->type != IR_BOOL || !truth->block || !frame->plan->steers[step->id] ||
+        is_exact(&state->values[truth->id]) || has_spent(executor, 1))
+        return;
+    State *other = state_copy(executor, frame->plan, state, block);
+    other->values[truth->id] = exact_interval(IR_BOOL, true);
+    state->values[truth->id] = exact_interval(IR_BOOL, false);
+    if (frame->loop)
+        frame->loop->is_in_doubt |= leaves_its_loop(frame->plan, block);
+    finish_block(executor, frame, other, block, index);
+}
+
 // Returns whether the path gets to the block's ending.
-static bool run_steps(Executor *executor, Activation *frame, State *state, const Block *block) {
+static bool run_steps(Executor *executor, Activation *frame, State *state, const Block *block, size_t first) {
     const BlockPlan *plan = &frame->plan->blocks[block->id];
     Scene scene = scene_of(executor, frame, state);
-    if (frame->loop && !note_trip(executor, frame, block))
-        return false;
-    for (size_t i = 0; i < plan->increments.count; i++)
-        state_count(executor, state, plan->increments.items[i].tally, plan->increments.items[i].amount);
-    executor->work += 2 + plan->steps.count;
-    for (size_t i = 0; i < plan->steps.count; i++) {
+    executor->work += 2 + plan->steps.count - first;
+    for (size_t i = first; i < plan->steps.count; i++) {
         const Instruction *step = plan->steps.items[i];
+        if (frame->splits)
+            fork_on_truth(executor, frame, state, block, i);
         if (step->opcode != OP_CALL)
             execute_instruction(&scene, step);
         else if (!run_call(executor, frame, &scene, step))
@@ -119,9 +134,9 @@ static bool run_steps(Executor *executor, Activation *frame, State *state, const
     return true;
 }
 
-static void run_block(Executor *executor, Activation *frame, State *state, const Block *block) {
+static void finish_block(Executor *executor, Activation *frame, State *state, const Block *block, size_t first_step) {
     Opcode ending = block->last->opcode;
-    if (!run_steps(executor, frame, state, block))
+    if (!run_steps(executor, frame, state, block, first_step))
         state_free(executor, frame->plan, state);
     else if (ending == OP_JUMP)
         take_edge(executor, frame, state, block, block->last->exit.edges[0].target, false);
@@ -133,6 +148,17 @@ static void run_block(Executor *executor, Activation *frame, State *state, const
         run_return(executor, frame, state, block->last);
     else
         state_end(executor, frame->plan, state);
+}
+
+static void run_block(Executor *executor, Activation *frame, State *state, const Block *block) {
+    const BlockPlan *plan = &frame->plan->blocks[block->id];
+    if (frame->loop && !note_trip(executor, frame, block)) {
+        state_free(executor, frame->plan, state);
+        return;
+    }
+    for (size_t i = 0; i < plan->increments.count; i++)
+        state_count(executor, state, plan->increments.items[i].tally, plan->increments.items[i].amount);
+    finish_block(executor, frame, state, block, 0);
 }
 
 void run_members(Executor *executor, Activation *frame, const Blocks *members) {

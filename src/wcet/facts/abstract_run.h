@@ -22,6 +22,7 @@ typedef struct LoopRun {
     bool is_summarized;           // one trip now stands for all that remain
     State *exits;                 // of that trip, which wait until its state is known to cover the others
     bool has_skipped;
+    uint64_t exact_keys; // a bit for each, before the last trip
     uint64_t first_work, last_hash;
 } LoopRun;
 

@@ -140,7 +140,7 @@ static bool is_step(const TaskPlan *task, const FunctionPlan *plan, const Instru
 static void list_steps(TaskPlan *task, FunctionPlan *plan) {
     Arena *arena = task->arena;
     Liveness liveness = find_liveness(arena, plan->function);
-    const bool *steers = find_steering(arena, plan);
+    const bool *steers = plan->steers = find_steering(arena, plan);
     FOR_EACH_BLOCK (block, plan->function) {
         BlockPlan *own = &plan->blocks[block->id];
         const Instructions *live_in = &liveness.live_in[block->id];

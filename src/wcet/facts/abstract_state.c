@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { COUNTS_PER_LEAF = 16, MOST_SEPARATE_STATES = 4096 };
+enum { COUNTS_PER_LEAF = 16, MOST_SEPARATE_STATES = 4096, MOST_BYTES = 1 << 28 };
 
 void states_start(Executor *executor) {
     size_t leaves = executor->task->tallies.count / COUNTS_PER_LEAF + 1;
@@ -21,7 +21,9 @@ State *state_create(Executor *executor, const FunctionPlan *plan) {
     } else {
         state = NEW(&executor->arena, State);
         state->values = NEW_ARRAY(&executor->arena, Interval, plan->value_count);
-        executor->work += plan->value_count; // so that the budget limits memory too
+        executor->work += plan->value_count;
+        if (executor->arena.total > MOST_BYTES)
+            executor->budget = MINIMUM(executor->budget, executor->work / 2);
     }
     *state = (State){.values = state->values};
     executor->paths++;
@@ -116,18 +118,14 @@ bool join_knowledge(Executor *executor, const Instructions *live, State *state, 
     return has_changed;
 }
 
-static uint64_t mix(uint64_t hash, uint64_t word) {
-    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-    return hash ^ hash >> 29;
-}
-
 // Without `takes_ranges`, all values that are not exact count as the same.
 uint64_t hash_values(const State *state, const Instructions *values, bool takes_ranges) {
     uint64_t hash = 1;
     for (size_t i = 0; i < values->count; i++) {
         const Interval *value = &state->values[values->items[i]->id];
         bool counts = takes_ranges || is_exact(value);
-        hash = counts ? mix(mix(hash, (uint64_t)value->low + value->object), (uint64_t)value->high) : mix(hash, 1);
+        hash = counts ? mix_hash(mix_hash(hash, (uint64_t)value->low + value->object), (uint64_t)value->high)
+                      : mix_hash(hash, 1);
     }
     return hash;
 }

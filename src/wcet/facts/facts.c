@@ -34,6 +34,15 @@ bool is_among_symbols(const Symbols *symbols, const Symbol *symbol) {
     return false;
 }
 
+bool is_halting_handler(const Symbol *symbol) {
+    if (!symbol || !symbol->function || !ends_the_program(symbol->name))
+        return false;
+    FOR_EACH_BLOCK (block, symbol->function)
+        if (block->last->opcode == OP_RETURN || block->last->opcode == OP_UNREACHABLE)
+            return false;
+    return true;
+}
+
 // Nobody, GCC included, can inline or specialize a call through a pointer that has been through an asm.
 static void hide_call(Instruction *call) {
     Builder builder = ir_builder_before(call);
@@ -60,6 +69,7 @@ double facts_prepare(Module *module, const Symbols *entries) {
     for (size_t i = 0; i < entries->count; i++)
         module->symbols.items[entries->items[i]->id]->flags |= SYMBOL_USED | SYMBOL_NOINLINE;
     FOR_EACH_FUNCTION (function, module) {
+        function->symbol->flags |= is_halting_handler(function->symbol) ? SYMBOL_NOINLINE : 0;
         FOR_EACH_BLOCK (block, function) {
             FOR_EACH_INSTRUCTION (instruction, block) {
                 if (is_fact(instruction, FACT_RESTRICTION) && instruction->fact.maximum)

@@ -6,7 +6,7 @@
 #include <math.h>
 
 #define LARGEST_COUNT 1e15
-enum { SHARE_FOR_TIGHTENING = 16, FACTOR_FOR_ANY_BOUND = 16 };
+enum { SHARE_FOR_TIGHTENING = 16, FACTOR_FOR_ANY_BOUND = 16, FACTOR_FOR_DOUBTS = 4 };
 
 typedef struct Marker {
     const TaskPlan *task;
@@ -40,35 +40,34 @@ static bool leaves_loop_unbounded(const TaskPlan *task, const Execution *executi
     return false;
 }
 
-// Where the alternative is to refuse the task, a longer run is worth its time.
-static Execution execute_joined(const TaskPlan *task, const Symbol *entry, uint64_t budget) {
-    Execution first = execute_task(task, entry, NULL, budget);
-    if (first.overruled || !first.ran_out || !leaves_loop_unbounded(task, &first))
-        return first;
-    Execution second = execute_task(task, entry, NULL, FACTOR_FOR_ANY_BOUND * budget);
-    second.work += first.work;
-    return second;
+// Each run's counts are true, so the lower ones are.
+static void tighten(const TaskPlan *task, Execution *known, Execution other) {
+    for (size_t i = 0; i < task->tallies.count && !other.overruled; i++) {
+        bool is_tighter = other.counts.totals[i] < known->counts.totals[i];
+        known->counts.totals[i] = fmin(known->counts.totals[i], other.counts.totals[i]);
+        known->counts.least_peaks[i] = fmax(known->counts.least_peaks[i], other.counts.least_peaks[i]);
+        if (task->tallies.items[i].kind != TALLY_SIDE)
+            known->counts.peaks[i] = fmin(known->counts.peaks[i], other.counts.peaks[i]);
+        else if (is_tighter)
+            known->counts.peaks[i] = other.counts.peaks[i];
+    }
+    known->overruled = other.overruled;
+    known->work += other.work;
 }
 
 // Where joining paths blurs a loop's counters, as in a merge or a binary search, a second run keeps those paths apart.
-// That can take quadratic time, so it is short unless a loop has no other bound.
-static Execution execute_twice(const TaskPlan *task, const Symbol *entry) {
-    uint64_t budget = (uint64_t)real_parameter(PARAM_WCET_STEPS);
-    Execution joined = execute_joined(task, entry, budget);
-    budget = leaves_loop_unbounded(task, &joined) ? FACTOR_FOR_ANY_BOUND * budget : budget / SHARE_FOR_TIGHTENING;
-    if (joined.overruled || joined.work > budget || !has_any(joined.blurs, task->module->symbols.count))
-        return joined;
-    Execution split = execute_task(task, entry, joined.blurs, budget);
-    joined.work += split.work;
-    for (size_t i = 0; i < task->tallies.count; i++) {
-        bool is_tighter = split.counts.totals[i] < joined.counts.totals[i];
-        joined.counts.totals[i] = fmin(joined.counts.totals[i], split.counts.totals[i]);
-        if (task->tallies.items[i].kind != TALLY_SIDE)
-            joined.counts.peaks[i] = fmin(joined.counts.peaks[i], split.counts.peaks[i]);
-        else if (is_tighter)
-            joined.counts.peaks[i] = split.counts.peaks[i];
-    }
-    return joined;
+// That can take quadratic time, so it is short. But any run is long where the alternative is to refuse the task.
+static Execution execute_entry(const TaskPlan *task, const Symbol *entry) {
+    uint64_t budget = (uint64_t)real_parameter(PARAM_WCET_STEPS), long_budget = FACTOR_FOR_ANY_BOUND * budget;
+    Execution known = execute_task(task, entry, NULL, budget);
+    // Loops that the input steers get only a share of the budget, and seldom repay much more.
+    uint64_t second_budget = known.work > budget ? long_budget : FACTOR_FOR_DOUBTS * budget;
+    uint64_t split_budget = leaves_loop_unbounded(task, &known) ? long_budget : budget / SHARE_FOR_TIGHTENING;
+    if (!known.overruled && known.work < split_budget && has_any(known.blurs, task->module->symbols.count))
+        tighten(task, &known, execute_task(task, entry, known.blurs, split_budget));
+    if (!known.overruled && known.ran_out && leaves_loop_unbounded(task, &known))
+        tighten(task, &known, execute_task(task, entry, NULL, second_budget));
+    return known;
 }
 
 static double peak_of(const Marker *marker, size_t tally) {
@@ -164,7 +163,8 @@ static void mark_tally(Marker *marker, size_t id) {
 static void drop_loop_bound(const LoopPlan *loop) {
     Function *function = loop->body->function;
     diagnose(SEVERITY_WARNING, loop->stated->location,
-             "where some inputs lead, this loop must run more often than its loopbound says, so that is not used");
+             "for some inputs the body of this loop runs at least %lu times, so its loopbound is not used",
+             loop->stated->fact.maximum + 1);
     ir_remove(loop->stated);
     ir_remove(loop->stated_entry);
     ir_tidy(function);
@@ -175,7 +175,7 @@ static bool try_marking(Arena *arena, Module *module, const Symbols *entries, do
     TaskPlan task = plan_task(arena, module, entries);
     Marker marker = {&task, entries, .counts = NEW_ARRAY(arena, Counts, entries->count)};
     for (size_t i = 0; i < entries->count; i++) {
-        Execution execution = execute_twice(&task, entries->items[i]);
+        Execution execution = execute_entry(&task, entries->items[i]);
         marker.counts[i] = execution.counts;
         *steps += (double)execution.work;
         if (execution.overruled) {
