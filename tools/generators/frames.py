@@ -17,10 +17,13 @@ def large_values(scene: Scene) -> Case:
     calls = [f"NOTE({take}(*p, x));", f"NOTE({take}(p[x & 1], h));", f"NOTE({take}({objects}[0], 3));",
              f"NOTE({take}(x & 1 ? p[0] : p[1], x));", f"p[1] = {make}(h);", f"NOTE({take}({make}(x), 1));",
              f"NOTE({make}(x).bytes[7]);", f"p[0] = {change}(p[1]);", f"{{ {record} own = {make}(x); NOTE(digest(&own, 16)); }}",
-             "p[1] = p[0];", "p[x & 1] = h & 1 ? p[0] : p[1];", f"p[0] = p[1] = {objects}[x & 1];"]
+             f"{{ {record} own; own = {make}(x); NOTE(own.bytes[x + 1]); }}", "p[1] = p[0];", "p[x & 1] = h & 1 ? p[0] : p[1];",
+             f"p[0] = p[1] = {objects}[x & 1];"]
     body = scene.some(calls, 2) * scene.choose(1, 1, 2, 6)
+    result = scene.choose(f"{objects}[0].bytes[3] = k + mark_stack(); return {objects}[0];",
+                          f"{record} own = {objects}[0]; own.bytes[k % 16] = mark_stack(); return own;")
     callees = {take: (f"u64 {take}({record} r, u64 k)", "return r.bytes[k % 16] + mark_stack();"),
-               make: (f"{record} {make}(u64 k)", f"{objects}[0].bytes[3] = k + mark_stack(); return {objects}[0];"),
+               make: (f"{record} {make}(u64 k)", result),
                change: (f"{record} {change}({record} r)", "r.bytes[5] += mark_stack(); return r;")}
     for name, (head, statement) in callees.items():
         if name in "".join(body):

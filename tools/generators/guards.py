@@ -35,7 +35,10 @@ def guarded_accesses(scene: Scene) -> Case:
     array, guard = declare_array(scene, unit, kind, length)
     index = scene.choose(1 << 20, 1 << 22, 1 << 24, -(1 << 22), *[length, length + 1, length + 100] * len(guard))
     element, inside = f"{array}[{index}]", f"x > {abs(index)}"
-    accesses = [f"return {inside} ? (i64){element} : x;", f"{kind} other = x; if ({inside}) other = {element}; return other;",
+    pending = scene.name("pending")
+    scene.add(unit, f"int {pending};")
+    accesses = [f"again: for (; {pending}; {pending}--) if ({element}) goto again;",
+                f"return {inside} ? (i64){element} : x;", f"{kind} other = x; if ({inside}) other = {element}; return other;",
                 f"if ({inside}) {element} = 1;", f"for (u64 i = 0; i < x; i++) if (i * x > {abs(index)} * x) {element}++;",
                 f"for (u64 i = 0; i < x; i++) h += (h ^ i) % x > {abs(index)} ? (i64){element} : i;",
                 f"return {inside} && {element} == 3;",

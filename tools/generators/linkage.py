@@ -75,7 +75,7 @@ def twin_variables(scene: Scene) -> Case:
     change = scene.export(rival, *rival_writes)
     scene.add(home, f"u64 {change}(u64);")
     user = scene.export(home, *reads, *writes, *reads, f"{change}(x);", *reads,
-                        f"{{ const void *volatile one = {names[0]}; NOTE(one == {names[1]}); }}")
+                        f"{{ static const void *volatile one; one = {names[0]}; NOTE(one == {names[1]}); }}")
     return scene.finish(f"NOTE({user}(HIDDEN(40)));")
 
 

@@ -41,6 +41,7 @@ class Signature:
         # Only records of up to 16 bytes are classified member by member, so half the cases keep to small members.
         self.scalars = self.random.choice([SCALARS, SCALARS, ["float", "float", "float", "i8", "u16", "i32", "double"],
                                            ["i8", "u8", "i16", "u32", "i64", "float"]])
+        self.bit_field_share = self.random.choice([0.3, 0.3, 0.85])
         self.packings = ["packed"] * self.random.choice([2, 2, 12])
 
     def member(self, name: str) -> tuple[str, list[tuple[str, str]]]:
@@ -49,7 +50,7 @@ class Signature:
         shape = self.random.random()
         if self.random.random() < 0.15:
             return choose(FILLERS).format(name), []
-        if shape < 0.4 and kind.name in WIDTHS:
+        if shape < self.bit_field_share and kind.name in WIDTHS:
             width = min(choose([self.random.randint(1, WIDTHS[kind.name])] * 4 + [8, 16, 32]), WIDTHS[kind.name])
             padding = choose(["", "", "", " int : 0;", " short : 5;"])
             return f"{kind.name} {name} : {width};{padding}", [(f".{name}", kind.name)]
@@ -75,6 +76,13 @@ class Signature:
         self.case.types.append(definition)
         self.records.append(Type(name, tuple(self.random.sample(leaves, min(len(leaves), MOST_LEAVES)))))
 
+    def add_misaligned(self) -> None:
+        """The latest record, a byte or two into a packed one."""
+        name, inner = f"struct r{len(self.records)}_{self.case.seed}", self.records[-1]
+        lead = self.random.choice(["i8", "i8", "u16"])
+        self.case.types.append(f"{name} {{ {lead} lead; {inner.name} inner; }} __attribute__((packed));")
+        self.records.append(Type(name, ((".lead", lead), *((f".inner{path}", leaf) for path, leaf in inner.leaves))))
+
     def literal(self, kind: str) -> str:
         if kind in REALS:
             return f"{self.random.randint(-4000, 4000) / 4}"
@@ -93,6 +101,8 @@ class Signature:
         choose, seed = self.random.choice, self.case.seed
         for _ in range(self.random.randint(1, 3)):
             self.add_record()
+        if self.random.random() < 0.25:
+            self.add_misaligned()
         # A run of scalars first leaves few registers of their class, or none, for the records.
         kinds = [scalar(choose(["i64", "double"]))] * choose([0, 0, 0, 3, 4, 5, 6, 7])
         kinds += [choose([scalar(choose(SCALARS)), choose(self.records), choose(self.records)])
