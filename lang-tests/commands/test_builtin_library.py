@@ -46,3 +46,10 @@ class OwnFunctions(CommandTest):
         self.write("a.c", "double round(double); double f(void) { return round(1.5); }")
         for standard, is_called in ("c89", True), ("gnu89", False), ("c99", False):
             self.assertEqual("round" in self.hunch("-O2", f"-std={standard}", "-S", "-o", "-", "a.c").stdout, is_called)
+
+    def test_block_builtins_of_a_constant_size_need_no_library(self):
+        self.write("a.c", "int main(void) { char a[100], b[100]; b[7] = 5; a[99] = 1; __builtin_memcpy(a, b, 64);"
+                   "return *((char *)__builtin_memset(a + 8, 0, 92) - 1) + a[99]; }")
+        for flags in ["-O0"], ["-O2", "-ffreestanding"]:
+            self.assertNotIn("mem", self.hunch(*flags, "-S", "-o", "-", "a.c").stdout)
+            self.hunch("run", "--verify", *flags, "a.c", status=5)

@@ -215,8 +215,9 @@ struct Expression {
     Span span;
     uint32_t depth;
     bool is_lvalue, is_postfix, has_parentheses;
-    char name_spelling; // of a string that is __func__ or a synonym: the letter after the underscores
-    uint16_t written;   // for warnings: the kind of token that made it, though it may have been folded since
+    bool is_named_as_builtin; // of a library function, as in __builtin_memset
+    char name_spelling;       // of a string that is __func__ or a synonym: the letter after the underscores
+    uint16_t written;         // for warnings: the kind of token that made it, though it may have been folded since
     Expression *left, *right, *third;
     union {
         Number number;

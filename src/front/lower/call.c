@@ -1,6 +1,8 @@
 // Lowers calls and va_arg by the System V ABI. A struct returned in memory becomes a hidden first pointer here.
 #include "lower.h"
 
+#include <string.h>
+
 // Empty structs are not passed at all. `named_count` is SIZE_MAX if the function is not variadic.
 Signature lower_signature(Lowering *lowering, const Type *result, const Type *const *parameters, size_t count,
                           size_t named_count) {
@@ -23,6 +25,28 @@ static uint32_t flags_of_callee(const Expression *callee) {
     return is_named ? callee->left->entity->attributes.symbol_flags : 0;
 }
 
+// Code that cannot call the C library, such as an ifunc resolver, counts on GCC to expand __builtin_memcpy and a
+// clearing __builtin_memset of a constant size, even where it expands no plain call. NULL if this is no such call.
+static Instruction *expand_block_builtin(Lowering *lowering, const Expression *call, Instruction *const *values) {
+    enum { LARGEST_EXPANDED = 8192 };
+    const FrontOptions *options = lowering->unit->front->options;
+    const Expression *callee = call->left->kind == EXPRESSION_ADDRESS ? call->left->left : call->left;
+    if (!callee->is_named_as_builtin || call->arguments->count != 3 || (options->optimizes && !options->no_builtins))
+        return NULL;
+    const char *name = callee->entity->name->text;
+    bool clears = !strcmp(name, "memset") && values[1]->opcode == OP_CONSTANT && !values[1]->number.integer;
+    Int128 size =
+        values[2]->opcode == OP_CONSTANT && (clears || !strcmp(name, "memcpy")) ? values[2]->number.integer : 0;
+    if (size <= 0 || size > LARGEST_EXPANDED)
+        return NULL;
+    locate(lowering, call->position);
+    if (clears)
+        ir_emit(&lowering->at, OP_CLEAR, IR_VOID, values[0], NULL)->memory.size = (uint64_t)size;
+    else
+        ir_copy(&lowering->at, values[0], values[1], (uint64_t)size);
+    return values[0];
+}
+
 Instruction *lower_call(Lowering *lowering, Expression *call, Instruction *place) {
     Arena *arena = &lowering->unit->front->arena;
     const Type *type = call->left->type->target;
@@ -36,6 +60,9 @@ Instruction *lower_call(Lowering *lowering, Expression *call, Instruction *place
         types[i] = call->arguments->items[i]->type;
         values[i] = lower_value(lowering, call->arguments->items[i]);
     }
+    Instruction *expanded = expand_block_builtin(lowering, call, values);
+    if (expanded)
+        return expanded;
     // Without a prototype the callee may be variadic, and so needs %al set.
     Signature signature = lower_signature(lowering, call->type, types, count,
                                           !type->has_prototype ? count

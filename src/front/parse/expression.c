@@ -95,8 +95,11 @@ static Expression *parse_name(Parser *parser) {
         return written_as('(', parse_builtin(parser, &token));
     if (entity)
         return written_as(TOKEN_IDENTIFIER, make_reference(parser, entity, token.position));
-    if (is_library_builtin(name->text))
-        return refer_to_library_function(parser, name->text + strlen("__builtin_"), token.position);
+    if (is_library_builtin(name->text)) {
+        Expression *function = refer_to_library_function(parser, name->text + strlen("__builtin_"), token.position);
+        function->is_named_as_builtin = true;
+        return function;
+    }
     if (is_called || (name->linked && name->linked->is_implicit))
         return make_reference(parser, declare_implicitly(parser, &token), token.position);
     if (name->was_reported && parser->front->error_count)
