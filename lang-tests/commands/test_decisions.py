@@ -54,7 +54,7 @@ class Decisions(CommandTest):
         assembly = self.assembly("-O2", "calls.c", "--remarks=remarks.json")
         decisions = {remark["message"].split("'")[1]: (remark["kind"], remark["reason"])
                      for remark in json.loads(self.read("remarks.json"))["remarks"] if remark["pass"] == "inline"}
-        self.assertEqual(decisions, {"tiny": ("passed", "forest's vote"), "bulky": ("missed", "forest's vote")})
+        self.assertEqual(decisions, {"tiny": ("passed", "no larger than its call"), "bulky": ("missed", "forest's vote")})
         self.assertRegex(assembly, r"call\s+bulky")
         self.assertNotIn("tiny", assembly)
         # GCC would inline this one if it were allowed to.

@@ -1,47 +1,113 @@
-// How often blocks and functions run, solved from branch probabilities in the way of Wu and Larus.
+// How often blocks and functions run, solved from branch probabilities.
+//
+// For blocks this is Gaussian elimination from the last block to the first. On natural loops it does just what Wu and
+// Larus do, and it needs no loops to be found, so it solves a cycle with several entries too.
 #include "analysis/analysis.h"
 #include "support/parameters.h"
 
 #define MOST_MEASURED_TRIPS 1e9
 #define MOST_FREQUENT 1e30
 #define COLD_WEIGHT 1e-6
+enum { MOST_WAYS_BACK = 64 }; // keeps the time linear in any tangle
 
-// Pushes one unit of flow from the region's first block through it, and returns what comes back there.
-// `trips` holds the weights of the inner loops' headers, and 0 for other blocks.
-static double propagate(Block *const *region, size_t count, const double *trips, double *frequencies) {
-    for (size_t i = 0; i < count; i++)
-        frequencies[region[i]->id] = i == 0;
-    double returning = 0;
-    for (size_t i = 0; i < count; i++) {
-        const Block *block = region[i];
-        if (trips[block->id] > 0)
-            frequencies[block->id] = MINIMUM(frequencies[block->id] * trips[block->id], MOST_FREQUENT);
-        for (uint32_t e = 0; e < block->last->exit.edge_count; e++) {
-            Edge edge = block->last->exit.edges[e];
-            double flow = frequencies[block->id] * edge.probability;
-            if (edge.target == region[0])
-                returning += flow;
-            else if (edge.target->id > block->id)
-                frequencies[edge.target->id] += flow;
-        }
+typedef struct Flow {
+    uint32_t block;
+    double amount;
+} Flow;
+typedef VECTOR(Flow) Flows;
+
+// Where one unit of flow goes that comes to a block, until it reaches an earlier block or leaves the function.
+typedef struct Equation {
+    double trips;   // how often the block itself runs
+    Flows forward;  // for each run: what enters each later block from outside that block's own cycles
+    Flows backward; // in all: what ends up in each earlier block
+} Equation;
+
+typedef struct Solver {
+    Arena arena;
+    Equation *equations; // by block id
+    Flows pending;
+    uint32_t *position; // by block id: one more than its place in `pending`, or 0
+} Solver;
+
+static void add_pending(Solver *solver, uint32_t block, double amount) {
+    if (!solver->position[block]) {
+        PUSH(&solver->arena, solver->pending, ((Flow){block, 0}));
+        solver->position[block] = (uint32_t)solver->pending.count;
     }
-    return returning;
+    solver->pending.items[solver->position[block] - 1].amount += amount;
+}
+
+static Flow take_last_pending(Solver *solver) {
+    Flow *last = solver->pending.items;
+    for (size_t i = 1; i < solver->pending.count; i++)
+        last = solver->pending.items[i].block > last->block ? &solver->pending.items[i] : last;
+    Flow taken = *last;
+    *last = POP(solver->pending);
+    solver->position[last->block] = (uint32_t)(last - solver->pending.items) + 1;
+    solver->position[taken.block] = 0;
+    return taken;
+}
+
+static void pass_through(Solver *solver, Equation *own, Flow flow) {
+    const Flows *onward = &solver->equations[flow.block].backward;
+    PUSH(&solver->arena, own->forward, flow);
+    for (size_t i = 0; i < onward->count; i++)
+        add_pending(solver, onward->items[i].block, flow.amount * onward->items[i].amount);
+}
+
+// Past the limit the smallest flow joins the largest, so that none is lost.
+static void add_way_back(Solver *solver, Flows *ways, Flow flow) {
+    PUSH(&solver->arena, *ways, flow);
+    if (ways->count <= MOST_WAYS_BACK)
+        return;
+    Flow *smallest = &LAST(*ways), *largest = ways->items;
+    for (Flow *way = ways->items; way < ways->items + ways->count; way++) {
+        smallest = way->amount < smallest->amount ? way : smallest;
+        largest = way->amount > largest->amount ? way : largest;
+    }
+    largest->amount += smallest->amount;
+    *smallest = POP(*ways);
+}
+
+static void eliminate(Solver *solver, const Block *block, double most_trips) {
+    Equation *own = &solver->equations[block->id];
+    for (uint32_t i = 0; i < block->last->exit.edge_count; i++) {
+        Edge edge = block->last->exit.edges[i];
+        if (edge.target->id > block->id)
+            pass_through(solver, own, (Flow){edge.target->id, edge.probability});
+        else
+            add_pending(solver, edge.target->id, edge.probability);
+    }
+    own->trips = 1;
+    while (solver->pending.count) {
+        Flow flow = take_last_pending(solver);
+        if (flow.block > block->id)
+            pass_through(solver, own, flow);
+        else if (flow.block == block->id)
+            own->trips = (1 - flow.amount) * most_trips > 1 ? 1 / (1 - flow.amount) : most_trips;
+        else
+            add_way_back(solver, &own->backward, (Flow){flow.block, flow.amount * own->trips});
+    }
 }
 
 double *block_frequencies(Arena *arena, const Function *function) {
-    Arena scratch = {0};
-    Dominators dominators = find_dominators(&scratch, function);
-    Loops loops = find_loops(&scratch, function, &dominators);
-    double *frequencies = NEW_ARRAY(arena, double, function->blocks.count);
-    double *trips = NEW_ARRAY(&scratch, double, function->blocks.count);
+    size_t count = function->blocks.count;
+    Solver solver = {0};
+    solver.equations = NEW_ARRAY(&solver.arena, Equation, count);
+    solver.position = NEW_ARRAY(&solver.arena, uint32_t, count);
     double most_trips = function->has_entry_count ? MOST_MEASURED_TRIPS : real_parameter(PARAM_PREDICTED_TRIPS);
-    for (size_t i = 0; i < loops.all.count; i++) {
-        const Loop *loop = loops.all.items[i];
-        double leaving = 1 - propagate(loop->blocks.items, loop->blocks.count, trips, frequencies);
-        trips[loop->header->id] = leaving * most_trips > 1 ? 1 / leaving : most_trips;
+    for (size_t id = count; id-- > 0;)
+        eliminate(&solver, function->blocks.items[id], most_trips);
+    double *frequencies = NEW_ARRAY(arena, double, count);
+    frequencies[0] = 1;
+    for (size_t id = 0; id < count; id++) {
+        const Equation *own = &solver.equations[id];
+        frequencies[id] = MINIMUM(frequencies[id] * own->trips, MOST_FREQUENT);
+        for (size_t i = 0; i < own->forward.count; i++)
+            frequencies[own->forward.items[i].block] += frequencies[id] * own->forward.items[i].amount;
     }
-    propagate(function->blocks.items, function->blocks.count, trips, frequencies);
-    arena_free(&scratch);
+    arena_free(&solver.arena);
     return frequencies;
 }
 

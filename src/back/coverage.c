@@ -19,7 +19,7 @@ static const char *coverage_path(Arena *arena, const BackPlan *plan, int partiti
 
 // libgccjit cannot be told where the counts go. A long path has its start in .ascii lines.
 void rename_counts(const BackPlan *plan, MachineFile *machine) {
-    FOR_EACH_LINE(line, machine) {
+    FOR_EACH_LINE (line, machine) {
         if (line->kind != LINE_STRING || line->is_inline ||
             !ends_with(machine_string(&machine->arena, line, &(size_t){0}), "/gccaux.gcda"))
             continue;

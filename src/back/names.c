@@ -96,7 +96,7 @@ static void rename_apart(BackPlan *plan, MachineFile *machine, MachineSymbol *sy
 // By symbol id: whether code or another definition refers to it.
 static const bool *find_referenced(BackPlan *plan, const MachineFile *machine) {
     bool *is_referenced = NEW_ARRAY(&plan->arena, bool, machine->symbols.count);
-    FOR_EACH_LINE(line, machine) {
+    FOR_EACH_LINE (line, machine) {
         bool can_refer =
             line->kind == LINE_INSTRUCTION || line->kind == LINE_SET || line->kind == LINE_DATA || line->is_inline;
         for (uint32_t i = line->kind == LINE_SET; can_refer && i < line->mention_count; i++)
@@ -111,7 +111,7 @@ static void split_from_body(BackPlan *plan, MachineFile *machine, MachineSymbol 
     *named =
         (MachineSymbol){named->name, named->id, named->part, .is_function = true, .keeps_name = true, .source = symbol};
     body->is_function = false;
-    FOR_EACH_LINE(line, machine) {
+    FOR_EACH_LINE (line, machine) {
         if (line->symbol != body)
             continue;
         MachineLine *own = machine_copy_line(machine, line);
@@ -193,12 +193,17 @@ void restore_names(BackPlan *plan, MachineFile *machine) {
             MachineSymbol *symbol = machine->symbols.items[id];
             if (!symbol->source && !symbol->merged_into && starts_with(symbol->name, plan->stand_in_prefix) == are_ours)
                 restore_name(plan, machine, symbol, is_referenced[id]);
-            if (symbol->is_function)
-                symbol->is_built_for_size = plan->partitions.items[symbol->part].first->optimization_tier == TIER_COLD;
+            const Symbol *source = symbol->source;
+            if (are_ours && symbol->is_function) {
+                machine_resolve(symbol)->is_built_for_size =
+                    plan->partitions.items[symbol->part].first->optimization_tier == TIER_COLD;
+                machine_resolve(symbol)->has_computed_goto =
+                    source && source->function && has_computed_goto(source->function);
+            }
         }
     }
     MachineSection *sections = own_sections(plan, machine);
-    FOR_EACH_LINE(line, machine) {
+    FOR_EACH_LINE (line, machine) {
         restore_section(plan, machine, line, &sections[line->part]);
         if (line->symbol && !line->is_inline)
             restore_linkage(machine, line);

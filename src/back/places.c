@@ -64,7 +64,7 @@ CodePlace place_from_gcc(const BackPlan *plan, Location location) {
 
 void restore_places(BackPlan *plan, MachineFile *machine) {
     const char *path = NULL, *shown = NULL;
-    FOR_EACH_LINE(line, machine) {
+    FOR_EACH_LINE (line, machine) {
         if (!line->place.location.file || plan->shows_real_places)
             continue;
         CodePlace place = place_from_gcc(plan, line->place.location);

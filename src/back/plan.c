@@ -59,6 +59,15 @@ static int *find_users(BackPlan *plan) {
     return user;
 }
 
+// Or a switch that is as good as one, since it has no default.
+bool has_computed_goto(const Function *function) {
+    FOR_EACH_BLOCK (block, function)
+        if (block->last->opcode == OP_SWITCH && block->last->exit.edges[0].target->first->opcode == OP_UNREACHABLE &&
+            block->predecessors.count > 1)
+            return true;
+    return false;
+}
+
 static bool has_tail_call(const Function *function) {
     FOR_EACH_BLOCK (block, function)
         if (block->last->previous && ir_is_tail_call(block->last->previous))

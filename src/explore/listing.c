@@ -35,7 +35,7 @@ void explorer_add_assembly(Explorer *explorer, const char *assembly) {
     MachineFile machine = {0};
     machine_parse(&machine, assembly);
     Subject *subject = NULL;
-    FOR_EACH_LINE(line, &machine) {
+    FOR_EACH_LINE (line, &machine) {
         if (line->kind == LINE_SIZE)
             subject = NULL;
         else if (line->kind == LINE_LABEL && line->symbol && line->symbol->is_function)

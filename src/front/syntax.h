@@ -178,7 +178,7 @@ typedef struct Label {
     Cleanup *cleanups; // in scope here
     bool is_defined, is_used;
     bool must_be_jumped_to; // a case that nothing excuses a fall into
-    uint32_t number;        // from 1, if its address is taken
+    uint32_t number;        // from 1, if its address is taken: see label_bytes
     Block *block;
 } Label;
 
@@ -304,6 +304,7 @@ typedef struct FunctionBody {
     Statement *body;
     Position end;
     VECTOR(Label *) addressed_labels;
+    Entity *label_bytes;       // a static array, in which the address of each of those is that of a byte
     VECTOR(LocalScope) scopes; // in the order in which they close
 } FunctionBody;
 

@@ -69,6 +69,15 @@ static Decision ask_forest(Inliner *inliner, const CallerView *caller, const Ins
     if (caller->function->has_entry_count && forest != &inliner->forests[true] &&
         exp2((double)features[WORTH_FEATURE]) >= real_parameter(PARAM_INLINE_WORTH_MEASURED))
         return (Decision){true, "measured saving", ""};
+    const Symbol *callee = ir_direct_callee(call);
+    if (forest != &inliner->forests[true] && !caller->function->has_entry_count && !(callee->flags & SYMBOL_COLD) &&
+        caller->frequencies[call->block->id] >= real_parameter(PARAM_INLINE_OBEYED_FREQUENCY)) {
+        uint32_t size = summary_of(&inliner->survey, callee->function)->size;
+        if ((callee->flags & SYMBOL_INLINE_HINT) && size <= whole_parameter(PARAM_INLINE_OBEYED_SIZE))
+            return (Decision){true, "declared inline", ""};
+        if (size <= call->signature->count + whole_parameter(PARAM_INLINE_CALL_SIZE))
+            return (Decision){true, "no larger than its call", ""};
+    }
     double vote = forest_vote(forest, features);
     Decision decision = {vote >= needed_vote(inliner, forest, call, features), "forest's vote", ""};
     if (caller->function->module->remarks) {
@@ -109,7 +118,10 @@ static bool is_inside_callee(const Instruction *call) {
 static const char *find_limit(const Inliner *inliner, const CallerView *caller, const Symbol *callee,
                               const Summary *summary) {
     const InlineAnalyses *survey = &inliner->survey;
-    bool is_tiny = summary->size <= callee->function->signature.count + 2;
+    bool is_tiny =
+        summary->size <= callee->function->signature.count + 2 ||
+        ((callee->flags & SYMBOL_INLINE_HINT) && summary->size <= whole_parameter(PARAM_INLINE_OBEYED_SIZE) &&
+         caller->size <= whole_parameter(PARAM_HUGE_FUNCTION) / 2);
     if (!is_tiny && caller->size + summary->size > whole_parameter(PARAM_INLINE_CALLER_SIZE))
         return "caller too large";
     if (summary->depth >= whole_parameter(PARAM_INLINE_DEPTH))

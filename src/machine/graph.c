@@ -15,7 +15,7 @@ typedef struct GraphBuilder {
 
 static bool *find_targets(Arena *arena, const MachineFile *file) {
     bool *is_target = NEW_ARRAY(arena, bool, file->symbols.count);
-    FOR_EACH_LINE(line, file) {
+    FOR_EACH_LINE (line, file) {
         if (line->kind == LINE_LABEL || starts_with(line->section->name, ".debug_"))
             continue;
         for (uint32_t i = 0; line->text && i < line->mention_count; i++)
@@ -122,8 +122,8 @@ static void add_edges(const GraphBuilder *builder, MachineBlock *block) {
 MachineGraph machine_graph(Arena *arena, MachineFile *file) {
     GraphBuilder builder = {arena, .graph.block_of = NEW_ARRAY(arena, MachineBlock *, file->symbols.count),
                             .is_target = find_targets(arena, file)};
-    FOR_EACH_LINE(line, file)
-    add_line(&builder, line);
+    FOR_EACH_LINE (line, file)
+        add_line(&builder, line);
     for (size_t i = 0; i < builder.graph.functions.count; i++)
         for (size_t b = 0; b < builder.graph.functions.items[i].blocks.count; b++)
             add_edges(&builder, builder.graph.functions.items[i].blocks.items[b]);

@@ -45,13 +45,13 @@ static void move_to_first_part(MachineFile *file, MachineSymbol *symbol) {
 
 void join_parts(MachineFile *file) {
     Map owners = {0};
-    FOR_EACH_LINE(line, file)
-    if (line->kind == LINE_MARK ? !line->number
-                                : !line->is_inline && (describes_file(line) || repeats_thunk(file, &owners, line)))
-        machine_remove(file, line);
+    FOR_EACH_LINE (line, file)
+        if (line->kind == LINE_MARK ? !line->number
+                                    : !line->is_inline && (describes_file(line) || repeats_thunk(file, &owners, line)))
+            machine_remove(file, line);
     for (size_t i = 0; i < file->symbols.count; i++)
         if (file->symbols.items[i]->part && !file->symbols.items[i]->merged_into)
             move_to_first_part(file, file->symbols.items[i]);
-    FOR_EACH_LINE(line, file)
-    line->part = 0;
+    FOR_EACH_LINE (line, file)
+        line->part = 0;
 }

@@ -90,20 +90,6 @@ static void rewrite_jump(MachineFile *file, TableJump found) {
     machine_remove(file, found.add);
 }
 
-// By block id: whether it ends a dispatch.
-static const bool *find_dispatches(Arena *arena, const MachineFunction *function) {
-    bool *ends_dispatch = NEW_ARRAY(arena, bool, function->blocks.count);
-    for (size_t i = 0; i < function->blocks.count; i++) {
-        const char *obstacle;
-        const MachineBlock *block = function->blocks.items[i];
-        const MachineLine *end = dispatch_of(block, &obstacle);
-        while (end && block->ending != end)
-            block = block->next;
-        ends_dispatch[block->id] |= end && !obstacle;
-    }
-    return ends_dispatch;
-}
-
 void use_address_tables(MachineFile *file) {
     Arena scratch = {0};
     MachineGraph graph = machine_graph(&scratch, file);

@@ -14,9 +14,9 @@ typedef struct MachineSymbol {
     MachineLine *definition;           // a label, .set or .comm; or NULL
     struct MachineSymbol *merged_into; // see machine_resolve
     bool is_function, is_ifunc;        // by its .type
-    bool is_built_for_size;            // of a function
-    bool keeps_name;                   // it is the program's own, and not one that GCC made up
-    const void *source;                // for the back end: what it is, or is a piece or a copy of
+    bool is_built_for_size, has_computed_goto; // of a function
+    bool keeps_name;                           // it is the program's own, and not one that GCC made up
+    const void *source;                        // for the back end: what it is, or is a piece or a copy of
 } MachineSymbol;
 
 // symbol@relocation - minus + number
@@ -233,7 +233,7 @@ void use_address_tables(MachineFile *file);
 void duplicate_dispatch(MachineFile *file);
 void pad_loops(MachineFile *file);
 
-// The indirect jump that ends the block, if many jumps lead there and it is short enough to copy; or NULL.
-const MachineLine *dispatch_of(const MachineBlock *block, const char **obstacle);
+// By block id: whether it ends in the indirect jump of an interpreter (dispatch.c).
+const bool *find_dispatches(Arena *arena, const MachineFunction *function);
 
 #endif

@@ -14,7 +14,7 @@ typedef struct LoopStart {
 static const LoopStart *find_small_loops(Arena *arena, const MachineFile *file) {
     LoopStart *starts = NEW_ARRAY(arena, LoopStart, file->symbols.count);
     size_t address = 0, fence = 0; // a loop that is worth padding starts after the last call, return or loop
-    FOR_EACH_LINE(line, file) {
+    FOR_EACH_LINE (line, file) {
         const MachineSymbol *label = line->kind == LINE_LABEL ? machine_resolve(line->symbol) : machine_target(line);
         LoopStart *start = is_local_symbol(label) ? &starts[label->id] : NULL;
         if (start && line->kind == LINE_LABEL && !line->is_inline)
@@ -36,7 +36,7 @@ void pad_loops(MachineFile *file) {
     Arena scratch = {0};
     const LoopStart *starts = find_small_loops(&scratch, file);
     const MachineSymbol *function = NULL;
-    FOR_EACH_LINE(line, file) {
+    FOR_EACH_LINE (line, file) {
         const MachineSymbol *label = line->kind == LINE_LABEL ? machine_resolve(line->symbol) : NULL;
         function = label && label->is_function ? label : function;
         size_t size = label ? starts[label->id].loop_size : 0;

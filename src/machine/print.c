@@ -122,7 +122,7 @@ static const MachineLine *placed_line(const MachineLine *line) {
 void machine_print(MachineFile *file, Text *output) {
     Text code = {0};
     Location last = {0};
-    FOR_EACH_LINE(line, file) {
+    FOR_EACH_LINE (line, file) {
         if (line->kind == LINE_LABEL && line->symbol && machine_resolve(line->symbol)->is_function)
             last = (Location){0};
         const MachineLine *placed = placed_line(line);

@@ -25,9 +25,9 @@ static const char *check_line(const MachineLine *line) {
 }
 
 static const MachineLine *first_instruction(const MachineBlock *block) {
-    FOR_EACH_BLOCK_LINE(line, block)
-    if (line->kind == LINE_INSTRUCTION)
-        return line;
+    FOR_EACH_BLOCK_LINE (line, block)
+        if (line->kind == LINE_INSTRUCTION)
+            return line;
     return NULL;
 }
 
@@ -43,9 +43,9 @@ static bool frames_agree(const MachineBlock *block) {
 }
 
 bool machine_verify(MachineFile *file, Text *problem) {
-    FOR_EACH_LINE(line, file)
-    if (check_line(line))
-        return complain(problem, line, check_line(line));
+    FOR_EACH_LINE (line, file)
+        if (check_line(line))
+            return complain(problem, line, check_line(line));
     Arena scratch = {0};
     MachineGraph graph = machine_graph(&scratch, file);
     const MachineLine *faulty = NULL;

@@ -281,7 +281,8 @@ static void measure(Benchmark *benchmark, size_t workload) {
             weigh_build(build, benchmark->configurations.items[i].role);
         if (benchmark->simulates && benchmark_is_ranked(benchmark, workload, i) &&
             benchmark->configurations.items[i].role != ROLE_CONTROL)
-            build->is_simulated = command_simulate(&outcome->contenders[i].command, &build->simulation);
+            build->is_simulated =
+                command_simulate(benchmark->arena, &outcome->contenders[i].command, &build->simulation);
     }
 }
 

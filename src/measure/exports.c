@@ -19,7 +19,7 @@ static Figures figures_of(const Benchmark *benchmark, size_t workload, size_t in
     const Contender *contender =
         benchmark_is_ranked(benchmark, workload, index) ? &outcome->contenders[index] : &UNRANKED;
     const Build *build = &outcome->builds[index];
-    Simulation simulation = build->is_simulated ? build->simulation : (Simulation){NAN, NAN, NAN, NAN};
+    Simulation simulation = build->is_simulated ? build->simulation : (Simulation){NAN, NAN, NAN, .cache_misses = NAN};
     const Figure fixed[] = {{"runs", (double)contender->seconds.count},
                             {"outliers", (double)outlier_count(contender->seconds.items, contender->seconds.count)},
                             {"median_seconds", median_of(contender->seconds.items, contender->seconds.count)},
@@ -60,6 +60,12 @@ static void add_result(cJSON *result, const Benchmark *benchmark, size_t workloa
     cJSON *seconds = cJSON_AddArrayToObject(result, "seconds");
     for (size_t i = 0; i < contender->seconds.count; i++)
         cJSON_AddItemToArray(seconds, cJSON_CreateNumber(contender->seconds.items[i]));
+    const Build *build = &benchmark->outcomes[workload].builds[index];
+    cJSON *functions = build->is_simulated ? cJSON_AddObjectToObject(result, "simulated_functions") : NULL;
+    for (size_t i = 0; functions && i < build->simulation.functions.count; i++) {
+        const FunctionCount *function = build->simulation.functions.items[i];
+        cJSON_AddNumberToObject(functions, valid_utf8(benchmark->arena, function->name), function->instructions);
+    }
 }
 
 static void add_mean(cJSON *mean, const Benchmark *benchmark, size_t index) {

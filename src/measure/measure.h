@@ -54,12 +54,30 @@ typedef struct CounterSet {
 CounterSet counters_start(int process);
 void counters_stop(CounterSet *set, double values[COUNTER_COUNT]);
 
+// ---- Simulation (simulate.c)
+
+typedef struct FunctionCount {
+    const char *name;
+    double instructions;
+} FunctionCount;
+
 typedef struct Simulation {
     double instructions, branches, branch_misses, cache_misses;
+    VECTOR(FunctionCount *) functions;
+    Map by_name;
 } Simulation;
 
 // Repeatable counts from Valgrind's Cachegrind, with fixed cache sizes. False if Valgrind failed.
-bool command_simulate(const Command *command, Simulation *simulation);
+bool command_simulate(Arena *arena, const Command *command, Simulation *simulation);
+
+typedef struct FunctionChange {
+    const char *name;
+    double instructions, reference;
+} FunctionChange;
+typedef VECTOR(FunctionChange) FunctionChanges;
+
+// The functions whose counts differ, from the one that adds most to the one that saves most.
+FunctionChanges compare_functions(Arena *arena, const Simulation *own, const Simulation *reference);
 
 // ---- Statistics (statistics.c)
 

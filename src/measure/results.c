@@ -198,6 +198,25 @@ static void add_simulation_row(Table *table, const Benchmark *benchmark, size_t 
     number_cell(table, build->simulation.cache_misses, 0);
 }
 
+enum { WORST_FUNCTIONS = 10, BEST_FUNCTIONS = 5 };
+
+static void add_function_rows(Table *table, const Benchmark *benchmark, size_t workload, size_t index) {
+    const Build *builds = benchmark->outcomes[workload].builds, *reference = &builds[benchmark->reference];
+    if (!builds[index].is_simulated || !reference->is_simulated)
+        return;
+    FunctionChanges changes = compare_functions(table->arena, &builds[index].simulation, &reference->simulation);
+    for (size_t i = 0; i < changes.count; i++) {
+        FunctionChange change = changes.items[i];
+        if (change.instructions > change.reference ? i >= WORST_FUNCTIONS : i + BEST_FUNCTIONS < changes.count)
+            continue;
+        start_row(table, benchmark, workload, index);
+        table_cell(table, "%s", change.name);
+        number_cell(table, change.instructions, 0);
+        number_cell(table, change.reference, 0);
+        number_cell(table, 100 * (change.instructions - change.reference) / reference->simulation.instructions, 2);
+    }
+}
+
 static void render_rows(const Benchmark *benchmark, const char *heading,
                         void (*add)(Table *, const Benchmark *, size_t, size_t), TableStyle style, Text *out) {
     Table table = {.arena = benchmark->arena};
@@ -258,6 +277,8 @@ void benchmark_render(const Benchmark *benchmark, TableStyle style, Text *out) {
     if (benchmark->simulates)
         render_rows(benchmark, "simulated instructions|branches|branch misses|L1 misses", add_simulation_row, style,
                     out);
+    if (benchmark->simulates && benchmark->configurations.count > 1u + benchmark->has_control)
+        render_rows(benchmark, "function|instructions|in the reference|% of its run", add_function_rows, style, out);
     if (benchmark->workloads.count > 1)
         render_means(benchmark, style, out);
     render_messages("note", missing_counters(benchmark), style, out);

@@ -15,7 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { LARGEST_OUTPUT = 1 << 30, VALGRIND_SLOWDOWN = 100 };
+enum { LARGEST_OUTPUT = 1 << 30 };
 
 static bool redirect(int stream, const char *path) {
     int descriptor = open(path ? path : "/dev/null", O_CLOEXEC | (stream ? O_WRONLY | O_CREAT | O_TRUNC : 0), 0666);
@@ -154,46 +154,4 @@ const char *run_failure(Arena *arena, const Command *command, const Run *run) {
 double peak_bytes_floor(void) {
     const char *nothing = "/dev/null";
     return command_measure(&(Command){.arguments = {&nothing, 1, 1}}, false).peak_bytes;
-}
-
-static Strings words_of_line(Arena *arena, const char *text, const char *start) {
-    const char *line = strstr(text, start);
-    return split_string(arena, line ? arena_string(arena, line + 1, strcspn(line + 1, "\n")) : "", " ");
-}
-
-static bool read_cachegrind(Arena *arena, const char *path, Simulation *simulation) {
-    const char *text = file_try_read(arena, path, NULL);
-    if (!text)
-        return false;
-    Strings events = words_of_line(arena, text, "\nevents:"), totals = words_of_line(arena, text, "\nsummary:");
-    *simulation = (Simulation){0};
-    for (size_t i = 1; i < MINIMUM(events.count, totals.count); i++) {
-        const char *event = events.items[i];
-        double count = strtod(totals.items[i], NULL);
-        if (!strcmp(event, "Ir"))
-            simulation->instructions = count;
-        else if (event[0] == 'B')
-            *(ends_with(event, "m") ? &simulation->branch_misses : &simulation->branches) += count;
-        else if (event[1] == '1')
-            simulation->cache_misses += count;
-    }
-    return simulation->instructions > 0;
-}
-
-bool command_simulate(const Command *command, Simulation *simulation) {
-    Arena arena = {0};
-    const char *path = temporary_path(&arena, ".cachegrind");
-    Command simulated = *command;
-    simulated.timeout *= VALGRIND_SLOWDOWN;
-    simulated.arguments = split_words(&arena, "valgrind --tool=cachegrind --cache-sim=yes --branch-sim=yes "
-                                              "--I1=32768,8,64 --D1=32768,8,64 --LL=8388608,16,64");
-    PUSH(&arena, simulated.arguments, arena_format(&arena, "--cachegrind-out-file=%s", path));
-    for (size_t i = 0; i < command->arguments.count; i++)
-        PUSH(&arena, simulated.arguments, command->arguments.items[i]);
-    Run run = command_measure(&simulated, false);
-    if (run.start_error)
-        fail("cannot run 'valgrind', which simulated counts need: %s", strerror(run.start_error));
-    bool succeeded = !run_failure(&arena, &simulated, &run) && read_cachegrind(&arena, path, simulation);
-    arena_free(&arena);
-    return succeeded;
 }

@@ -14,7 +14,7 @@ typedef struct Investment {
     double growth;
     double worth;                 // the share of the run that is saved, over the share of size that is added
     struct Investment *dependent; // can be chosen only with this one, and comes later in the list
-    bool is_chosen, is_barred;
+    bool is_chosen, is_barred, has_shortcut;
 } Investment;
 
 typedef VECTOR(Investment *) Investments;
@@ -34,9 +34,11 @@ typedef struct LoopEstimate {
     double gain, growth; // as shares of the loop's time and size
     uint32_t lanes;      // of a vector, if every access is to neighbouring elements; otherwise 0
     bool is_short_copy;  // which the checks before a vectorized loop would only slow down
+    bool has_shortcut;   // past a long arm, which a vectorized loop could not skip
 } LoopEstimate;
 
 // By loop id.
-LoopEstimate *estimate_loops(Arena *arena, const Function *function, const Loops *loops, const Dominators *dominators);
+LoopEstimate *estimate_loops(Arena *arena, const Function *function, const Loops *loops, const Dominators *dominators,
+                             const double *frequencies);
 
 #endif

@@ -27,18 +27,20 @@ static void choose_tier(Function *function, const ModuleHeat *heat) {
                        function->symbol->name, is_cold ? "optimized for size: it is " : "", 100 * share);
     if (is_cold)
         function->optimization_tier = TIER_COLD;
-    else if (heat->size < whole_parameter(PARAM_DIVIDED_MODULE) || (function->symbol->flags & SYMBOL_HOT))
+    else if (function->symbol->flags & SYMBOL_HOT)
         function->optimization_tier = TIER_HOT;
 }
 
 static void add_candidates(Arena *arena, const Function *function, const FunctionHeat *heat, Investments *candidates) {
     Arena scratch = {0};
-    const LoopEstimate *estimates = estimate_loops(&scratch, function, &heat->loops, &heat->dominators);
+    const LoopEstimate *estimates =
+        estimate_loops(&scratch, function, &heat->loops, &heat->dominators, heat->frequencies);
     for (size_t id = 0; id < heat->loops.all.count; id++) {
         const Region *region = &heat->regions[id];
         Investment candidate = {heat->loops.all.items[id], estimates[id].gain * region->heat * region->size,
                                 .growth = estimates[id].growth * region->size,
-                                .is_barred = estimates[id].is_short_copy};
+                                .is_barred = estimates[id].is_short_copy || estimates[id].has_shortcut,
+                                .has_shortcut = estimates[id].has_shortcut};
         if (candidate.growth > 0)
             PUSH(arena, *candidates, arena_copy(arena, &candidate, sizeof candidate));
     }
@@ -53,7 +55,10 @@ static void settle_loop(const ModuleHeat *heat, const Investment *candidate) {
                "GCC may vectorize or unswitch this loop, which is expected to save %.2g%% of the run", share);
         return;
     }
-    if (candidate->is_barred)
+    if (candidate->has_shortcut)
+        remark(header->last, REMARK_MISSED, "heat", "shortcut",
+               "this loop is not vectorized: every trip would then pay for the arm that many skip");
+    else if (candidate->is_barred)
         remark(header->last, REMARK_MISSED, "heat", "short copy",
                "this loop is not vectorized: such a copy is usually short, or overlaps its source");
     else if (heat->functions[header->function->symbol->id].regions[candidate->loop->id].size >
@@ -67,6 +72,16 @@ static void settle_loop(const ModuleHeat *heat, const Investment *candidate) {
     Builder builder = ir_builder_before(LAST(header->predecessors)->last);
     if (header->function->optimization_tier == TIER_HOT)
         ir_emit(&builder, OP_FACT, IR_VOID, NULL, NULL)->fact.kind = FACT_NO_UNROLL;
+}
+
+// GCC sees nothing across partitions, so in a small module one hot function takes the others with it.
+static void keep_together(Module *module) {
+    bool has_hot = false;
+    FOR_EACH_FUNCTION (function, module)
+        has_hot |= function->optimization_tier == TIER_HOT;
+    FOR_EACH_FUNCTION (function, module)
+        if (has_hot && function->optimization_tier == TIER_NORMAL)
+            function->optimization_tier = TIER_HOT;
 }
 
 void choose_tiers(Module *module, HeatOptions options) {
@@ -84,6 +99,8 @@ void choose_tiers(Module *module, HeatOptions options) {
     for (size_t i = 0; i < candidates.count; i++)
         if (candidates.items[i]->is_chosen)
             candidates.items[i]->loop->header->function->optimization_tier = TIER_HOT;
+    if (heat.size < whole_parameter(PARAM_DIVIDED_MODULE))
+        keep_together(module);
     for (size_t i = 0; i < candidates.count; i++)
         settle_loop(&heat, candidates.items[i]);
     FOR_EACH_FUNCTION (function, module)

@@ -16,6 +16,7 @@ void clean_function(Function *function);
 // Gives every branch, switch and call that has none its site number, by which profiles know it.
 void number_sites(Function *function);
 void order_addresses(Function *function);
+void shorten_arithmetic(Function *function);
 void narrow_comparisons(Function *function);
 void join_range_tests(Function *function);
 void pair_tests(Function *function);

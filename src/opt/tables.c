@@ -8,7 +8,7 @@
 
 enum { ENTRY_SIZE = 8 };
 
-// The `element` that addresses the entry, if `value` is an entry of a constant table of numbers.
+// The `element` that addresses the entry, if `value` is an entry of a constant table.
 static const Instruction *find_entry(const Instruction *value) {
     while (value->opcode == OP_CONVERT && ir_type_size(value->type) == ENTRY_SIZE && !ir_is_float(value->type))
         value = value->operands[0];
@@ -19,7 +19,7 @@ static const Instruction *find_entry(const Instruction *value) {
     if (element->opcode != OP_ELEMENT || element->scale != ENTRY_SIZE || element->operands[0]->opcode != OP_ADDRESS)
         return NULL;
     const Symbol *table = element->operands[0]->symbol;
-    return (table->flags & SYMBOL_READ_ONLY) && ir_definition_is_final(table) && !table->relocations.count &&
+    return (table->flags & SYMBOL_READ_ONLY) && ir_definition_is_final(table) &&
                    table->size <= (uint64_t)whole_parameter(PARAM_TABLE_ENTRIES) * ENTRY_SIZE
                ? element
                : NULL;
@@ -45,13 +45,33 @@ static Instruction *find_index(Instruction *value, const Symbol **table) {
     return index;
 }
 
+// Whether the table's entries are numbers, or else point only into `base`.
+static bool is_relative_to(const Symbol *table, const Symbol *base) {
+    for (size_t i = 0; i < table->relocations.count; i++)
+        if (table->relocations.items[i].target != base || table->relocations.items[i].offset % ENTRY_SIZE)
+            return false;
+    return true;
+}
+
 static bool switch_on_index(Instruction *ending) {
-    const Symbol *table = NULL;
-    Instruction *index = find_index(ending->operands[0], &table);
-    if (!index || !table)
+    // A computed goto switches on the distance from its function's first label, and has no default.
+    Instruction *value = ending->operands[0];
+    const Instruction *start = value->opcode == OP_SUBTRACT ? value->operands[1] : NULL;
+    bool is_goto = start && start->opcode == OP_CONVERT && start->operands[0]->opcode == OP_ADDRESS &&
+                   ending->exit.edges[0].target->first->opcode == OP_UNREACHABLE;
+    const Symbol *table = NULL, *base = is_goto ? start->operands[0]->symbol : NULL;
+    Instruction *index = find_index(is_goto ? value->operands[0] : value, &table);
+    if (!index || !table || !is_relative_to(table, base))
         return false;
     VECTOR(SwitchCase) cases = {0};
-    for (int64_t i = 0; (uint64_t)i < table->size / ENTRY_SIZE; i++) {
+    for (size_t i = 0; is_goto && i < table->relocations.count; i++) {
+        Relocation label = table->relocations.items[i];
+        int64_t position = (int64_t)(label.offset / ENTRY_SIZE);
+        if (ir_switch_edge(ending, label.addend))
+            PUSH(&ending->block->function->module->arena, cases,
+                 ((SwitchCase){position, position, ir_switch_edge(ending, label.addend)}));
+    }
+    for (int64_t i = 0; !is_goto && (uint64_t)i < table->size / ENTRY_SIZE; i++) {
         int64_t entry = 0;
         uint64_t offset = (uint64_t)i * ENTRY_SIZE;
         if (offset < table->data_size)
@@ -69,10 +89,11 @@ static bool switch_on_index(Instruction *ending) {
 }
 
 void bypass_tables(Function *function) {
+    uint32_t value_count = function->value_count;
     bool changed = false;
     FOR_EACH_BLOCK (block, function)
         changed |= block->last->opcode == OP_SWITCH && switch_on_index(block->last);
-    if (!changed)
+    if (!changed && function->value_count == value_count)
         return;
     ir_tidy(function);
     remove_dead_code(function);

@@ -116,7 +116,7 @@ static Nest *plan_function(Arena *arena, const Function *function, const Functio
     Arena scratch = {0};
     Planner planner = {heat, NEW_ARRAY(arena, Nest, loops->all.count),
                        NEW_ARRAY(&scratch, const Loop *, function->value_count)};
-    const LoopEstimate *estimates = estimate_loops(&scratch, function, loops, &heat->dominators);
+    const LoopEstimate *estimates = estimate_loops(&scratch, function, loops, &heat->dominators, heat->frequencies);
     for (size_t id = 0; id < loops->all.count; id++)
         count_trips(&planner, loops->all.items[id], estimates[id]);
     FOR_EACH_BLOCK (block, function)

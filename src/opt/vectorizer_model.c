@@ -18,7 +18,7 @@ typedef struct Scan {
     const Loops *loops;
     const Loop *loop;
     Evolution *courses; // by value id
-    uint32_t size, exits, fixed_tests;
+    uint32_t size, exits, fixed_tests, calls;
     uint32_t narrowest, widest; // element, in bytes
     double accesses, scattered_accesses;
     bool gathers, resists; // the vectorizer
@@ -160,6 +160,7 @@ static void scan_instruction(Scan *scan, const Instruction *value, bool is_condi
     } else if (opcode == OP_BRANCH || opcode == OP_SWITCH) {
         scan_ending(scan, value);
     } else if (opcode == OP_CALL) {
+        scan->calls++;
         scan->resists |= !ir_direct_callee(value) || !ir_builtin_function(ir_direct_callee(value)) ||
                          !(ir_direct_callee(value)->flags & SYMBOL_CONST);
     } else if (course.motion == MOTION_ANY && opcode != OP_JUMP && opcode != OP_FACT) {
@@ -178,7 +179,15 @@ static void scan_instruction(Scan *scan, const Instruction *value, bool is_condi
     }
 }
 
-static LoopEstimate look_at(Scan *scan, const Dominators *dominators) {
+// The instructions that a trip is expected to skip.
+static double skipped_size(const Scan *scan, const double *frequencies) {
+    double skipped = 0, trips = frequencies[scan->loop->header->id];
+    for (size_t i = 0; trips > 0 && i < scan->loop->blocks.count; i++)
+        skipped += block_size(scan->loop->blocks.items[i]) * (1 - frequencies[scan->loop->blocks.items[i]->id] / trips);
+    return skipped;
+}
+
+static LoopEstimate look_at(Scan *scan, const Dominators *dominators, const double *frequencies) {
     const Block *latch = LAST(scan->loop->header->predecessors);
     for (size_t i = 0; i < scan->loop->blocks.count; i++) {
         const Block *block = scan->loop->blocks.items[i];
@@ -191,6 +200,10 @@ static LoopEstimate look_at(Scan *scan, const Dominators *dominators) {
                        : 0,
            size = MAXIMUM(scan->size, 1);
     LoopEstimate estimate = {MINIMUM(2 * tests / size, 0.5), .growth = 0.7 * tests};
+    // GCC can join stores that both arms make, so such a loop may be vectorized though it seems to resist.
+    if (!scan->fixed_tests && !scan->calls && scan->exits == 1 && scan->stores &&
+        skipped_size(scan, frequencies) > whole_parameter(PARAM_VECTORIZE_SHORTCUT))
+        return (LoopEstimate){.growth = 1, .has_shortcut = true};
     if (scan->resists || scan->exits != 1 || scan->accesses == 0)
         return estimate;
     double scattered = scan->scattered_accesses / scan->accesses, parts = (double)scan->widest / scan->narrowest;
@@ -205,11 +218,13 @@ static LoopEstimate look_at(Scan *scan, const Dominators *dominators) {
     return estimate;
 }
 
-LoopEstimate *estimate_loops(Arena *arena, const Function *function, const Loops *loops, const Dominators *dominators) {
+LoopEstimate *estimate_loops(Arena *arena, const Function *function, const Loops *loops, const Dominators *dominators,
+                             const double *frequencies) {
     LoopEstimate *estimates = NEW_ARRAY(arena, LoopEstimate, loops->all.count);
     Evolution *courses = NEW_ARRAY(arena, Evolution, function->value_count);
     for (size_t id = 0; id < loops->all.count; id++)
         if (loops->all.items[id]->is_innermost)
-            estimates[id] = look_at(&(Scan){loops, loops->all.items[id], courses, .narrowest = 8}, dominators);
+            estimates[id] =
+                look_at(&(Scan){loops, loops->all.items[id], courses, .narrowest = 8}, dominators, frequencies);
     return estimates;
 }

@@ -104,6 +104,7 @@ const Pass PASSES[] = {
                                           .on_function = order_addresses},
     {"stores",             2, &NOT_WCET,  "join the stores that write an integer byte by byte",
                                           .on_function = join_stores},
+    {"shorten",            2, &NOT_WCET,  "compute in 8 or 16 bits what is cut back to them", .on_function = shorten_arithmetic},
     {"narrow",             2, &NOT_WCET,  "compare integers without promoting them", .on_function = narrow_comparisons},
     {"ranges",             2, &NOT_WCET,  "test two bounds of one value with one comparison",
                                           .on_function = join_range_tests},

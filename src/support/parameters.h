@@ -16,6 +16,9 @@
     X(INLINE_RECURSIVE_FRAME, "inline-recursive-frame", 256, 1e9, "bytes", "the same where recursion multiplies it") \
     X(INLINE_FRAME_GROWTH, "inline-frame-growth", 4.0, 1e9, "times", "a callee that needs more than that may need this many times its caller's stack") \
     X(INLINE_DECLARED_SIZE, "inline-declared-size", 70, 1e6, "instructions", "with --inline=backend: GCC's limit for functions declared inline") \
+    X(INLINE_OBEYED_SIZE, "inline-obeyed-size", 30, 1e6, "instructions", "a function this small that is declared inline needs no vote, and no room") \
+    X(INLINE_CALL_SIZE, "inline-call-size", 4, 1e6, "instructions", "nor does any that is only this much larger than its list of arguments") \
+    X(INLINE_OBEYED_FREQUENCY, "inline-obeyed-frequency", 1e-4, 1e9, "runs", "unless each call of the caller is expected to reach the site less often") \
     X(INLINE_SMALL_GROWTH, "inline-small-growth", 12, 1e6, "instructions", "a site that adds this little gets the benefit of the doubt") \
     X(INLINE_MODERATE_GROWTH, "inline-moderate-growth", 100, 1e6, "instructions", "at -O3, so does one that adds this much") \
     X(INLINE_VOTE, "inline-vote", 0.8, 1, "share", "the forest's vote that a site needs") \
@@ -64,6 +67,7 @@
     X(VECTORIZE_SIZE_O3, "vectorize-size-o3", 4000, 1e6, "instructions", "vectorize-size at -O3") \
     X(VECTORIZE_SHARE_O3, "vectorize-share-o3", 0.5, 100, "share", "vectorize-share at -O3") \
     X(VECTORIZE_SETUP, "vectorize-setup", 25, 1e4, "instructions", "what GCC is expected to add around a vectorized loop") \
+    X(VECTORIZE_SHORTCUT, "vectorize-shortcut", 30, 1e6, "instructions", "a loop whose trips are expected to skip more is not vectorized") \
     X(UNSWITCH_SIZE, "unswitch-size", 60, 1e6, "instructions", "the largest loop that GCC is expected to unswitch") \
     X(UNSWITCH_TESTS, "unswitch-tests", 3, 16, "tests", "and on how many tests") \
     X(IDIOM_SIZE, "idiom-size", 6, 1e6, "instructions", "so small a loop is left free to become a memset or a memcpy") \
@@ -86,7 +90,7 @@
     X(SELECTION_ARM, "selection-arm", 3, 1e4, "instructions", "a branch with arms this short may become a conditional move") \
     X(PAD_LOOP, "pad-loop", 96, 1e4, "bytes", "a smaller loop is padded to straddle the fewest cache lines") \
     X(DISPATCH_LENGTH, "dispatch-length", 12, 1e4, "instructions", "the longest dispatch that each case of an interpreter gets a copy of") \
-    X(DISPATCH_CASES, "dispatch-cases", 10, 1e6, "jumps", "the fewest jumps to it that make an interpreter") \
+    X(DISPATCH_CASES, "dispatch-cases", 10, 1e6, "jumps", "the fewest jumps to a switch that make an interpreter; a computed goto needs one") \
     X(MOVE_COST, "move-cost", 64, 200, "quarter instructions", "what conditional moves may cost in place of an unpredictable branch; GCC's own figure is 40") \
     X(SHOWN_MODULE_DATA, "shown-module-data", 262144, 1e9, "bytes", "the contents that GCC sees of all variables together") \
     X(SHOWN_DATA, "shown-data", 16384, 1e9, "bytes", "GCC can fold a variable's contents, but larger ones only cost it time") \

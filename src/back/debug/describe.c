@@ -147,7 +147,7 @@ static void follow_place(Describer *describer, MachineLine *line) {
 }
 
 static void read_block(Describer *describer, const MachineBlock *block) {
-    FOR_EACH_BLOCK_LINE(line, block) {
+    FOR_EACH_BLOCK_LINE (line, block) {
         if (!describer->current && line->kind != LINE_LABEL) {
             describer->place = (SourcePlace){0};
             move_to(describer, describer->root, line);

@@ -138,7 +138,7 @@ static void read_unit(DwarfReader *reader, GccVariables *variables) {
 GccVariables read_gcc_variables(Arena *arena, const MachineFile *machine) {
     GccVariables variables = {0};
     const MachineLine *entries = NULL;
-    FOR_EACH_LINE(line, machine) {
+    FOR_EACH_LINE (line, machine) {
         DwarfReader reader = {arena, .next = line->next};
         if (line->kind != LINE_SECTION || line->is_inline || !has_data(&reader))
             continue;

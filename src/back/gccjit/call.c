@@ -3,11 +3,21 @@
 
 #include <string.h>
 
+// A register at a time: GCC would move two in one vector, through the stack.
+void copy_carried(Emitter *emitter, gcc_jit_rvalue *to, gcc_jit_rvalue *from, Passing passing) {
+    uint32_t size = carried_size(passing);
+    uint32_t first = emitter->is_optimizing && passing.classes[0] <= CLASS_SSE ? MINIMUM(size, 8) : size;
+    gcc_jit_rvalue *step = integer_value(emitter, IR_U64, first);
+    copy_bytes(emitter, to, from, first);
+    if (first < size)
+        copy_bytes(emitter, offset_address(emitter, to, step), offset_address(emitter, from, step), size - first);
+}
+
 gcc_jit_rvalue *aggregate_value(Emitter *emitter, Passing passing, gcc_jit_rvalue *address) {
     if (is_passed_as_storage(passing))
         return gcc_jit_lvalue_as_rvalue(dereference(emitter, address, passing_type(emitter, passing)));
     gcc_jit_lvalue *copy = new_temporary_object(emitter, passing_type(emitter, passing));
-    copy_bytes(emitter, address_of(emitter, copy), address, carried_size(passing));
+    copy_carried(emitter, address_of(emitter, copy), address, passing);
     return gcc_jit_lvalue_as_rvalue(copy);
 }
 
@@ -99,8 +109,8 @@ gcc_jit_rvalue *emit_call(Emitter *emitter, const Instruction *call) {
     } else if (passing.size) {
         gcc_jit_lvalue *returned = new_temporary_object(emitter, passing_type(emitter, passing));
         assign(emitter, returned, result);
-        copy_bytes(emitter, value_for(emitter, call->operands[call->operand_count - 1]), address_of(emitter, returned),
-                   carried_size(passing));
+        copy_carried(emitter, value_for(emitter, call->operands[call->operand_count - 1]),
+                     address_of(emitter, returned), passing);
     }
     return call->type == IR_VOID ? NULL : cast(emitter, result, emitter->types[call->type]);
 }

@@ -16,6 +16,10 @@ typedef struct Emitted {
     gcc_jit_function *definition;
     gcc_jit_rvalue *address;
     Import import;
+    // A variable that this partition reaches by name only as one scalar is declared as that.
+    IrType scalar_type;
+    bool is_not_scalar, aliases_anything;
+    gcc_jit_lvalue *scalar;
 } Emitted;
 
 typedef VECTOR(gcc_jit_lvalue *) Locals;
@@ -127,6 +131,7 @@ gcc_jit_rvalue *emit_operation(Emitter *emitter, const Instruction *instruction)
 
 // ---- call.c
 
+void copy_carried(Emitter *emitter, gcc_jit_rvalue *to, gcc_jit_rvalue *from, Passing passing);
 gcc_jit_rvalue *aggregate_value(Emitter *emitter, Passing passing, gcc_jit_rvalue *address);
 gcc_jit_rvalue *emit_call(Emitter *emitter, const Instruction *call);
 

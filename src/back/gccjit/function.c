@@ -47,7 +47,7 @@ static gcc_jit_rvalue *emit_parameter(Emitter *emitter, const Instruction *instr
     // The parameter's type is ours, not the program's, so type-based aliasing must not see the two together.
     gcc_jit_rvalue *copy = new_memory(emitter, instruction, storage_type(emitter, round_up(passing.size, 8)),
                                       MAXIMUM(passing.alignment, 8), NULL);
-    copy_bytes(emitter, copy, address, carried_size(passing));
+    copy_carried(emitter, copy, address, passing);
     return copy;
 }
 

@@ -63,8 +63,21 @@ static void emit_store(Emitter *emitter, const Instruction *store, gcc_jit_rvalu
         copy_bytes(emitter, address, address_of(emitter, object), ir_type_size(type));
 }
 
+static gcc_jit_rvalue *access_by_name(Emitter *emitter, const Instruction *access, const Emitted *variable) {
+    IrType type = ir_accessed_type(access);
+    if (access->opcode == OP_LOAD)
+        return convert_value(emitter, gcc_jit_lvalue_as_rvalue(variable->scalar), variable->scalar_type, type);
+    assign(emitter, variable->scalar,
+           convert_value(emitter, value_for(emitter, access->operands[1]), type, variable->scalar_type));
+    return NULL;
+}
+
 gcc_jit_rvalue *emit_memory_access(Emitter *emitter, const Instruction *access) {
     gcc_jit_rvalue *address = value_for(emitter, access->operands[0]);
+    const Symbol *variable = access->operands[0]->opcode == OP_ADDRESS ? access->operands[0]->symbol : NULL;
+    if (variable && ir_accessed_type(access) && emitter->symbols[variable->id].scalar &&
+        !(access->opcode == OP_STORE && (variable->flags & SYMBOL_READ_ONLY))) // libgccjit would refuse that
+        return access_by_name(emitter, access, &emitter->symbols[variable->id]);
     if (access->opcode == OP_LOAD)
         return emit_load(emitter, access, address);
     if (access->opcode == OP_STORE)

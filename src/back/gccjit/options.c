@@ -25,26 +25,6 @@ static void add_speed_options(Emitter *emitter, OptimizationTier tier) {
                                                      : "--param=max-completely-peeled-insns=100");
 }
 
-enum { FEWEST_DISPATCH_TARGETS = 8 };
-
-static bool is_interleaved_dispatch(const Instruction *ending) {
-    if (ending->opcode != OP_SWITCH || ending->exit.edges[0].target->first->opcode != OP_UNREACHABLE)
-        return false;
-    uint32_t runs = 1;
-    for (uint32_t i = 1; i < ending->exit.case_count; i++)
-        runs += ending->exit.cases[i].edge != ending->exit.cases[i - 1].edge;
-    return ending->exit.edge_count > FEWEST_DISPATCH_TARGETS && runs > 2 * ending->exit.edge_count;
-}
-
-// GCC first picks out the stretches of cases that bit tests could serve, and must then search among them. That is a
-// poor way to a computed goto whose table names each label many times.
-static bool needs_whole_tables(const Function *function) {
-    FOR_EACH_BLOCK (block, function)
-        if (is_interleaved_dispatch(block->last))
-            return true;
-    return false;
-}
-
 // GCC may put off popping a call's arguments, across an asm that reads or sets the stack pointer.
 static bool needs_prompt_pops(const Function *function) { return ir_has_opcode(function, OP_ALLOCATE); }
 
@@ -86,7 +66,8 @@ void set_options(Emitter *emitter) {
         add_options(emitter, "-Os");
     else if (emitter->is_optimizing && options->for_speed)
         add_speed_options(emitter, tier);
-    add_options(emitter, emitter->is_optimizing && holds_for_any(emitter, needs_whole_tables) ? "-fno-bit-tests" : "");
+    // GCC would pick out the cases that bit tests could serve, and then search among them.
+    add_options(emitter, emitter->is_optimizing && holds_for_any(emitter, has_computed_goto) ? "-fno-bit-tests" : "");
     add_given_options(emitter, &options->flags);
     add_given_options(emitter, &emitter->first->symbol->options.flags);
     // The code is right only with these, so they come last.

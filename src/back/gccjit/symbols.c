@@ -1,6 +1,7 @@
 // Declares the module's functions and variables to libgccjit.
 #include "emitter.h"
 
+#include <math.h>
 #include <string.h>
 
 gcc_jit_location *jit_location(Emitter *emitter, const Function *function, const Instruction *instruction) {
@@ -85,16 +86,38 @@ gcc_jit_rvalue *string_literal(Emitter *emitter, const Symbol *symbol) {
     return is_plain ? gcc_jit_context_new_string_literal(emitter->jit, (const char *)symbol->data) : NULL;
 }
 
-static gcc_jit_rvalue *variable_address(Emitter *emitter, const Symbol *symbol) {
+static Number initial_number(const Symbol *symbol, IrType type) {
+    unsigned char bytes[sizeof(Number)] = {0};
+    if (symbol->data_size)
+        memcpy(bytes, symbol->data, symbol->data_size);
+    return ir_number_from_bytes(type, bytes);
+}
+
+// GCC loads the address of any other into a register, where it could have named the variable in the instruction.
+static void find_scalars(Emitter *emitter, const Function *function) {
+    FOR_EACH_BLOCK (block, function) {
+        FOR_EACH_INSTRUCTION (access, block) {
+            if (!ir_accessed_type(access) || access->operands[0]->opcode != OP_ADDRESS)
+                continue;
+            const Symbol *symbol = access->operands[0]->symbol;
+            Emitted *own = &emitter->symbols[symbol->id];
+            IrType type = stored_type(ir_accessed_type(access));
+            bool aliases_anything = emitter->uses_alias_types && access->memory.alias == ALIAS_ANY;
+            own->is_not_scalar |=
+                (own->scalar_type && (own->scalar_type != type || own->aliases_anything != aliases_anything)) ||
+                (emitter->uses_alias_types && access->memory.alias >= ALIAS_FIRST_MEMBER_TAG) || ir_is_vector(type) ||
+                symbol->size != ir_type_size(type) || symbol->size > 8 || symbol->alignment < symbol->size ||
+                !ir_size_is_known(symbol) || (symbol->flags & (SYMBOL_FUNCTION | SYMBOL_STRING)) ||
+                (ir_is_float(type) && !isfinite(initial_number(symbol, type).real));
+            own->scalar_type = type;
+            own->aliases_anything = aliases_anything;
+        }
+    }
+}
+
+static gcc_jit_lvalue *new_global(Emitter *emitter, const Symbol *symbol, gcc_jit_type *type,
+                                  gcc_jit_rvalue *contents) {
     bool is_here = home_of(emitter->plan, symbol) == emitter->partition;
-    gcc_jit_rvalue *literal = is_here ? string_literal(emitter, symbol) : NULL;
-    if (literal)
-        return literal;
-    gcc_jit_rvalue *contents =
-        is_here && (symbol->data_size || (symbol->flags & SYMBOL_READ_ONLY)) ? contents_of(emitter, symbol) : NULL;
-    gcc_jit_type *type = contents                                   ? gcc_jit_rvalue_get_type(contents)
-                         : symbol->size && ir_size_is_known(symbol) ? storage_type(emitter, symbol->size)
-                                                                    : unsized_type(emitter);
     gcc_jit_lvalue *global =
         gcc_jit_context_new_global(emitter->jit, NULL,
                                    !is_here                              ? GCC_JIT_GLOBAL_IMPORTED
@@ -107,7 +130,39 @@ static gcc_jit_rvalue *variable_address(Emitter *emitter, const Symbol *symbol) 
         gcc_jit_global_set_initializer_rvalue(global, contents);
     if (symbol->flags & SYMBOL_THREAD_LOCAL)
         gcc_jit_lvalue_set_tls_model(global, tls_model(emitter, symbol));
-    return gcc_jit_lvalue_get_address(global, NULL);
+    return global;
+}
+
+// An access through a union with every type may alias anything.
+static gcc_jit_lvalue *new_scalar(Emitter *emitter, const Symbol *symbol, bool has_contents) {
+    Emitted *own = &emitter->symbols[symbol->id];
+    gcc_jit_type *type = emitter->types[own->scalar_type];
+    gcc_jit_rvalue *contents =
+        has_contents ? constant_value(emitter, own->scalar_type, initial_number(symbol, own->scalar_type)) : NULL;
+    if (!own->aliases_anything)
+        return own->scalar = new_global(emitter, symbol, type, contents);
+    gcc_jit_field *field;
+    type = make_storage_type(emitter, type, &field);
+    gcc_jit_lvalue *global =
+        new_global(emitter, symbol, type,
+                   contents ? gcc_jit_context_new_union_constructor(emitter->jit, NULL, type, field, contents) : NULL);
+    own->scalar = gcc_jit_lvalue_access_field(global, NULL, field);
+    return global;
+}
+
+static gcc_jit_rvalue *variable_address(Emitter *emitter, const Symbol *symbol) {
+    bool is_here = home_of(emitter->plan, symbol) == emitter->partition;
+    gcc_jit_rvalue *literal = is_here ? string_literal(emitter, symbol) : NULL;
+    if (literal)
+        return literal;
+    bool has_contents = is_here && (symbol->data_size || (symbol->flags & SYMBOL_READ_ONLY));
+    if (emitter->symbols[symbol->id].scalar_type && !emitter->symbols[symbol->id].is_not_scalar)
+        return gcc_jit_lvalue_get_address(new_scalar(emitter, symbol, has_contents), NULL);
+    gcc_jit_rvalue *contents = has_contents ? contents_of(emitter, symbol) : NULL;
+    gcc_jit_type *type = contents                                   ? gcc_jit_rvalue_get_type(contents)
+                         : symbol->size && ir_size_is_known(symbol) ? storage_type(emitter, symbol->size)
+                                                                    : unsized_type(emitter);
+    return gcc_jit_lvalue_get_address(new_global(emitter, symbol, type, contents), NULL);
 }
 
 static gcc_jit_rvalue *symbol_address(Emitter *emitter, const Symbol *symbol) {
@@ -126,6 +181,9 @@ void declare_definitions(Emitter *emitter) {
     if (emitter->is_optimizing)
         declare_builtins(emitter);
     const Module *module = emitter->plan->module;
+    FOR_EACH_FUNCTION (function, module)
+        if (emitter->is_optimizing && home_of(emitter->plan, function->symbol) == emitter->partition)
+            find_scalars(emitter, function);
     for (size_t id = 0; id < module->symbols.count; id++) {
         const Symbol *symbol = module->symbols.items[id];
         if (home_of(emitter->plan, symbol) == emitter->partition && symbol->function)

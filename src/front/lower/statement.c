@@ -153,10 +153,15 @@ static void lower_dispatch(Lowering *lowering) {
     size_t count = lowering->body->addressed_labels.count;
     Case *cases = NEW_ARRAY(&lowering->unit->front->arena, Case, count);
     for (size_t i = 0; i < count; i++)
-        cases[i] = (Case){i + 1, i + 1, lowering->body->addressed_labels.items[i]};
+        cases[i] = (Case){i, i, lowering->body->addressed_labels.items[i]};
     Block *nowhere = ir_new_block(lowering->function);
     lowering->at.block = lowering->dispatch;
-    emit_switch(lowering, ir_load(&lowering->at, IR_I64, lowering->goto_target), cases, count, nowhere);
+    Instruction *number = ir_load(&lowering->at, IR_I64, lowering->goto_target);
+    if (count) {
+        Instruction *first = ir_address(lowering->function, symbol_for(lowering->unit, lowering->body->label_bytes));
+        number = ir_emit(&lowering->at, OP_SUBTRACT, IR_I64, number, ir_convert(&lowering->at, IR_I64, first));
+    }
+    emit_switch(lowering, number, cases, count, nowhere);
     lowering->at.block = nowhere;
     ir_emit(&lowering->at, OP_UNREACHABLE, IR_VOID, NULL, NULL);
 }
@@ -301,6 +306,12 @@ static void start_function(Lowering *lowering, Symbol *symbol) {
     continue_in(lowering, ir_new_block(lowering->function));
 }
 
+static void define_label_bytes(Unit *unit, const FunctionBody *body) {
+    Symbol *symbol = symbol_for(unit, body->label_bytes);
+    symbol->flags |= SYMBOL_DEFINED | SYMBOL_READ_ONLY;
+    symbol->size = body->addressed_labels.count;
+}
+
 void lower_function(Unit *unit, const FunctionBody *body) {
     Lowering lowering = {unit, .body = body};
     const Entity *entity = body->entity;
@@ -313,6 +324,8 @@ void lower_function(Unit *unit, const FunctionBody *body) {
     lowering.wraps = is_chosen(symbol->options.wraps, options->wraps);
     lowering.has_strict_aliasing = options->strict_aliasing && is_chosen(symbol->options.strict_aliasing, true);
     lowering.sanitizers = options->sanitizers & SANITIZE_UNDEFINED & ~entity->attributes.unsanitized;
+    if (body->label_bytes)
+        define_label_bytes(unit, body);
     open_block(&lowering);
     start_function(&lowering, symbol);
     lower_statement(&lowering, body->body);

@@ -296,7 +296,8 @@ static Expression *parse_size(Parser *parser, bool wants_size, Position position
     return written_as(KEYWORD_SIZEOF, size);
 }
 
-// A label's address is its number: the back end has no label addresses, and a computed goto becomes a switch.
+// libgccjit has no label addresses. So a label's is that of a byte in an array, and a computed goto is a switch on
+// which.
 static Expression *parse_label_address(Parser *parser, Position position) {
     if (!parser->function)
         reject(parser->front, position, "a label's address can be taken only inside its function");
@@ -305,7 +306,17 @@ static Expression *parse_label_address(Parser *parser, Position position) {
         PUSH(parser->arena, parser->function->addressed_labels, label);
         label->number = (uint32_t)parser->function->addressed_labels.count;
     }
-    return make_integer(parser, pointer_to(parser->front, basic_type(TYPE_VOID)), label->number, position);
+    Entity **bytes = &parser->function->label_bytes;
+    if (!*bytes) {
+        *bytes = new_entity(parser, ENTITY_VARIABLE, NULL, basic_type(TYPE_CHAR), position);
+        (*bytes)->is_static = (*bytes)->is_internal = true;
+    }
+    const Type *type = pointer_to(parser->front, basic_type(TYPE_VOID));
+    Expression *first = make_address(parser, make_reference(parser, *bytes, position), type, position);
+    Expression *offset = make_integer(parser, basic_type(TYPE_LONG), label->number - 1, position);
+    Expression *address = new_expression(parser, EXPRESSION_ELEMENT, type, position, first, offset);
+    address->scale = 1;
+    return address;
 }
 
 static Expression *parse_prefixed(Parser *parser, int kind, Position position) {
