@@ -263,13 +263,6 @@ class Stack(BackTest):
 class Decoys(BackTest):
     """What is only there for GCC to see changes nothing that the program can."""
 
-    def test_a_false_return_is_never_taken_and_a_measured_main_keeps_its_name(self):
-        self.write("a.c", "#include <stdlib.h>\nvolatile int left = 900; __attribute__((noipa)) int serve(void) { for (;;) if (!--left) exit(3); }"
-                          "int main(void) { return serve(); }")
-        self.hunch("run", "-O2", "-fprofile-generate=counts", "a.c", status=3)
-        self.assertIn("asm i32 0", self.hunch("-O2", "-fprofile-use=counts", "--dump-after=false-return", "a.c").stderr)
-        self.execute("./a.out", status=3)
-
     def test_a_loop_that_seems_too_large_to_copy_leaves_no_trace(self):
         self.write("a.c", "void f(int *p, int n) { while (n--) *p++ += n; }")
         flags = "-O2", "--param", "vectorize-size=0", "--param", "vectorize-share=0", "--param", "idiom-size=0", "a.c"

@@ -1,9 +1,10 @@
-"""-fprofile-generate and -fprofile-use: exact counts, contexts, merging and bad files."""
+"""-fprofile-generate and -fprofile-use: exact counts, contexts, merging, edits, samples and bad files."""
 
 import json
+import re
 import subprocess
 
-from harness import CommandTest
+from harness import GCC, CommandTest
 
 CONTEXTS = """
 static int total;
@@ -52,7 +53,7 @@ int main(void) {
 """
 
 
-class ProfileTest(CommandTest):
+class ProfileCase(CommandTest):
     def instrument(self, source, *flags):
         self.write("program.c", source)
         self.hunch("-O2", "--predict=uniform", "-fprofile-generate=counts", "program.c", "-o", "program", *flags)
@@ -67,6 +68,8 @@ class ProfileTest(CommandTest):
     def on_line(self, document, line):
         return sorted(branch["probability"] for branch in document["branches"] if branch["line"] == line)
 
+
+class ProfileTest(ProfileCase):
     def test_counts_are_exact_for_each_context(self):
         self.instrument(CONTEXTS, "--inline=size:100")
         self.execute("./program")
@@ -116,20 +119,162 @@ class ProfileTest(CommandTest):
             self.assertRegex(
                 self.hunch("-O2", "-c", "-fprofile-use=bad", "program.c", status=1).stderr, f"bad: .*{cause}"
             )
-        self.write(
-            "program.c",
-            CONTEXTS.replace("total++;", 'total += value > 5 ? puts("") : 0;').replace(
-                "static int", "int puts(const char *); int"
-            ),
-        )
-        self.assertIn(
-            "another version of 'add'", self.hunch("-O2", "-c", "-fprofile-use=counts", "program.c", status=1).stderr
-        )
-        self.write("other.c", "int main(void) { return 0; }")
-        self.assertIn("another program", self.hunch("-O2", "-c", "-fprofile-use=counts", "other.c", status=1).stderr)
 
     def test_a_file_that_is_no_profile_is_left_alone(self):
         self.instrument(CONTEXTS, "--inline=none")
         self.write("counts", "precious\n")
         self.assertIn("not counted", self.execute("./program").stderr)
         self.assertEqual(self.read("counts"), "precious\n")
+
+
+class Spellings(ProfileCase):
+    def test_a_directory_holds_the_profile(self):
+        self.write("program.c", CONTEXTS)
+        (self.directory / "old").mkdir()
+        for generate, use in ((["-fprofile-generate=old"], "old"), (["-fprofile-generate", "-fprofile-dir=new/deep"], "new/deep")):
+            self.hunch("run", "-O2", "-Werror", *generate, "program.c", "-lgcov")
+            self.assertEqual(self.on_line(self.measured(profile=use), 18), [0.25])
+
+    def test_a_lack_of_counts_is_a_warning_unless_it_is_asked_to_be_more(self):
+        self.instrument(CONTEXTS)
+        self.write("other.c", "int main(void) { return 0; }")
+        for profile, message in (("absent", "there is no profile absent"), ("counts", "no counts for other.c")):
+            self.execute("./program")
+            flags = "-O2", "-c", f"-fprofile-use={profile}", "other.c"
+            self.assertIn(message, self.hunch(*flags, "-Werror").stderr)
+            self.assertIn(message, self.hunch(*flags, "-Werror=missing-profile", status=1).stderr)
+            self.assertEqual(self.hunch(*flags, "-Wno-missing-profile").stderr + self.hunch(*flags, "-fno-profile-use").stderr, "")
+
+    def test_any_driver_links_counting_objects(self):
+        self.write("program.c", CONTEXTS)
+        self.write("resolver.c", """static int one(void) { return 1; } volatile int wide; __attribute__((noinline)) int ask(void) { return wide; }
+            static void *choose(void) { return ask() ? 0 : one; } int get(void) __attribute__((ifunc("choose"))); int use(void) { return get(); }""")
+        self.hunch("-O2", "-g", "-fprofile-generate=counts", "-c", "program.c", "resolver.c")
+        self.hunch("-r", "program.o", "resolver.o", "-o", "both.o")
+        self.execute(GCC, "-static", "both.o")
+        self.execute("./a.out")
+        self.assertEqual(self.on_line(self.measured(), 18), [0.25])
+
+    def test_a_reset_forgets_what_was_not_dumped(self):
+        self.instrument("""void __gcov_dump(void), __gcov_reset(void), _exit(int); volatile int sink;
+            __attribute__((noinline)) void note(int flag) { if (flag) sink = 1; }
+            int main(void) { note(1), __gcov_dump(), note(1), note(1), __gcov_reset(), note(0), note(0), note(0), __gcov_dump(), _exit(0); }""")
+        self.execute("./program")
+        self.assertEqual(self.on_line(self.measured(), 2), [0.25])
+
+
+class Edits(ProfileCase):
+    def setUp(self):
+        super().setUp()
+        self.instrument(CONTEXTS + "void rare(int *p) { while (*p) p++[1] = 0; }", "--inline=size:100")
+        self.execute("./program")
+
+    def test_moved_lines_keep_their_counts_and_their_contexts(self):
+        self.write("program.c", "\n" * 5 + self.read("program.c"))
+        self.assertEqual(self.on_line(self.measured("--inline=size:100"), 9), [0.3, 1])
+        self.assertEqual(self.hunch("-O2", "-c", "-fprofile-use=counts", "program.c").stderr, "")
+
+    def test_a_changed_function_keeps_what_still_fits(self):
+        self.write("program.c", self.read("program.c").replace("add(i * count);", "if (count > 9) rare(&i); add(i * count);")
+                   .replace("static int total;", "static int total; void rare(int *);"))
+        document = self.measured("--inline=size:100")
+        self.assertAlmostEqual(self.on_line(document, 18)[0], 0.25, delta=0.01)
+        self.assertEqual(self.on_line(document, 4), [0.3, 1])
+        result = self.hunch("-O2", "-Werror", "-S", "-Rpass=heat", "-fprofile-use=counts", "program.c")
+        self.assertIn("100% of the profile of program.c still applies: of 3 functions, 1 changed and 0 are new", result.stderr)
+        self.assertNotIn("optimized for size", result.stderr)
+
+    def test_what_never_ran_is_small_while_nothing_has_changed(self):
+        self.assertIn("'rare' is optimized for size", self.hunch("-O2", "-S", "-Rpass=heat", "-fprofile-use=counts", "program.c").stderr)
+
+    def test_each_version_of_a_source_has_its_own_counts(self):
+        self.instrument(CONTEXTS.replace("!(i & 3)", "i % 5 && i < 50"), "--inline=size:100")
+        self.execute("./program")
+        self.assertEqual(self.on_line(self.measured(), 18), [0.5, 0.8])
+        self.write("program.c", CONTEXTS)
+        self.assertEqual(self.on_line(self.measured(), 18), [0.25])
+
+    def test_the_text_form_says_the_same_and_is_stable(self):
+        self.hunch("profile", "-o", "kept", "counts")
+        text = self.read("kept")
+        self.assertRegex(text, r"branch 1 line 4 shape \S+\n  counts 30 70 via main#\d\n  counts 100 0 via main#\d\n")
+        self.assertNotIn(str(self.directory), text)
+        self.assertEqual(self.hunch("profile", "-o", "-", "kept").stdout, text)
+        self.write("saved", "\ufeff" + text.replace("\n", "\r\n").rstrip())
+        for profile in ("kept", "saved"):
+            self.assertEqual(self.measured(profile=profile), self.measured())
+
+    def test_profiles_merge_with_weights(self):
+        self.execute("./program", *"123456789", environment={"HUNCH_PROFILE": "other"})
+        self.hunch("profile", "-o", "both", "counts", "--weighted", "3,other")
+        self.assertEqual(self.on_line(self.measured("--inline=none", profile="both"), 4), [0.9125])
+
+    def test_damaged_text_is_refused_at_its_line(self):
+        self.hunch("profile", "-o", "kept", "counts")
+        for old, new in (("counts 30 70", "counts 30"), ("via main", "via none"), ("shape ", "shape z"), ("profile 2", "profile 9"), ("branch", "brunch")):
+            text = self.read("kept")
+            self.write("bad", text.replace(old, new, 1))
+            line = text[:text.index(old)].count("\n") + 1
+            self.assertIn(f"bad:{line}:1: error: cannot use", self.hunch("-O2", "-S", "-fprofile-use=bad", "program.c", status=1).stderr)
+
+
+class CountsForGcc(ProfileCase):
+    def test_gcc_has_the_counts_that_were_measured(self):
+        self.instrument("""volatile int sink, rounds = 7000; void exit(int);
+            __attribute__((noipa)) void serve(void) { for (int i = 0;; i++) {
+                if (i == rounds) exit(0);
+                switch (i % 7) { case 0: sink = 1; break; case 1 ... 4: sink += 2; break; case 5: sink *= 3; break; default: sink ^= sink; } } }
+            int main(void) { serve(); }""")
+        self.execute("./program")
+        self.hunch("-O2", "-S", "-fprofile-use=counts", "--disable-pass=switches", "-fdump-ipa-afdo-blocks-details=dump", "program.c")
+        counts = [int(count) for count in re.findall(r"basic block \d+, loop depth \d+, count (\d+)", self.read("dump"))]
+        for wanted in (7001, 4000, 1000):
+            self.assertTrue(any(abs(count - wanted) <= 2 for count in counts), (wanted, counts))
+
+
+SAMPLED = """#include <pthread.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+void in_library(void);
+volatile unsigned sink;
+#define SPIN struct timespec t; do { for (int i = 0; i < 99999; i++) sink = sink * 3 + 1; clock_gettime(CLOCK_THREAD_CPUTIME_ID, &t); } while (t.tv_nsec < 1e8)
+#ifdef LIBRARY
+void in_library(void) { SPIN; }
+#else
+static void *in_thread(void *unused) { SPIN; return unused; }
+static void in_child(void) { SPIN; }
+void idle(int *p) { while (*p) p++[1] = 0; }
+int main(void) {
+    pthread_t thread;
+    if (!fork()) in_child(), _exit(0);
+    pthread_create(&thread, 0, in_thread, 0), in_library(), pthread_join(thread, 0), wait(0);
+}
+#endif
+"""
+
+
+class Sampling(ProfileCase):
+    def sample(self, *flags, status=0):
+        self.write("program.c", SAMPLED)
+        self.hunch("-O2", *flags, "-DLIBRARY", "-fPIC", "-shared", "program.c", "-o", "library.so")
+        self.hunch("-O2", *flags, "program.c", "./library.so", "-pthread")
+        result = self.hunch("profile", "-o", "samples", "--", "./a.out", status=None)
+        if "the kernel refuses" in result.stderr:
+            self.skipTest(result.stderr)
+        self.assertEqual(result.returncode, status, result.stderr)
+        return result.stderr
+
+    def test_threads_children_and_libraries_are_sampled(self):
+        self.sample("-g")
+        for name, line in (("in_library", 9), ("in_thread", 11), ("in_child", 12)):
+            self.assertRegex(self.read("samples"), rf"function {name} program.c\n  samples {line}=\d\d")
+        remarks = self.hunch("-O2", "-S", "-fprofile-use=samples", "-Rpass-analysis=heat", "--param", "cold-share=0.01", "-Rpass=heat", "program.c").stderr
+        self.assertIn("'idle' is optimized for size", remarks)
+        self.assertRegex(remarks, r"'in_thread' is expected to take [2-4]\d")
+
+    def test_what_cannot_be_sampled_gets_its_reason(self):
+        self.assertIn("has no debug information; build it with -g", self.sample(status=1))
+        self.assertIn("samples fell in code", self.hunch("profile", "-o", "samples", "--", "true", status=1).stderr)
+        self.assertIn("cannot run './absent'", self.hunch("profile", "-o", "samples", "--", "./absent", status=1).stderr)
+        self.assertFalse((self.directory / "samples").exists())

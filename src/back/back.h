@@ -19,6 +19,7 @@ typedef struct BackOptions {
     bool debug, wraps, strict_aliasing, no_builtins;
     bool gives_hints;     // pass predicted probabilities on to GCC
     bool backend_inlines; // leave GCC's own inliner on
+    bool gives_counts;    // of a profile, in place of hints
     bool pads_loops;      // so GCC need not, but must say how long each instruction is
     CodeModel code_model;
     Strings flags;             // further options for GCC; only a symbol's own come after them
@@ -31,7 +32,6 @@ typedef struct BackOptions {
 void choose_tier(Function *function, const BackOptions *options);
 void choose_hints(Function *function, const BackOptions *options);
 void add_barriers(Function *function, const BackOptions *options);
-void add_false_return(Function *function, const BackOptions *options);
 void wrap_negations(Function *function, const BackOptions *options);
 void find_checked_arithmetic(Function *function, const BackOptions *options);
 void call_builtins(Function *function, const BackOptions *options);

@@ -41,9 +41,7 @@ static bool needs_stand_in(const Symbol *symbol) {
     bool is_identifier =
         !name[strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789")] && *name > '9';
     bool may_be_gcc_s = starts_with(name, "_sub_") || starts_with(name, "_GLOBAL_"); // for constructors of its own
-    // GCC takes main to run once, and builds for size all of it that it thinks rarer than the entry.
-    bool is_measured_main = symbol->function && symbol->function->has_entry_count && !strcmp(name, "main");
-    return !is_identifier || may_be_gcc_s || is_measured_main;
+    return !is_identifier || may_be_gcc_s;
 }
 
 const char *name_for_gcc(Arena *arena, const BackPlan *plan, const Symbol *symbol) {

@@ -24,6 +24,8 @@ static void number_function(BackPlan *plan, const Function *function, bool wants
     uint32_t *places = plan->symbols[function->symbol->id].places =
         NEW_ARRAY(&plan->arena, uint32_t, function->value_count + 1);
     Map numbers = {0};
+    bool is_counted = gives_counts(plan->options, function);
+    wants_all |= is_counted;
     uint32_t own =
         wants_all ? number_of(plan, &numbers, (CodePlace){function->symbol->location, .function = function}) : 0;
     places[function->value_count] = own;
@@ -32,14 +34,16 @@ static void number_function(BackPlan *plan, const Function *function, bool wants
             if (instruction->opcode == OP_PARAMETER)
                 places[instruction->id] = own;
             else if (wants_all || instruction->opcode == OP_EXTENDED_ASM)
-                places[instruction->id] =
-                    number_of(plan, &numbers, (CodePlace){instruction->location, instruction->context, function});
+                places[instruction->id] = number_of(
+                    plan, &numbers,
+                    (CodePlace){instruction->location, instruction->context, function, is_counted ? block : NULL});
 }
 
 void number_places(BackPlan *plan) {
     const BackOptions *options = plan->options;
     // What GCC writes for gcov or for the user must name the source itself.
-    plan->shows_real_places = options->coverage_stem || *last_flag(options, NULL, "-fopt-info* -fdump-*");
+    plan->shows_real_places =
+        options->coverage_stem || *last_flag(options, NULL, "-fopt-info* -fdump-tree* -fdump-rtl*");
     FOR_EACH_FUNCTION (function, plan->module)
         if (is_emitted(function))
             number_function(plan, function, options->debug || plan->module->remarks || plan->shows_real_places);

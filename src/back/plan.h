@@ -27,6 +27,7 @@ typedef struct CodePlace {
     Location location;
     const Context *context;
     const Function *function;
+    const Block *block; // if GCC is to get its count; otherwise NULL
 } CodePlace;
 
 typedef struct BackPlan {
@@ -71,6 +72,10 @@ Location location_for_gcc(const BackPlan *plan, uint32_t number);
 CodePlace place_from_gcc(const BackPlan *plan, Location location);
 void restore_places(BackPlan *plan, MachineFile *machine);
 const char *debug_name(const BackPlan *plan, const char *path); // after the last -fdebug-prefix-map=OLD=NEW that fits
+
+// ---- counts.c
+
+bool write_counts(const BackPlan *plan, int partition, const char *path); // false if it has none to write
 
 // ---- gccjit/run.c
 

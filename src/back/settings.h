@@ -11,6 +11,7 @@ bool is_flag_on(const BackOptions *options, const Symbol *symbol, const char *bo
 
 bool is_emitted(const Function *function);
 bool is_optimized(const BackOptions *options, const Function *function); // by GCC
+bool gives_counts(const BackOptions *options, const Function *function); // to GCC, in place of hints (counts.c)
 bool uses_alias_types(const BackOptions *options, const Function *function);
 bool has_builtins(const BackOptions *options, const Function *function);
 bool protects_stack(const BackOptions *options, const Function *function);

@@ -16,6 +16,7 @@ void heap_prepare(void);
 
 int command_compile(int count, char **arguments);
 int command_run(int count, char **arguments);
+int command_profile(int count, char **arguments);
 int command_bench(int count, char **arguments);
 int command_report(int count, char **arguments);
 int command_explore(int count, char **arguments);

@@ -8,9 +8,9 @@
 static const struct {
     const char *name;
     int (*run)(int count, char **arguments);
-} COMMANDS[] = {{"run", command_run},       {"bench", command_bench},    {"report", command_report},
-                {"wcet", command_wcet},     {"train", command_train},    {"eval", command_eval},
-                {"forest", command_forest}, {"explore", command_explore}};
+} COMMANDS[] = {{"run", command_run},       {"bench", command_bench},     {"report", command_report},
+                {"wcet", command_wcet},     {"train", command_train},     {"eval", command_eval},
+                {"forest", command_forest}, {"explore", command_explore}, {"profile", command_profile}};
 
 typedef struct Invocation {
     int (*run)(int count, char **arguments);

@@ -404,6 +404,7 @@ struct Module {
     Map names, context_keys;
     uint32_t fresh_names;
     Strings assembly;                   // file-scope asm
+    const struct Profile *profile;      // as it was fitted to the module, or NULL; not stored
     struct Remarks *remarks;            // NULL unless somebody wants them
     Strings debug_units;                // for each source file compiled with -g, as debug.h describes
     double share_of_run, share_of_code; // of the whole program's, by a profile; 0 if unknown

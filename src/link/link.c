@@ -46,8 +46,8 @@ static void add_implied_arguments(const Options *options, Strings *arguments) {
     if (options->is_verbose)
         PUSH(options->arena, *arguments, "-v"); // build systems read the library path from this
     if (options->profile_output)
-        link_runtime(options, "profile.c", arguments);
-    if (options->for_wcet) // no call may wait for the loader
+        PUSH(options->arena, *arguments, "-lgcov"); // for objects that GCC has instrumented
+    if (options->for_wcet)                          // no call may wait for the loader
         PUSH(options->arena, *arguments, "-Wl,-z,now");
     if (options->journal && !options->is_shared)
         link_sampler(options, arguments);

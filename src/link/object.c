@@ -25,7 +25,8 @@ static Options companion_options(const Options *options) {
     if (options->wants_fat_objects || options->back.level < 2)
         return cheap;
     cheap.back.level = cheap.inlining.level = 1;
-    cheap.back.gives_hints = cheap.back.for_speed = cheap.back.pads_loops = cheap.back.for_size = false;
+    cheap.back.gives_hints = cheap.back.gives_counts = cheap.back.for_speed = cheap.back.pads_loops =
+        cheap.back.for_size = false;
     cheap.inlining.splits_copies = false;
     cheap.inlining.heat = (HeatOptions){.level = 1};
     cheap.predict = (PredictOptions){.predictor = "backend"};

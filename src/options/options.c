@@ -275,6 +275,10 @@ static void set_parameter(Reader *reader) {
         PUSH(reader->arena, reader->backend_flags, arena_format(reader->arena, "--param=%s", reader->value));
 }
 
+static void forget_profile(Reader *reader) {
+    *(is(reader, "-fno-profile-use") ? &reader->options.predict.profile : &reader->options.profile_output) = NULL;
+}
+
 static void refuse(Reader *reader) { fail_usage("'%s' is not supported", reader->word); }
 
 // One of `flag`, `unless`, `text`, `list`, `synonym` and `read` is set, or none for an option that needs no action.
@@ -395,10 +399,12 @@ static const Option OPTIONS[] = {
     {"-finline", .unless = AT(no_inline)},
     {"-fkeep-static-functions", .flag = AT(keeps_static_functions)},
     {"-fkeep-inline-functions", .flag = AT(keeps_inline_functions)},
-    {"-fprofile-generate", .synonym = "-fprofile-generate=hunch.profile"},
+    {"-fprofile-generate", .synonym = "-fprofile-generate=" PROFILE_NAME},
     {"-fprofile-generate=*", .text = AT(profile_output)},
-    {"-fprofile-use", .synonym = "-fprofile-use=hunch.profile"},
+    {"-fprofile-use", .synonym = "-fprofile-use=" PROFILE_NAME},
     {"-fprofile-use=*", .text = AT(predict.profile)},
+    {"-fno-profile-generate -fno-profile-use", .read = forget_profile},
+    {"-fprofile-dir=*", .text = AT(profile_directory)},
     {"-Xbackend_", .list = offsetof(Reader, backend_flags)},
     {"--param_", .read = set_parameter},
     // hunch's own

@@ -111,6 +111,22 @@ static void write_remarks(const Remarks *all, const char *source, const Options 
                                               : path_with_extension(options->arena, output_path, ".opt.yaml"));
 }
 
+Module *with_counting_runtime(Module *module, const Options *options) {
+    Options plain = options_create(options->arena);
+    plain.back.level = 1;
+    plain.front.no_warnings = true;
+    plain.front.system_root = options->front.system_root;
+    if (options->counts_arcs)
+        PUSH(options->arena, plain.front.definitions, "DWITH_GCOV");
+    options_settle(&plain);
+    Module *runtime = load_module(&plain, (Input){resource_path(options->arena, "src/runtime/profile.c"), INPUT_C});
+    pipeline_run(runtime, &plain);
+    Module *joined = ir_link_modules((Module *[]){module, runtime}, 2);
+    ir_free_module(runtime);
+    joined->remarks = module->remarks;
+    return joined;
+}
+
 static void run_back_end(Module *module, const Options *options, const char *output_path, Text *assembly) {
     Text stack_usage = {0};
     Options own = *options;

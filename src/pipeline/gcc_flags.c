@@ -23,8 +23,11 @@ static const struct {
     // For GCC's own link-time optimizer and precompiled headers.
     {FATE_DROPPED,
      "-flto-* -fuse-linker-plugin -fno-use-linker-plugin -fwhole-program -fpch-preprocess -fpch-deps "
-     "-fworking-directory -fno-working-directory -fcanonical-system-headers -fno-canonical-system-headers "
-     "-fprofile-correction -fprofile-partial-training"},
+     "-fworking-directory -fno-working-directory -fcanonical-system-headers -fno-canonical-system-headers"},
+    // For GCC's own profiles. Ours are counted atomically, need no correction, and hold no paths.
+    {FATE_DROPPED, "-fprofile-correction -fprofile-partial-training -fprofile-update=* -fprofile-prefix-path=* "
+                   "-fprofile-reproducible=* -fprofile-reorder-functions -fno-profile-correction -fno-profile-values "
+                   "-fno-profile-partial-training -fno-profile-reorder-functions -fno-branch-probabilities"},
     // They let through programs that hunch then refuses, or ask for what is only an optimization.
     {FATE_DROPPED, "-fcond-mismatch -fallow-parameterless-variadic-functions -flax-vector-conversions -fopenmp-simd "
                    "-fprintf-return-value -fno-printf-return-value -fbuiltin-*"},
@@ -36,7 +39,7 @@ static const struct {
     {FATE_WARNED_OF,
      "-fanalyzer -fcallgraph-info* -ftime-report* -fmem-report* -fno-toplevel-reorder "
      "-fno-unit-at-a-time -fkeep-static-consts -fno-zero-initialized-in-bss -fstrict-volatile-bitfields "
-     "-fprofile-update=atomic -fprofile-update=prefer-atomic -fprofile-dir=* -fdebug-cpp -fdump-ada-spec* "
+     "-fdebug-cpp -fdump-ada-spec* "
      "-gsplit-dwarf -gdwarf64 -fsanitize-address-use-after-scope"},
     // They change the language, the ABI or the character set.
     {FATE_REFUSED,

@@ -229,7 +229,8 @@ void pipeline_run(Module *module, const Options *options) {
     run_on_module(module, options, choose_all(options));
 }
 
-void pipeline_generate(Module *module, const Options *options, Text *assembly) {
+void pipeline_generate(Module *given, const Options *options, Text *assembly) {
+    Module *module = options->profile_output ? with_counting_runtime(given, options) : given;
     run_on_module(module, options, choose_back_end(options, false));
     double start = monotonic_seconds();
     MachineFile machine = {0};
@@ -238,6 +239,8 @@ void pipeline_generate(Module *module, const Options *options, Text *assembly) {
     run_on_machine(&machine, options, choose_back_end(options, true), module->remarks);
     back_finish(compilation, assembly);
     machine_free(&machine);
+    if (module != given)
+        ir_free_module(module);
 }
 
 void pipeline_rewrite_assembly(const Options *options, Remarks *remarks, Text *assembly) {

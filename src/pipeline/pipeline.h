@@ -52,8 +52,9 @@ typedef struct Options {
     const char *memory; // "scratchpad" or "flash"
     const char *entry, *machine_path;
     bool skips_reanalysis, wants_large_gains_only;
-    const char *models;         // a directory
-    const char *profile_output; // the file of -fprofile-generate, or NULL
+    const char *models;            // a directory
+    const char *profile_output;    // the file of -fprofile-generate, or NULL
+    const char *profile_directory; // -fprofile-dir, or NULL
     bool whole_program, is_shared, is_verbose, lists_macros;
     Strings assembler_flags;
     const char *passes, *dump_after;
@@ -140,6 +141,7 @@ void read_json_module(Module *module, const char *path, const char *text);
 
 Module *load_module(const Options *options, Input input);
 Module *load_program(const Options *options);            // all C and IR inputs as one module, fresh from the front end
+Module *with_counting_runtime(Module *module, const Options *options); // a new module, for -fprofile-generate
 Module *read_module(const char *path, const char *text); // parses and verifies IR
 // Appends what the front end prints, or the dependencies that replace it.
 void print_input(const Options *options, Input input, FrontOutput output, Text *printed);

@@ -39,6 +39,26 @@ static void settle_flags(Options *options) {
     options->front.code_flags = *flags;
 }
 
+static const char *settled_profile_path(const Options *options, const char *given) {
+    if (given && !strcmp(given, PROFILE_NAME) && options->profile_directory)
+        return arena_format(options->arena, "%s/" PROFILE_NAME, options->profile_directory);
+    return given ? profile_path(options->arena, given) : NULL;
+}
+
+static void settle_profiles(Options *options) {
+    const Strings *warnings = &options->front.warnings;
+    const char *missing =
+        last_among(warnings, "missing-profile no-missing-profile error=missing-profile no-error=missing-profile");
+    options->profile_output = settled_profile_path(options, options->profile_output);
+    options->predict.profile = settled_profile_path(options, options->predict.profile);
+    options->predict.missing_profile = options->front.no_warnings || !strcmp(missing, "no-missing-profile") ? CHOICE_OFF
+                                       : starts_with(missing, "error=")                                     ? CHOICE_ON
+                                                                        : CHOICE_UNSET;
+    options->predict.tells_of_stale =
+        !options->front.no_warnings &&
+        !starts_with(last_among(warnings, "coverage-mismatch no-coverage-mismatch"), "no-");
+}
+
 void options_settle(Options *options) {
     options->unsettled = arena_copy(options->arena, options, sizeof *options);
     BackOptions *back = &options->back;
@@ -50,8 +70,7 @@ void options_settle(Options *options) {
     if (!options->models)
         options->models = resource_path(options->arena, "models");
     options->predict.models = options->inlining.models = options->models;
-    options->predict.tolerates_missing =
-        starts_with(last_among(&options->front.warnings, "missing-profile no-missing-profile"), "no-");
+    settle_profiles(options);
     if (!options->predict.predictor)
         options->predict.predictor = back->level >= 2 ? "gnn" : "backend";
     set_policy(&options->inlining, options->policy                      ? options->policy
@@ -80,6 +99,9 @@ void options_settle(Options *options) {
     back->gives_hints = !options->for_wcet && strcmp(options->predict.predictor, "backend") != 0;
     back->for_speed = back->level >= 2 && !back->for_size && !options->for_wcet;
     // These two passes each have a part outside their rows.
+    // Counts go by numbered lines, and GCC's own reports must show the real ones.
+    back->gives_counts =
+        back->for_speed && !back->backend_inlines && !*last_among(&back->flags, "-fopt-info* -fdump-tree* -fdump-rtl*");
     back->pads_loops = back->for_speed && !is_pass_disabled(options, "padding");
     options->inlining.splits_copies = back->level >= 2 && !options->for_wcet && !is_pass_disabled(options, "copies");
     options->inlining.heat = (HeatOptions){options->propagates_heat || back->level < 2 ? NULL : options->models,

@@ -128,8 +128,6 @@ const Pass PASSES[] = {
                                           .legalize = add_barriers},
     {"negations",          1, NULL,       "let negation wrap outside loops",
                                           .legalize = wrap_negations, .is_required = true},
-    {"false-return",       1, NULL,       "give a return to a measured function that has none",
-                                          .legalize = add_false_return},
     {"overflows",          1, NULL,       "use the processor's flag for checked arithmetic",
                                           .legalize = find_checked_arithmetic},
     {"builtins",           0, NULL,       "call GCC's builtins in place of the library's functions",

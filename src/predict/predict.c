@@ -154,15 +154,44 @@ static void scramble(Module *module, Random random) {
     }
 }
 
-static void use_profile(Module *module, const PredictOptions *options, Stage stage) {
-    Arena arena = {0};
+// A build system compiles programs of its own with the same flags, so a lack of counts is no error unless it is asked
+// to be.
+static void tell_of_missing(const PredictOptions *options, const char *message) {
+    if (options->missing_profile == CHOICE_ON)
+        fail("%s [-Werror=missing-profile]", message);
+    if (options->missing_profile == CHOICE_UNSET)
+        diagnose(SEVERITY_WARNING, (Location){0}, "%s [-Wmissing-profile]", message);
+}
+
+static void fit_profile(Module *module, const PredictOptions *options) {
     const char *path = options->profile;
-    Profile profile = profile_read(&arena, path);
-    profile.tolerates_missing = options->tolerates_missing;
-    if (stage == STAGE_PARSE && !profile_check(&profile, module) && !options->tolerates_missing)
-        diagnose(SEVERITY_WARNING, (Location){0}, "the profile %s has no counts for %s", path, module->source);
-    profile_apply(&profile, module, stage == STAGE_CONTEXT);
-    arena_free(&arena);
+    if (!file_exists(path)) {
+        tell_of_missing(options, arena_format(&module->arena, "there is no profile %s", path));
+        return;
+    }
+    FitSummary fit = profile_fit(module, path);
+    if (!fit.matched && fit.functions)
+        tell_of_missing(options,
+                        arena_format(&module->arena, "the profile %s has no counts for %s", path, module->source));
+    else if (options->tells_of_stale && (fit.changed || fit.matched < fit.functions))
+        diagnose(SEVERITY_NOTE, (Location){0},
+                 "%.0f%% of the profile of %s still applies: of %zu functions, %zu changed and %zu are new",
+                 fit.counts > 0 ? floor(100 * fit.applied / fit.counts) : 100, module->source, fit.functions,
+                 fit.changed, fit.functions - fit.matched);
+}
+
+static void use_profile(Module *module, const PredictOptions *options, Stage stage) {
+    if (stage == STAGE_PARSE)
+        fit_profile(module, options);
+    if (module->profile) {
+        profile_apply(module->profile, module, stage == STAGE_CONTEXT);
+    } else if (stage == STAGE_CONTEXT &&
+               file_exists(options->profile)) { // the module has been written out and read since
+        Arena arena = {0};
+        Profile profile = profile_read(&arena, options->profile);
+        profile_apply(&profile, module, true);
+        arena_free(&arena);
+    }
 }
 
 static void remark_on_decision(const Instruction *ending, const char *pass, const char *predictor) {

@@ -9,7 +9,8 @@ typedef struct PredictOptions {
     const char *guards;     // the value of --guards=, or NULL for the default
     const char *models;     // a directory
     const char *profile;    // the file of -fprofile-use, or NULL
-    bool tolerates_missing; // -Wno-missing-profile: a file that the profile does not cover is predicted
+    Choice missing_profile; // for a file that it does not cover: an error if on, silence if off, or else a warning
+    bool tells_of_stale;
 } PredictOptions;
 
 // Fails with a usage error if the predictor or the guards are misspelled.

@@ -3,10 +3,13 @@
 // A probe's operands say what it counts: none for a call, the checksum for a function's entry (site 0), the condition
 // and whether it is inverted for a branch, and the value for a switch. Since a probe holds the condition itself, its
 // counts stay exact whatever later passes do to the branch.
-#include "profile/keys.h"
+#include "outline.h"
 
 #include <string.h>
 #include <unistd.h>
+
+#define OUTLINES_STEM "profile_outlines"
+enum { RUNTIME_WORDS = 3, FIRST_PRIORITY = 1 };
 
 static void insert_probe(Instruction *site) {
     const Symbol *callee = ir_direct_callee(site);
@@ -26,7 +29,31 @@ static void insert_probe(Instruction *site) {
         probe->site = site->site;
 }
 
+static void define_data(Module *module, Symbol *symbol, const void *bytes, size_t size) {
+    symbol->flags |= SYMBOL_DEFINED;
+    symbol->data = arena_copy(&module->arena, bytes, size);
+    symbol->size = symbol->data_size = size;
+    symbol->alignment = sizeof(uint64_t);
+}
+
+// The inliner may remove a function, so its outline waits in a variable until the probes are lowered.
+static void keep_outlines(Module *module) {
+    Arena scratch = {0};
+    Words words = {0};
+    FOR_EACH_FUNCTION (function, module) {
+        Outline outline = outline_function(&scratch, function, NULL);
+        encode_outline(&scratch, &outline, &words);
+    }
+    if (words.count) {
+        Symbol *symbol = ir_fresh_symbol(module, OUTLINES_STEM);
+        symbol->flags |= SYMBOL_USED;
+        define_data(module, symbol, words.items, words.count * sizeof(uint64_t));
+    }
+    arena_free(&scratch);
+}
+
 void profile_insert_probes(Module *module) {
+    keep_outlines(module);
     FOR_EACH_FUNCTION (function, module) {
         Instruction *checksum = ir_integer(function, IR_U64, function_checksum(function));
         FOR_EACH_BLOCK (block, function)
@@ -51,11 +78,20 @@ typedef struct ProbeLowering {
     uint64_t counter_count;
 } ProbeLowering;
 
-static void define_data(Module *module, Symbol *symbol, const void *bytes, size_t size) {
-    symbol->flags |= SYMBOL_DEFINED;
-    symbol->data = arena_copy(&module->arena, bytes, size);
-    symbol->size = symbol->data_size = size;
-    symbol->alignment = sizeof(uint64_t);
+// Starts the description, and returns the variable that held the outlines, or NULL.
+static Symbol *describe_outlines(ProbeLowering *lowering, const Module *module) {
+    Symbol *found = NULL;
+    for (size_t id = 0; id < module->symbols.count; id++)
+        if (starts_with(module->symbols.items[id]->name, OUTLINES_STEM "."))
+            found = module->symbols.items[id];
+    uint64_t count = found ? found->size / sizeof(uint64_t) : 0;
+    PUSH(&lowering->arena, lowering->description, count);
+    for (uint64_t at = 0; at < count * sizeof(uint64_t); at += sizeof(uint64_t)) {
+        PUSH(&lowering->arena, lowering->description, 0);
+        if (at < found->data_size)
+            memcpy(&LAST(lowering->description), found->data + at, MINIMUM(sizeof(uint64_t), found->data_size - at));
+    }
+    return found;
 }
 
 // The checksum belongs to the function, and a switch's outcomes to the probe.
@@ -113,15 +149,14 @@ static void lower_probe(ProbeLowering *lowering, Instruction *probe) {
     ir_remove(probe);
 }
 
-// The table is a word for the address of the counters, the section's header and description, and the file's path.
+// The table is some words for the runtime, the section's header and description, and the file's path.
 static void define_table(ProbeLowering *lowering, const char *path) {
     const Words *description = &lowering->description;
-    uint64_t start[1 + HEADER_WORDS] = {0,
-                                        PROFILE_MAGIC,
-                                        PROFILE_FORMAT_VERSION,
-                                        hash_words(description->items, description->count),
-                                        description->count,
-                                        lowering->counter_count};
+    uint64_t start[RUNTIME_WORDS + HEADER_WORDS] = {[RUNTIME_WORDS] = PROFILE_MAGIC,
+                                                    PROFILE_FORMAT_VERSION,
+                                                    hash_words(description->items, description->count),
+                                                    description->count,
+                                                    lowering->counter_count};
     char directory[4096];
     Text table = {0};
     text_append(&table, start, sizeof start);
@@ -133,10 +168,11 @@ static void define_table(ProbeLowering *lowering, const char *path) {
     text_free(&table);
 }
 
-// So that the profile also tells of a module that never runs.
+// It runs before the program's own. What runs even earlier, such as an ifunc's resolver, is not counted.
 static void define_constructor(ProbeLowering *lowering) {
     Symbol *symbol = ir_fresh_symbol(lowering->module, "profile_attach");
     symbol->flags |= SYMBOL_CONSTRUCTOR | SYMBOL_USED;
+    symbol->priority = FIRST_PRIORITY;
     Function *function = ir_define_function(lowering->module, symbol, (Signature){.result = {.type = IR_VOID}});
     Builder builder = {.function = function, .block = ir_new_block(function)};
     Instruction *table = ir_address(function, lowering->table);
@@ -147,6 +183,7 @@ static void define_constructor(ProbeLowering *lowering) {
 
 uint64_t profile_section_name(const Module *module) {
     ProbeLowering lowering = {0};
+    describe_outlines(&lowering, module);
     FOR_EACH_FUNCTION (function, module)
         FOR_EACH_BLOCK (block, function)
             FOR_EACH_INSTRUCTION (probe, block)
@@ -157,8 +194,11 @@ uint64_t profile_section_name(const Module *module) {
     return name;
 }
 
-void profile_lower_probes(Module *module, const char *profile_path) {
+void profile_lower_probes(Module *module, const char *path) {
     ProbeLowering lowering = {.module = module};
+    Symbol *outlines = describe_outlines(&lowering, module);
+    if (outlines)
+        outlines->size = outlines->data_size = 0;
     FOR_EACH_FUNCTION (function, module) {
         FOR_EACH_BLOCK (block, function) {
             FOR_EACH_INSTRUCTION (probe, block) {
@@ -171,7 +211,7 @@ void profile_lower_probes(Module *module, const char *profile_path) {
         ir_tidy(function);
     }
     if (lowering.table) {
-        define_table(&lowering, profile_path);
+        define_table(&lowering, path);
         define_constructor(&lowering);
     }
     arena_free(&lowering.arena);

@@ -16,7 +16,7 @@ uint64_t hash_words(const uint64_t *words, size_t count) {
     return hash;
 }
 
-static uint64_t hash_name(const char *name) {
+uint64_t hash_name(const char *name) {
     uint64_t hash = 0xCBF29CE484222325U;
     for (; name && *name; name++)
         hash = (hash ^ (unsigned char)*name) * 0x100000001B3U;
@@ -38,10 +38,18 @@ uint64_t function_key(const Function *function, const Context *context) {
     return mix_keys(hash_name(name ? name : symbol->name), hash_name(file ? path_base_name(file) : NULL));
 }
 
+uint64_t key_of_site(uint64_t function, uint32_t line, uint32_t number) {
+    return mix_keys(function, (uint64_t)line << 32 | number);
+}
+
+const char *profile_path(Arena *arena, const char *given) {
+    bool is_directory = ends_with(given, "/") || file_exists(arena_format(arena, "%s/.", given));
+    return is_directory ? arena_format(arena, "%s/" PROFILE_NAME, given) : given;
+}
+
 uint64_t site_key(const Instruction *instruction) {
     uint64_t function = function_key(instruction->block->function, instruction->context);
-    return instruction->site ? mix_keys(function, (uint64_t)instruction->location.line << 32 | instruction->site)
-                             : function;
+    return instruction->site ? key_of_site(function, instruction->location.line, instruction->site) : function;
 }
 
 Words context_keys(Arena *arena, const Instruction *instruction) {

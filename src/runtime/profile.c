@@ -1,4 +1,5 @@
-// Linked into programs built with -fprofile-generate.
+// Goes into each object that is built with -fprofile-generate, so that any driver can link it. The linker picks one
+// copy.
 //
 // The counters live in the profile file itself, mapped shared and raised atomically. So threads, forked children and
 // simultaneous runs all add up, and nothing is lost to _exit, exec or a fatal signal.
@@ -7,30 +8,35 @@
 #endif
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#define HIDDEN __attribute__((visibility("hidden")))
+#define SHARED __attribute__((weak, visibility("hidden")))
 
-// As src/predict/sites.h describes.
+// As src/profile/keys.h describes.
 typedef struct Header {
     uint64_t magic, version, hash, description_words, counter_count;
 } Header;
 
 typedef struct Table {
-    uint64_t *counters;
+    uint64_t *counters, *dumped; // the second is what they were at the start, or at the last __gcov_dump
+    struct Table *next;
     Header header;
     uint64_t description[]; // followed by the file's path
 } Table;
 
-HIDDEN void __hunch_profile_attach(Table *table);
-HIDDEN void __hunch_profile_count(Table *table, uint64_t index);
-HIDDEN uint64_t __hunch_profile_case(const int64_t *ranges, uint64_t count, int64_t value);
+SHARED void __hunch_profile_attach(Table *table);
+SHARED void __hunch_profile_count(Table *table, uint64_t index);
+SHARED uint64_t __hunch_profile_case(const int64_t *ranges, uint64_t count, int64_t value);
+SHARED void __gcov_dump(void);
+SHARED void __gcov_reset(void);
 
 static off_t counters_offset(const Header *header) {
     return (off_t)(sizeof *header + header->description_words * sizeof(uint64_t));
@@ -65,7 +71,7 @@ static off_t find_section(int file, const Header *own) {
     for (Header header; start < end; start += section_size(&header)) {
         errno = 0;
         if (pread(file, &header, sizeof header, start) != sizeof header || header.magic != own->magic ||
-            header.version != own->version || header.description_words > (uint64_t)end ||
+            header.version > own->version || header.description_words > (uint64_t)end ||
             header.counter_count > (uint64_t)end || section_size(&header) > end - start)
             return -1;
         if (is_section_of(&header, own))
@@ -74,8 +80,22 @@ static off_t find_section(int file, const Header *own) {
     return end < 0 ? -1 : append_section(file, own, end);
 }
 
+// As under GCC, the path may be a directory, and those on the way to it are made.
+static int open_profile(const char *path) {
+    char other[PATH_MAX];
+    int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666), cause = errno;
+    if (file >= 0 || (cause != EISDIR && cause != ENOENT))
+        return file;
+    snprintf(other, sizeof other, cause == EISDIR ? "%s/hunch.profile" : "%s", path);
+    for (char *slash = other; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(other, 0777);
+    }
+    return open(other, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+}
+
 static uint64_t *map_counters(const char *path, const Header *header) {
-    int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666), locked = -1;
+    int file = open_profile(path), locked = -1;
     while (file >= 0 && (locked = flock(file, LOCK_EX)) != 0 && errno == EINTR)
         continue;
     off_t start = locked == 0 ? find_section(file, header) : -1;
@@ -94,33 +114,46 @@ static uint64_t *map_counters(const char *path, const Header *header) {
     return pages == MAP_FAILED ? NULL : (uint64_t *)(pages + skipped);
 }
 
-static uint64_t nowhere;
-// The program may define functions that attaching calls. What they do for us is not counted.
-static _Thread_local int is_attaching;
+static Table *tables;
+static pid_t owner;
 
-// Threads that race here map the same counters twice, which does no harm.
+static size_t counter_bytes(const Table *table) { return table->header.counter_count * sizeof(uint64_t); }
+
 void __hunch_profile_attach(Table *table) {
-    if (is_attaching || __atomic_load_n(&table->counters, __ATOMIC_ACQUIRE))
-        return;
-    is_attaching = 1;
     int program_errno = errno;
     const char *path = getenv("HUNCH_PROFILE");
     uint64_t *counters = map_counters(
         path && *path ? path : (const char *)(table->description + table->header.description_words), &table->header);
-    __atomic_store_n(&table->counters, counters ? counters : &nowhere, __ATOMIC_RELEASE);
+    table->dumped = mmap(NULL, counter_bytes(table), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (counters && table->dumped != MAP_FAILED) {
+        memcpy(table->dumped, counters, counter_bytes(table));
+        table->next = tables;
+        tables = table;
+        owner = getpid();
+    }
+    __atomic_store_n(&table->counters, counters, __ATOMIC_RELEASE);
     errno = program_errno;
-    is_attaching = 0;
 }
 
 void __hunch_profile_count(Table *table, uint64_t index) {
     uint64_t *counters = __atomic_load_n(&table->counters, __ATOMIC_ACQUIRE);
-    if (!counters) { // another module's constructor runs before ours
-        __hunch_profile_attach(table);
-        counters = __atomic_load_n(&table->counters, __ATOMIC_ACQUIRE);
-    }
-    if (counters && counters != &nowhere)
+    if (counters)
         __atomic_fetch_add(&counters[index], 1, __ATOMIC_RELAXED);
 }
+
+#ifndef WITH_GCOV
+// The counts are in the file already. This only keeps them from a later reset.
+void __gcov_dump(void) {
+    for (Table *table = tables; table; table = table->next)
+        memcpy(table->dumped, table->counters, counter_bytes(table));
+}
+
+// A forked child resets so as not to count its parent's past again, which it never does here.
+void __gcov_reset(void) {
+    for (Table *table = getpid() == owner ? tables : NULL; table; table = table->next)
+        memcpy(table->counters, table->dumped, counter_bytes(table));
+}
+#endif
 
 uint64_t __hunch_profile_case(const int64_t *ranges, uint64_t count, int64_t value) {
     for (uint64_t low = 0, high = count; low < high;) {

@@ -53,7 +53,7 @@ typedef struct Emitter {
 
 // ---- options.c
 
-void set_options(Emitter *emitter);
+void set_options(Emitter *emitter, const char *counts_path); // NULL without counts
 
 // ---- types.c
 

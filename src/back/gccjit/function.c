@@ -196,6 +196,15 @@ static IrType *find_slot_types(Arena *arena, const Function *function) {
     return types;
 }
 
+// With counts, GCC takes the last block to run whenever the function does, so that should be a return.
+static void make_blocks(FunctionEmitter *body, const Function *function) {
+    bool is_counted = gives_counts(body->emitter->options, function);
+    for (int are_late = 0; are_late < 2; are_late++)
+        FOR_EACH_BLOCK (block, function)
+            if (are_late == (is_counted && block->id && block->last->opcode == OP_RETURN))
+                body->blocks[block->id] = gcc_jit_function_new_block(body->emitter->target, NULL);
+}
+
 void emit_function(Emitter *emitter, const Function *function) {
     FunctionEmitter body = {.emitter = emitter};
     Arena *arena = &body.arena;
@@ -214,8 +223,8 @@ void emit_function(Emitter *emitter, const Function *function) {
     body.expiring = NEW_ARRAY(arena, Locals, function->value_count + 1);
     body.schedule = schedule_function(arena, emitter);
     body.slot_types = emitter->is_optimizing ? NULL : find_slot_types(arena, function);
+    make_blocks(&body, function);
     FOR_EACH_BLOCK (block, function) {
-        body.blocks[block->id] = gcc_jit_function_new_block(emitter->target, NULL);
         FOR_EACH_PHI (phi, block)
             body.phi_inputs[phi->id] = new_variable(emitter, emitter->types[phi->type], NULL);
     }

@@ -43,7 +43,18 @@ static void add_given_options(Emitter *emitter, const Strings *flags) {
     }
 }
 
-void set_options(Emitter *emitter) {
+// The option turns on GCC's passes for a profile too.
+static void add_count_options(Emitter *emitter, const char *path, OptimizationTier tier) {
+    gcc_jit_context_add_command_line_option(emitter->jit, arena_format(&emitter->arena, "-fauto-profile=%s", path));
+    // Tracing undoes conditional moves, and there are no counts of values.
+    add_options(emitter, "-fno-tracer -fno-vpt -fno-profile-values -fno-tree-loop-distribution");
+    // These were measured to add a fifth to the code and gain nothing. Which loops may grow is settled already.
+    add_options(emitter, "-fno-unroll-loops -fno-peel-loops -fno-version-loops-for-strides");
+    add_options(emitter,
+                tier == TIER_HOT ? "" : "-fvect-cost-model=very-cheap -fno-unswitch-loops -fno-predictive-commoning");
+}
+
+void set_options(Emitter *emitter, const char *counts_path) {
     const BackOptions *options = emitter->options;
     const Partition *partition = &emitter->plan->partitions.items[emitter->partition];
     OptimizationTier tier = emitter->first->optimization_tier;
@@ -66,6 +77,8 @@ void set_options(Emitter *emitter) {
         add_options(emitter, "-Os");
     else if (emitter->is_optimizing && options->for_speed)
         add_speed_options(emitter, tier);
+    if (counts_path)
+        add_count_options(emitter, counts_path, tier);
     // GCC would pick out the cases that bit tests could serve, and then search among them.
     add_options(emitter, emitter->is_optimizing && holds_for_any(emitter, has_computed_goto) ? "-fno-bit-tests" : "");
     add_given_options(emitter, &options->flags);

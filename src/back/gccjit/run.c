@@ -53,7 +53,8 @@ static _Noreturn void compile_partition(const BackPlan *plan, int partition, con
     emitter.symbols = NEW_ARRAY(&emitter.arena, Emitted, plan->module->symbols.count);
     emitter.locations = NEW_ARRAY(&emitter.arena, gcc_jit_location *, plan->places.count + 1);
     emitter.jit = gcc_jit_context_acquire();
-    set_options(&emitter);
+    const char *counts = arena_format(&emitter.arena, "%s/counts", run->directory);
+    set_options(&emitter, write_counts(plan, partition, counts) ? counts : NULL);
     if (plan->module->remarks)
         gcc_jit_context_add_command_line_option(emitter.jit, remarks_option(&emitter.arena, run->remarks_path));
     if (options->coverage_stem)

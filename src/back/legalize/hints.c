@@ -3,7 +3,7 @@
 #include "legalize.h"
 #include "support/parameters.h"
 
-enum { MOST_GUESSED_TRIPS = 100, MOST_TIGHT_BLOCKS = 40 };
+enum { MOST_TIGHT_BLOCKS = 40 };
 
 typedef struct Hint {
     int edge; // -1 for none
@@ -45,26 +45,7 @@ static bool leads_to_saturation(const Instruction *branch, int edge) {
            sign->operands[1]->opcode == OP_CONSTANT;
 }
 
-// GCC lets no loop run more than 100 times. If its exits are rarer than that, flow is lost, and all the code after
-// the loop seems cold and is optimized for size.
-static const double *exit_scales(Arena *arena, const Function *function, const Loops *loops) {
-    double *scales = NEW_ARRAY(arena, double, loops->all.count); // at first, how often each is left on a trip
-    const double *frequencies =
-        function->has_entry_count && loops->all.count ? block_frequencies(arena, function) : NULL;
-    FOR_EACH_BLOCK (block, function)
-        for (uint32_t i = 0; frequencies && i < block->last->exit.edge_count; i++) {
-            const Edge *edge = &block->last->exit.edges[i];
-            for (const Loop *loop = loops->of_block[block->id]; loop && !loop_contains(loops, loop, edge->target);
-                 loop = loop->parent)
-                scales[loop->id] +=
-                    frequencies[block->id] * edge->probability / (frequencies[loop->header->id] + 1e-300);
-        }
-    for (size_t id = 0; id < loops->all.count; id++)
-        scales[id] = scales[id] > 0 ? MAXIMUM(1 / (MOST_GUESSED_TRIPS * scales[id]), 1) : 1;
-    return scales;
-}
-
-static Hint hint_for(const BackOptions *options, const Loops *loops, const Dominators *dominators, const double *scales,
+static Hint hint_for(const BackOptions *options, const Loops *loops, const Dominators *dominators,
                      const Instruction *branch) {
     for (int i = 0; i < 2 && options->for_speed && options->gives_hints && branch->exit.evidence == EVIDENCE_PREDICTED;
          i++)
@@ -79,12 +60,15 @@ static Hint hint_for(const BackOptions *options, const Loops *loops, const Domin
         (loop && loop_exit_count(loops, dominators, loop, branch->block, &(uint64_t){0})))
         return (Hint){.edge = -1};
     // On a loop's exit GCC reads the hinted condition as "leave", and takes its inverse for the trip count.
-    const Edge *edge = &branch->exit.edges[leaves[1]];
-    double probability = MINIMUM(edge->probability, 1);
-    for (; branch->exit.evidence == EVIDENCE_MEASURED && loop && !loop_contains(loops, loop, edge->target);
-         loop = loop->parent)
-        probability = MAXIMUM(probability, MINIMUM(edge->probability * scales[loop->id], 0.5));
-    return (Hint){leaves[1], probability};
+    return (Hint){leaves[1], MINIMUM(branch->exit.edges[leaves[1]].probability, 1)};
+}
+
+// GCC can work a branch's probability out from the count of a block that only this branch leads to.
+static bool follows_from_counts(const Instruction *branch) {
+    for (int i = 0; i < 2; i++)
+        if (branch->exit.edges[i].target->predecessors.count == 1 && block_size(branch->exit.edges[i].target))
+            return true;
+    return false;
 }
 
 static void apply_hint(Instruction *branch, Hint hint) {
@@ -103,9 +87,10 @@ void choose_hints(Function *function, const BackOptions *options) {
     Arena scratch = {0};
     Dominators dominators = find_dominators(&scratch, function);
     Loops loops = find_loops(&scratch, function, &dominators);
-    const double *scales = exit_scales(&scratch, function, &loops);
     FOR_EACH_BLOCK (block, function)
-        if (block->last->opcode == OP_BRANCH)
-            apply_hint(block->last, hint_for(options, &loops, &dominators, scales, block->last));
+        if (block->last->opcode == OP_BRANCH && gives_counts(options, function) && follows_from_counts(block->last))
+            block->last->exit.evidence = EVIDENCE_NONE;
+        else if (block->last->opcode == OP_BRANCH)
+            apply_hint(block->last, hint_for(options, &loops, &dominators, block->last));
     arena_free(&scratch);
 }

@@ -53,14 +53,14 @@ static inline bool may_overflow(Opcode opcode) {
     return opcode == OP_ADD || opcode == OP_SUBTRACT || opcode == OP_MULTIPLY || opcode == OP_NEGATE;
 }
 
-// ---- lower_sanitize.c. Each does nothing unless its sanitizer is on.
+// ---- sanitize.c. Each does nothing unless its sanitizer is on.
 
 void sanitize_operation(Lowering *lowering, const Expression *operation, Instruction *left, Instruction *right);
 void sanitize_index(Lowering *lowering, Place place);
 void sanitize_access(Lowering *lowering, Place place, bool stores);
 void sanitize_unreachable(Lowering *lowering);
 
-// ---- lower_storage.c
+// ---- storage.c
 
 void open_block(Lowering *lowering);
 void open_full_expression(Lowering *lowering); // whose temporaries end with it
@@ -72,7 +72,7 @@ Instruction *variable_address(Lowering *lowering, Entity *entity);
 void lower_declaration(Lowering *lowering, const Statement *declaration);
 void free_array(Lowering *lowering, const Cleanup *cleanup);
 
-// ---- lower_place.c. The value of a struct or union is its address.
+// ---- place.c. The value of a struct or union is its address.
 
 Place whole_place(Lowering *lowering, Instruction *address, const Type *type);
 Place lower_place(Lowering *lowering, Expression *object);
@@ -80,7 +80,7 @@ Instruction *load_place(Lowering *lowering, Place place);
 Instruction *store_place(Lowering *lowering, Place place, Instruction *value); // returns what the place then holds
 Instruction *extend_low_bits(Lowering *lowering, Instruction *value, unsigned width);
 
-// ---- lower_initializer.c. Large structs are built where they are wanted, since a temporary may not fit the stack.
+// ---- initializer.c. Large structs are built where they are wanted, since a temporary may not fit the stack.
 
 // These two fill memory that nothing can see yet.
 void lower_initializer(Lowering *lowering, Instruction *address, const Type *type, const Initializer *initializer);
@@ -88,12 +88,12 @@ void lower_into(Lowering *lowering, Instruction *address, Expression *record);
 Instruction *lower_assignment(Lowering *lowering, Expression *assignment);
 void lower_result(Lowering *lowering, Expression *record); // into `result_place`
 
-// ---- lower_elision.c
+// ---- elision.c
 
 enum { LARGEST_SMALL_RECORD = 64 };    // a copy of one is cheap, and the optimizer may keep its members in registers
 void elide_copies(Lowering *lowering); // in the tidy function
 
-// ---- lower_sizes.c. Each gives back the pointer, perhaps with a mark for __builtin_object_size.
+// ---- sizes.c. Each gives back the pointer, perhaps with a mark for __builtin_object_size.
 
 Instruction *lower_address(Lowering *lowering, Expression *object);
 Instruction *with_size_mark(Lowering *lowering, const char *mark, Instruction *pointer, Instruction *size);
@@ -101,7 +101,7 @@ Instruction *mark_allocation(Lowering *lowering, const Expression *call, Instruc
                              Instruction *result);
 void mark_accesses(Lowering *lowering); // of the function's parameters, once those are stored
 
-// ---- lower_expression.c
+// ---- expression.c
 
 static inline Instruction *integer(Lowering *lowering, IrType type, Int128 value) {
     return ir_integer(lowering->function, type, value);
@@ -116,26 +116,26 @@ Instruction *lower_value(Lowering *lowering, Expression *expression); // NULL fo
 void lower_condition(Lowering *lowering, Expression *condition, Block *if_true, Block *if_false);
 Instruction *to_type(Lowering *lowering, const Type *type, Instruction *value);
 
-// ---- lower_call.c
+// ---- call.c
 
 Signature lower_signature(Lowering *lowering, const Type *result, const Type *const *parameters, size_t count,
                           size_t named_count);
 Instruction *lower_call(Lowering *lowering, Expression *call, Instruction *place); // of a struct result, or NULL
 Instruction *lower_va_arg(Lowering *lowering, Expression *reading);
 
-// ---- lower_atomic.c
+// ---- atomic.c
 
 Instruction *load_atomically(Lowering *lowering, Place place);
 void store_atomically(Lowering *lowering, Place place, Instruction *value);
 Instruction *modify_atomically(Lowering *lowering, Place place, Expression *modification);
 
-// ---- lower_cleanup.c
+// ---- cleanup.c
 
 void run_cleanups(Lowering *lowering, const Cleanup *from, const Cleanup *to); // those whose scopes the way leaves
 Cleanup *next_call(Cleanup *cleanup); // the first from here outwards that calls a function, or NULL
 void return_through_cleanups(Lowering *lowering, Cleanup *cleanup, Instruction *value);
 
-// ---- lower_asm.c
+// ---- asm.c
 
 void lower_extended_asm(Lowering *lowering, const AsmStatement *source, Position position);
 void read_register(Lowering *lowering, Entity *variable); // a register variable starts with what is there
@@ -146,7 +146,7 @@ void note_span(Lowering *lowering, Span span); // belongs to the present block
 void describe_test(Lowering *lowering, Instruction *branch, const Expression *test);
 void describe_what_follows(Lowering *lowering); // each edge of the tidy function
 
-// ---- lower_statement.c
+// ---- statement.c
 
 void lower_statement(Lowering *lowering, Statement *statement);
 void lower_statements(Lowering *lowering, Statement *first);
