@@ -36,7 +36,9 @@ static bool hide_operands(Instruction *user, const void *unused) {
         Builder builder = ir_builder_before(user->opcode == OP_PHI ? user->incoming[i]->last : user);
         if (has_uncertain_address(symbol) && !(symbol->flags & SYMBOL_THREAD_LOCAL))
             user->operands[i] = load_address(&builder, symbol);
-        else if (symbol->alias_of && !has_uncertain_address(symbol))
+        else if (symbol->alias_of && has_uncertain_address(symbol)) // a thread-local address is GCC's to compute
+            user->operands[i] = emit_barrier(&builder, user->operands[i]);
+        else if (symbol->alias_of)
             user->operands[i] = ir_address(builder.function, symbol->alias_of);
         else
             continue;
