@@ -228,3 +228,11 @@ class NoInlining(FactsTest):
             flags = ["--memory=flash", "--models=eager", "--param", "wcet-work=0", machine, *(f"--entry={entry}" for entry in entries)]
             none, default = ([task["wcet_cycles"] for task in self.analyse(source, *flags, *more)["tasks"]] for more in (["--inline=none"], []))
             self.assertTrue(all(own <= limit for own, limit in zip(default, none)), (entries, default, none))
+
+    def test_the_rule_of_the_first_level_is_held_against_it_too(self):
+        source = ("static void work(void) { output = input / 12345 + 76543; }\n"
+                  "int main(void) { for (int i = 0; i < 50; i++) {" + "work();" * 16 + "} }")
+        flags = ["-O1", "--memory=flash", self.machine(flash={"cache_bytes": 256, "line_bytes": 32, "ways": 2, "miss_cycles": 50})]
+        none, unchecked, default = (self.analyse(source, *flags, *more)["wcet_cycles"] for more in (["--inline=none"], ["--no-reanalysis"], []))
+        self.assertGreater(unchecked, none)
+        self.assertEqual(default, none)

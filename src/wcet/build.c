@@ -153,20 +153,51 @@ Forest read_wcet_forest(Arena *arena, const Options *options, Question question)
                        WCET_SCHEMA);
 }
 
-void inline_for_wcet(Module *module, const Options *options) {
-    if (options->inlining.policy == INLINE_FOREST) {
+static void inline_by_forests(Module *module, const Options *options) {
+    Arena arena = {0};
+    Target target = target_create(&arena, options, module);
+    Forest gain = read_wcet_forest(&arena, options, QUESTION_GAIN);
+    Forest harmless = read_wcet_forest(&arena, options, QUESTION_HARMLESS);
+    const Forest *forests[QUESTION_COUNT] = {&gain, options->wants_large_gains_only ? NULL : &harmless};
+    Study study = target_study(&target, &arena, module);
+    inline_by_forest(&study, target.memory, forests, !options->skips_reanalysis);
+    arena_free(&arena);
+}
+
+static bool raises_a_bound(Study *study, Memory memory, const InlineOptions *rule) {
+    Module *copy = ir_copy_module(study->module);
+    inline_module(copy, rule);
+    remove_dead_symbols(copy);
+    study->wants[memory] = true;
+    Trial inlined = study_try_module(study, copy);
+    Trial plain = study_try(study, NEW_ARRAY(study->arena, bool, study->sites.count + 1));
+    ir_free_module(copy);
+    bool is_raised = inlined.cycles[memory] > plain.cycles[memory];
+    for (size_t i = 0; i + 1 < study->entries.count; i++)
+        is_raised |= inlined.other_cycles[i] > plain.other_cycles[i];
+    return is_raised && (study->code_limit <= 0 || plain.code_bytes <= study->code_limit);
+}
+
+// The rule that -O1 implies is held against no inlining, as the forests are. One that was asked for is not.
+static void inline_by_rule(Module *module, const Options *options) {
+    bool is_implied = !options->policy && options->inlining.policy == INLINE_SIZE && !options->inlining.forced.count;
+    bool is_checked = is_implied && options->goal == GOAL_LINK && !options->is_shared && !options->skips_reanalysis;
+    bool is_harmful = false;
+    if (is_checked) {
         Arena arena = {0};
         Target target = target_create(&arena, options, module);
-        Forest gain = read_wcet_forest(&arena, options, QUESTION_GAIN);
-        Forest harmless = read_wcet_forest(&arena, options, QUESTION_HARMLESS);
-        const Forest *forests[QUESTION_COUNT] = {&gain, options->wants_large_gains_only ? NULL : &harmless};
         Study study = target_study(&target, &arena, module);
-        inline_by_forest(&study, target.memory, forests, !options->skips_reanalysis);
+        is_harmful = study.sites.count && raises_a_bound(&study, target.memory, &options->inlining);
         arena_free(&arena);
     } else {
         prepare(module, options);
-        inline_module(module, &options->inlining);
-        remove_dead_symbols(module);
     }
+    if (!is_harmful)
+        inline_module(module, &options->inlining);
+    remove_dead_symbols(module);
+}
+
+void inline_for_wcet(Module *module, const Options *options) {
+    (options->inlining.policy == INLINE_FOREST ? inline_by_forests : inline_by_rule)(module, options);
     facts_lower(module);
 }
