@@ -17,6 +17,7 @@ class Layers(CommandTest):
                                     ("src/learn/network.h", '#include "machine/machine.h"', "learn must not include machine"),
                                     ("src/opt/deep/a.c", '#include "heat/heat.h"', "cycle"),
                                     ("src/link/a.c", '#include "../opt/own.h"', "private to opt"),
+                                    ("src/back/a.c", "#include <libgccjit.h>", "only src/back/gccjit"),
                                     ("src/stray/a.c", "", "no place"), ("src/driver/a.c", "\n" * 1500, "1500 lines")]:
             path = self.write(name, text)
             self.assertIn(message, self.check(1))

@@ -192,7 +192,8 @@ class Instructions(LinkingTest):
         nothing = self.in_asm("")
         blocks = {r".rept 40\n nop\n .endr": 40, ".rept 7; nop; .endr": 7, r".irp r, eax, ecx\n .rept 3\n nop\n .endr\n .endr": 6,
                   r".macro wait n\n .rept \\n\n nop\n .endr\n .endm\n wait 9": 9, r".if 0\n nop\n .else\n nop; nop\n .endif": 2,
-                  r"jz 1f\n .fill 30, 1, 0x90\n1:": 31}
+                  r"jz 1f\n .fill 30, 1, 0x90\n1:": 31, r"/* .rept 2\n * nop\n */\n nop": 1, r"nop # .if\n jz 1f\n nop\n1:": 4,
+                  r".macro unused\n .data\n .endm\n nop": 1}
         for text, cycles in blocks.items():
             self.assertEqual(self.in_asm(text, "--observe") - nothing, cycles, text)
 

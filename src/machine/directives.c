@@ -43,6 +43,8 @@ static MachineSection *named_section(MachineFile *file, const char *operands) {
 
 static void follow_section(AssemblyReader *reader, const MachineLine *line, const char *operands) {
     SectionPair *sections = &reader->sections;
+    if (reader->is_in_macro) // it is only being defined
+        return;
     if (!strcmp(line->mnemonic, ".pushsection"))
         PUSH(&reader->file->arena, reader->pushed, *sections);
     if (!strcmp(line->mnemonic, ".popsection"))
@@ -133,7 +135,8 @@ static void classify(MachineLine *line) {
 static bool read_place(AssemblyReader *reader, MachineLine *line, const char *operands) {
     bool is_file = !strcmp(line->mnemonic, ".file");
     if (is_file && *operands == '"' && !line->is_inline) {
-        start_part(reader);
+        if (!reader->is_finished)
+            start_part(reader);
         line->kind = LINE_IDENTITY;
         return false;
     }
@@ -145,8 +148,10 @@ static bool read_place(AssemblyReader *reader, MachineLine *line, const char *op
 
 bool read_directive(AssemblyReader *reader, MachineLine *line, const char *operands) {
     classify(line);
-    if (line->kind == LINE_DIRECTIVE && read_place(reader, line, operands))
-        return false;
+    if (line->kind == LINE_DIRECTIVE && read_place(reader, line, operands)) {
+        line->kind = LINE_PLACE;
+        return reader->is_finished;
+    }
     bool is_data = line->kind == LINE_STRING || line->kind == LINE_IDENTITY || line->kind == LINE_ALIGN;
     if (line->is_inline || !is_data)
         find_mentions(reader, line, operands);

@@ -39,7 +39,9 @@ typedef enum OperandKind {
     OPERAND_OTHER, // such as one with a write mask
     OPERAND_REGISTER,
     OPERAND_IMMEDIATE,
-    OPERAND_MEMORY, // segment:value(base, index, scale). The target of a direct jump has only the value
+    OPERAND_MEMORY,         // segment:value(base, index, scale). The target of a direct jump has only the value
+    OPERAND_NEXT_LABEL,     // as "1f": the next label of an asm that is numbered `value.number`
+    OPERAND_PREVIOUS_LABEL, // as "1b"
 } OperandKind;
 
 typedef struct MachineOperand {
@@ -65,7 +67,7 @@ typedef enum MachineOperation {
 
 typedef enum LineKind {
     LINE_COMMENT, // or empty
-    LINE_LABEL,   // `symbol`
+    LINE_LABEL,   // `symbol`; or NULL, for one that an asm calls `number`
     LINE_INSTRUCTION,
     LINE_MARK,      // `number`: what the back end asked GCC to pass through, with the operands that GCC chose
     LINE_SECTION,   // changes to `section`
@@ -80,6 +82,7 @@ typedef enum LineKind {
     LINE_COMMON,    // `symbol`
     LINE_ORIGIN,    // tells the assembler that the asm below is from `place`
     LINE_IDENTITY,  // names the source or the compiler
+    LINE_PLACE,     // a .loc or a numbered .file, which only machine_parse_finished keeps
     LINE_DIRECTIVE, // any other
 } LineKind;
 
@@ -112,12 +115,13 @@ struct MachineLine {
     MachineLine *previous, *next;
     LineKind kind;
     MachineOperation operation;
-    bool is_inline;     // from the template of an asm statement, and so not GCC's own
-    bool is_signed;     // of a LEB128 number
-    bool is_untracked;  // has the prefix `notrack`
-    bool stays_inside;  // an indirect jump that is no tail call
-    uint16_t registers; // a bit for each general register that it names
-    uint32_t size;      // of an instruction, in bytes, if GCC ran with -dp
+    bool is_inline;       // from the template of an asm statement, and so not GCC's own
+    bool is_continuation; // inside a .rept, .macro, .if or C comment that an earlier line of an asm opened
+    bool is_signed;       // of a LEB128 number
+    bool is_untracked;    // has the prefix `notrack`
+    bool stays_inside;    // an indirect jump that is no tail call
+    uint16_t registers;   // a bit for each general register that it names
+    uint32_t size;        // of an instruction, in bytes, if GCC ran with -dp
     uint32_t part;
     uint32_t operand_count, mention_count;
     uint64_t number;
@@ -160,6 +164,11 @@ typedef struct MachineFile {
 
 // Appends the lines of `text`. A `.file` with only a name starts a new part, as it starts each output of GCC.
 void machine_parse(MachineFile *file, const char *text);
+// Reads a whole file as hunch wrote it, to be looked at and not edited. It is one part, lives in `arena`, and its lines
+// give the text back when each is printed.
+const MachineFile *machine_parse_finished(Arena *arena, const char *text);
+Strings machine_template_names(Arena *arena, const char *text); // every word of an asm's template that may be a symbol
+const char *machine_trimmed_text(const MachineLine *line);      // of a comment, or for a message
 const char *machine_string(Arena *arena, const MachineLine *line, size_t *length); // with the NUL, if it writes one
 // With the .file and .loc directives for the lines' places.
 void machine_print(MachineFile *file, Text *output);

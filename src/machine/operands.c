@@ -113,6 +113,17 @@ void find_mentions(AssemblyReader *reader, MachineLine *line, const char *from) 
         line->mentions = arena_copy(&file->arena, reader->mentions.items, line->mention_count * sizeof(Mention));
 }
 
+Strings machine_template_names(Arena *arena, const char *text) {
+    Strings names = {0};
+    while (*text) {
+        size_t length = name_length(text);
+        if (length)
+            PUSH(arena, names, arena_string(arena, text, length));
+        text = *text == '"' ? skip_quoted(text) : text + MAXIMUM(length, 1);
+    }
+    return names;
+}
+
 static const Mention *mention_at(const MachineLine *line, const char *place) {
     for (const Mention *mention = line->mentions; mention && mention < line->mentions + line->mention_count; mention++)
         if (line->text + mention->start == place)
@@ -179,7 +190,13 @@ static bool read_memory(MachineFile *file, const MachineLine *line, const char *
     return **text == ')' && ++*text;
 }
 
-// operand: ["*"] ("$" value | register | [segment ":"] memory)
+// numbered: digits ("f" | "b")
+static bool is_numbered_label(const char *text) {
+    size_t digits = strspn(text, "0123456789");
+    return digits && name_length(text) == digits + 1 && strchr("fb", text[digits]);
+}
+
+// operand: ["*"] ("$" value | register | numbered | [segment ":"] memory)
 static MachineOperand read_operand(MachineFile *file, const MachineLine *line, const char *text, const char *end) {
     MachineOperand operand = {OPERAND_MEMORY, .is_indirect = *text == '*'};
     text += operand.is_indirect;
@@ -192,6 +209,10 @@ static MachineOperand read_operand(MachineFile *file, const MachineLine *line, c
         operand.kind = OPERAND_IMMEDIATE;
         text++;
         is_read = read_value(file, line, &text, &operand.value);
+    } else if (!first && is_numbered_label(text)) {
+        operand.value.number = strtoll(text, NULL, 10);
+        text += name_length(text);
+        operand.kind = text[-1] == 'f' ? OPERAND_NEXT_LABEL : OPERAND_PREVIOUS_LABEL;
     } else {
         operand.segment = first;
         text += first != NULL;

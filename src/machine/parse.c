@@ -54,6 +54,8 @@ static void read_label(AssemblyReader *reader, MachineLine *line, const char *st
     find_mentions(reader, line, start);
     if ((line->symbol = mentioned_at(line, start)))
         line->symbol->definition = line;
+    else
+        line->number = strtoull(start, NULL, 10);
     if (line->symbol && line->symbol->is_function)
         reader->place = (SourcePlace){0};
 }
@@ -85,15 +87,44 @@ static uint32_t take_size(char *text) {
     return size ? (uint32_t)strtoul(size + strlen(" l="), NULL, 10) : 0;
 }
 
+const char *machine_trimmed_text(const MachineLine *line) { return skip_blanks(line->text); }
+
+static void follow_block_word(AssemblyReader *reader, const char *word) {
+    if (is_among(word, ".rept .irp .irpc .macro .if*"))
+        reader->open_blocks++;
+    else if (is_among(word, ".endr .endm .endif") && reader->open_blocks)
+        reader->open_blocks--;
+    reader->is_in_macro = !strcmp(word, ".macro") || (reader->is_in_macro && strcmp(word, ".endm") != 0);
+}
+
+// Follows the blocks and the C comments that a line of an asm opens and closes.
+static void follow_blocks(AssemblyReader *reader, const char *text) {
+    while (*text && (*text != '#' || reader->is_in_comment)) {
+        size_t length = name_length(text);
+        if (starts_with(text, reader->is_in_comment ? "*/" : "/*")) {
+            reader->is_in_comment = !reader->is_in_comment;
+            length = 2;
+        } else if (*text == '"' && !reader->is_in_comment) {
+            length = (size_t)(skip_quoted(text) - text);
+        } else if (*text == '.' && !reader->is_in_comment) {
+            follow_block_word(reader, arena_string(&reader->file->arena, text, length));
+        }
+        text += MAXIMUM(length, 1);
+    }
+}
+
 static void read_line(AssemblyReader *reader, char *text) {
     if (*text == '#')
         reader->is_inline = !strcmp(text, "#APP") || (reader->is_inline && strcmp(text, "#NO_APP") != 0);
     MachineLine *line = NEW(&reader->file->arena, MachineLine);
     *line = (MachineLine){.is_inline = reader->is_inline,
+                          .is_continuation = reader->open_blocks || reader->is_in_comment,
                           .size = take_size(text),
                           .place = reader->place,
                           .unwind = reader->unwind,
                           .text = text};
+    if (line->is_inline)
+        follow_blocks(reader, text);
     const char *start = skip_blanks(text), *end = *start == '"' ? skip_quoted(start) : start + name_length(start);
     if (end > start && *end == ':' && !*skip_blanks(end + 1)) {
         read_label(reader, line, start);
@@ -112,10 +143,21 @@ static void read_line(AssemblyReader *reader, char *text) {
     machine_insert(reader->file, NULL, line);
 }
 
-void machine_parse(MachineFile *file, const char *text) {
+static void read_lines(MachineFile *file, const char *text, bool is_finished) {
     MachineSection *start = machine_section(file, ".text", "");
     AssemblyReader reader = {file, file->last ? file->last->part : 0, .has_code = file->last,
-                             .sections = {start, start}};
+                             .is_finished = is_finished, .sections = {start, start}};
     for (char *rest = arena_string(&file->arena, text, strlen(text)); rest && *rest;)
         read_line(&reader, strsep(&rest, "\n"));
+}
+
+void machine_parse(MachineFile *file, const char *text) { read_lines(file, text, false); }
+
+const MachineFile *machine_parse_finished(Arena *arena, const char *text) {
+    MachineFile *file = NEW(arena, MachineFile);
+    file->arena = *arena; // borrowed
+    read_lines(file, text, true);
+    *arena = file->arena;
+    file->arena = (Arena){0};
+    return file;
 }

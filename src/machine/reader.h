@@ -12,6 +12,9 @@ typedef struct AssemblyReader {
     MachineFile *file;
     uint32_t part;
     bool is_inline, has_code; // the latter: the part has had more than comments
+    bool is_finished;         // see machine_parse_finished
+    bool is_in_comment, is_in_macro;
+    uint32_t open_blocks; // .rept, .macro and .if
     SectionPair sections;
     VECTOR(SectionPair) pushed;
     Strings source_files; // by the part's own numbers

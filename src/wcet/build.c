@@ -99,7 +99,8 @@ Listing *target_link(const Target *target, Arena *arena, Module *module) {
                          .entry = target->entries.items[0],
                          .executable = target->executable};
     listing->is_for_gold = has_linker_word(&options, "-fuse-ld=gold") && has_linker_word(&options, "-gc-sections");
-    listing_parse(listing, assembly.data, &labelled);
+    listing->code = machine_parse_finished(arena, assembly.data);
+    listing_find_points(listing, &labelled);
     listing_add_table(listing, &target->entries, &labelled);
     link_assembly(&options, &labelled, target->executable);
     listing_decode(listing, loader_open(arena, target->executable, library_directories(arena, &options)));

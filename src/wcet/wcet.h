@@ -3,6 +3,7 @@
 #define HUNCH_WCET_H
 
 #include "analysis/analysis.h"
+#include "machine/machine.h"
 #include "measure/measure.h"
 #include "support/elf_file.h"
 
@@ -142,7 +143,7 @@ void mark_size(Instruction *call, uint32_t id, ValueRange size);
 void mark_call_sizes(Module *module, const CallGraph *graph);
 void mark_call_targets(Module *module, const CallGraph *graph);
 
-// ---- A linked program and the assembly text that it came from (decode.c, listing.c, addresses.c, loader.c,
+// ---- A linked program and the machine code that it came from (decode.c, listing.c, addresses.c, loader.c,
 // externals.c)
 
 typedef enum PointKind { POINT_FUNCTION, POINT_LABEL, POINT_MARK, POINT_PADDING, POINT_INSTRUCTION } PointKind;
@@ -180,9 +181,8 @@ const ElfFile *loader_executable(const Loader *loader);
 // A line of assembly that has a place in the code.
 typedef struct Point {
     PointKind kind;
-    const char *name;   // of a label or function; for an instruction, the symbol that its operand names
-    const char *source; // the line itself, in the listing's text
-    size_t length;
+    const char *name; // of a label or function; for an instruction, the symbol that its operand names
+    const MachineLine *line;
     Location location;
     Mark *mark;
     Strings table;         // the labels of the jump table that follows
@@ -203,7 +203,7 @@ typedef struct Listing {
     const Machine *machine;
     const Module *module;
     const char *entry;
-    const char *text;
+    const MachineFile *code;
     VECTOR(Point) points;   // in the order of the text
     Map labels;             // name to Point
     Map operations;         // address to Operation
@@ -220,8 +220,10 @@ typedef struct ExternalCall {
     const char *obstacle; // why that is NULL
 } ExternalCall;
 
-// Finds the points, and appends to `labelled` the same code with a label on either side of each.
-void listing_parse(Listing *listing, const char *assembly, Text *labelled);
+// Finds the points of listing->code, and appends to `labelled` the same code with a label on either side of each.
+void listing_find_points(Listing *listing, Text *labelled);
+// Appends a line with those that continue it, and returns the line after them.
+const MachineLine *print_statement(const MachineLine *line, Text *assembly);
 // Appends a side table of their addresses. `entries` are the tasks, by the linker's names.
 void listing_add_table(const Listing *listing, const Strings *entries, Text *assembly);
 // Reads the side table from the executable, and decodes and prices the code.

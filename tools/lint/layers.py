@@ -10,16 +10,17 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 # A module may include those of earlier rows, and those of its own row if that makes no cycle.
-LAYERS = ["support runtime", "learn assembly machine", "ir measure", "target analysis remarks",
+LAYERS = ["support runtime", "learn machine", "ir measure", "target analysis remarks",
           "front opt profile predict heat inline back interpret", "pipeline", "link", "options train wcet report explore library", "driver"]
 RANKS = {module: rank for rank, row in enumerate(LAYERS) for module in row.split()}
 # These are meant to be of use outside a compiler.
-ONLY_SUPPORT = ("learn", "assembly", "machine")
+ONLY_SUPPORT = ("learn", "machine")
 # A module's interface is the header that is named for it, and these.
 PUBLIC = {"support/document.h", "support/table.h", "support/parameters.h", "support/elf_file.h", "target/intrinsics.h", "ir/debug.h",
           "learn/network.h", "profile/keys.h", "predict/samples.h", "heat/regions.h", "wcet/wcet_inline.h", "wcet/wcet_task.h",
           "runtime/regions.h"}
 MOST_DRIVER_LINES = 1500
+EMITTER = Path("src/back/gccjit")
 
 
 def module_of(path: Path) -> str:
@@ -41,6 +42,8 @@ def problems(root: Path) -> Iterator[str]:
         if module not in RANKS:
             yield f"{path}: its module has no place in {Path(__file__).name}"
             continue
+        if EMITTER not in path.parents and re.search(r"#\s*include\s*[<\"]libgccjit", (root / path).read_text()):
+            yield f"{path}: only {EMITTER} may include libgccjit.h"
         for number, header in includes(root, path):
             other = module_of(header)
             if other == module or other not in RANKS:

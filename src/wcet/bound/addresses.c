@@ -33,7 +33,9 @@ void listing_add_table(const Listing *listing, const Strings *entries, Text *ass
         while (piece > listing->points.items && !piece->follows_section_change)
             piece--;
         start_piece(listing, assembly, (size_t)(piece - listing->points.items));
-        text_format(assembly, "\t.quad 1, %zu, %s, 0\n", i, listing->function_names.items[i]);
+        text_format(assembly, "\t.quad 1, %zu, ", i);
+        machine_print_name(listing->function_names.items[i], assembly);
+        text_add(assembly, ", 0\n");
     }
     // A task stays even if nothing calls it yet.
     text_add(assembly, "\t.section .hunch.tasks,\"R\",@progbits\n");
@@ -86,12 +88,15 @@ static void read_table(Listing *listing, const ElfFile *file, uint64_t *name_add
 
 // An asm's own labels are numbers, which it names as 1f and 1b.
 static Point *numbered_label(const Listing *listing, Point *transfer) {
-    int step = ends_with(transfer->name, "f") ? 1 : -1;
+    const MachineOperand *operand = transfer->line->operands;
+    if (operand->kind != OPERAND_NEXT_LABEL && operand->kind != OPERAND_PREVIOUS_LABEL)
+        return NULL;
+    int step = operand->kind == OPERAND_NEXT_LABEL ? 1 : -1;
     const Point *first = listing->points.items, *last = first + listing->points.count - 1;
     for (Point *point = transfer; point->kind != POINT_FUNCTION && point != (step > 0 ? last : first);) {
         point += step;
-        if (point->kind == POINT_LABEL && strlen(point->name) + 1 == strlen(transfer->name) &&
-            starts_with(transfer->name, point->name))
+        if (point->kind == POINT_LABEL && !point->line->symbol &&
+            point->line->number == (uint64_t)operand->value.number)
             return point;
     }
     return NULL;

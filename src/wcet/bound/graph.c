@@ -239,7 +239,7 @@ static void follow(Explorer *explorer, Node *node) {
     } else if (flow == FLOW_UNKNOWN) {
         graph_complain(explorer->graph, node_location(node),
                        "the machine model cannot price '%s'; move it to an external function with a stated cost",
-                       arena_string(explorer->arena, point->source, point->length) + strspn(point->source, " \t"));
+                       machine_trimmed_text(point->line));
     }
 }
 

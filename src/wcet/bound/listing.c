@@ -1,85 +1,103 @@
-// Reads GCC's assembly text for what the linked code no longer shows: which side of a label a mark is on, what a jump
-// table holds, and source lines. The labels that it adds are local, so the code stays byte for byte the same.
-#include "assembly/assembly.h"
+// Finds in the machine code what the linked code no longer shows: which side of a label a mark is on, what a jump table
+// holds, and source lines. The labels that it adds are local, so the code stays byte for byte the same.
 #include "wcet/wcet.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include <inttypes.h>
 
-typedef struct Reader {
+typedef struct PointFinder {
     Listing *listing;
     Arena *arena;
-    SectionState sections;
-    Map functions, ifuncs, files;
-    Strings aliases; // name, target, name, target, ...
-    Location location;
+    VECTOR(const MachineLine *) aliases;
     bool has_changed_section; // since the last point
     size_t open_table;        // 1 plus the index of the indirect jump that a table may still follow, or 0
-} Reader;
+} PointFinder;
 
-static uint32_t number_operand(const Reader *reader, const AssemblyLine *line, size_t index) {
-    return (uint32_t)strtoul(assembly_operand(reader->arena, line, index), NULL, 10);
+static bool is_alias(const MachineLine *line) {
+    if (line->operand_count != 1 || line->symbol->is_ifunc)
+        return false;
+    MachineValue value = line->operands->value;
+    return value.symbol && !value.minus && !value.number && !value.relocation;
 }
 
-// Returns whether the directive puts bytes into the code.
-static bool read_directive(Reader *reader, const AssemblyLine *line) {
-    Arena *arena = reader->arena;
-    const char *first = assembly_operand(arena, line, 0), *second = assembly_operand(arena, line, 1);
-    if (is_directive(line, ".type") && !strcmp(second, "@function")) {
-        map_put(arena, &reader->functions, first, reader);
-    } else if (is_directive(line, ".type") && !strcmp(second, "@gnu_indirect_function")) {
-        map_put(arena, &reader->ifuncs, first, reader);
-    } else if (is_directive(line, ".size")) {
-        reader->open_table = 0; // data that follows an indirect tail call is not its table
-    } else if (is_directive(line, ".set")) {
-        PUSH(arena, reader->aliases, first);
-        PUSH(arena, reader->aliases, second);
-    } else if (is_directive(line, ".file") && *second) {
-        map_put(arena, &reader->files, first, (void *)second);
-    } else if (is_directive(line, ".loc")) {
-        reader->location = (Location){map_get(&reader->files, first), number_operand(reader, line, 1),
-                                      number_operand(reader, line, 2)};
-    } else if (is_directive(line, ".long .quad") && reader->open_table && starts_with(first, ".L")) {
-        PUSH(arena, reader->listing->points.items[reader->open_table - 1].table,
-             arena_string(arena, first, assembly_symbol_length(first)));
-    } else {
-        // An asm may use any directive, and a macro of its own.
+static bool is_table_entry(const MachineLine *line) {
+    return line->kind == LINE_DATA && line->size >= 4 && is_local_symbol(line->operands->value.symbol);
+}
+
+// Returns whether the directive may put bytes into its section. An asm may use any, and a macro of its own.
+static bool read_directive(PointFinder *finder, const MachineLine *line) {
+    if (line->kind == LINE_SIZE)
+        finder->open_table = 0; // data that follows an indirect tail call is not its table
+    else if (line->kind == LINE_SET && is_alias(line))
+        PUSH(finder->arena, finder->aliases, line);
+    else if (finder->open_table && is_table_entry(line))
+        PUSH(finder->arena, finder->listing->points.items[finder->open_table - 1].table,
+             line->operands->value.symbol->name);
+    else if (line->kind == LINE_TYPE)
+        return line->is_inline && !line->symbol->is_function && !line->symbol->is_ifunc;
+    else if (line->kind != LINE_SET)
         return line->is_inline ||
-               is_directive(line,
-                            ".p2align .align .balign .byte .value .word .short .long .quad .zero .skip .fill .nops");
-    }
+               is_among(line->mnemonic,
+                        ".p2align .align .balign .byte .value .word .short .long .quad .zero .skip .fill .nops");
     return false;
 }
 
-// Returns whether the line is a point.
-static bool read_line(Reader *reader, const AssemblyLine *line, Point *point) {
-    Mark mark;
-    if (sections_follow(&reader->sections, line)) {
-        reader->has_changed_section = true;
-        return false;
+// NULL for an indirect transfer, and "." for a direct one to an address that no label has.
+static const char *target_name(Arena *arena, const MachineLine *line) {
+    if (line->operation < MACHINE_JUMP || line->operation > MACHINE_CALL || !line->operand_count)
+        return NULL;
+    const MachineOperand *operand = line->operands;
+    if (operand->is_indirect && !machine_target(line))
+        return NULL;
+    if (operand->kind == OPERAND_NEXT_LABEL || operand->kind == OPERAND_PREVIOUS_LABEL)
+        return arena_format(arena, "%" PRId64 "%c", operand->value.number,
+                            operand->kind == OPERAND_NEXT_LABEL ? 'f' : 'b');
+    return operand->value.symbol ? operand->value.symbol->name : ".";
+}
+
+static void read_label(PointFinder *finder, const MachineLine *line, Point *point) {
+    point->name = line->symbol ? line->symbol->name : arena_format(finder->arena, "%" PRIu64, line->number);
+    point->kind = line->symbol && line->symbol->is_function ? POINT_FUNCTION : POINT_LABEL;
+    if (point->kind == POINT_FUNCTION) {
+        finder->open_table = 0;
+        point->location = (Location){0};
     }
-    bool in_code = reader->sections.current.is_code;
-    point->name = line->label ? line->label->name : NULL;
-    if (line->kind == LINE_LABEL) {
-        point->kind = map_get(&reader->functions, line->name) ? POINT_FUNCTION : POINT_LABEL;
-        if (point->kind == POINT_FUNCTION) {
-            reader->open_table = 0;
-            reader->location = (Location){0};
-        }
-    } else if (line->kind == LINE_DIRECTIVE) {
-        point->kind = is_directive(line, ".p2align .align .balign") ? POINT_PADDING : POINT_INSTRUCTION;
-        return read_directive(reader, line) && in_code;
-    } else if (line->kind == LINE_COMMENT) {
-        if (!mark_parse(reader->arena, line->operands, &mark))
+}
+
+static void read_instruction(PointFinder *finder, const MachineLine *line, Point *point) {
+    point->kind = POINT_INSTRUCTION;
+    point->name = target_name(finder->arena, line);
+    bool may_have_table = line->operation == MACHINE_JUMP && !point->name && !line->is_inline;
+    if (line->section->is_code)
+        finder->open_table = may_have_table ? finder->listing->points.count + 1 : 0;
+}
+
+// Returns whether the line is a point, if it lies in code.
+static bool read_line(PointFinder *finder, const MachineLine *line, Point *point) {
+    Mark mark;
+    switch (line->kind) {
+    case LINE_SECTION:
+        finder->has_changed_section = true;
+        return false;
+    case LINE_PLACE:
+    case LINE_ORIGIN:
+    case LINE_MARK:
+        return false;
+    case LINE_COMMENT:
+        if (!mark_parse(finder->arena, machine_trimmed_text(line), &mark))
             return false;
         point->kind = POINT_MARK;
-        point->mark = arena_copy(reader->arena, &mark, sizeof mark);
-    } else if (in_code) {
-        point->kind = POINT_INSTRUCTION;
-        bool may_have_table = line->flow == LINE_JUMPS && line->is_indirect && !line->is_inline;
-        reader->open_table = may_have_table ? reader->listing->points.count + 1 : 0;
+        point->mark = arena_copy(finder->arena, &mark, sizeof mark);
+        return true;
+    case LINE_LABEL:
+        read_label(finder, line, point);
+        return true;
+    case LINE_INSTRUCTION:
+        read_instruction(finder, line, point);
+        return true;
+    default:
+        point->kind = line->kind == LINE_ALIGN ? POINT_PADDING : POINT_INSTRUCTION;
+        return read_directive(finder, line);
     }
-    return in_code;
 }
 
 static void name_target(Listing *listing, const char *name) {
@@ -88,26 +106,26 @@ static void name_target(Listing *listing, const char *name) {
         label->is_target = true;
 }
 
-static void resolve_labels(const Reader *reader) {
-    Listing *listing = reader->listing;
+static void resolve_labels(const PointFinder *finder) {
+    Listing *listing = finder->listing;
     bool leads_nowhere = true;
     for (size_t i = listing->points.count; i-- > 0;) {
         Point *point = &listing->points.items[i];
         point->leads_nowhere = leads_nowhere && point->kind != POINT_INSTRUCTION;
         leads_nowhere = point->leads_nowhere || point->kind == POINT_FUNCTION;
         if (point->kind == POINT_FUNCTION || point->kind == POINT_LABEL)
-            map_put(reader->arena, &listing->labels, point->name, point);
+            map_put(finder->arena, &listing->labels, point->name, point);
         if (point->kind == POINT_FUNCTION)
-            PUSH(reader->arena, listing->function_names, point->name);
+            PUSH(finder->arena, listing->function_names, point->name);
     }
-    for (size_t i = 0; i < reader->aliases.count; i += 2) {
-        const char *alias = reader->aliases.items[i];
-        Point *original = map_get(&listing->labels, reader->aliases.items[i + 1]);
-        if (!original || map_get(&reader->ifuncs, alias))
+    for (size_t i = 0; i < finder->aliases.count; i++) {
+        const char *alias = finder->aliases.items[i]->symbol->name;
+        Point *original = map_get(&listing->labels, finder->aliases.items[i]->operands->value.symbol->name);
+        if (!original)
             continue;
-        map_put(reader->arena, &listing->labels, alias, original);
+        map_put(finder->arena, &listing->labels, alias, original);
         if (original->kind == POINT_FUNCTION)
-            PUSH(reader->arena, listing->function_names, alias);
+            PUSH(finder->arena, listing->function_names, alias);
     }
     for (size_t i = 0; i < listing->points.count; i++) {
         const Point *point = &listing->points.items[i];
@@ -118,50 +136,29 @@ static void resolve_labels(const Reader *reader) {
     }
 }
 
-// How many blocks of the assembler's own the line opens, less those that it closes.
-static int opened_blocks(Arena *arena, const AssemblyLine *line) {
-    int count = 0;
-    size_t length = 0;
-    if (!line->is_inline || line->kind == LINE_COMMENT)
-        return 0;
-    for (const char *word = line->text; (word = assembly_next_symbol(word + length, &length));) {
-        const char *name = *word == '.' ? arena_string(arena, word, length) : "";
-        count += is_among(name, ".rept .irp .irpc .macro .if*") - is_among(name, ".endr .endm .endif");
-    }
-    return count;
-}
-
-// The lines of such a block may be assembled any number of times, so they can have no labels, and are one point.
-static const AssemblyLine *last_of_block(Arena *arena, const AssemblyLine *line, const AssemblyLine *end) {
-    for (int depth = opened_blocks(arena, line); depth > 0 && line + 1 < end;)
-        depth += opened_blocks(arena, ++line);
+const MachineLine *print_statement(const MachineLine *line, Text *assembly) {
+    do {
+        machine_print_line(line, assembly);
+        text_add(assembly, "\n");
+    } while ((line = line->next) && line->is_continuation);
     return line;
 }
 
-static void add_lines(Text *text, const AssemblyLine *first, const AssemblyLine *last) {
-    for (const AssemblyLine *line = first; line <= last; line++)
-        text_format(text, "%s\n", line->text);
-}
-
-void listing_parse(Listing *listing, const char *assembly, Text *labelled) {
-    Reader reader = {listing, listing->arena, .sections = sections_start(listing->arena)};
-    const char *source = listing->text = arena_format(reader.arena, "%s", assembly);
-    AssemblyLines lines = assembly_parse(reader.arena, assembly).lines;
-    const AssemblyLine *end = lines.items + lines.count;
-    for (const AssemblyLine *line = lines.items, *last; line < end; line = last + 1) {
-        last = last_of_block(reader.arena, line, end);
-        Point point = {.source = source + line->offset, .length = strlen(line->text), .is_inline = line->is_inline};
-        if (!read_line(&reader, line, &point)) {
-            add_lines(labelled, line, last);
+// The lines of a block may be assembled any number of times, so they can have no labels, and are one point.
+void listing_find_points(Listing *listing, Text *labelled) {
+    PointFinder finder = {listing, .arena = listing->arena};
+    for (const MachineLine *line = listing->code->first; line;) {
+        Point point = {.line = line, .location = line->place.location, .is_inline = line->is_inline};
+        if (!read_line(&finder, line, &point) || !line->section->is_code) {
+            line = print_statement(line, labelled);
             continue;
         }
-        point.location = reader.location;
-        point.follows_section_change = reader.has_changed_section;
-        reader.has_changed_section = false;
+        point.follows_section_change = finder.has_changed_section;
+        finder.has_changed_section = false;
         text_format(labelled, ".Lfrom%zu:\n", listing->points.count);
-        add_lines(labelled, line, last);
+        line = print_statement(line, labelled);
         text_format(labelled, ".Lto%zu:\n", listing->points.count);
-        PUSH(reader.arena, listing->points, point);
+        PUSH(finder.arena, listing->points, point);
     }
-    resolve_labels(&reader);
+    resolve_labels(&finder);
 }

@@ -1,6 +1,5 @@
 // Which functions a task can reach, and which of them may be called in ways that abstract execution does not see.
 #include "abstract.h"
-#include "assembly/assembly.h"
 
 #include <string.h>
 
@@ -25,9 +24,9 @@ void reach_symbols(const Symbol *symbol, bool *is_reached) {
 }
 
 static void reach_from_text(const TaskPlan *task, const char *text, bool *is_reached) {
-    size_t length = 0;
-    while ((text = assembly_next_symbol(text + length, &length)))
-        reach_symbols(ir_find_symbol(task->module, arena_string(task->arena, text, length)), is_reached);
+    Strings names = machine_template_names(task->arena, text);
+    for (size_t i = 0; i < names.count; i++)
+        reach_symbols(ir_find_symbol(task->module, names.items[i]), is_reached);
 }
 
 static void reach_from_asm(const TaskPlan *task, const Instruction *statement, bool *is_reached) {

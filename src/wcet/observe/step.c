@@ -64,8 +64,7 @@ static void check_writes(const Operation *operation, const struct user_regs_stru
                                 CHANGED(r12), CHANGED(r13), CHANGED(r14), CHANGED(r15)};
     for (size_t i = 0; i < COUNT_OF(has_changed); i++)
         if (has_changed[i] && !(operation->writes >> i & 1))
-            fail_internal("wcet: '%.*s' changed register %zu", (int)operation->point->length, operation->point->source,
-                          i);
+            fail_internal("wcet: '%s' changed register %zu", machine_trimmed_text(operation->point->line), i);
 }
 
 static Operation decode_step(Decoder *decoder, const Tracee *tracee, uint64_t address) {

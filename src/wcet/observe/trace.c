@@ -46,18 +46,18 @@ void trace_instrument(const Listing *listing, Text *assembly) {
     text_format(assembly, "\t.set hunch.capacity, %zu\n\t.set hunch.descriptor, %d\n", BUFFER_EVENTS * sizeof(Event),
                 TRACE_DESCRIPTOR);
     const Point *entry = map_get(&listing->labels, listing->entry);
-    const char *copied = listing->text;
+    const MachineLine *line = listing->code->first;
     for (size_t i = 0; i < listing->points.count; i++) {
         const Point *point = &listing->points.items[i];
         if (!point->operation_count && !point->mark && point != entry)
             continue;
-        const char *place = point == entry ? point->source + point->length + 1 : point->source;
-        text_append(assembly, copied, (size_t)(place - copied));
-        copied = place;
+        while (line != (point == entry ? point->line->next : point->line))
+            line = print_statement(line, assembly);
         // The 128 bytes below the stack pointer belong to the function.
         text_format(assembly, "\tleaq -128(%%rsp), %%rsp; pushq $%zu; call hunch.report; leaq 136(%%rsp), %%rsp\n", i);
     }
-    text_add(assembly, copied);
+    while (line)
+        line = print_statement(line, assembly);
     text_add(assembly, RUNTIME);
 }
 
