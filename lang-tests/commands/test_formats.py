@@ -1,4 +1,4 @@
-"""Opens a sample of every format that version 0.1.0 wrote. What hunch only writes must keep the members that it had."""
+"""Opens a sample of every format that each release wrote. What hunch only writes must keep the members that it had."""
 
 import csv
 import json
@@ -7,7 +7,7 @@ import shutil
 
 from harness import GCC, ROOT, CommandTest
 
-SAMPLES = ROOT / "lang-tests/formats/0.1.0"
+FORMATS = ROOT / "lang-tests/formats"
 PRINTED = "111 steps, 24 odd\n"
 
 
@@ -20,10 +20,12 @@ def members(value, path=""):
     return set() if value is None else {f"{path}: {'number' if type(value) in (int, float) else type(value).__name__}"}
 
 
-class StoredFormats(CommandTest):
+class StoredFormats:
+    """What holds for the samples of every release. `release` names their directory."""
+
     def setUp(self):
         super().setUp()
-        shutil.copytree(SAMPLES, self.directory, dirs_exist_ok=True)
+        shutil.copytree(FORMATS / self.release, self.directory, dirs_exist_ok=True)
 
     def load(self, name):
         return json.loads(self.read(name))
@@ -70,14 +72,6 @@ class StoredFormats(CommandTest):
             self.assertAlmostEqual(branches[old["line"]]["probability"], old["probability"], delta=0.03)
         self.assertIn("4 labelled branches", self.hunch("train", "trees", "sample.samples", "-o", "trees.json").stdout)
 
-    def test_inlining_labels_and_their_forest(self):
-        """The labels say to inline `next` and nothing else."""
-        for _ in ("stored", "trained again"):
-            self.hunch("-O2", "--models=models", "-S", "sample.c", "--remarks=new.json")
-            self.assertEqual({(remark["message"].split("'")[1], remark["kind"]) for remark in self.load("new.json")["remarks"]
-                              if remark["pass"] == "inline"}, {("next", "passed"), ("count", "missed"), ("task", "missed")})
-            self.assertIn("12 sites", self.hunch("forest", "inline-labels.json", "--leaf", 1, "-o", "models/inline-speed.json").stdout)
-
     def test_the_heat_model(self):
         self.write("new.json", self.hunch("-O2", "--models=models", "--emit=regions", "sample.c").stdout)
         old, new = ({(region["function"], region["line"]): region["heat"] for region in document["regions"]}
@@ -98,8 +92,8 @@ class StoredFormats(CommandTest):
         trained = self.hunch("wcet", "train", "wcet-labels-1.json", "wcet-labels-2.json", "-o", "trained").stdout
         self.assertRegex(trained, r"scratchpad gain +41 +13 ")
         stored, again = (self.hunch("wcet", "export", f"--models={each}").stdout.split("vote_for_harmless") for each in ("models", "trained"))
-        self.assertEqual(stored[0], again[0])  # the second forest weighs its sites, which the stored one did not
-        self.assertIn("// calls_to_callee", stored[1])
+        self.assertEqual(stored[0], again[0])  # the second forest weighs its sites, which the first release's did not
+        self.assertIn(f"// {self.harmless_feature}", stored[1])
 
     def test_a_suite_its_baseline_and_its_results(self):
         for assembly in self.directory.glob("baseline/*.s"):
@@ -127,3 +121,53 @@ class StoredFormats(CommandTest):
         old, new = self.assert_shape_is_kept("remarks.json", "new.json")
         self.assertIn(old["remarks"][0], new["remarks"])
         self.assertIn(self.read("remarks.opt.yaml").split("...")[0], self.read("sample.opt.yaml"))
+
+
+class FirstRelease(StoredFormats, CommandTest):
+    release = "0.1.0"
+    harmless_feature = "calls_to_callee"  # one that its second WCET forest tests
+
+    def test_inlining_labels_and_their_forest(self):
+        """The labels say to inline `next` and nothing else."""
+        for _ in ("stored", "trained again"):
+            self.hunch("-O2", "--models=models", "-S", "sample.c", "--remarks=new.json")
+            self.assertEqual({(remark["message"].split("'")[1], remark["kind"]) for remark in self.load("new.json")["remarks"]
+                              if remark["pass"] == "inline"}, {("next", "passed"), ("count", "missed"), ("task", "missed")})
+            self.assertIn("12 sites", self.hunch("forest", "inline-labels.json", "--leaf", 1, "-o", "models/inline-speed.json").stdout)
+
+
+class SecondRelease(StoredFormats, CommandTest):
+    release = "0.1.0-0aaef74"
+    harmless_feature = "callee_wcet_per_call"
+
+    def decisions(self, name):
+        return {(remark["message"].split("'")[1], remark["kind"]) for remark in self.load(name)["remarks"] if remark["pass"] == "inline"}
+
+    def test_inlining_labels_and_their_forest(self):
+        self.hunch("-O2", "--models=models", "-S", "sample.c", "--remarks=new.json")
+        self.assertEqual(self.decisions("new.json"), self.decisions("inlining.json"))
+        self.hunch("forest", "inline-labels.json", "--leaf", 1, "-o", "forest.json")
+        self.assertEqual(self.load("forest.json"), self.load("models/inline-speed.json"))
+        self.write("new.json", self.hunch("-O2", "--models=models", "--emit=sites", "sample.c").stdout)
+        old, new = self.assert_shape_is_kept("sites.json", "new.json")
+        self.assertEqual(old["features"], new["features"])
+
+    def test_ir_with_debug_information(self):
+        self.hunch("-g", "debug.hir", "-o", "program")
+        self.assertEqual(self.execute("./program").stdout, PRINTED)
+        self.assertRegex(self.execute("readelf", "--debug-dump=info", "program").stdout, r"DW_TAG_member.*\n.*DW_AT_name.*: steps")
+
+    def test_kept_ir_and_its_profile(self):
+        self.hunch("train", "collect", "-O2", "kept", "-fprofile-use=sample.profile", "-o", "new.samples")
+        self.assertIn("4 labelled branches", self.hunch("train", "trees", "new.samples", "-o", "trees.json").stdout)
+
+    def test_an_object_for_wcet(self):
+        self.hunch("wcet", "-O2", "--entry", "task", "wcet.o", "--models=models", "--json", "new.json")
+        self.assertAlmostEqual(self.load("new.json")["wcet_cycles"] / self.load("wcet.json")["wcet_cycles"], 1, delta=0.3)
+
+    def test_a_facts_file_and_several_tasks(self):
+        self.hunch("wcet", "-O2", "--entry", "task", "--entry", "count", "--facts=sample.facts", "--machine=models/machine.json",
+                   "sample.c", "--json", "new.json")
+        old, new = self.assert_shape_is_kept("wcet-tasks.json", "new.json")
+        self.assertEqual([task["entry"] for task in new["tasks"]], ["task", "count"])
+        self.assertGreater(new["tasks"][0]["wcet_cycles"], old["tasks"][0]["wcet_cycles"] / 2)

@@ -28,6 +28,13 @@ class Library(CommandTest):
             self.assertRegex(self.execute("sh", "-ec", commands, environment=self.environment).stdout, expected)
         self.hunch("run", "-O2", "--add-pass=values:./my_pass", "twice.c", "--", "a", "b", status=6)
 
+    def test_the_programs_of_the_first_manual_build_unchanged(self):
+        stored = ROOT / "lang-tests/library/0.1.0"
+        self.hunch(stored / "my_pass.c", "-o", "my_pass", *self.flags("--libs"))
+        self.assertRegex(self.hunch("-O2", "--add-pass=values:./my_pass", "--emit=ir", "twice.c").stdout, r"add (%\d+), \1")
+        self.hunch(stored / "embed.c", "-o", "embed", *self.flags("--libs", "--static"))
+        self.assertRegex(self.execute("./embed", environment=self.environment).stdout, r"(?s)scale:.*\(%rdi,%rdi,2\)")
+
     def test_a_host_keeps_its_names_and_outlives_errors(self):
         self.execute(GCC, ROOT / "lang-tests/library/host.c", "-o", "host", *self.flags("--libs", "--static"))
         (self.directory / "temporary").mkdir()
