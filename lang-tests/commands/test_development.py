@@ -131,7 +131,7 @@ class Warnings(DevelopmentTest):
         self.assertEqual(self.found("-Wall", "-Wextra", name="quiet.c"), set())
 
     def test_hunch_s_own_front_end_draws_none(self):
-        self.hunch("-fsyntax-only", "-Werror", *WARNINGS, "-D_GNU_SOURCE", "-I", ROOT / "include", *sorted((ROOT / "src/front/warn").glob("*.c")))
+        self.hunch("-fsyntax-only", "-Werror", *WARNINGS, "-D_GNU_SOURCE", "-I", ROOT / "src", *sorted((ROOT / "src/front/warn").glob("*.c")))
 
 
 class Sanitizers(DevelopmentTest):

@@ -95,7 +95,8 @@ class FirstMeeting(CommandTest):
         self.write("example.c", "")
         for line, expected in [("hunch ex", ["explore", "example.c"]), ("hunch run --inte", ["--interpret"]), ("hunch --inte", []),
                                ("hunch a.c --emit=ir", ["ir", "ir-json"]), ("hunch --passes=cfg,prom", ["cfg,promote"]),
-                               ("hunch bench --aga", ["--against"]), ("hunch --pred", ["--predict="])]:
+                               ("hunch bench --aga", ["--against"]), ("hunch --pred", ["--predict="]),
+                               ("hunch prof", ["profile"]), ("hunch profile --w", ["--weighted"])]:
             self.assertEqual(self.complete(line), expected, line)
 
     def test_colour_needs_a_terminal_and_no_no_color(self):

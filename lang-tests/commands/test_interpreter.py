@@ -8,7 +8,7 @@ TESTS = ROOT / "lang-tests"
 # Every program in lang-tests/ that the interpreter refuses, with its reason. docs/interpreter.md lists them too.
 UNSUPPORTED = {"language/extensions.c": "does not support '__start_own_table'",  # nor its threads, atomics and assembly
                "language/assembly.c": "does not support assembly",
-               "language/atomics.c": "does not support '__sync_add_and_fetch_4'",
+               "language/atomics.c": "does not support assembly",  # which saves the floating-point environment
                "language/attributes.c": "does not support '__builtin_",
                "language/complex.c": "long double _Complex results",
                "language/vectors.c": "does not support vectors of more than 16 bytes"}

@@ -15,7 +15,7 @@ class Startup(CommandTest):
         def limit():  # under which hunch leaves the C library's allocator as it is
             resource.setrlimit(resource.RLIMIT_DATA, (1 << 50, resource.getrlimit(resource.RLIMIT_DATA)[1]))
 
-        arguments = ("-O2", "-g", "-S", "-o", "-", "-D_GNU_SOURCE", "-I", ROOT / "include", ROOT / "src/support/text.c")
+        arguments = ("-O2", "-g", "-S", "-o", "-", "-D_GNU_SOURCE", "-I", ROOT / "src", ROOT / "src/support/text.c")
         code = self.hunch(*arguments).stdout
         self.assertIn("text_append:", code)
         self.assertEqual(code, self.hunch(*arguments, preexec_fn=limit).stdout)

@@ -11,7 +11,8 @@ static const char HELP[] =
     "The first form samples a program that was built with -g, with its threads, children and libraries.\n"
     "The second adds up profiles: what -fprofile-generate counted, or text. A PROFILE may be a directory.\n\n"
     "  -o FILE                the profile to write ('-' is standard output)\n"
-    "  --weighted W,PROFILE   count this profile W times\n";
+    "  --weighted W,PROFILE   count this profile W times\n\n"
+    "Example: hunch profile -o app.profile -- ./app input.txt\n";
 
 static void add_profile(Arena *arena, Profile *profile, const char *path, double weight) {
     profile_add_file(arena, profile, profile_path(arena, path), weight);

@@ -1,7 +1,7 @@
 // Every kind of model file. A forest that is accepted must also be able to vote.
-#include "../../include/hunch/samples.h"
 #include "fuzz.h"
 #include "inline/inline.h"
+#include "predict/samples.h"
 
 static void parse_network(Arena *arena, const char *bytes, size_t size) {
     network_parse(arena, "network", bytes, size, vertex_inputs(), option_inputs());

@@ -1,6 +1,6 @@
 # Bash completion for hunch. Options, their choices and the passes come from hunch itself.
 _hunch() {
-    local commands="run bench report explore wcet train eval forest"
+    local commands="run bench report explore profile wcet train eval forest"
     local line=${COMP_LINE:0:COMP_POINT} command='' help choices lead=''
     local word=${line##*[[:space:]]}
     [[ $COMP_CWORD -gt 1 && " $commands " == *" ${COMP_WORDS[1]} "* ]] && command=${COMP_WORDS[1]}
@@ -10,7 +10,7 @@ _hunch() {
         [[ ${#COMPREPLY[@]} -eq 0 ]] || compopt -o filenames 2>/dev/null
         return 0
     fi
-    help=$("$1" --help; [[ -z $command ]] || "$1" "$command" --help)
+    help=$([[ $command == profile ]] || "$1" --help; [[ -z $command ]] || "$1" "$command" --help)
     case $word in
     --passes=* | --disable-pass=* | --dump-after=* | --add-pass=*)
         choices=$("$1" --list-passes | cut -d' ' -f1)
