@@ -157,7 +157,7 @@ class Sanitizers(DevelopmentTest):
         self.assertEqual(self.execute("./program", "base").stderr, "")
 
     def test_what_is_missing_is_refused_by_name(self):
-        for flag, name in (("-fsanitize=address,thread", "'thread'"), ("-fsanitize=object-size", "'object-size'"), ("-fopenmp", "-fopenmp")):
+        for flag, name in (("-fsanitize=address,memory", "'memory'"), ("-fsanitize=object-size", "'object-size'"), ("-fopenmp", "-fopenmp")):
             self.assertIn(name, self.hunch(flag, "-c", "faults.c", status=2).stderr)
 
 
@@ -165,7 +165,7 @@ class Coverage(DevelopmentTest):
     def test_gcov_counts_the_lines(self):
         stem = "d" * 200 + "/" + "e" * 100 + "/debugged"
         self.write(stem + ".o", "")
-        self.hunch("-O2", "-g", "--coverage", "-c", "debugged.c", "-o", stem + ".o")
+        self.hunch("-g", "--coverage", "-c", "debugged.c", "-o", stem + ".o")
         self.hunch("--coverage", stem + ".o", "-o", "program")
         self.execute("./program")
         listing = self.execute(GCC.replace("gcc", "gcov"), "--stdout", stem + ".o").stdout

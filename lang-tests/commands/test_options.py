@@ -202,13 +202,13 @@ class Preprocessor(SourceTest):
 
 class Flags(SourceTest):
     def test_each_is_refused_or_warned_of_unless_it_is_harmless(self):
-        for flag in ("-Wnonsense", "-Werror=nonsense", "-gnonsense", "-gstabs", "-fsplit-stack", "-fexec-charset=IBM1047", "-msoft-float",
-                     "-traditional-cpp", "-ftrapv", "-fvisibility=secret", "-ffile-prefix-map=lopsided"):
+        for flag in ("-Wnonsense", "-Werror=nonsense", "-gnonsense", "-gstabs", "-fsplit-stack", "-fexec-charset=IBM1047", "-mms-bitfields",
+                     "-traditional-cpp", "-fvisibility=secret", "-ffile-prefix-map=lopsided"):
             self.assertIn(flag.split("=")[-1].lstrip("-W"), self.messages("int a;", flag, status=2))
         for flag in ("-fanalyzer", "-gsplit-dwarf", "-fno-toplevel-reorder", "-Wnon-virtual-dtor"):
             self.assertIn("warning", self.messages("int a;", flag, status=0))
             self.messages("int a;", flag, "-Werror", status=2)
-        self.assertEqual(self.messages("int a;", "-Werror", "-Wno-nonsense", "-Wduplicated-cond", "-Wformat=2", "-pipe", "-ggdb3",
+        self.assertEqual(self.messages("int a;", "-Werror", "-Wno-nonsense", "-Wduplicated-cond", "-Wno-unimplemented", "-Wformat=2", "-pipe", "-ggdb3",
                                        "-fno-ident", "-flto-partition=none", status=0), "")
 
     def test_save_temps(self):

@@ -35,6 +35,8 @@ void add_barriers(Function *function, const BackOptions *options);
 void wrap_negations(Function *function, const BackOptions *options);
 void find_checked_arithmetic(Function *function, const BackOptions *options);
 void call_builtins(Function *function, const BackOptions *options);
+void check_registers(Function *function, const BackOptions *options);
+void save_counts_at_exec(Function *function, const BackOptions *options);
 void convert_in_libgcc(Function *function, const BackOptions *options);
 void cut_wide_switches(Function *function, const BackOptions *options);
 void expand_intrinsics(Function *function, const BackOptions *options);
@@ -57,6 +59,7 @@ typedef struct Compilation Compilation;
 Compilation *back_compile(Module *module, const BackOptions *options, MachineFile *machine);
 // Appends the assembly: the file-scope asm, the code, its debug information and the data. It frees `compilation`.
 void back_finish(Compilation *compilation, Text *assembly);
+void back_check_flags(Module *module, const BackOptions *options); // runs GCC only for its complaints
 
 // ---- The system's tools (tools.c)
 

@@ -53,7 +53,7 @@ Compilation *back_compile(Module *module, const BackOptions *options, MachineFil
     BackPlan *plan = &compilation->plan;
     make_plan(plan);
     run_gcc(plan, machine);
-    if (is_described(plan) && !options->level)
+    if (is_described(plan))
         read_frame_places(plan, machine);
     if (options->coverage_stem)
         rename_counts(plan, machine);
@@ -61,6 +61,15 @@ Compilation *back_compile(Module *module, const BackOptions *options, MachineFil
     restore_places(plan, machine);
     report_forbidden_calls(plan);
     return compilation;
+}
+
+void back_check_flags(Module *module, const BackOptions *options) {
+    MachineFile machine = {0};
+    BackPlan plan = {.module = module, .options = options};
+    make_plan(&plan);
+    run_gcc(&plan, &machine);
+    arena_free(&plan.arena);
+    machine_free(&machine);
 }
 
 void back_finish(Compilation *compilation, Text *assembly) {

@@ -36,6 +36,21 @@ static uint32_t word_at(const char *notes, size_t size, size_t offset) {
     return word;
 }
 
+// A function's record goes on with its file, and the line and column of its start and of its end. libgccjit knows no
+// end.
+static void set_extent(const Module *module, char *notes, size_t size, size_t file) {
+    size_t start = file + WORD + word_at(notes, size, file);
+    if (start + 4 * WORD > size)
+        return;
+    FOR_EACH_FUNCTION (function, module) {
+        Location place = function->symbol->location;
+        if (place.line == word_at(notes, size, start) && place.column == word_at(notes, size, start + WORD) &&
+            function->end.line >= place.line &&
+            !strcmp(path_base_name(place.file), path_base_name(notes + file + WORD)))
+            memcpy(notes + start + 2 * WORD, (uint32_t[]){function->end.line, function->end.column}, 2 * WORD);
+    }
+}
+
 // libgccjit marks every function as artificial, and gcov passes over those. The header is four words, a string and a
 // word. A function's record has a tag, a length, three words and its name before the mark.
 void write_coverage_notes(BackPlan *plan, int partition, const char *path) {
@@ -44,8 +59,10 @@ void write_coverage_notes(BackPlan *plan, int partition, const char *path) {
     for (size_t record = 6 * WORD + word_at(notes, size, 4 * WORD); record < size;
          record += 2 * WORD + word_at(notes, size, record + WORD)) {
         size_t mark = record + 6 * WORD + word_at(notes, size, record + 5 * WORD);
-        if (word_at(notes, size, record) == TAG_FUNCTION && mark + WORD <= size)
+        if (word_at(notes, size, record) == TAG_FUNCTION && mark + WORD <= size) {
             memset(notes + mark, 0, WORD);
+            set_extent(plan->module, notes, size, mark + WORD);
+        }
     }
     file_write(coverage_path(&plan->arena, plan, partition, ".gcno"), notes, size);
     unlink(coverage_path(&plan->arena, plan, partition, ".gcda")); // it belongs to the earlier notes

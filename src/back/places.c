@@ -19,6 +19,23 @@ static uint32_t number_of(BackPlan *plan, Map *numbers, CodePlace place) {
     return (uint32_t)(uintptr_t)*number;
 }
 
+// The prologue has only the parameters.
+static const VariableBinding *bindings_at_entry(BackPlan *plan, const Function *function) {
+    const VariableBinding *kept = NULL;
+    for (const VariableBinding *binding = function->blocks.items[0]->last->bindings; binding;
+         binding = binding->earlier) {
+        const Instruction *value = ir_resolve(binding->value);
+        bool is_first = value && value->opcode == OP_PARAMETER && !binding->context;
+        for (const VariableBinding *earlier = binding->earlier; is_first && earlier; earlier = earlier->earlier)
+            is_first = ir_resolve(earlier->value) != value;
+        if (is_first)
+            kept = arena_copy(&plan->arena,
+                              &(VariableBinding){kept, binding->name, binding->declared, NULL, binding->value},
+                              sizeof *binding);
+    }
+    return kept;
+}
+
 // An asm always has its place, for GCC's errors and the assembler's. The prologue must be one row of the line table.
 static void number_function(BackPlan *plan, const Function *function, bool wants_all) {
     uint32_t *places = plan->symbols[function->symbol->id].places =
@@ -26,17 +43,19 @@ static void number_function(BackPlan *plan, const Function *function, bool wants
     Map numbers = {0};
     bool is_counted = gives_counts(plan->options, function);
     wants_all |= is_counted;
-    uint32_t own =
-        wants_all ? number_of(plan, &numbers, (CodePlace){function->symbol->location, .function = function}) : 0;
+    uint32_t own = wants_all ? number_of(plan, &numbers,
+                                         (CodePlace){function->symbol->location, .function = function,
+                                                     .bindings = bindings_at_entry(plan, function)})
+                             : 0;
     places[function->value_count] = own;
     FOR_EACH_BLOCK (block, function)
         FOR_EACH_INSTRUCTION (instruction, block)
             if (instruction->opcode == OP_PARAMETER)
                 places[instruction->id] = own;
             else if (wants_all || instruction->opcode == OP_EXTENDED_ASM)
-                places[instruction->id] = number_of(
-                    plan, &numbers,
-                    (CodePlace){instruction->location, instruction->context, function, is_counted ? block : NULL});
+                places[instruction->id] = number_of(plan, &numbers,
+                                                    (CodePlace){instruction->location, instruction->context, function,
+                                                                is_counted ? block : NULL, instruction->bindings});
 }
 
 void number_places(BackPlan *plan) {
@@ -72,7 +91,8 @@ void restore_places(BackPlan *plan, MachineFile *machine) {
         if (!line->place.location.file || plan->shows_real_places)
             continue;
         CodePlace place = place_from_gcc(plan, line->place.location);
-        line->place = (SourcePlace){place.location, place.context ? place.context->id + 1 : 0};
+        line->place = (SourcePlace){place.location, place.context ? place.context->id + 1 : 0,
+                                    place.function ? line->place.location.line : 0};
         if (line->kind == LINE_ORIGIN) {
             line->text = place.location.file ? NULL : line->text;
         } else if (place.location.file) {

@@ -28,6 +28,7 @@ typedef struct CodePlace {
     const Context *context;
     const Function *function;
     const Block *block; // if GCC is to get its count; otherwise NULL
+    const VariableBinding *bindings;
 } CodePlace;
 
 typedef struct BackPlan {
@@ -97,11 +98,9 @@ void add_data_and_directives(const BackPlan *plan, Text *output);
 
 // ---- debug/frame_places.c
 
-// For the local that holds a slot or a struct parameter. `name`, the variable's own, may be NULL.
+// For the local that holds a slot or a value. `name`, the variable's own, may be NULL.
 const char *frame_name(Arena *arena, const char *name, const Function *function, const Instruction *holder);
 void read_frame_places(BackPlan *plan, const MachineFile *machine);
-const char *find_frame_place(const BackPlan *plan, const Function *function,
-                             const Instruction *holder); // as directives
 
 // ---- debug/describe.c
 

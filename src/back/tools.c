@@ -4,6 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { LONGEST_COMMAND = 64 << 10 };
+
 // A map or a list of dependencies names the output by its whole path. A file of options may ask for one.
 static bool records_output_path(const Strings *arguments) {
     for (size_t i = 0; i < arguments->count; i++) {
@@ -13,6 +15,24 @@ static bool records_output_path(const Strings *arguments) {
             return true;
     }
     return false;
+}
+
+// Both tools read arguments from a file, and a command line holds only so much.
+static void move_to_response_file(Arena *arena, Strings *words) {
+    Text lines = {0};
+    for (size_t i = 1; i < words->count; i++) {
+        text_add(&lines, "'");
+        for (const char *next = words->items[i]; *next; next++)
+            text_format(&lines, "%s%c", strchr("'\\", *next) ? "\\" : "", *next);
+        text_add(&lines, "'\n");
+    }
+    if (lines.length > LONGEST_COMMAND) {
+        const char *path = temporary_path(arena, ".rsp");
+        file_write(path, lines.data, lines.length);
+        words->items[1] = arena_format(arena, "@%s", path);
+        words->count = 2;
+    }
+    text_free(&lines);
 }
 
 // Both tools print their own messages, which are about the user's symbols and assembly.
@@ -25,6 +45,7 @@ static void run_tool(const char *tool, const Strings *arguments, const char *inp
     PUSH(&arena, process.arguments, tool);
     for (size_t i = 0; i < arguments->count; i++)
         PUSH(&arena, process.arguments, arguments->items[i]);
+    move_to_response_file(&arena, &process.arguments);
     PUSH(&arena, process.arguments, "-o");
     PUSH(&arena, process.arguments, temporary);
     if (process_run(&process) != 0)
@@ -33,12 +54,28 @@ static void run_tool(const char *tool, const Strings *arguments, const char *inp
     arena_free(&arena);
 }
 
+// The value of -B is a directory, or the start of a name.
+static const char *assembler_under(Arena *arena, const char *prefix) {
+    bool is_directory = file_exists(arena_format(arena, "%s/.", prefix));
+    const char *path = arena_format(arena, "%s%s%sas", *prefix == '/' ? "" : "./", prefix, is_directory ? "/" : "");
+    return access(path, X_OK) ? NULL : path;
+}
+
 void back_assemble(const Text *assembly, const Strings *flags, const char *object_path) {
     Arena arena = {0};
     // Through standard input, so that no temporary name reaches the object.
     const char *path = temporary_path(&arena, ".s");
     file_write(path, assembly->data, assembly->length);
-    run_tool("as", flags, path, object_path, "assembling");
+    const char *assembler = NULL;
+    Strings others = {0};
+    for (size_t i = 0; i < flags->count; i++) {
+        const char *flag = flags->items[i];
+        if (!starts_with(flag, "-B"))
+            PUSH(&arena, others, flag);
+        else if (!assembler)
+            assembler = assembler_under(&arena, flag + strlen("-B"));
+    }
+    run_tool(assembler ? assembler : "as", &others, path, object_path, "assembling");
     unlink(path);
     arena_free(&arena);
 }

@@ -46,13 +46,14 @@ static void check_files(const Options *options) {
 
 int command_compile(int count, char **arguments) {
     static Arena arena;
+    Strings words = {(const char **)arguments, (size_t)count, (size_t)count};
     for (int i = 0; i < count; i++) {
         bool is_value = i && is_among(arguments[i - 1], "-Xlinker -Xassembler -Xpreprocessor -Xbackend -o");
         bool has_options = count > 1 && !strcmp(arguments[i], "--list-passes");
-        if (!is_value && !has_options && answer_query(arguments[i], i + 1 < count ? arguments[i + 1] : NULL))
+        if (!is_value && !has_options && answer_query(&words, (size_t)i))
             return 0;
     }
-    Options options = options_parse(&arena, &(Strings){(const char **)arguments, (size_t)count, (size_t)count});
+    Options options = options_parse(&arena, &words);
     if (options.is_verbose) // configure scripts look for the last line
         fputs("hunch version " HUNCH_VERSION "\nTarget: x86_64-linux-gnu\nThread model: posix\n"
               "gcc version 12.2.0 (the dialect that hunch accepts)\n",

@@ -7,7 +7,7 @@
 #include "wcet/wcet_task.h"
 
 // Answers --version, --help and the like. Returns false if `argument` is no such question. `next` may be NULL.
-bool answer_query(const char *argument, const char *next);
+bool answer_query(const Strings *words, size_t question);
 
 // Sets the heap up for compiling. Call it before there are threads.
 void heap_prepare(void);

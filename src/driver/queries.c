@@ -36,7 +36,26 @@ static const char HELP[] =
     "  --remarks=FILE.json  -Rpass=REGEX  -Rpass-missed=REGEX  -fsave-optimization-record\n\n"
     "Example: hunch -O2 decode.c -o decode -lm\n";
 
-bool answer_query(const char *argument, const char *next) {
+// These are about the toolchain, which is GCC's. Some other options change the answer.
+static void ask_toolchain(const Strings *words, size_t question) {
+    Arena arena = {0};
+    Process process = {0};
+    PUSH(&arena, process.arguments, BACK_LINK_DRIVER);
+    for (size_t i = 0; i < words->count; i++) {
+        if (i != question && !is_among(words->items[i], "-B* --sysroot* -fuse-ld=* -specs=* --specs* -m32 -m64 -mx32"))
+            continue;
+        PUSH(&arena, process.arguments, words->items[i]);
+        if (i + 1 < words->count &&
+            is_among(words->items[i], "--print-prog-name --print-file-name -B --sysroot --specs"))
+            PUSH(&arena, process.arguments, words->items[++i]);
+    }
+    if (process_run(&process) != 0)
+        fail_with_status(EXIT_BAD_USAGE);
+    arena_free(&arena);
+}
+
+bool answer_query(const Strings *words, size_t question) {
+    const char *argument = words->items[question];
     if (!strcmp(argument, "--help") || !strcmp(argument, "-h")) {
         fputs(HELP, stdout);
     } else if (!strcmp(argument, "--version")) {
@@ -46,11 +65,7 @@ bool answer_query(const char *argument, const char *next) {
     } else if (!strcmp(argument, "--list-passes")) {
         pipeline_print_passes();
     } else if (is_among(argument, "-print-* --print-* -dumpmachine -dumpversion -dumpfullversion -dumpspecs")) {
-        // These are about the toolchain, which is GCC's.
-        size_t count = next && is_among(argument, "--print-prog-name --print-file-name") ? 3 : 2;
-        if (process_run(&(Process){.arguments = {(const char *[]){BACK_LINK_DRIVER, argument, next}, count, count}}) !=
-            0)
-            fail_with_status(EXIT_BAD_USAGE);
+        ask_toolchain(words, question);
     } else {
         return false;
     }

@@ -15,6 +15,9 @@ static void run_phases(Front *front) {
     }
     Unit unit = {front, .module = job->module = ir_new_module(job->path)};
     parse_translation_unit(&unit);
+    for (size_t i = 0; i < front->identities.count; i++)
+        PUSH(&unit.module->arena, unit.module->assembly,
+             arena_format(&unit.module->arena, ".ident %s", front->identities.items[i]));
     if (!front->error_count)
         finish_symbols(&unit);
     if (!front->error_count && (front->options->sanitizers & SANITIZE_ADDRESS))

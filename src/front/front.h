@@ -20,7 +20,8 @@ typedef enum Sanitizer {
     SANITIZE_UNREACHABLE = 1 << 7,
     SANITIZE_UNDEFINED = (1 << 8) - 1,
     SANITIZE_ADDRESS = 1 << 8,
-    SANITIZE_LEAK = 1 << 9
+    SANITIZE_LEAK = 1 << 9,
+    SANITIZE_THREAD = 1 << 10
 } Sanitizer;
 
 uint32_t sanitizers_named(const char *name); // 0 for one that hunch lacks
@@ -52,9 +53,12 @@ typedef struct FrontOptions {
     bool no_target_macros, assumes_generated_headers;                         // -undef, -MG
     bool keeps_comments, keeps_definitions, lists_headers, lists_directories; // -C, -dD, -H, -v
     uint32_t sanitizers, fatal_sanitizers;
+    bool traps_overflow;      // -ftrapv
+    uint32_t deepest_include; // -fmax-include-depth, or 0
     Strings fact_files;
 } FrontOptions;
 
+bool gives_warning(const char *option); // what follows -W or -Werror=
 bool extends_ascii(const char *charset);
 
 typedef struct Dependency {

@@ -30,6 +30,14 @@ static bool is_in_group(const char *option, size_t warning) {
            (when == WHEN_EXTRA && (!*option || !strcmp(option, "extra")));
 }
 
+bool gives_warning(const char *option) {
+    for (size_t i = 0; i < WARNING_COUNT; i++)
+        if (is_in_group(option, i) ||
+            (starts_with(option, WARNING_TABLE[i].option) && strchr("=", option[strlen(WARNING_TABLE[i].option)])))
+            return true;
+    return false;
+}
+
 // A level, as in -Wformat=1, turns a warning on unless it is 0.
 static void set_warnings(Front *front, const char *option, bool sets_groups, bool sets_named) {
     bool value = !starts_with(option, "no-");
@@ -98,7 +106,7 @@ void set_up_warnings(Front *front) {
 }
 
 static void report(Front *front, Severity severity, Position position, const char *format, va_list arguments) {
-    const Source *source = position.source;
+    const Source *source = diagnostics_are_json() ? NULL : position.source;
     for (int i = 0; source && source->included_at.source && i < LONGEST_TRAIL; i++, source = source->included_at.source)
         fprintf(stderr, "%s from %s:%u:\n", i ? "                " : "In file included",
                 source->included_at.source->name, source->included_at.line);
@@ -139,7 +147,9 @@ bool warn_at(Front *front, Warning warning, Position position, const char *forma
     is_in_system_code |= warning >= WARNING_PEDANTIC && home && home->is_system;
     const WarningState *earlier =
         warning > WARNING_PEDANTIC || warning == WARNING_RETURN_TYPE ? front->earlier_warnings : NULL;
-    if (!front->warnings.is_on[warning] || (earlier && !earlier->is_on[warning]) || front->options->no_warnings ||
+    bool is_of_extension = warning == WARNING_PEDANTIC || warning == WARNING_POINTER_ARITHMETIC;
+    if (!front->warnings.is_on[warning] || (is_of_extension && front->extension_depth) ||
+        (earlier && !earlier->is_on[warning]) || front->options->no_warnings ||
         (is_in_system_code && warning != WARNING_CPP))
         return false;
     REPORT(front->warnings.is_error[warning] && (!earlier || earlier->is_error[warning]) ? SEVERITY_ERROR

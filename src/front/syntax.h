@@ -92,7 +92,7 @@ struct Type {
     uint64_t length;     // of an array; the size of an unsupported type
     Entity *size_holder; // of a variable-length array: the hidden variable with its size in bytes
     bool has_length;
-    bool has_prototype, is_variadic;
+    bool has_prototype, is_variadic, is_ms_abi;
     Entities parameters;
     const SizeAttribute *sizes;
 };
@@ -113,6 +113,8 @@ typedef struct Attributes {
     const SizeAttribute *sizes;
     bool needs_use, needs_use_or_cast; // of a function's result
     uint32_t unsanitized;
+    uint64_t nonnull; // a bit for each parameter
+    bool is_ms_abi, is_naked;
     const char *deprecation; // the reason, which may be empty
     bool is_never_common, is_weak_reference, is_unavailable;
     const char *section, *alias, *assembler_name, *call_error, *call_warning;
@@ -154,6 +156,7 @@ struct Entity {
     uint32_t references, assignments;                 // the latter are those that only store into it
     bool is_explicitly_signed;                        // of a typedef, for -funsigned-bitfields
     Expression *constant;                             // an enumerator's value, or a const variable's
+    const char *global_register;
     Symbol *symbol;
     Instruction *address; // of an automatic variable, in the function being lowered
     struct Scope *scope;  // likewise
@@ -166,6 +169,8 @@ typedef struct Cleanup {
     struct Cleanup *outer;
     uint32_t depth;
     Expression *call;    // of its `cleanup`, or NULL
+    Entity *variable;    // that has it
+    Instruction *entry;  // the slot by which unwinding finds it
     Block *on_return;    // makes the call, then those of `outer`, and returns
     const Entity *array; // of variable length, whose stack is given back; or NULL
     Instruction *stack;  // the slot that remembers where the stack ended before that array
@@ -288,10 +293,15 @@ struct Statement {
     uint64_t minimum, maximum;
 };
 
+typedef struct SourceStretch {
+    Position start, end;
+} SourceStretch;
+
 // For a debugger, a scope that declares variables.
 typedef struct LocalScope {
-    Position start, end;
-    size_t first_inner; // the scopes from this one of the function's on lie inside it
+    Position start;                  // of its last stretch
+    VECTOR(SourceStretch) stretches; // #line and #include start another
+    size_t first_inner;              // the scopes from this one of the function's on lie inside it
     bool is_outermost;
     Entities variables;
 } LocalScope;
@@ -299,7 +309,7 @@ typedef struct LocalScope {
 typedef struct FunctionBody {
     Entity *entity;
     Entities parameters;
-    bool is_old_style, stores_bit_fields;
+    bool is_old_style, stores_bit_fields, unwinds_cleanups;
     unsigned warning_changes; // as the front end's at the start
     Statement *body;
     Position end;
@@ -400,7 +410,9 @@ typedef struct Unit {
     bool asks_least_subobject; // with its last kind, which needs a mark on every address
     bool asks_sizes;           // with __builtin_object_size, as _FORTIFY_SOURCE does
     VECTOR(const FunctionBody *) bodies;
-    VECTOR(const Type *) enumerations; // outside system headers
+    VECTOR(const Type *) named_records; // by casts and the like, for a debugger
+    const char *fixed_registers;        // the flags that keep GCC from those of global register variables
+    VECTOR(const Type *) enumerations;  // outside system headers
 } Unit;
 
 void describe_for_debugger(Unit *unit); // debug.c

@@ -129,7 +129,14 @@ typedef struct Macro {
     X(SHIFT_COUNT_OVERFLOW, "shift-count-overflow", DEFAULT, "") X(SHIFT_OVERFLOW, "shift-overflow", DEFAULT, "") \
     X(SHIFT_COUNT_NEGATIVE, "shift-count-negative", DEFAULT, "") X(SHIFT_NEGATIVE_VALUE, "shift-negative-value", EXTRA, "") \
     X(SHADOW, "shadow", ASKED, "shadow=global") X(MISSING_PROTOTYPES, "missing-prototypes", ASKED, "") \
-    X(MISSING_DECLARATIONS, "missing-declarations", ASKED, "") X(OLD_STYLE_DEFINITION, "old-style-definition", ASKED, "")
+    X(MISSING_DECLARATIONS, "missing-declarations", ASKED, "") X(OLD_STYLE_DEFINITION, "old-style-definition", ASKED, "") \
+    X(VLA, "vla", ASKED, "") X(STRICT_PROTOTYPES, "strict-prototypes", ASKED, "") X(WRITE_STRINGS, "write-strings", ASKED, "") \
+    X(CAST_QUAL, "cast-qual", ASKED, "") X(BAD_FUNCTION_CAST, "bad-function-cast", ASKED, "") X(CONVERSION, "conversion", ASKED, "") \
+    X(SIGN_CONVERSION, "sign-conversion", ASKED, "conversion") X(FLOAT_CONVERSION, "float-conversion", ASKED, "conversion") \
+    X(LATE_DECLARATION, "declaration-after-statement", ASKED, "") X(REDUNDANT_DECLARATION, "redundant-decls", ASKED, "") \
+    X(NESTED_EXTERN, "nested-externs", ASKED, "") X(POINTER_ARITHMETIC, "pointer-arith", ASKED, "") \
+    X(TYPE_LIMITS, "type-limits", EXTRA, "") X(NONNULL, "nonnull", ALL, "format format=2") \
+    X(FLOAT_EQUAL, "float-equal", ASKED, "") X(SWITCH_DEFAULT, "switch-default", ASKED, "")
 typedef enum Warning {
 #define X(name, option, when, groups) WARNING_##name,
     WARNINGS(X)
@@ -164,7 +171,9 @@ typedef struct Front {
     Position fallthrough_comment; // the end of the latest
     bool any_comment_excuses;     // a fall through
     unsigned error_count;
-    jmp_buf *recovery; // where a parse error resumes
+    unsigned extension_depth; // within __extension__
+    Strings identities;       // of #ident
+    jmp_buf *recovery;        // where a parse error resumes
     jmp_buf *give_up;
     VECTOR(Aside) asides; // not yet printed
 } Front;

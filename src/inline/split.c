@@ -108,7 +108,8 @@ static void give_own_returns(const Split *split, Block *block, Function *rest) {
         Edge *edge = &block->last->exit.edges[i];
         if (is_in_rest(split, edge->target))
             continue;
-        Builder builder = {rest, ir_new_block(rest), NULL, edge->target->last->location, edge->target->last->context};
+        Builder builder = {rest, ir_new_block(rest), NULL, .location = edge->target->last->location,
+                           .context = edge->target->last->context};
         ir_emit(&builder, OP_RETURN, IR_VOID, value_returned(edge->target, block), NULL);
         edge->target = builder.block;
     }
@@ -135,7 +136,7 @@ static Function *move_rest(Split *split) {
     uint32_t count = (uint32_t)split->arguments.count;
     Signature signature = {function->signature.result, NEW_ARRAY(arena, Passing, count), count, count, false};
     Function *rest = new_variant(function, "rest", signature);
-    Builder builder = {rest, ir_new_block(rest), NULL, function->symbol->location, NULL};
+    Builder builder = {rest, ir_new_block(rest), .location = function->symbol->location};
     Instruction *parameters[MOST_ARGUMENTS];
     for (uint32_t i = 0; i < count; i++) {
         signature.parameters[i].type = split->arguments.items[i]->type;
@@ -184,7 +185,7 @@ static void split_at(Split *split, Edge *edge, double probability) {
     Function *rest = move_rest(split);
     rest->entry_count = function->entry_count * probability;
     forget_moved_blocks(function);
-    Builder builder = {function, ir_new_block(function), NULL, test->location, test->context};
+    Builder builder = {function, ir_new_block(function), .location = test->location, .context = test->context};
     IrType type = function->signature.result.type;
     Instruction *call = ir_call(&builder, rest->symbol, type, split->arguments.items, (uint32_t)split->arguments.count);
     ir_emit(&builder, OP_RETURN, IR_VOID, type == IR_VOID ? NULL : call, NULL);

@@ -84,7 +84,7 @@ typedef struct Splice {
     Instruction *call;
     Function *caller;
     const Context *root;
-    Map blocks, values, contexts; // from the callee's to the caller's, by address
+    Map blocks, values, contexts, bindings; // from the callee's to the caller's, by address
     Instructions copies, returns;
 } Splice;
 
@@ -134,6 +134,7 @@ static void copy_block(Splice *splice, const Block *original) {
         } else {
             copy = ir_copy_instruction(splice->caller, instruction);
             copy->context = deepen(splice, copy->context);
+            copy->bindings = instruction->bindings; // until it is redirected
             ir_insert(block, NULL, copy);
             PUSH(&splice->arena, splice->copies, copy);
         }
@@ -141,7 +142,24 @@ static void copy_block(Splice *splice, const Block *original) {
     }
 }
 
+// The callee's bindings follow those of the caller at the call.
+static const VariableBinding *bindings_for(Splice *splice, const VariableBinding *original) {
+    if (!original)
+        return splice->call->bindings;
+    if (!*counterpart(splice, &splice->bindings, original)) {
+        VariableBinding copy = *original;
+        Instruction *value = ir_resolve(original->value);
+        copy.earlier = bindings_for(splice, original->earlier);
+        copy.context = deepen(splice, original->context);
+        copy.value = value && value->opcode == OP_CONSTANT ? value : map_find(&splice->values, &value, sizeof value);
+        *counterpart(splice, &splice->bindings, original) =
+            arena_copy(&splice->caller->module->arena, &copy, sizeof copy);
+    }
+    return *counterpart(splice, &splice->bindings, original);
+}
+
 static void redirect(Splice *splice, Instruction *copy) {
+    copy->bindings = bindings_for(splice, copy->bindings);
     for (uint32_t i = 0; i < copy->operand_count; i++) {
         void **value = counterpart(splice, &splice->values, copy->operands[i]);
         copy->operands[i] = *value ? *value : (*value = ir_copy_instruction(splice->caller, copy->operands[i]));

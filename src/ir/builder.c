@@ -4,8 +4,8 @@
 #include <string.h>
 
 Builder ir_builder_before(Instruction *instruction) {
-    return (Builder){instruction->block->function, instruction->block, instruction, instruction->location,
-                     instruction->context};
+    return (Builder){instruction->block->function, instruction->block,   instruction,
+                     instruction->location,        instruction->context, instruction->bindings};
 }
 
 Block *ir_new_block(Function *function) {
@@ -78,6 +78,7 @@ Instruction *ir_emit_many(Builder *builder, Opcode opcode, IrType type, Instruct
         instruction->operands[i] = operands[i];
     instruction->location = builder->location;
     instruction->context = builder->context;
+    instruction->bindings = builder->bindings;
     ir_insert(builder->block, builder->before, instruction);
     return instruction;
 }
@@ -232,6 +233,7 @@ Instruction *ir_copy_instruction(Function *function, const Instruction *original
     uint32_t id = copy->id;
     *copy = *original;
     copy->id = id;
+    copy->bindings = NULL;
     copy->operands = operands;
     for (uint32_t i = 0; i < original->operand_count; i++)
         operands[i] = ir_resolve(original->operands[i]);

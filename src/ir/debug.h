@@ -22,8 +22,10 @@ typedef enum DebugName {
     AT_RANGES = 0x55, AT_CALL_COLUMN = 0x57, AT_CALL_FILE = 0x58, AT_CALL_LINE = 0x59, AT_BIT_OFFSET = 0x6B,
     AT_ALL_TAIL_CALLS = 0x7C, AT_RETURN_PC = 0x7D, AT_CALL_ORIGIN = 0x7F, AT_TAIL_CALL = 0x82,
     AT_VECTOR = 0x2107, AT_GNU_TAIL_CALL = 0x2115, AT_GNU_ALL_TAIL_CALLS = 0x2116,
-    // Ours, which do not reach the object: where a block ends, and how a variable is stored.
-    AT_END_LINE = 0x3F00, AT_END_COLUMN, AT_IS_STATIC
+    // Ours, which do not reach the object: where a block ends, how a variable is stored, whether an expression names a
+    // type, and which slot has the size of a variable-length array.
+    AT_END_LINE = 0x3F00, AT_END_COLUMN, AT_IS_STATIC, AT_IS_NAMED, AT_SIZE_LINE, AT_SIZE_COLUMN, AT_ELEMENT_SIZE,
+    AT_IS_INDIRECT
 } DebugName;
 // clang-format on
 

@@ -236,6 +236,16 @@ typedef enum SlotContents {
     CONTENTS_CHARACTERS, // just an array of characters
 } SlotContents;
 
+// For a debugger: a variable that has left memory is this value, until a newer binding says otherwise. A binding is no
+// use of its value, so it changes no code. It is not stored.
+typedef struct VariableBinding {
+    const struct VariableBinding *earlier;
+    const char *name;
+    Location declared;
+    const Context *context;
+    Instruction *value; // NULL if it is not known
+} VariableBinding;
+
 struct Instruction {
     Opcode opcode;
     IrType type;
@@ -247,7 +257,8 @@ struct Instruction {
     Instruction *previous, *next;
     Instruction *replacement; // see ir_replace
     Location location;
-    const Context *context; // NULL unless inlined
+    const Context *context;          // NULL unless inlined
+    const VariableBinding *bindings; // as they are before it; NULL in a copy
     union {
         Number number;
         Symbol *symbol;
@@ -321,6 +332,8 @@ struct Function {
     double entry_count; // calls in a measured profile, if has_entry_count
     bool has_entry_count;
     OptimizationTier optimization_tier;
+    bool has_bindings;                       // the first promotion has made them
+    Location end;                            // of its source, if that is known; not stored
     const char **block_names, **value_names; // by id, as the JSON form had them; valid until the function is edited
 };
 
@@ -372,7 +385,7 @@ typedef struct OwnOptions {
     const char *text; // as they are stored: `flags`, separated by spaces
     Strings flags;    // for GCC
     bool is_unoptimized;
-    Choice wraps, strict_aliasing, rounding_math, protects_stack, may_be_cloned;
+    Choice wraps, strict_aliasing, rounding_math, protects_stack, may_be_cloned, is_counted;
 } OwnOptions;
 
 struct Symbol {
@@ -452,6 +465,7 @@ typedef struct Builder {
     Instruction *before; // NULL appends
     Location location;
     const Context *context;
+    const VariableBinding *bindings;
 } Builder;
 
 Builder ir_builder_before(Instruction *instruction); // with its location and context
@@ -552,6 +566,7 @@ typedef struct LibraryFunction {
 #define QUERY_ACCESS "__builtin_hunch_access"
 #define SIZE_MARKS QUERY_SUBOBJECT " " QUERY_NAMED " " QUERY_ALLOCATION " " QUERY_ACCESS
 #define SIZE_QUERIES QUERY_OBJECT_SIZE " " QUERY_DYNAMIC_SIZE
+#define PERSONALITY_ROUTINE "__hunch_personality" // in src/runtime/unwind.c
 #define QUERY_ARGUMENTS "__builtin_va_arg_pack"
 #define QUERY_ARGUMENT_COUNT "__builtin_va_arg_pack_len"
 bool ir_calls(const Instruction *instruction, const char *name); // whether it is a direct call of that function

@@ -66,6 +66,7 @@ static Instruction *copy_value(Copier *copier, Function *function, const Instruc
 
 static void copy_function(Copier *copier, Symbol *symbol, const Function *original) {
     Function *function = ir_define_function(copier->module, symbol, copy_signature(copier, original->signature));
+    function->end = (Location){copy_string(copier, original->end.file), original->end.line, original->end.column};
     function->entry_count = original->entry_count;
     function->optimization_tier = original->optimization_tier;
     function->has_entry_count = original->has_entry_count;

@@ -19,5 +19,6 @@ OwnOptions ir_options(Arena *arena, const char *first, const char *second) {
                         choice_of(&flags, FEATURE("-fstrict-aliasing", "-fno-strict-aliasing")),
                         choice_of(&flags, FEATURE("-frounding-math", "-fno-rounding-math")),
                         choice_of(&flags, FEATURE("-fstack-protector*", "-fno-stack-protector")),
-                        choice_of(&flags, FEATURE("-fipa-cp", "-fno-ipa-cp"))};
+                        choice_of(&flags, FEATURE("-fipa-cp", "-fno-ipa-cp")),
+                        choice_of(&flags, FEATURE("-fprofile-arcs", "-fno-profile-arcs"))};
 }

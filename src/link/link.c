@@ -72,6 +72,20 @@ static void build_task(Options options, const char *output_path) {
     ir_free_module(module);
 }
 
+// As under GCC, side files are named OUTPUT-SOURCE, so that two programs in one folder keep their own.
+static const char *side_prefix(const Options *options, Input input, const char *output_path) {
+    Arena *arena = options->arena;
+    if (starts_with(output_path, "/dev/"))
+        return NULL;
+    size_t files = 0;
+    for (size_t i = 0; i < options->inputs.count; i++)
+        files += *options->inputs.items[i].text != '-';
+    const char *name = path_base_name(output_path), *stem = strcmp(name, "a.out") ? name : "a";
+    bool is_namesake = files == 1 && !strcmp(stem, path_with_extension(arena, path_base_name(input.text), ""));
+    return arena_format(arena, "%.*s%s%s", (int)(name - output_path), output_path, is_namesake ? "" : stem,
+                        is_namesake ? "" : "-");
+}
+
 void build_program(const Options *options, const char *output_path) {
     if (options->for_wcet) {
         build_task(*options, output_path);
@@ -91,9 +105,11 @@ void build_program(const Options *options, const char *output_path) {
             continue;
         }
         Text assembly = {0};
-        translate_input(options, input, path_base_name(input.text), &assembly);
+        Options own = options_for_assembling(options, input);
+        own.side_prefix = side_prefix(options, input, output_path);
+        translate_input(&own, input, path_base_name(input.text), &assembly);
         if (assembly.length)
-            PUSH(options->arena, arguments, assemble_to_temporary(options, &assembly));
+            PUSH(options->arena, arguments, assemble_to_temporary(&own, &assembly));
         text_free(&assembly);
     }
     add_implied_arguments(options, &arguments);

@@ -7,7 +7,8 @@
 // ---- Objects (object.c)
 
 void translate_input(const Options *options, Input input, const char *output_path, Text *assembly);
-void compile_input(const Options *options, Input input); // as far as -fsyntax-only, -S or -c asks
+void compile_input(const Options *options, Input input);             // as far as -fsyntax-only, -S or -c asks
+Options options_for_assembling(const Options *options, Input input); // under -g, assembly gets its own lines
 const char *assemble_to_temporary(const Options *options, const Text *assembly);
 
 // ---- Programs (link.c)

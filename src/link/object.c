@@ -85,6 +85,15 @@ void translate_input(const Options *options, Input input, const char *output_pat
         save_temporary(options, input, output_path, ".s", assembly);
 }
 
+Options options_for_assembling(const Options *options, Input input) {
+    Options own = *options;
+    own.assembler_flags.capacity = own.assembler_flags.count; // the items are shared
+    if (options->back.debug && (input.kind == INPUT_ASSEMBLY || input.kind == INPUT_ASSEMBLY_WITH_MACROS))
+        PUSH(own.arena, own.assembler_flags,
+             arena_format(own.arena, "-%s", own.debug_version ? own.debug_version : "-gdwarf-5"));
+    return own;
+}
+
 // hunch reads a header itself each time. So the file only satisfies the build's rule, and GCC passes over it.
 static void precompile_header(const Options *options, Input input) {
     static const char TEXT[] = "/* hunch has checked the header, and keeps no precompiled form of it. */\n";
@@ -109,8 +118,9 @@ void compile_input(const Options *options, Input input) {
                                                              options->goal == GOAL_OBJECT ? ".o" : ".s");
     Text assembly = {0};
     translate_input(options, input, path, &assembly);
+    Strings flags = options_for_assembling(options, input).assembler_flags;
     if (options->goal == GOAL_OBJECT)
-        back_assemble(&assembly, &options->assembler_flags, path);
+        back_assemble(&assembly, &flags, path);
     else if (input.kind != INPUT_ASSEMBLY || options->passes)
         file_write(path, assembly.data, assembly.length);
     text_free(&assembly);

@@ -92,6 +92,7 @@ static void copy_run(MachineFile *file, const Way *way) {
     for (size_t i = 0; i < way->run.count; i++) {
         MachineLine *line = machine_copy_line(file, way->run.items[i]);
         line->section = jump->section;
+        line->place.number = 0;
         machine_insert(file, jump, line);
     }
     machine_remove(file, jump);

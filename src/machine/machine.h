@@ -95,6 +95,7 @@ typedef struct MachineSection {
 typedef struct SourcePlace {
     Location location;
     uint32_t context; // for the back end: an inlining context from 1, or 0
+    uint32_t number;  // likewise: of its place; 0 on a line that GCC did not put where it is
 } SourcePlace;
 
 // How to find the caller's frame before an instruction.

@@ -12,6 +12,7 @@ typedef struct Variable {
     Blocks definers, exposed_users; // blocks that store it, and that load it before any store
     Instruction *current;
     const char *name;
+    const Instruction *slot; // if it is all of a named one, and a debugger is to be told of it
 } Variable;
 
 typedef struct Candidate {
@@ -41,6 +42,9 @@ typedef struct Promotion {
     Dominators dominators;
     PlacedPhis *phis; // by block
     VECTOR(Variable *) variables;
+    PlacedPhis *unknowns;            // by block: the variables that would need a phi there, if they were live
+    const VariableBinding *bindings; // at the present instruction
+    bool binds;
     VECTOR(PlacedPhi) undo; // a variable's earlier value, restored on leaving a dominator subtree
 } Promotion;
 
@@ -64,6 +68,7 @@ static Variable *find_piece(Promotion *state, Place place, IrType type) {
         return NULL;
     Variable *piece = NEW(&state->arena, Variable);
     *piece = (Variable){.offset = place.offset, .type = type, .name = place.slot->slot.name};
+    piece->slot = state->binds && piece->name && (uint64_t)size == place.slot->slot.size ? place.slot : NULL;
     candidate->has_vector |= ir_is_vector(type);
     PUSH(&state->arena, candidate->pieces, piece);
     return piece;
@@ -227,7 +232,42 @@ static void place_phis(Promotion *state) {
     }
 }
 
+// Where two definitions meet and no phi joins them, a debugger must not be shown the one from before both.
+static void find_unknowns(Promotion *state) {
+    const Blocks *frontiers = find_frontiers(state);
+    const Variable **joined = NEW_ARRAY(&state->arena, const Variable *, state->function->blocks.count);
+    Blocks pending = {0};
+    for (size_t v = 0; v < state->variables.count; v++) {
+        Variable *variable = state->variables.items[v];
+        for (size_t i = 0; variable->slot && i < variable->definers.count; i++)
+            PUSH(&state->arena, pending, variable->definers.items[i]);
+        while (pending.count) {
+            const Blocks *frontier = &frontiers[POP(pending)->id];
+            for (size_t i = 0; i < frontier->count; i++) {
+                Block *join = frontier->items[i];
+                if (joined[join->id] == variable)
+                    continue;
+                joined[join->id] = variable;
+                PUSH(&state->arena, pending, join);
+                if (!(variable->definers.count == 1 &&
+                      !dominates(&state->dominators, variable->definers.items[0], join)))
+                    PUSH(&state->arena, state->unknowns[join->id], ((PlacedPhi){NULL, variable}));
+            }
+        }
+    }
+}
+
+static void bind(Promotion *state, const Variable *variable, Instruction *value) {
+    const Instruction *slot = variable->slot;
+    if (slot)
+        state->bindings =
+            arena_copy(&state->function->module->arena,
+                       &(VariableBinding){state->bindings, variable->name, slot->location, slot->context, value},
+                       sizeof(VariableBinding));
+}
+
 static void assign(Promotion *state, Variable *variable, Instruction *value) {
+    bind(state, variable, value);
     PUSH(&state->arena, state->undo, ((PlacedPhi){variable->current, variable}));
     variable->current = value;
 }
@@ -252,10 +292,15 @@ static void rename_lane(Promotion *state, Instruction *access, Variable *variabl
 }
 
 static void rename_in_block(Promotion *state, Block *block) {
+    const Block *above = state->dominators.parent[block->id];
+    state->bindings = above && state->binds ? above->last->bindings : NULL;
+    for (size_t i = 0; i < state->unknowns[block->id].count; i++)
+        bind(state, state->unknowns[block->id].items[i].variable, NULL);
     for (size_t i = 0; i < state->phis[block->id].count; i++)
         assign(state, state->phis[block->id].items[i].variable, state->phis[block->id].items[i].phi);
     FOR_EACH_INSTRUCTION (access, block) {
         const Candidate *candidate = promoted_access(state, access);
+        access->bindings = state->binds ? state->bindings : access->bindings;
         if (!candidate) {
             if (promoted(state, access))
                 ir_remove(access);
@@ -302,7 +347,10 @@ static void rename_variables(Promotion *state) {
 }
 
 void promote_slots(Function *function) {
-    Promotion state = {.function = function, .known_values = function->value_count};
+    Promotion state = {.function = function,
+                       .known_values = function->value_count,
+                       .binds = function->module->debug_units.count && !function->has_bindings};
+    function->has_bindings = true;
     state.places = NEW_ARRAY(&state.arena, Place, function->value_count);
     state.candidates = NEW_ARRAY(&state.arena, Candidate, function->value_count);
     state.accessed = NEW_ARRAY(&state.arena, Variable *, function->value_count);
@@ -310,7 +358,10 @@ void promote_slots(Function *function) {
         state.dominators = find_dominators(&state.arena, function);
         state.phis = NEW_ARRAY(&state.arena, PlacedPhis, function->blocks.count);
         collect_accesses(&state);
+        state.unknowns = NEW_ARRAY(&state.arena, PlacedPhis, function->blocks.count);
         place_phis(&state);
+        if (state.binds)
+            find_unknowns(&state);
         rename_variables(&state);
         if (state.variables.count)
             remark_on_function(function, REMARK_PASSED, "promote", "address not taken",

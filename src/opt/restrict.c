@@ -94,7 +94,7 @@ static bool can_be_tagged(const Loop *loop, const uint8_t *origins) {
 // In a block of its own, on the edge.
 static void add_fence(Block *source, Edge *edge) {
     Builder builder = {source->function, ir_new_block(source->function), NULL, source->last->location,
-                       source->last->context};
+                       .context = source->last->context};
     ir_emit(&builder, OP_ASM, IR_VOID, NULL, NULL)->text = "";
     ir_jump(&builder, edge->target);
     ir_rename_incoming(edge->target, source, builder.block);

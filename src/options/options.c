@@ -20,7 +20,7 @@ typedef struct Reader {
     const char *word, *value;
     const char *language, *include_prefix; // of -x and -iprefix
     bool is_preprocessed;
-    Strings gcc_flags, instrumentation_flags, backend_flags;
+    Strings gcc_flags, instrumentation_flags, backend_flags, specs;
 } Reader;
 
 static void add_words(Reader *reader, const Strings *words, int depth) {
@@ -231,8 +231,9 @@ static void add_prefix_map(Reader *reader) {
 
 static void add_preprocessor_words(Reader *reader) {
     Strings words = split_string(reader->arena, reader->value, is(reader, "-Xpreprocessor") ? "" : ",");
-    if (words.count == 2 && is_among(words.items[0], "-MD -MMD")) // here they take the file's name
-        words.items[1] = arena_format(reader->arena, "-MF%s", words.items[1]);
+    for (size_t i = 1; i < words.count; i++)
+        if (is_among(words.items[i - 1], "-MD -MMD")) // here they take the file's name
+            words.items[i] = arena_format(reader->arena, "-MF%s", words.items[i]);
     insert_words(reader, words);
 }
 
@@ -249,7 +250,30 @@ static void add_linker_word(Reader *reader) {
     if (*reader->value && !word[2])
         word = arena_format(reader->arena, "%s%s", word, reader->value);
     PUSH(reader->arena, reader->options.inputs, ((Input){word, INPUT_LINKER}));
+    if (starts_with(word, "-B"))
+        PUSH(reader->arena, reader->options.assembler_flags, word);
 }
+
+static void add_specs(Reader *reader) {
+    const char *word = arena_format(reader->arena, "-specs=%s", reader->value);
+    PUSH(reader->arena, reader->specs, word);
+    PUSH(reader->arena, reader->options.inputs, ((Input){word, INPUT_LINKER}));
+}
+
+static void add_include_directory(Reader *reader) {
+    PUSH(reader->arena, reader->options.front.include_directories, reader->value);
+    if (*reader->value)
+        PUSH(reader->arena, reader->options.assembler_flags, arena_format(reader->arena, "-I%s", reader->value));
+}
+
+static void set_include_depth(Reader *reader) {
+    unsigned long depth = reader->value[strspn(reader->value, "0123456789")] ? 0 : strtoul(reader->value, NULL, 10);
+    if (!depth || depth > UINT32_MAX)
+        fail_usage("'%s' is not valid; it takes a number above 0", reader->word);
+    reader->options.front.deepest_include = (uint32_t)depth;
+}
+
+static void set_message_format(Reader *reader) { diagnostics_set_json(!strcmp(one_of(reader, "text json"), "json")); }
 
 static void add_instrumentation_flag(Reader *reader) {
     PUSH(reader->arena, reader->instrumentation_flags, reader->word);
@@ -309,13 +333,16 @@ static const Option OPTIONS[] = {
     {"--coverage -coverage -fprofile-arcs -fno-profile-arcs -ftest-coverage -fno-test-coverage -fsanitize=* "
      "-fno-sanitize=* -fsanitize-recover* -fno-sanitize-recover*",
      .read = add_instrumentation_flag},
-    {"-traditional* -I- -CC -dN -dI -dU -A* -aux-info* -specs* --specs* -wrapper -time -### "
+    {"-traditional* -I- -CC -dN -dI -dU -A* -aux-info* -wrapper -time -### "
      "-dumpbase* -dumpdir",
      .read = refuse},
+    {"-specs=* --specs_", .read = add_specs},
+    {"-frecord-gcc-switches", .flag = AT(records_switches)},
     // The preprocessor
+    {"-fmax-include-depth=*", .read = set_include_depth},
     {"-D_ --define-macro_", .list = AT(front.definitions), .prefix = "D"},
     {"-U_ --undefine-macro_", .list = AT(front.definitions), .prefix = "U"},
-    {"-I_ --include-directory_", .list = AT(front.include_directories)},
+    {"-I_ --include-directory_", .read = add_include_directory},
     {"-isystem_", .list = AT(front.system_directories)},
     {"-iquote_", .list = AT(front.quote_directories)},
     {"-idirafter_", .list = AT(front.late_directories)},
@@ -365,6 +392,8 @@ static const Option OPTIONS[] = {
     {"-fdiagnostics-color -fdiagnostics-color=always -fdiagnostics-color=never -fno-diagnostics-color",
      .read = set_colour},
     {"-fstrict-aliasing -fno-strict-aliasing", .read = set_aliasing},
+    {"-fdiagnostics-format=*", .read = set_message_format},
+    {"-ftrapv", .flag = AT(front.traps_overflow)},
     {"-fwrapv", .flag = AT(front.wraps)},
     {"-fstrict-overflow", .unless = AT(front.wraps)},
     {"-funsigned-char", .flag = AT(front.char_is_unsigned)},
@@ -490,15 +519,39 @@ static void settle_input_kinds(Reader *reader) {
     }
 }
 
+static void read_words(Reader *reader) {
+    while (reader->next < reader->words.count) {
+        reader->word = reader->words.items[reader->next++];
+        *reader->word != '-' || is(reader, "-") ? add_file(reader) : read_option(reader);
+    }
+}
+
+// Each variable holds a file's name, and perhaps a target after a space.
+static void read_dependency_variables(Options *options) {
+    const char *own = getenv("DEPENDENCIES_OUTPUT"), *value = own ? own : getenv("SUNPRO_DEPENDENCIES");
+    if (!value || !*value || options->dependencies.wanted)
+        return;
+    size_t length = strcspn(value, " ");
+    options->dependencies = (DependencyOptions){.wanted = true,
+                                                .skips_system_headers = own,
+                                                .appends = true,
+                                                .path = arena_string(options->arena, value, length)};
+    if (value[length])
+        PUSH(options->arena, options->dependencies.targets, value + length + 1);
+}
+
 Options options_parse(Arena *arena, const Strings *arguments) {
     Reader reader = {options_create(arena), arena, .include_prefix = ""};
     Options *options = &reader.options;
     options->words = *arguments;
     add_words(&reader, arguments, 0);
-    while (reader.next < reader.words.count) {
-        reader.word = reader.words.items[reader.next++];
-        *reader.word != '-' || is(&reader, "-") ? add_file(&reader) : read_option(&reader);
+    Strings given = reader.words;
+    read_words(&reader);
+    if (reader.specs.count) {
+        insert_words(&reader, flags_from_specs(arena, &reader.specs, &given));
+        read_words(&reader);
     }
+    read_dependency_variables(options);
     if (options->passes && options->added_passes.count)
         fail_usage("--add-pass adds to the default pipeline; with --passes, list exec:PROGRAM there");
     for (size_t i = 0; i < options->disabled_passes.count; i++)

@@ -81,7 +81,11 @@ Module *load_program(const Options *options) {
 
 const char *side_output(const Options *options, const char *source, const char *output_path, const char *extension) {
     bool has_place = output_path && strcmp(output_path, "-") != 0 && !starts_with(output_path, "/dev/");
-    return path_with_extension(options->arena, has_place ? output_path : path_base_name(source), extension);
+    const char *name = options->side_prefix
+                           ? arena_format(options->arena, "%s%s", options->side_prefix, path_base_name(source))
+                       : has_place ? output_path
+                                   : path_base_name(source);
+    return path_with_extension(options->arena, name, extension);
 }
 
 bool wants_remarks(const Options *options) {
@@ -111,23 +115,39 @@ static void write_remarks(const Remarks *all, const char *source, const Options 
                                               : path_with_extension(options->arena, output_path, ".opt.yaml"));
 }
 
-Module *with_counting_runtime(Module *module, const Options *options) {
-    Options plain = options_create(options->arena);
-    plain.back.level = 1;
-    plain.front.no_warnings = true;
-    plain.front.system_root = options->front.system_root;
-    if (options->counts_arcs)
-        PUSH(options->arena, plain.front.definitions, "DWITH_GCOV");
-    options_settle(&plain);
-    Module *runtime = load_module(&plain, (Input){resource_path(options->arena, "src/runtime/profile.c"), INPUT_C});
-    pipeline_run(runtime, &plain);
-    Module *joined = ir_link_modules((Module *[]){module, runtime}, 2);
-    ir_free_module(runtime);
-    joined->remarks = module->remarks;
-    return joined;
+// GCC sees its flags only with a function to compile, and build systems try flags on an empty file.
+static void check_flags_without_code(const Module *module, const Options *options) {
+    FOR_EACH_FUNCTION (function, module)
+        return;
+    if (!*last_among(&options->back.flags, "-f* --param*"))
+        return;
+    Module *probe = ir_new_module(module->source);
+    Function *function = ir_define_function(probe, ir_symbol(probe, "probe"), (Signature){0});
+    ir_emit(&(Builder){function, .block = ir_new_block(function)}, OP_RETURN, IR_VOID, NULL, NULL);
+    BackOptions back = options->back;
+    back.debug = false;
+    back_check_flags(probe, &back);
+    ir_free_module(probe);
+}
+
+// As under GCC, options that hold paths are left out, so that a build can be repeated elsewhere.
+static void record_switches(const Options *options, Text *assembly) {
+    Text line = {0};
+    text_add(&line, "hunch " HUNCH_VERSION);
+    for (size_t i = 0; i < options->words.count; i++) {
+        const char *word = options->words.items[i];
+        if (is_among(word, "-O* -f* -m* -g* -std=*") && !strstr(word, "-prefix-map=") &&
+            !starts_with(word, "-fdiagnostics"))
+            text_format(&line, " %s", word);
+    }
+    text_add(assembly, "\t.section\t.GCC.command.line,\"MS\",@progbits,1\n\t.string\t");
+    text_add_quoted(assembly, line.data, line.length);
+    text_add(assembly, "\n");
+    text_free(&line);
 }
 
 static void run_back_end(Module *module, const Options *options, const char *output_path, Text *assembly) {
+    check_flags_without_code(module, options);
     Text stack_usage = {0};
     Options own = *options;
     own.back.stack_usage = options->writes_stack_usage ? &stack_usage : own.back.stack_usage;
@@ -136,6 +156,8 @@ static void run_back_end(Module *module, const Options *options, const char *out
     Module *legal = options->journal ? ir_copy_module(module) : module;
     legal->remarks = module->remarks;
     pipeline_generate(legal, &own, assembly);
+    if (options->records_switches)
+        record_switches(options, assembly);
     if (legal != module)
         ir_free_module(legal);
     if (options->writes_stack_usage)

@@ -15,6 +15,8 @@ void write_dependencies(const Options *options, const FrontJob *job, Text *stand
     const char *base = path_base_name(job->path);
     bool names_output = options->output && options->goal != GOAL_PREPROCESS;
     Text rule = {0}, phony = {0};
+    const char *earlier = wanted->appends ? file_try_read(options->arena, wanted->path, NULL) : NULL;
+    text_add(&rule, earlier ? earlier : "");
     for (size_t i = 0; i < wanted->targets.count; i++)
         text_format(&rule, "%s%s", i ? " " : "", wanted->targets.items[i]);
     if (!wanted->targets.count)

@@ -14,12 +14,12 @@ static const struct {
     // What hunch does anyway.
     {FATE_DROPPED, "-m64 -mabi=sysv -masm=att -mlong-double-80 -m128bit-long-double -fsso-struct=native "
                    "-fsso-struct=little-endian -fwide-exec-charset=UTF-32LE -fextended-identifiers -fexcess-precision* "
-                   "-fpermitted-flt-eval-methods* -fno-openmp* -fno-openacc -fno-sanitize* -fno-trapv -fno-analyzer "
+                   "-fpermitted-flt-eval-methods* -fno-openmp* -fno-openacc -fno-sanitize* -fno-analyzer "
                    "-fno-plan9-extensions"},
     // The form of messages, and reports on GCC itself.
     {FATE_DROPPED, "-fdiagnostics-* -fno-diagnostics-* -fmessage-length* -fmax-errors* -fshow-column -fno-show-column "
-                   "-ftrack-macro-expansion* -ftabstop* -flarge-source-files -fmax-include-depth* -fverbose-asm "
-                   "-fident -fno-ident -frecord-gcc-switches -freport-bug -frandom-seed* -fanalyzer-*"},
+                   "-ftrack-macro-expansion* -ftabstop* -flarge-source-files -fverbose-asm "
+                   "-fident -fno-ident -freport-bug -frandom-seed* -fanalyzer-*"},
     // For GCC's own link-time optimizer and precompiled headers.
     {FATE_DROPPED,
      "-flto-* -fuse-linker-plugin -fno-use-linker-plugin -fwhole-program -fpch-preprocess -fpch-deps "
@@ -47,17 +47,17 @@ static const struct {
      "-fno-reg-struct-return -fleading-underscore -fsso-struct* -fwide-exec-charset* "
      "-fno-extended-identifiers -fnon-call-exceptions -m32 -m16 -mx32 -miamcu -mabi* "
      "-masm* -mintel-syntax -mlong-double* -m96bit-long-double -mfpmath=387* -mfpmath=both -mfpmath=sse+* "
-     "-mfpmath=sse,* -mno-sse -mno-sse2 -mgeneral-regs-only -msoft-float -mno-80387 -mno-fp-ret-in-387 "
+     "-mfpmath=sse,* "
      "-mms-bitfields -mcmodel=large -mcmodel=medium -mregparm* -mrtd -msseregparm -mandroid -mbionic "
      "-mmusl -muclibc -mno-direct-extern-access"},
     // They instrument the code, or need GCC's view of the whole source.
     {FATE_REFUSED,
-     "-fsanitize* -ftrapv -fprofile-values -fbranch-probabilities "
+     "-fsanitize* -fprofile-values -fbranch-probabilities "
      "-fauto-profile* -finstrument-functions -fsplit-stack -fstack-limit-* -flive-patching* -fplugin* "
      "-fcompare-debug* -fhelp* -ftarget-help -fversion -gtoggle -gstabs* -gctf* -gbtf -gxcoff* -gcoff* -gvms*"}};
 
 // Those that GCC does not have, and those that need no asking.
-static const char OWN_WARNINGS[] = "other constraint permissive return-mismatch macro-redefined";
+static const char OWN_WARNINGS[] = "other constraint permissive return-mismatch macro-redefined unimplemented";
 static const char FAMILIAR_WARNINGS[] =
     "all extra error pedantic attributes bad-function-cast cast-align cast-qual conversion date-time "
     "declaration-after-statement double-promotion float-equal format format=2 format-nonliteral format-security "
@@ -118,6 +118,26 @@ static bool add_warnings(const Options *options, Strings *words) {
     return is_unfamiliar;
 }
 
+// A project's rule must not be off in silence.
+static void tell_of_missing_warnings(const Options *options) {
+    const Strings *warnings = &options->front.warnings;
+    if (options->front.no_warnings || options->goal == GOAL_PREPROCESS || *last_among(warnings, "no-unimplemented"))
+        return;
+    bool compiles = false;
+    for (size_t i = 0; i < options->inputs.count; i++)
+        compiles |= options->inputs.items[i].kind < INPUT_IR;
+    Text missing = {0};
+    for (size_t i = 0; compiles && i < warnings->count; i++) {
+        const char *name = warnings->items[i] + (starts_with(warnings->items[i], "error=") ? strlen("error=") : 0);
+        if (!is_among(name, "no-* error fatal-errors missing-profile coverage-mismatch") && !ends_with(name, "=0") &&
+            !gives_warning(name))
+            text_format(&missing, " -W%s", name);
+    }
+    if (missing.length)
+        diagnose(SEVERITY_NOTE, (Location){0}, "hunch does not check for%s [-Wunimplemented]", missing.data);
+    text_free(&missing);
+}
+
 static void repeat_messages(const Options *options, const char *log, bool has_failed) {
     Strings lines = split_string(options->arena, log, "\n");
     for (size_t i = 0; i < lines.count; i++) {
@@ -146,29 +166,15 @@ const char *consult_gcc(const Options *options) {
             PUSH(arena, process.arguments, options->back.flags.items[i]);
         }
     }
-    if (!names_machine && !has_unfamiliar_warning)
+    if (!names_machine && !has_unfamiliar_warning) {
+        tell_of_missing_warnings(options);
         return NULL;
+    }
     PUSH(arena, process.arguments, options->back.code_model == CODE_FIXED ? "-fno-pic" : "-fPIE");
     process.output_path = temporary_path(arena, ".h");
     process.error_path = temporary_path(arena, ".txt");
     bool has_failed = process_run(&process) != 0;
     repeat_messages(options, file_read(arena, process.error_path, NULL), has_failed);
+    tell_of_missing_warnings(options);
     return names_machine ? file_read(arena, process.output_path, NULL) : NULL;
-}
-
-void add_native_flags(Arena *arena, const char *flag, Strings *flags) {
-    const char *words[] = {BACK_LINK_DRIVER, flag, "-###", "-E", "-x", "c", "/dev/null"};
-    Process process = {{words, COUNT_OF(words), COUNT_OF(words)}, .error_path = temporary_path(arena, ".txt")};
-    const char *command =
-        process_run(&process) == 0 ? strstr(file_read(arena, process.error_path, NULL), "/cc1 ") : NULL;
-    if (!command)
-        fail("cannot find out what '%s' means on this machine", flag);
-    Strings expanded = split_words(arena, arena_string(arena, command, strcspn(command, "\n")));
-    for (size_t i = 1; i < expanded.count; i++) {
-        const char *word = expanded.items[i];
-        if (!strcmp(expanded.items[i - 1], "--param"))
-            PUSH(arena, *flags, arena_format(arena, "--param=%s", word));
-        else if (starts_with(word, "-m") && (starts_with(flag, "-march") || starts_with(word, "-mtune")))
-            PUSH(arena, *flags, word);
-    }
 }

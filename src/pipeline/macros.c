@@ -148,6 +148,8 @@ void define_implied_macros(Options *options) {
     define(options, options->is_reentrant ? "_REENTRANT" : "");
     define(options, options->is_freestanding ? "__STDC_HOSTED__=0" : "");
     define(options, options->front.sanitizers & SANITIZE_ADDRESS ? "__SANITIZE_ADDRESS__" : "");
+    define(options, options->front.sanitizers & SANITIZE_THREAD ? "__SANITIZE_THREAD__" : "");
+    define(options, is_on(options, "-fexceptions", "-fno-exceptions") ? "__EXCEPTIONS" : "");
     if (options->front.execution_charset)
         define(options,
                arena_format(options->arena, "__GNUC_EXECUTION_CHARSET_NAME=\"%s\"", options->front.execution_charset));

@@ -48,7 +48,10 @@ static bool applies(const Options *options, const Pass *pass) {
 }
 
 static bool runs_by_default(const Options *options, const Pass *pass) {
-    return !is_disabled(options, pass) && options->back.level >= pass->least_level && applies(options, pass);
+    bool leaves_to_gcc =
+        options->counts_arcs && !pass->is_required && !pass->on_machine; // gcov counts the source's arcs
+    return !is_disabled(options, pass) && (leaves_to_gcc ? 0 : options->back.level) >= pass->least_level &&
+           applies(options, pass);
 }
 
 static const Pass *external_pass(Arena *arena, const char *name) {
@@ -230,7 +233,7 @@ void pipeline_run(Module *module, const Options *options) {
 }
 
 void pipeline_generate(Module *given, const Options *options, Text *assembly) {
-    Module *module = options->profile_output ? with_counting_runtime(given, options) : given;
+    Module *module = with_runtime(given, options);
     run_on_module(module, options, choose_back_end(options, false));
     double start = monotonic_seconds();
     MachineFile machine = {0};

@@ -26,6 +26,7 @@ typedef struct Input {
 
 typedef struct DependencyOptions {
     bool wanted, instead_of_output, skips_system_headers, adds_phony_targets;
+    bool appends; // to the file, as DEPENDENCIES_OUTPUT asks
     const char *path;
     Strings targets;
 } DependencyOptions;
@@ -76,6 +77,8 @@ typedef struct Options {
     const struct Options *unsettled; // as they were before that
 
     bool forbids_lto, wants_fat_objects, writes_stack_usage, keeps_static_functions, keeps_inline_functions;
+    bool records_switches;
+    const char *side_prefix; // for the names of side files, where one command compiles and links; or NULL
     bool counts_arcs;        // for gcov
     const char *temporaries; // -save-temps: "cwd" or "obj", or NULL
     const char *kept_ir;     // the directory of --keep-ir, or NULL
@@ -98,6 +101,9 @@ void options_settle(Options *options);
 void add_gcc_flag(Options *options, const char *flag);
 void read_instrumentation_flags(Options *options, const Strings *flags); // of sanitizers and coverage
 void add_native_flags(Arena *arena, const char *flag, Strings *flags);   // what -march=native stands for
+
+// The options that these -specs flags add to a compilation with `words`.
+Strings flags_from_specs(Arena *arena, const Strings *specs, const Strings *words);
 
 // ---- The pipeline (table.c and passes.c)
 
@@ -141,7 +147,6 @@ void read_json_module(Module *module, const char *path, const char *text);
 
 Module *load_module(const Options *options, Input input);
 Module *load_program(const Options *options);            // all C and IR inputs as one module, fresh from the front end
-Module *with_counting_runtime(Module *module, const Options *options); // a new module, for -fprofile-generate
 Module *read_module(const char *path, const char *text); // parses and verifies IR
 // Appends what the front end prints, or the dependencies that replace it.
 void print_input(const Options *options, Input input, FrontOutput output, Text *printed);
@@ -154,6 +159,10 @@ void compile_assembly(const Options *options, const char *source, const char *ou
 const char *side_output(const Options *options, const char *source, const char *output_path, const char *extension);
 bool wants_remarks(const Options *options);
 void refuse_to_overwrite_input(const Options *options, const char *path); // `path` may be NULL
+
+// ---- Code that hunch adds (runtime.c)
+
+Module *with_runtime(Module *module, const Options *options); // a new module, or the same if it needs none
 
 // ---- Dependency files (dependencies.c)
 

@@ -40,6 +40,12 @@ void read_instrumentation_flags(Options *options, const Strings *flags) {
         if (recovers_address)
             PUSH(options->arena, options->back.flags, "-fsanitize-recover=address");
     }
+    if (front->sanitizers & SANITIZE_THREAD) {
+        if (front->sanitizers & (SANITIZE_ADDRESS | SANITIZE_LEAK))
+            fail_usage("-fsanitize=thread does not go with -fsanitize=address or -fsanitize=leak");
+        PUSH(options->arena, options->back.flags, "-fsanitize=thread");
+        tell_linker(options, "-fsanitize=thread");
+    }
     if (front->sanitizers & (SANITIZE_ADDRESS | SANITIZE_LEAK))
         tell_linker(options, front->sanitizers & SANITIZE_ADDRESS ? "-fsanitize=address" : "-fsanitize=leak");
     if (front->sanitizers & SANITIZE_UNDEFINED)

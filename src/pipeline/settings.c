@@ -62,9 +62,10 @@ static void settle_profiles(Options *options) {
 void options_settle(Options *options) {
     options->unsettled = arena_copy(options->arena, options, sizeof *options);
     BackOptions *back = &options->back;
-    // GCC adds the counters, so it must see the program as it was written.
+    // GCC adds the counters, so it must see the program as it was written, and does all the optimizing.
     if (options->counts_arcs) {
-        back->level = 0;
+        options->policy = back->level && !options->no_inline ? "backend" : "none";
+        options->predict.predictor = "backend";
         options->whole_program = false;
     }
     if (!options->models)

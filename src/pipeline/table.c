@@ -122,6 +122,10 @@ const Pass PASSES[] = {
     // Whatever libgccjit cannot say is rewritten.
     {"tiers",              0, NULL,       "settle how hard GCC works on each function",
                                           .legalize = choose_tier, .is_required = true},
+    {"registers",          0, NULL,       "refuse code that needs registers which the options forbid",
+                                          .legalize = check_registers, .is_required = true},
+    {"exec",               0, NULL,       "under --coverage, save the counts at fork and exec",
+                                          .legalize = save_counts_at_exec, .is_required = true},
     {"hints",              1, NULL,       "choose the probabilities that GCC is told",
                                           .legalize = choose_hints, .is_required = true},
     {"barriers",           2, &SPEED,     "hide values from the passes of GCC that would lose a conditional move",

@@ -55,6 +55,8 @@ static void keep_outlines(Module *module) {
 void profile_insert_probes(Module *module) {
     keep_outlines(module);
     FOR_EACH_FUNCTION (function, module) {
+        if (function->symbol->options.is_counted == CHOICE_OFF)
+            continue;
         Instruction *checksum = ir_integer(function, IR_U64, function_checksum(function));
         FOR_EACH_BLOCK (block, function)
             FOR_EACH_INSTRUCTION (instruction, block)

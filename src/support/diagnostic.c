@@ -1,5 +1,5 @@
 // Messages with a location and a caret, and the ways in which a run can fail.
-#include "support/support.h"
+#include "support/document.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +10,47 @@ enum { EXCERPT_WIDTH = 160 };
 
 static Colour colour_choice;
 static jmp_buf *failure_handler;
+static const char *const SEVERITY_NAMES[] = {"note", "remark", "warning", "error"};
+static cJSON *collected; // under -fdiagnostics-format=json, which prints one array at the end
+
+static void print_collected(void) {
+    if (collected)
+        fprintf(stderr, "%s\n", cJSON_PrintUnformatted(collected));
+    collected = NULL;
+}
+
+void diagnostics_set_json(bool is_json) {
+    if (is_json && !collected)
+        atexit(print_collected);
+    collected = !is_json ? NULL : collected ? collected : cJSON_CreateArray();
+}
+
+bool diagnostics_are_json(void) { return collected; }
+
+// The members are GCC's. A note is a child of the message before it.
+static void collect(Severity severity, Location location, char *body) {
+    static cJSON *children;
+    cJSON *entry = cJSON_CreateObject();
+    cJSON_AddItemToArray(severity == SEVERITY_NOTE && children ? children : collected, entry);
+    cJSON_AddStringToObject(entry, "kind", SEVERITY_NAMES[severity]);
+    char *option = ends_with(body, "]") ? strrchr(body, '[') : NULL;
+    if (option && option > body && starts_with(option, "[-W")) {
+        option[-1] = option[strlen(option) - 1] = '\0';
+        cJSON_AddStringToObject(entry, "option", option + 1);
+    }
+    json_add_text(entry, "message", body);
+    cJSON *locations = cJSON_AddArrayToObject(entry, "locations");
+    if (location.file) {
+        cJSON *range = cJSON_CreateObject(), *caret = cJSON_AddObjectToObject(range, "caret");
+        cJSON_AddItemToArray(locations, range);
+        json_add_text(caret, "file", location.file);
+        cJSON_AddNumberToObject(caret, "line", location.line);
+        cJSON_AddNumberToObject(caret, "column", location.column);
+        cJSON_AddNumberToObject(caret, "byte-column", location.column);
+    }
+    if (severity != SEVERITY_NOTE)
+        children = cJSON_AddArrayToObject(entry, "children");
+}
 
 void diagnostics_set_colour(Colour colour) { colour_choice = colour; }
 
@@ -60,8 +101,15 @@ static void add_excerpt(Text *message, Location location, bool coloured) {
 }
 
 void diagnose_list(Severity severity, Location location, const char *format, va_list arguments) {
-    static const char *const NAMES[] = {"note", "remark", "warning", "error"};
     static const int COLOURS[] = {36, 34, 35, 31};
+    char *body;
+    if (vasprintf(&body, format, arguments) < 0)
+        fail_out_of_memory();
+    if (collected) {
+        collect(severity, location, body);
+        free(body);
+        return;
+    }
     bool coloured = stream_wants_colour(stderr);
     Text message = {0};
     text_add(&message, location.file ? location.file : "hunch");
@@ -70,12 +118,9 @@ void diagnose_list(Severity severity, Location location, const char *format, va_
     if (location.line && location.column)
         text_format(&message, ":%u", location.column);
     if (coloured)
-        text_format(&message, ": \033[1;%dm%s:\033[0m ", COLOURS[severity], NAMES[severity]);
+        text_format(&message, ": \033[1;%dm%s:\033[0m ", COLOURS[severity], SEVERITY_NAMES[severity]);
     else
-        text_format(&message, ": %s: ", NAMES[severity]);
-    char *body;
-    if (vasprintf(&body, format, arguments) < 0)
-        fail_out_of_memory();
+        text_format(&message, ": %s: ", SEVERITY_NAMES[severity]);
     text_format(&message, "%s\n", body);
     free(body);
     if (location.file && location.column)

@@ -128,7 +128,7 @@ const char *temporary_path(Arena *arena, const char *suffix) {
     if (!leftovers.directory) {
         const char *parent = getenv("TMPDIR");
         parent = parent && *parent ? parent : "/tmp";
-        char *pattern = arena_format(&leftovers.arena, "%s/hunch-XXXXXX", parent);
+        char *pattern = arena_format(&leftovers.arena, "%s/hunch-XXXXXX", path_absolute(&leftovers.arena, parent));
         if (!(leftovers.directory = mkdtemp(pattern)))
             fail("cannot create a temporary directory in '%s': %s", parent, strerror(errno));
     }
@@ -196,6 +196,9 @@ void named_output_finish(const char *temporary, const char *path) {
 
 void file_write(const char *path, const void *bytes, size_t length) {
     bool is_standard = !strcmp(path, "-");
+    struct stat status;
+    if (!is_standard && !starts_with(path, "/dev/") && !lstat(path, &status) && S_ISLNK(status.st_mode))
+        path = path_absolute(&leftovers.arena, path); // the link stays
     const char *temporary = is_standard ? path : output_begin(path);
     FILE *stream = is_standard ? stdout : fopen(temporary, "wb");
     if (!stream || (length && fwrite(bytes, 1, length, stream) != length) ||

@@ -115,6 +115,8 @@ typedef enum Colour { COLOUR_AUTOMATIC, COLOUR_NEVER, COLOUR_ALWAYS } Colour;
 PRINTF_LIKE(3) void diagnose(Severity severity, Location location, const char *format, ...);
 void diagnose_list(Severity severity, Location location, const char *format, va_list arguments);
 void diagnostics_set_colour(Colour colour);
+void diagnostics_set_json(bool is_json);
+bool diagnostics_are_json(void);
 bool stream_wants_colour(FILE *stream);
 PRINTF_LIKE(1) _Noreturn void fail(const char *format, ...);
 PRINTF_LIKE(2) _Noreturn void fail_at(Location location, const char *format, ...);

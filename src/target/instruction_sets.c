@@ -74,7 +74,9 @@ InstructionSets isa_after_words(InstructionSets sets, const Strings *flags) {
     sets |= *processor ? sets_of_processor(processor + strlen("-march=")) : 0;
     for (size_t i = 0; i < flags->count; i++) {
         const char *word = flags->items[i];
-        if (starts_with(word, "-mno-"))
+        if (!strcmp(word, "-mgeneral-regs-only"))
+            sets = without(without(sets, "sse"), "mmx");
+        else if (starts_with(word, "-mno-"))
             sets = without(sets, strcmp(word, "-mno-sse4") ? word + strlen("-mno-") : "sse4.1");
         else if (starts_with(word, "-m"))
             sets |= with_implied(word + strlen("-m")) | with_implied(starts_with(word, "-mavx512")    ? "avx512f"

@@ -14,12 +14,14 @@ ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "tools" / "corpus"))
 import corpus  # noqa: E402
 
-FLAGS = ["-O2", "-Wall", "-Wextra", "-Wshadow", "-Wmissing-prototypes"]
+NAMED = """vla strict-prototypes cast-qual bad-function-cast conversion sign-conversion float-conversion declaration-after-statement
+    redundant-decls nested-externs pointer-arith type-limits nonnull float-equal switch-default""".split()
+FLAGS = ["-O2", "-Wall", "-Wextra", "-Wshadow", "-Wmissing-prototypes", *(f"-W{name}" for name in NAMED)]
 OPTIONS = """format format-extra-args uninitialized maybe-uninitialized unused-variable unused-parameter unused-function
     unused-label unused-value unused-result unused-but-set-variable unused-but-set-parameter return-type sign-compare
     parentheses dangling-else misleading-indentation switch implicit-fallthrough return-local-addr array-bounds
     sizeof-pointer-memaccess sizeof-pointer-div sizeof-array-argument shift-count-overflow shift-count-negative
-    shift-overflow shift-negative-value overflow div-by-zero shadow missing-prototypes deprecated-declarations""".split()
+    shift-overflow shift-negative-value overflow div-by-zero shadow missing-prototypes deprecated-declarations""".split() + NAMED
 Finding = tuple[str, str, int]  # option, file and line
 
 

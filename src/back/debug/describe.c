@@ -1,12 +1,19 @@
 // Joins the front end's description of the source to the machine code. GCC's own DWARF knows only our temporaries, so
-// just two things come from it: the place of each instruction, and at -O0 that of each stack slot.
+// just two things come from it: the place of each instruction, and that of each slot and value.
 #include "dwarf.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { OP_ADDRESS_OF = 0x03, OP_CONSTANT8 = 0x0E, OP_CALL_FRAME = 0x9C, OP_THREAD_ADDRESS = 0xE0 };
+enum {
+    OP_ADDRESS_OF = 0x03,
+    OP_DEREFERENCE = 0x06,
+    OP_CONSTANT8 = 0x0E,
+    OP_QUOTIENT = 0x1B,
+    OP_CALL_FRAME = 0x9C,
+    OP_THREAD_ADDRESS = 0xE0
+};
 enum { LANGUAGE_C99 = 0x0C, LANGUAGE_C11 = 0x1D, INLINED = 1 };
 
 // A function, an inlined copy of one, or a block in either, as it turned out in the code.
@@ -34,22 +41,29 @@ typedef struct Describer {
     SourcePlace place; // of the last instruction
 } Describer;
 
-// Directories may have been mapped, and a static name may have been changed by -flto.
-static const char *key_of(Arena *arena, const char *name, const char *file, uint64_t line) {
-    return arena_format(arena, "%s %s %zu", name ? name : "", file ? path_base_name(file) : "", (size_t)line);
+// A static name may have been changed by -flto. Directories may have been mapped in a way that is no longer known, so
+// everything is also listed by its file's base name.
+static const char *key_of(Arena *arena, const char *name, const char *file, uint64_t line, bool is_whole) {
+    return arena_format(arena, "%s %s %zu", name ? name : "",
+                        !file      ? ""
+                        : is_whole ? file
+                                   : path_base_name(file),
+                        (size_t)line);
 }
 
-static const char *key_of_entry(Arena *arena, const DebugEntry *entry) {
+static const char *key_of_entry(Arena *arena, const DebugEntry *entry, bool is_whole) {
     return key_of(arena, debug_get(entry, AT_NAME).text, debug_get(entry, AT_FILE).text,
-                  entry->tag == DEBUG_FUNCTION ? 0 : debug_get(entry, AT_LINE).number);
+                  entry->tag == DEBUG_FUNCTION ? 0 : debug_get(entry, AT_LINE).number, is_whole);
 }
 
 static const DebugEntry *function_entry(Describer *describer, const char *name, const char *file) {
     Arena *arena = describer->dwarf.arena;
-    DebugEntry *entry = map_get(&describer->functions, key_of(arena, name, file, 0));
+    DebugEntry *entry = map_get(&describer->functions,
+                                key_of(arena, name, file ? debug_name(describer->dwarf.plan, file) : NULL, 0, true));
+    entry = entry ? entry : map_get(&describer->functions, key_of(arena, name, file, 0, false));
     if (!entry) { // its file was compiled without -g
         debug_add_text(arena, entry = debug_new_entry(arena, NULL, DEBUG_FUNCTION), AT_NAME, name);
-        map_put(arena, &describer->functions, key_of(arena, name, file, 0), entry);
+        map_put(arena, &describer->functions, key_of(arena, name, file, 0, false), entry);
     }
     return entry;
 }
@@ -69,12 +83,20 @@ static CodeScope *inner_scope(Describer *describer, CodeScope *parent, const Deb
     return *place;
 }
 
+// A block has a stretch for each file that it passes through.
 static bool encloses(const DebugEntry *block, Location location) {
-    uint64_t position = (uint64_t)location.line << 32 | location.column;
-    const char *file = debug_get(block, AT_FILE).text;
-    return position >= (debug_get(block, AT_LINE).number << 32 | debug_get(block, AT_COLUMN).number) &&
-           position <= (debug_get(block, AT_END_LINE).number << 32 | debug_get(block, AT_END_COLUMN).number) && file &&
-           location.file && !strcmp(path_base_name(file), path_base_name(location.file));
+    uint64_t position = (uint64_t)location.line << 32 | location.column, start = 0, end = 0;
+    bool is_in_file = false;
+    for (size_t i = 0; location.file && i < block->attributes.count; i++) {
+        DebugAttribute own = block->attributes.items[i];
+        is_in_file =
+            own.name == AT_FILE ? !strcmp(path_base_name(own.text), path_base_name(location.file)) : is_in_file;
+        start = own.name == AT_LINE ? own.number << 32 : own.name == AT_COLUMN ? start | own.number : start;
+        end = own.name == AT_END_LINE ? own.number << 32 : end;
+        if (own.name == AT_END_COLUMN && is_in_file && position >= start && position <= (end | own.number))
+            return true;
+    }
+    return false;
 }
 
 static CodeScope *scope_at(Describer *describer, const Context *context, Location location) {
@@ -128,7 +150,8 @@ static void start_function(Describer *describer, const MachineFunction *code) {
     describer->root = NEW(arena, CodeScope);
     describer->root->source = function_entry(describer, symbol->source_name, symbol->location.file);
     PUSH(arena, describer->roots, describer->root);
-    PUSH(arena, describer->routines, arena_copy(arena, &(Routine){.function = symbol->function}, sizeof(Routine)));
+    PUSH(arena, describer->routines,
+         arena_copy(arena, &(Routine){.function = symbol->function, .code = code}, sizeof(Routine)));
     map_put(arena, &describer->dwarf.routines, code->symbol->name, LAST(describer->routines));
 }
 
@@ -195,7 +218,8 @@ static DebugEntry *copy_entry(Arena *arena, DebugEntry *parent, const DebugEntry
 // library's variable of that name.
 static void add_static_location(Describer *describer, DebugEntry *entry) {
     Arena *arena = describer->dwarf.arena;
-    const Symbol *symbol = map_get(&describer->variables, key_of_entry(arena, entry));
+    const Symbol *symbol = map_get(&describer->variables, key_of_entry(arena, entry, true));
+    symbol = symbol ? symbol : map_get(&describer->variables, key_of_entry(arena, entry, false));
     const MachineSymbol *label = symbol ? machine_find_symbol(describer->dwarf.machine, 0, symbol->name) : NULL;
     if (!symbol || !is_plain_name(symbol->name) ||
         (home_of(describer->dwarf.plan, symbol) != NOWHERE && (!label || !label->definition))) {
@@ -211,25 +235,46 @@ static void add_static_location(Describer *describer, DebugEntry *entry) {
                        : arena_format(arena, "\t.byte %d\n\t.quad %s\n", OP_ADDRESS_OF, symbol->name));
 }
 
-static const char *slot_key(Arena *arena, const Context *context, const char *name, uint64_t line, uint64_t column) {
-    return arena_format(arena, "%u %s %zu %zu", context ? context->id + 1 : 0, name ? name : "", (size_t)line,
-                        (size_t)column);
-}
-
 // Two variables of one name from one use of a macro cannot be told apart, so neither is shown.
 static Map find_slots(Describer *describer, const Function *function) {
     Arena *arena = describer->dwarf.arena;
     const BackPlan *plan = describer->dwarf.plan;
     Map places = {0};
-    for (const Instruction *slot = function->blocks.items[0]->first; !plan->options->level && slot; slot = slot->next) {
-        if (slot->opcode != OP_SLOT &&
-            (slot->opcode != OP_PARAMETER || !function->signature.parameters[slot->index].size))
+    for (const Instruction *slot = function->blocks.items[0]->first; slot; slot = slot->next) {
+        const char *key = key_of_slot(arena, slot);
+        if (!key)
             continue;
-        const char *key = slot_key(arena, slot->context, slot->opcode == OP_SLOT ? slot->slot.name : NULL,
-                                   slot->location.line, slot->location.column);
         map_put(arena, &places, key, map_get(&places, key) ? "" : (void *)find_frame_place(plan, function, slot));
     }
     return places;
+}
+
+// The length of an inner array is its size over that of its element, and either may be in a slot.
+static void add_variable_lengths(Describer *describer, DebugEntry *type, const CodeScope *scope, const Map *places) {
+    Arena *arena = describer->dwarf.arena;
+    DebugEntry *range = NULL;
+    const char *size = NULL;
+    for (; type && type->tag != DEBUG_FUNCTION_TYPE && !describer->dwarf.plan->options->level;
+         type = debug_get(type, AT_TYPE).entry) {
+        if (type->tag != DEBUG_ARRAY || !debug_get(type, AT_SIZE_LINE).number)
+            continue;
+        const char *place =
+            map_get(places, variable_key(arena, scope->context, NULL, debug_get(type, AT_SIZE_LINE).number,
+                                         debug_get(type, AT_SIZE_COLUMN).number));
+        if (!place || !*place || debug_get(type->children.items[0], AT_COUNT).kind)
+            return;
+        if (range)
+            add_expression(&describer->dwarf, range, AT_COUNT,
+                           arena_format(arena, "%s%s\t.byte %d, %d\n", size, place, OP_DEREFERENCE, OP_QUOTIENT));
+        size = arena_format(arena, "%s\t.byte %d\n", place, OP_DEREFERENCE);
+        range = type->children.items[0];
+        uint64_t element = debug_get(type, AT_ELEMENT_SIZE).number;
+        if (element)
+            add_expression(&describer->dwarf, range, AT_COUNT,
+                           arena_format(arena, "%s\t.byte %d\n\t.quad %zu\n\t.byte %d\n", size, OP_CONSTANT8,
+                                        (size_t)element, OP_QUOTIENT));
+        range = element ? NULL : range;
+    }
 }
 
 static void add_variables(Describer *describer, DebugEntry *parent, const CodeScope *scope, const Map *places) {
@@ -241,13 +286,18 @@ static void add_variables(Describer *describer, DebugEntry *parent, const CodeSc
         DebugEntry *entry = copy_entry(arena, parent, source);
         uint64_t line = debug_get(source, AT_LINE).number, column = debug_get(source, AT_COLUMN).number;
         const char *place =
-            map_get(places, slot_key(arena, scope->context, debug_get(source, AT_NAME).text, line, column));
+            map_get(places, variable_key(arena, scope->context, debug_get(source, AT_NAME).text, line, column));
         if (!place && source->tag == DEBUG_PARAMETER)
-            place = map_get(places, slot_key(arena, scope->context, NULL, line, column));
+            place = map_get(places, variable_key(arena, scope->context, NULL, line, column));
+        if (place && *place && debug_get(source, AT_IS_INDIRECT).number)
+            place = starts_with(place, ".L") ? NULL : arena_format(arena, "%s\t.byte %d\n", place, OP_DEREFERENCE);
         if (debug_get(source, AT_IS_STATIC).number)
             add_static_location(describer, entry);
+        else if (place && starts_with(place, ".L"))
+            add_offset(&describer->dwarf, entry, AT_LOCATION, place);
         else if (place && *place)
             add_expression(&describer->dwarf, entry, AT_LOCATION, place);
+        add_variable_lengths(describer, debug_get(source, AT_TYPE).entry, scope, places);
     }
 }
 
@@ -284,7 +334,8 @@ static void add_routines(Describer *describer) {
     Dwarf *dwarf = &describer->dwarf;
     for (size_t i = 0; i < describer->roots.count; i++) {
         Routine *routine = describer->routines.items[i];
-        Map places = find_slots(describer, routine->function);
+        Map places = dwarf->plan->options->level ? track_variables(dwarf, routine->function, routine->code)
+                                                 : find_slots(describer, routine->function);
         CodeScope *root = describer->roots.items[i];
         add_scope(describer, dwarf->unit, root, &places);
         if (!(routine->entry = root->entry))
@@ -307,10 +358,11 @@ static void read_unit(Describer *describer, const char *text) {
     for (size_t i = 0; i < unit->children.count; i++) {
         DebugEntry *entry = unit->children.items[i];
         if (entry->tag == DEBUG_FUNCTION) {
-            map_put(dwarf->arena, &describer->functions, key_of_entry(dwarf->arena, entry), entry);
+            for (int is_whole = 0; is_whole < 2; is_whole++)
+                map_put(dwarf->arena, &describer->functions, key_of_entry(dwarf->arena, entry, is_whole), entry);
         } else if (entry->tag == DEBUG_VARIABLE) {
             add_static_location(describer, copy_entry(dwarf->arena, dwarf->unit, entry));
-        } else if (entry->tag == DEBUG_ENUMERATION) {
+        } else if (entry->tag == DEBUG_ENUMERATION || debug_get(entry, AT_IS_NAMED).number) {
             entry->number = ++dwarf->label_count;
             PUSH(dwarf->arena, dwarf->unit->children, entry);
         }
@@ -346,9 +398,14 @@ void add_with_debug_information(BackPlan *plan, MachineFile *machine, Text *outp
     Symbol ambiguous = {.name = "0"}; // gets no location
     for (size_t i = 0; i < plan->module->symbols.count; i++) {
         Symbol *symbol = plan->module->symbols.items[i];
-        const char *key = key_of(&arena, symbol->source_name, symbol->location.file, symbol->location.line);
-        if ((symbol->flags & SYMBOL_DEFINED) && !(symbol->flags & (SYMBOL_FUNCTION | SYMBOL_STRING)))
-            map_put(&arena, &describer.variables, key, map_get(&describer.variables, key) ? &ambiguous : symbol);
+        const char *file = symbol->location.file ? debug_name(plan, symbol->location.file) : NULL;
+        for (int is_whole = 0;
+             is_whole < 2 && (symbol->flags & SYMBOL_DEFINED) && !(symbol->flags & (SYMBOL_FUNCTION | SYMBOL_STRING));
+             is_whole++) {
+            const char *key = key_of(&arena, symbol->source_name, file, symbol->location.line, is_whole);
+            const Symbol *other = map_get(&describer.variables, key);
+            map_put(&arena, &describer.variables, key, other && other != symbol ? &ambiguous : symbol);
+        }
     }
     for (size_t i = 0; i < plan->module->debug_units.count; i++)
         read_unit(&describer, plan->module->debug_units.items[i]);

@@ -16,7 +16,7 @@ static void add_assembly(Dwarf *dwarf, DebugEntry *entry, DebugName name, uint64
     PUSH(dwarf->arena, entry->attributes, ((DebugAttribute){name, DEBUG_ASSEMBLY, form, directives, NULL}));
 }
 
-static void add_offset(Dwarf *dwarf, DebugEntry *entry, DebugName name, const char *label) {
+void add_offset(Dwarf *dwarf, DebugEntry *entry, DebugName name, const char *label) {
     add_assembly(dwarf, entry, name, dwarf->version >= 4 ? FORM_SECTION_OFFSET : FORM_DATA4,
                  arena_format(dwarf->arena, "\t.long %s\n", label));
 }
@@ -112,6 +112,15 @@ static void start_section(Text *output, const char *name, int version) {
     text_format(output, version ? "\t.long .Lhunch_%s_end - . - 4\n\t.value %d\n" : "", name, version);
 }
 
+static void write_lists(const Dwarf *dwarf, Text *output, const char *name, Text *lists) {
+    if (lists->length) {
+        start_section(output, name, dwarf->version >= 5 ? 5 : 0);
+        text_format(output, "%s%s.Lhunch_%s_end:\n", dwarf->version >= 5 ? "\t.byte 8, 0\n\t.long 0\n" : "",
+                    lists->data, name);
+    }
+    text_free(lists);
+}
+
 void write_dwarf(Dwarf *dwarf, Text *output) {
     Writer writer = {dwarf, .output = output};
     add_assembly(dwarf, dwarf->unit, AT_LOW_PC, FORM_ADDRESS, "\t.quad 0\n");
@@ -131,12 +140,8 @@ void write_dwarf(Dwarf *dwarf, Text *output) {
         text_format(output, "\t.quad " CODE_LABEL "%u, " CODE_LABEL "%u - " CODE_LABEL "%u\n", range->start, range->end,
                     range->start);
     text_add(output, "\t.quad 0, 0\n.Lhunch_aranges_end:\n");
-    if (dwarf->ranges.length) {
-        start_section(output, dwarf->version >= 5 ? "rnglists" : "ranges", dwarf->version >= 5 ? 5 : 0);
-        text_format(output, dwarf->version >= 5 ? "\t.byte 8, 0\n\t.long 0\n%s.Lhunch_rnglists_end:\n" : "%s",
-                    dwarf->ranges.data);
-    }
+    write_lists(dwarf, output, dwarf->version >= 5 ? "rnglists" : "ranges", &dwarf->ranges);
+    write_lists(dwarf, output, dwarf->version >= 5 ? "loclists" : "loc", &dwarf->location_lists);
     start_section(output, "line", 0);
     text_free(&writer.abbreviations);
-    text_free(&dwarf->ranges);
 }

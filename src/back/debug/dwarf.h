@@ -38,6 +38,7 @@ typedef struct CallSite {
 // A function in the assembly, with its cold part.
 typedef struct Routine {
     const Function *function;
+    const MachineFunction *code;
     DebugEntry *entry; // NULL if it has no code
     uint32_t start_label;
     DebugEntry *first_scope, *start; // the innermost entry that holds its first instruction, and a label for that
@@ -50,7 +51,7 @@ typedef struct Dwarf {
     MachineFile *machine;
     Arena *arena;
     int version;
-    Text ranges;
+    Text ranges, location_lists;
     uint32_t label_count;
     Ranges code; // all of it
     DebugEntry *unit;
@@ -63,10 +64,24 @@ typedef struct Dwarf {
 
 uint32_t add_code_label(Dwarf *dwarf, MachineLine *before); // gives its number
 void add_address(Dwarf *dwarf, DebugEntry *entry, DebugName name, uint32_t label, uint32_t offset);
+void add_offset(Dwarf *dwarf, DebugEntry *entry, DebugName name, const char *label); // into another section
 void add_ranges(Dwarf *dwarf, DebugEntry *entry, const Ranges *ranges);
 void add_expression(Dwarf *dwarf, DebugEntry *entry, DebugName name, const char *directives);
 // The unit's entries, and whatever they refer to.
 void write_dwarf(Dwarf *dwarf, Text *output);
+
+// ---- frame_places.c
+
+// A variable is known by the inlined copy that it is in, its name, and the place of its declaration.
+const char *variable_key(Arena *arena, const Context *context, const char *name, uint64_t line, uint64_t column);
+const char *key_of_slot(Arena *arena, const Instruction *slot); // or of a struct parameter; otherwise NULL
+const struct GccVariable *find_gcc_variable(const BackPlan *plan, const Function *function, const Instruction *holder);
+const char *find_frame_place(const BackPlan *plan, const Function *function,
+                             const Instruction *holder); // as directives
+
+// ---- locations.c
+
+Map track_variables(Dwarf *dwarf, const Function *function, const MachineFunction *code); // keys to their lists' labels
 
 // ---- call_sites.c
 

@@ -1,4 +1,5 @@
-// Reads GCC's own DWARF from its assembly, where each number and each string is a line.
+// Reads GCC's own DWARF from its assembly, where each number and each string is a line. It is strict version 4,
+// so no expression refers to another entry.
 #include "gcc_dwarf.h"
 #include "dwarf.h"
 
@@ -16,6 +17,7 @@ typedef struct Abbreviation {
 typedef struct DwarfReader {
     Arena *arena;
     const MachineLine *next;
+    uint64_t offset;                    // of `next` in its unit
     VECTOR(Abbreviation) abbreviations; // whose codes count from 1
 } DwarfReader;
 
@@ -25,10 +27,24 @@ static bool has_data(DwarfReader *reader) {
     return reader->next && (reader->next->kind == LINE_DATA || reader->next->kind == LINE_STRING);
 }
 
+static uint64_t size_in_bytes(const MachineLine *line) {
+    if (line->size)
+        return line->size;
+    int64_t number = line->operands->value.number;
+    uint64_t magnitude = line->is_signed ? (uint64_t)(number < 0 ? ~number : number) << 1 : (uint64_t)number, size = 1;
+    while (magnitude >>= 7)
+        size++;
+    return size;
+}
+
 static const MachineLine *take(DwarfReader *reader) {
     if (!has_data(reader))
         fail_internal("GCC's debug information ends early");
     const MachineLine *line = reader->next;
+    size_t length = line->kind == LINE_DATA ? size_in_bytes(line) : 0;
+    if (line->kind == LINE_STRING)
+        machine_string(reader->arena, line, &length);
+    reader->offset += length;
     reader->next = line->next;
     return line;
 }
@@ -36,16 +52,6 @@ static const MachineLine *take(DwarfReader *reader) {
 static uint64_t take_number(DwarfReader *reader) {
     const MachineLine *line = take(reader);
     return line->kind == LINE_DATA ? (uint64_t)line->operands->value.number : 0;
-}
-
-static uint64_t size_in_bytes(const MachineLine *line) {
-    if (line->kind != LINE_DATA || line->size)
-        return line->size;
-    int64_t number = line->operands->value.number;
-    uint64_t magnitude = line->is_signed ? (uint64_t)(number < 0 ? ~number : number) << 1 : (uint64_t)number, size = 1;
-    while (magnitude >>= 7)
-        size++;
-    return size;
 }
 
 // A long string comes in several lines, of which the last ends it.
@@ -67,11 +73,35 @@ static const char *take_indirect_string(DwarfReader *reader) {
 }
 
 static GccExpression take_block(DwarfReader *reader) {
-    uint64_t size = take_number(reader);
-    GccExpression block = {.first = reader->next};
-    for (uint64_t done = 0; done < size; block.count++)
-        done += size_in_bytes(take(reader));
+    GccExpression block = {.size = take_number(reader)};
+    for (uint64_t start = reader->offset; reader->offset - start < block.size;)
+        PUSH(reader->arena, block.lines, take(reader));
     return block;
+}
+
+// Each entry is a start, an end and an expression. Two zeros end the list.
+static void take_location_list(DwarfReader *unit, GccVariable *variable) {
+    const MachineSymbol *label = take(unit)->operands->value.symbol;
+    DwarfReader reader = {unit->arena, .next = label ? label->definition : NULL};
+    while (has_data(&reader)) {
+        GccLocation location = {.start = take(&reader)->operands->value};
+        location.end = take(&reader)->operands->value;
+        if (!location.start.symbol)
+            return;
+        location.expression = take_block(&reader);
+        PUSH(unit->arena, variable->locations, location);
+    }
+}
+
+const char *print_expression(Arena *arena, GccExpression expression) {
+    Text directives = {0};
+    for (size_t i = 0; i < expression.lines.count; i++) {
+        machine_print_line(expression.lines.items[i], &directives);
+        text_add(&directives, "\n");
+    }
+    const char *result = arena_string(arena, directives.data, directives.length);
+    text_free(&directives);
+    return result;
 }
 
 static void read_abbreviations(DwarfReader *reader) {
@@ -105,32 +135,48 @@ static void read_attribute(DwarfReader *reader, AttributeForm attribute, GccVari
     case FORM_BLOCK4:
     case FORM_EXPRESSION:
         block = take_block(reader);
-        variable->location = attribute.name == AT_LOCATION ? block : variable->location;
+        if (attribute.name == AT_LOCATION && block.size)
+            PUSH(reader->arena, variable->locations, (GccLocation){.expression = block});
         break;
     case FORM_DATA16:
         take(reader);
         take(reader);
         break;
     default:
-        take(reader);
+        if (attribute.name == AT_LOCATION)
+            take_location_list(reader, variable);
+        else if (attribute.name == AT_ORIGIN)
+            variable->origin = take_number(reader);
+        else
+            take(reader);
     }
 }
 
-// The header has a length, the version, and two more numbers or, from version 5 on, three.
+// The header has four numbers.
 static void read_unit(DwarfReader *reader, GccVariables *variables) {
-    take(reader);
-    for (int rest = take_number(reader) >= 5 ? 3 : 2; rest > 0; rest--)
+    Map names = {0}; // by the entry's offset
+    GccVariables found = {0};
+    reader->offset = 0;
+    for (int i = 0; i < 4; i++)
         take(reader);
     while (has_data(reader)) {
-        uint64_t code = take_number(reader);
+        uint64_t offset = reader->offset, code = take_number(reader);
         if (!code || code > reader->abbreviations.count)
             continue;
         const Abbreviation *abbreviation = &reader->abbreviations.items[code - 1];
         GccVariable variable = {0};
         for (size_t i = 0; i < abbreviation->attributes.count; i++)
             read_attribute(reader, abbreviation->attributes.items[i], &variable);
-        if (variable.name && (abbreviation->tag == DEBUG_VARIABLE || abbreviation->tag == DEBUG_PARAMETER))
-            PUSH(reader->arena, *variables, variable);
+        if ((abbreviation->tag != DEBUG_VARIABLE && abbreviation->tag != DEBUG_PARAMETER) ||
+            (variable.name && !strchr(variable.name, '#')))
+            continue;
+        *map_place(reader->arena, &names, &offset, sizeof offset) = (void *)variable.name;
+        PUSH(reader->arena, found, variable);
+    }
+    for (GccVariable *variable = found.items; variable < found.items + found.count; variable++) {
+        variable->name = variable->name ? variable->name : map_find(&names, &variable->origin, sizeof variable->origin);
+        if (variable->name && variable->locations.count)
+            PUSH(reader->arena, *variables, *variable);
     }
 }
 

@@ -166,7 +166,11 @@ static void emit_value(FunctionEmitter *body, const Instruction *instruction) {
     bool is_idle = instruction->opcode == OP_EXTENDED_ASM && !instruction->assembly->label_count;
     if (!value || body->schedule.is_deferred[instruction->id] || is_named || is_idle)
         return;
-    gcc_jit_lvalue *local = new_local(emitter, emitter->types[instruction->type]);
+    gcc_jit_type *type = emitter->types[instruction->type];
+    gcc_jit_lvalue *local =
+        emitter->is_optimizing && is_described(emitter->plan)
+            ? new_variable(emitter, type, frame_name(&emitter->arena, NULL, emitter->function, instruction))
+            : new_local(emitter, type);
     assign(emitter, local, value);
     emitter->values[instruction->id] = gcc_jit_lvalue_as_rvalue(local);
 }

@@ -62,7 +62,10 @@ void set_options(Emitter *emitter, const char *counts_path) {
                                    emitter->is_optimizing ? options->level : 0);
     gcc_jit_context_set_bool_option(emitter->jit, GCC_JIT_BOOL_OPTION_DEBUGINFO, options->debug);
     gcc_jit_context_set_bool_allow_unreachable_blocks(emitter->jit, true);
-    add_options(emitter, "-w -Wno-psabi -fno-semantic-interposition -fno-var-tracking -gno-variable-location-views");
+    add_options(emitter, "-w -Wno-psabi -fno-semantic-interposition -gno-variable-location-views");
+    add_options(emitter, is_described(emitter->plan) && emitter->is_optimizing
+                             ? "-fvar-tracking -fvar-tracking-assignments"
+                             : "-fno-var-tracking");
     // libgccjit takes any note for an error. Only this option silences notes, but also -fstack-usage and gcov.
     add_options(emitter, options->stack_usage || options->coverage_stem ? "" : "-fcompare-debug-second");
     // This warning's pass runs in spite of -w, and takes time in the square of a function's size.
@@ -83,6 +86,7 @@ void set_options(Emitter *emitter, const char *counts_path) {
     add_options(emitter, emitter->is_optimizing && holds_for_any(emitter, has_computed_goto) ? "-fno-bit-tests" : "");
     add_given_options(emitter, &options->flags);
     add_given_options(emitter, &emitter->first->symbol->options.flags);
+    add_options(emitter, options->debug ? "-gdwarf-4 -gstrict-dwarf" : ""); // which is what debug/gcc_dwarf.c reads
     // The code is right only with these, so they come last.
     add_options(emitter, emitter->uses_alias_types ? "-fstrict-aliasing" : "-fno-strict-aliasing");
     add_options(emitter, holds_for_any(emitter, needs_prompt_pops) ? "-fno-defer-pop" : "");

@@ -28,7 +28,7 @@ static Areas save_registers(Function *function, InstructionSets sets) {
     Builder builder = {function, areas.saved->block, areas.saved->next, .location = function->symbol->location};
     for (int64_t i = areas.named.general; i < GENERAL_REGISTERS; i++)
         save_register(&builder, ir_offset(&builder, areas.saved, GENERAL_SAVE_SIZE * i), IR_U64);
-    for (int64_t i = areas.named.floating; i < FLOAT_REGISTERS; i++)
+    for (int64_t i = areas.named.floating; (sets & ISA(SSE)) && i < FLOAT_REGISTERS; i++)
         save_register(&builder, ir_offset(&builder, areas.saved, GENERAL_SAVE_END + FLOAT_SAVE_SIZE * i), IR_V128);
     signature->named_count = signature->count;
     areas.overflow =

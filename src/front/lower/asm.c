@@ -1,6 +1,8 @@
 // Lowers extended asm. An asm goto gives the number of the label that it takes, and a switch follows it.
 #include "lower.h"
 
+#include <string.h>
+
 // A small struct travels as an integer.
 static Place register_place(Place place) {
     if (!is_record(place.type))
@@ -43,7 +45,8 @@ void lower_extended_asm(Lowering *lowering, const AsmStatement *source, Position
     for (uint32_t i = 0; i < count; i++)
         values[i] = places[i].address ? ir_asm_output(&lowering->at, statement, i) : NULL;
     for (uint32_t i = 0; i < count; i++)
-        if (values[i])
+        if (values[i] &&
+            !(places[i].global_register && !strcmp(places[i].global_register, "rsp"))) // the asm has set it
             store_place(lowering, places[i], values[i]);
     if (source->labels.count)
         take_label(lowering, source, statement);
@@ -60,4 +63,17 @@ void read_register(Lowering *lowering, Entity *variable) {
                                      sizeof(ExtendedAsm));
     store_place(lowering, whole_place(lowering, variable_address(lowering, variable), variable->type),
                 ir_asm_output(&lowering->at, statement, 0));
+}
+
+Instruction *access_global_register(Lowering *lowering, Place place, Instruction *value) {
+    Arena *arena = &lowering->unit->module->arena;
+    Instruction *operand = value ? ir_convert(&lowering->at, IR_U64, value) : ir_undefined(lowering->function, IR_U64);
+    ExtendedAsm assembly = {arena_format(arena, value ? "movq %%0, %%%%%s" : "movq %%%%%s, %%0", place.global_register),
+                            .operands =
+                                arena_copy(arena, &(AsmOperand){.constraint = value ? "r" : "=r"}, sizeof(AsmOperand)),
+                            .is_volatile = true};
+    PUSH(arena, assembly.clobbers, "memory"); // a call may use the register, and must not seem pure
+    Instruction *statement = ir_emit(&lowering->at, OP_EXTENDED_ASM, IR_I32, operand, NULL);
+    statement->assembly = arena_copy(arena, &assembly, sizeof assembly);
+    return value ? value : ir_convert(&lowering->at, place.type->machine, ir_asm_output(&lowering->at, statement, 0));
 }

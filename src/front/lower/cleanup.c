@@ -3,13 +3,19 @@
 
 static uint32_t depth_of(const Cleanup *cleanup) { return cleanup ? cleanup->depth : 0; }
 
-void run_cleanups(Lowering *lowering, const Cleanup *from, const Cleanup *to) {
+static void call_cleanup(Lowering *lowering, Cleanup *cleanup) {
+    if (lowering->unwind_record)
+        strike_for_unwinding(lowering, cleanup);
+    lower_value(lowering, cleanup->call);
+}
+
+void run_cleanups(Lowering *lowering, Cleanup *from, const Cleanup *to) {
     while (from != to) {
         if (depth_of(to) > depth_of(from)) { // a jump may enter a scope too
             to = to->outer;
         } else {
             if (from->call)
-                lower_value(lowering, from->call);
+                call_cleanup(lowering, from);
             else if (from->array)
                 free_array(lowering, from);
             from = from->outer;
@@ -33,7 +39,7 @@ void return_through_cleanups(Lowering *lowering, Cleanup *cleanup, Instruction *
         store_place(lowering, result, value);
     for (; cleanup && !cleanup->on_return; cleanup = next_call(cleanup->outer)) {
         continue_in(lowering, cleanup->on_return = ir_new_block(lowering->function));
-        lower_value(lowering, cleanup->call);
+        call_cleanup(lowering, cleanup);
     }
     if (cleanup)
         ir_jump(&lowering->at, cleanup->on_return);

@@ -129,7 +129,8 @@ static DebugEntry *describe_function_type(Describer *describer, const Type *type
 
 static DebugEntry *describe_derived(Describer *describer, const Type *type, const Entity *alias) {
     DebugEntry *target = describe_type(describer, type->target, alias), *entry;
-    if (!find_entry(describer, is_pointer(type) ? DEBUG_POINTER : DEBUG_ARRAY, target,
+    const Entity *holder = type->kind == TYPE_ARRAY ? type->size_holder : NULL;
+    if (!find_entry(describer, is_pointer(type) ? DEBUG_POINTER : DEBUG_ARRAY, holder ? (const void *)holder : target,
                     type->has_length ? 2 * type->length + 2 + is_vector(type) : 0, &entry))
         return entry;
     debug_add_reference(describer->arena, entry, AT_TYPE, target);
@@ -141,6 +142,11 @@ static DebugEntry *describe_derived(Describer *describer, const Type *type, cons
     DebugEntry *range = debug_new_entry(describer->arena, entry, DEBUG_SUBRANGE);
     if (type->has_length)
         add_number(describer, range, AT_COUNT, type->length);
+    if (holder) {
+        add_number(describer, entry, AT_SIZE_LINE, holder->position.line);
+        add_number(describer, entry, AT_SIZE_COLUMN, holder->position.column);
+        add_number(describer, entry, AT_ELEMENT_SIZE, has_variable_size(type->target) ? 0 : size_of(type->target));
+    }
     return entry;
 }
 
@@ -178,12 +184,17 @@ static DebugEntry *describe_type(Describer *describer, const Type *type, const E
 static DebugEntry *describe_entity(Describer *describer, DebugEntry *parent, DebugTag tag, const Entity *entity) {
     DebugEntry *entry = debug_new_entry(describer->arena, parent, tag);
     const Type *type = entity->type;
+    // A variable-length array's slot holds its address. Optimized code may not keep its length, so there it is a
+    // pointer.
+    bool is_indirect = tag != DEBUG_FUNCTION && has_variable_size(type),
+         keeps_length = !describer->front->options->optimizes;
     add_name(describer, entry, entity->name);
     add_place(describer, entry, entity->position);
+    debug_add(describer->arena, entry, AT_IS_INDIRECT, DEBUG_FLAG, is_indirect && keeps_length);
     add_type(describer, entry,
-             tag == DEBUG_FUNCTION     ? type->target
-             : has_variable_size(type) ? pointer_to(describer->front, type->target)
-                                       : type,
+             tag == DEBUG_FUNCTION          ? type->target
+             : is_indirect && !keeps_length ? pointer_to(describer->front, type->target)
+                                            : type,
              entity->attributes.typedef_used);
     debug_add(describer->arena, entry, AT_EXTERNAL, DEBUG_FLAG, entity->has_linkage && !entity->is_internal);
     debug_add(describer->arena, entry, AT_IS_STATIC, DEBUG_FLAG, entity->is_static && tag == DEBUG_VARIABLE);
@@ -208,10 +219,10 @@ static void describe_function(Describer *describer, const FunctionBody *body) {
                          ? function
                          : debug_new_entry(describer->arena, open.count ? entries[LAST(open)] : function, DEBUG_BLOCK);
         PUSH(describer->arena, open, i);
-        if (!scope->is_outermost) {
-            add_place(describer, entries[i], scope->start);
-            add_number(describer, entries[i], AT_END_LINE, scope->end.line);
-            add_number(describer, entries[i], AT_END_COLUMN, scope->end.column);
+        for (size_t s = 0; !scope->is_outermost && s < scope->stretches.count; s++) {
+            add_place(describer, entries[i], scope->stretches.items[s].start);
+            add_number(describer, entries[i], AT_END_LINE, scope->stretches.items[s].end.line);
+            add_number(describer, entries[i], AT_END_COLUMN, scope->stretches.items[s].end.column);
         }
         for (size_t variable = 0; variable < scope->variables.count; variable++)
             describe_entity(describer, entries[i], DEBUG_VARIABLE, scope->variables.items[variable]);
@@ -238,6 +249,10 @@ void describe_for_debugger(Unit *unit) {
     // As in GCC, an enum that only lends its constants can still be asked for them.
     for (size_t i = 0; i < unit->enumerations.count; i++)
         describe_type(&describer, unit->enumerations.items[i], NULL);
+    for (size_t i = 0; i < unit->named_records.count; i++) {
+        DebugEntry *entry = describe_record(&describer, unit->named_records.items[i]);
+        debug_add(&front->arena, entry, AT_IS_NAMED, DEBUG_FLAG, !debug_get(entry, AT_IS_NAMED).number);
+    }
     Text text = {0};
     debug_print(describer.unit, &text);
     PUSH(&unit->module->arena, unit->module->debug_units, module_string(unit, text.data));

@@ -23,6 +23,7 @@ typedef struct Lowering {
     Instruction *returned;     // holds the result while cleanups run
     Block *dispatch;           // where computed gotos go, with their target in `goto_target`
     Instruction *goto_target;
+    Instruction *unwind_record;      // NULL unless unwinding must run cleanups
     bool wraps, has_strict_aliasing; // for this function
     uint32_t sanitizers;             // likewise
     Scope *scope;                    // the innermost
@@ -43,6 +44,7 @@ typedef struct Place {
     const Member *bit_field;
     uint32_t alias;
     bool is_unaligned;
+    const char *global_register; // in place of an address
     struct {
         Instruction *pointer, *index;
         const Type *target, *array; // what those two lead into, or NULL
@@ -131,13 +133,20 @@ Instruction *modify_atomically(Lowering *lowering, Place place, Expression *modi
 
 // ---- cleanup.c
 
-void run_cleanups(Lowering *lowering, const Cleanup *from, const Cleanup *to); // those whose scopes the way leaves
+void run_cleanups(Lowering *lowering, Cleanup *from, const Cleanup *to); // those whose scopes the way leaves
 Cleanup *next_call(Cleanup *cleanup); // the first from here outwards that calls a function, or NULL
 void return_through_cleanups(Lowering *lowering, Cleanup *cleanup, Instruction *value);
+
+// ---- unwinding.c
+
+void start_unwind_record(Lowering *lowering);
+void list_for_unwinding(Lowering *lowering, Cleanup *cleanup);   // once its variable is initialized
+void strike_for_unwinding(Lowering *lowering, Cleanup *cleanup); // before it is called
 
 // ---- asm.c
 
 void lower_extended_asm(Lowering *lowering, const AsmStatement *source, Position position);
+Instruction *access_global_register(Lowering *lowering, Place place, Instruction *value); // NULL reads it
 void read_register(Lowering *lowering, Entity *variable); // a register variable starts with what is there
 
 // ---- words.c

@@ -61,6 +61,9 @@ static Place dereferenced_place(Lowering *lowering, Expression *object) {
 Place lower_place(Lowering *lowering, Expression *object) {
     switch (object->kind) {
     case EXPRESSION_ENTITY:
+        if (object->entity->global_register)
+            return (Place){ir_undefined(lowering->function, IR_PTR), object->type,
+                           .global_register = object->entity->global_register};
         return whole_place(lowering, variable_address(lowering, object->entity), object->type);
     case EXPRESSION_STRING:
         return whole_place(lowering, ir_address(lowering->function, string_symbol(lowering->unit, object)),
@@ -131,6 +134,8 @@ static Instruction *field_value(Lowering *lowering, Place place, Instruction *lo
 }
 
 Instruction *load_place(Lowering *lowering, Place place) {
+    if (place.global_register)
+        return access_global_register(lowering, place, NULL);
     if (is_atomic(place.type))
         return load_atomically(lowering, place);
     if (place.bit_field)
@@ -169,6 +174,8 @@ static Instruction *store_bit_field(Lowering *lowering, Place place, Instruction
 }
 
 Instruction *store_place(Lowering *lowering, Place place, Instruction *value) {
+    if (place.global_register)
+        return access_global_register(lowering, place, value);
     if (place.bit_field)
         return store_bit_field(lowering, place, value);
     if (is_atomic(place.type)) {

@@ -40,6 +40,12 @@ static void report_if(Lowering *lowering, Instruction *condition, Fault fault) {
         branch->exit.edges[1].probability = 1;
         at->block = reports;
     }
+    const FrontOptions *options = lowering->unit->front->options;
+    if (fault.sanitizer == SANITIZE_SIGNED_OVERFLOW && options->traps_overflow) { // as libgcc does for GCC
+        ir_call(at, ir_symbol(module, "abort"), IR_VOID, NULL, 0);
+        continue_in(lowering, goes_on);
+        return;
+    }
     // The runtime writes into the record, so as to report each place once.
     const uint32_t words[RECORD_SIZE / 4] = {
         [2] = at->location.line, at->location.column, [6] = fault.details[0] + 256U * fault.details[1]};

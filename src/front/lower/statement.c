@@ -324,10 +324,14 @@ void lower_function(Unit *unit, const FunctionBody *body) {
     lowering.wraps = is_chosen(symbol->options.wraps, options->wraps);
     lowering.has_strict_aliasing = options->strict_aliasing && is_chosen(symbol->options.strict_aliasing, true);
     lowering.sanitizers = options->sanitizers & SANITIZE_UNDEFINED & ~entity->attributes.unsanitized;
+    lowering.sanitizers |= options->traps_overflow ? SANITIZE_SIGNED_OVERFLOW : 0;
     if (body->label_bytes)
         define_label_bytes(unit, body);
     open_block(&lowering);
     start_function(&lowering, symbol);
+    lowering.function->end = module_location(unit, body->end);
+    if (body->unwinds_cleanups)
+        start_unwind_record(&lowering);
     lower_statement(&lowering, body->body);
     locate(&lowering, body->end);
     bool is_main = !strcmp(entity->name->text, "main") && entity->type->target->machine == IR_I32;
@@ -341,7 +345,8 @@ void lower_function(Unit *unit, const FunctionBody *body) {
     elide_copies(&lowering);
     forget_needless_scopes(function);
     describe_what_follows(&lowering);
-    if (last->id < function->blocks.count && !is_main && entity->type->target->kind != TYPE_VOID)
+    if (last->id < function->blocks.count && !is_main && entity->type->target->kind != TYPE_VOID &&
+        !entity->attributes.is_naked)
         warn_at(unit->front, WARNING_RETURN_TYPE, body->end, "'%s' can reach its end without returning a value",
                 entity->name->text);
 }

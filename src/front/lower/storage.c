@@ -74,7 +74,7 @@ Instruction *new_temporary(Lowering *lowering, const Type *type) {
 // A debugger's variable is found again by the place of its declaration.
 void give_storage(Lowering *lowering, Entity *entity, Instruction *address) {
     entity->address = address;
-    if (address && entity->name && lowering->unit->front->options->describes_source)
+    if (address && lowering->unit->front->options->describes_source)
         address->location = module_location(lowering->unit, entity->position);
 }
 
@@ -150,4 +150,6 @@ void lower_declaration(Lowering *lowering, const Statement *declaration) {
         read_register(lowering, entity);
     else if (kind != AUTO_INIT_NONE)
         fill_variable(lowering, entity, kind);
+    if (lowering->unwind_record && declaration->cleanups && declaration->cleanups->variable == entity)
+        list_for_unwinding(lowering, declaration->cleanups);
 }

@@ -243,6 +243,19 @@ static void read_cleanup(const Use *use) {
     use->attributes->cleanup = name->ordinary->entity;
 }
 
+static void read_naked(const Use *use) {
+    read_flag(use);
+    use->attributes->is_naked = true;
+}
+
+static void read_nonnull(const Use *use) {
+    use->attributes->nonnull |= use->has_arguments ? 0 : UINT64_MAX;
+    for (bool goes_on = use->has_arguments; goes_on; goes_on = accept(use->parser, ',')) {
+        uint32_t position = read_short_number(use);
+        use->attributes->nonnull |= position && position <= 64 ? (uint64_t)1 << (position - 1) : 0;
+    }
+}
+
 static void refuse(const Use *use) {
     error_at(use->parser->front, use->position, "attribute '%s' is not supported%s%s", use->name,
              use->kind->needs ? " with " : "",
@@ -255,6 +268,9 @@ static void warn_of(const Use *use) {
 }
 
 #define FIELD(name) .field = offsetof(Attributes, name)
+#define NO_IPA                                                                                                         \
+    "-fno-ipa-cp -fno-ipa-sra -fno-ipa-vrp -fno-ipa-bit-cp -fno-ipa-icf -fno-ipa-pure-const -fno-ipa-modref "          \
+    "-fno-ipa-ra"
 #define THUNKS "keep thunk thunk-inline thunk-extern"
 
 // docs/options.md says the same in words.
@@ -262,9 +278,14 @@ static const AttributeKind KINDS[] = {
     {"noreturn volatile", .symbol_flags = SYMBOL_NORETURN},
     {"noinline", .symbol_flags = SYMBOL_NOINLINE},
     {"noclone", read_flag, .option = "-fno-ipa-cp -fno-ipa-sra"},
-    {"noipa", read_flag, SYMBOL_NOINLINE,
-     .option = "-fno-ipa-cp -fno-ipa-sra -fno-ipa-vrp -fno-ipa-bit-cp -fno-ipa-icf -fno-ipa-pure-const -fno-ipa-modref "
-               "-fno-ipa-ra"},
+    {"noipa", read_flag, SYMBOL_NOINLINE, .option = NO_IPA},
+    // GCC gives a function that holds only an asm no frame, as long as it optimizes.
+    {"naked", read_naked, SYMBOL_NOINLINE,
+     .option =
+         NO_IPA " -O1 -fomit-frame-pointer -fno-stack-protector -fno-profile -fno-profile-arcs -fno-sanitize=all"},
+    {"no_profile_instrument_function", read_flag, .option = "-fno-profile-arcs"},
+    {"ms_abi", read_switch, FIELD(is_ms_abi)},
+    {"nonnull", .read = read_nonnull},
     {"always_inline", .symbol_flags = SYMBOL_ALWAYS_INLINE},
     {"cold", .symbol_flags = SYMBOL_COLD},
     {"hot", .symbol_flags = SYMBOL_HOT},
@@ -297,6 +318,7 @@ static const AttributeKind KINDS[] = {
     {"access", .read = read_access},
     {"deprecated", .read = read_deprecation},
     {"no_sanitize no_sanitize_address no_address_safety_analysis no_sanitize_undefined", .read = read_no_sanitize},
+    {"no_sanitize_thread", read_flag, .option = "-fno-sanitize=thread", .needs = "-fsanitize=thread"},
     {"warn_unused_result", .read = read_needs_use},
     {"mode", .read = read_mode},
     {"vector_size", .read = read_vector_size},
@@ -323,16 +345,15 @@ static const AttributeKind KINDS[] = {
     {"fentry_section", read_option, .option = "-mfentry-section="},
     {"nocf_check", refuse, .needs = "-fcf-protection*"},
     {"indirect_return", warn_of, .needs = "-fcf-protection*"},
-    {"no_reorder", .read = warn_of},
-    {"naked interrupt ms_abi ms_struct ms_hook_prologue scalar_storage_order no_caller_saved_registers "
+    {"no_reorder simd", .read = warn_of},
+    {"interrupt ms_struct ms_hook_prologue scalar_storage_order no_caller_saved_registers "
      "nodirect_extern_access",
      .read = refuse},
     // These only check or tune, concern instrumentation that is refused, or mean nothing on x86-64.
     {.names = "alloc_align artificial assume_aligned designated_init fallthrough flatten "
-              "format_arg leaf malloc no_icf nonnull nonstring noplt nothrow returns_nonnull sentinel "
-              "simd tainted_args target_clones warn_if_not_aligned "
-              "no_profile_instrument_function "
-              "no_sanitize_coverage no_sanitize_thread no_split_stack no_stack_limit "
+              "format_arg leaf malloc no_icf nonstring noplt nothrow returns_nonnull sentinel "
+              "tainted_args target_clones warn_if_not_aligned "
+              "no_sanitize_coverage no_split_stack no_stack_limit "
               "callee_pop_aggregate_return cdecl fastcall gcc_struct regparm sseregparm stdcall sysv_abi thiscall"}};
 
 static const AttributeKind *find_kind(const char *name) {
@@ -427,6 +448,8 @@ void merge_attributes(Arena *arena, Attributes *into, const Attributes *from) {
     into->destructor_priority = MAXIMUM(into->destructor_priority, from->destructor_priority);
     into->format = from->format.position ? from->format : into->format;
     into->deprecation = from->deprecation ? from->deprecation : into->deprecation;
+    into->is_naked |= from->is_naked;
+    into->nonnull |= from->nonnull;
     into->unsanitized |= from->unsanitized;
     into->needs_use |= from->needs_use;
     into->needs_use_or_cast |= from->needs_use_or_cast;
@@ -449,14 +472,16 @@ void merge_attributes(Arena *arena, Attributes *into, const Attributes *from) {
 }
 
 // They describe a function, or the one that a pointer leads to.
-static const Type *with_sizes(Front *front, const Type *type, const SizeAttribute *sizes) {
+static const Type *with_function_attributes(Front *front, const Type *type, const Attributes *attributes) {
     if (type->kind != TYPE_FUNCTION && !(is_pointer(type) && type->target->kind == TYPE_FUNCTION))
         return type;
     Type *variant = copy_type(front, type);
-    if (is_pointer(type))
-        variant->target = with_sizes(front, type->target, sizes);
-    else
-        variant->sizes = sizes;
+    if (is_pointer(type)) {
+        variant->target = with_function_attributes(front, type->target, attributes);
+        return variant;
+    }
+    variant->sizes = attributes->sizes ? attributes->sizes : variant->sizes;
+    variant->is_ms_abi |= attributes->is_ms_abi;
     return variant;
 }
 
@@ -471,8 +496,10 @@ const Type *apply_type_attributes(Parser *parser, const Type *type, const Attrib
                                                        : size == 8 ? TYPE_DOUBLE
                                                                    : TYPE_LONG_DOUBLE),
                          type->qualifiers);
-    if (attributes->sizes)
-        type = with_sizes(front, type, attributes->sizes);
+    if (attributes->sizes || attributes->is_ms_abi)
+        type = with_function_attributes(front, type, attributes);
+    if (attributes->is_ms_abi && !type->is_ms_abi && !(is_pointer(type) && type->target->is_ms_abi))
+        error_at(front, parser->token.position, "'ms_abi' is supported only on a function's type, or a pointer to one");
     if (names_type && attributes->is_transparent && type->kind == TYPE_UNION)
         type->record->is_transparent = true;
     if (!names_type || !(attributes->alignment || attributes->may_alias))

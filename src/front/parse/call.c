@@ -39,6 +39,8 @@ Expression *make_call(Parser *parser, Expression *callee, Expressions arguments,
     if (!is_pointer(callee->type) || type->kind != TYPE_FUNCTION)
         reject(parser->front, position, "'%s' is not a function, and cannot be called",
                type_text(parser->front, callee->type));
+    if (type->is_ms_abi && !parser->at.unevaluated_depth)
+        reject(parser->front, position, "a call with 'ms_abi' is not supported");
     size_t wanted = type->parameters.count;
     if (type->has_prototype && (arguments.count < wanted || (arguments.count > wanted && !type->is_variadic))) {
         error_at(parser->front, position, "too %s arguments to '%s', which takes %zu",
@@ -63,6 +65,7 @@ Expression *make_call(Parser *parser, Expression *callee, Expressions arguments,
     if (arguments.count == 1 && is_complex(arguments.items[0]->type) && named && named->position.source &&
         named->position.source->is_system && is_among(name, "creal crealf creall cimag cimagf cimagl conj conjf conjl"))
         return apply_complex_function(parser, name, arguments.items[0], position);
+    check_null_arguments(parser, named, &arguments);
     check_format(parser, named, &arguments, position);
     call->arguments = arena_copy(parser->arena, &arguments, sizeof arguments);
     return call;

@@ -162,6 +162,17 @@ static Expression *multiply(Parser *parser, Operand x, Operand y, Position posit
                         make_conditional(parser, is_lost, call_libgcc(parser, '*', x, y, position), z.bound, position));
 }
 
+// The textbook formula, which may overflow where the quotient would not.
+static Expression *divide_plainly(Parser *parser, Operand x, Operand y, Position position) {
+    Expression *imaginary = imaginary_or_zero(parser, x);
+    Expression *norm =
+        make_bound(parser, BINARY('+', BINARY('*', y.real, y.real), BINARY('*', y.imaginary, y.imaginary)));
+    Expression *across = BINARY('+', BINARY('*', x.real, y.real), BINARY('*', imaginary, y.imaginary));
+    Expression *up = BINARY('-', BINARY('*', imaginary, y.real), BINARY('*', x.real, y.imaginary));
+    return make_let(parser, norm,
+                    join(parser, x.real->type, BINARY('/', across, norm), BINARY('/', up, norm), position));
+}
+
 static Expression *operate_on(Parser *parser, int token, Operand x, Operand y, Position position) {
     const Type *part = x.real->type;
     if (token == TOKEN_EQUAL || token == TOKEN_NOT_EQUAL)
@@ -183,7 +194,8 @@ static Expression *operate_on(Parser *parser, int token, Operand x, Operand y, P
         return multiply(parser, x, y, position);
     if (is_integer(part))
         reject(parser->front, position, "division by a complex integer is not supported");
-    return call_libgcc(parser, token, x, y, position);
+    return has_limited_range(parser) ? divide_plainly(parser, x, y, position)
+                                     : call_libgcc(parser, token, x, y, position);
 }
 
 const Type *common_complex_type(Parser *parser, const Type *left, const Type *right) {

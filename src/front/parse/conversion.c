@@ -178,6 +178,7 @@ Expression *convert_as_if_assigned(Parser *parser, Expression *expression, const
     const Type *from = value->type;
     type = unqualified(front, type);
     check_narrowing(parser, value, type);
+    check_implicit_conversion(parser, value, type);
     if (is_pointer(type) && is_pointer(from)) {
         check_pointer_targets(parser, value, type, doing);
     } else if ((is_pointer(type) && is_integer(from)) || (is_integer(type) && is_pointer(from))) {

@@ -100,6 +100,9 @@ void advance(Parser *parser) {
         log_token(parser->unit, left);
     parser->token = parser->has_ahead ? parser->ahead : read_token(parser);
     parser->has_ahead = false;
+    if (parser->function && parser->front->options->describes_source &&
+        parser->token.position.source != parser->previous_end.source)
+        note_change_of_source(parser);
     parser->front->earlier_warnings = parser->token_warnings;
     parser->token_warnings = parser->front->latest_warnings;
 }

@@ -16,14 +16,16 @@ void parse_static_assert(Parser *parser) {
     expect(parser, ';');
 }
 
+static bool is_global_register(const Parser *parser, const Specifiers *specifiers, const Declarator *declarator) {
+    return !parser->function && specifiers->storage == KEYWORD_REGISTER && declarator->attributes.assembler_name;
+}
+
 static void check_specifiers(Parser *parser, const Specifiers *specifiers, const Declarator *declarator) {
     int storage = specifiers->storage;
     bool is_function = declarator->type->kind == TYPE_FUNCTION && storage != KEYWORD_TYPEDEF;
     bool is_automatic = storage == KEYWORD_AUTO || storage == KEYWORD_REGISTER;
     const char *complaint = NULL;
-    if (is_automatic && !parser->function && declarator->attributes.assembler_name)
-        complaint = "is a global register variable, which is not supported";
-    else if (is_automatic && (!parser->function || is_function))
+    if (is_automatic && (!parser->function || is_function) && !is_global_register(parser, specifiers, declarator))
         complaint = "cannot be 'auto' or 'register'";
     else if (is_function && parser->function && storage == KEYWORD_STATIC)
         complaint = "is a function declared in a block, and so cannot be static";
@@ -97,13 +99,19 @@ static void add_cleanup(Parser *parser, Entity *variable) {
         push_cleanup(parser, (Cleanup){.array = variable});
     if (!variable->attributes.cleanup)
         return;
-    if (!strcmp(last_among(&parser->front->options->code_flags, "-fexceptions -fno-exceptions"), "-fexceptions") &&
-        !parser->at.cleanups)
-        warn_at(parser->front, WARNING_ATTRIBUTES, position, "despite -fexceptions, unwinding does not run cleanups");
+    if (!parser->function->unwinds_cleanups &&
+        !strcmp(last_among(&parser->front->options->code_flags, "-fexceptions -fno-exceptions"), "-fexceptions")) {
+        // The personality routine belongs to one frame, and to one entry of the unwind table.
+        Attributes *own = &parser->function->entity->attributes;
+        parser->function->unwinds_cleanups = true;
+        own->symbol_flags = (own->symbol_flags & ~(uint32_t)SYMBOL_ALWAYS_INLINE) | SYMBOL_NOINLINE;
+        own->options =
+            join_words(parser->arena, own->options, "-fno-reorder-blocks-and-partition -fno-partial-inlining");
+    }
     Expressions arguments = {0};
     PUSH(parser->arena, arguments, make_address_of(parser, make_reference(parser, variable, position), position));
     Expression *function = make_reference(parser, variable->attributes.cleanup, position);
-    push_cleanup(parser, (Cleanup){.call = make_call(parser, function, arguments, position)});
+    push_cleanup(parser, (Cleanup){.call = make_call(parser, function, arguments, position), .variable = variable});
 }
 
 static Statement *declare_local(Parser *parser, const Specifiers *specifiers, const Declarator *declarator) {
@@ -134,6 +142,7 @@ static void declare_linked(Parser *parser, const Specifiers *specifiers, const D
     if (declarator->function && !declarator->function->has_prototype && declarator->function->parameters.count)
         warn_at(parser->front, WARNING_CONSTRAINT, declarator->function->position,
                 "parameters need types, except in a function's definition");
+    check_declaration(parser, specifiers, declarator);
     Entity *entity = declare_with_linkage(parser, specifiers, declarator, at(parser, '='));
     entity->is_tentative |= !is_function && specifiers->storage != KEYWORD_EXTERN;
     const Initializer *initializer = parse_variable_initializer(parser, entity);
@@ -156,8 +165,27 @@ static Statement *declare_inferred(Parser *parser, const Specifiers *specifiers)
     require_complete(parser, statement->entity = declare_without_linkage(parser, ENTITY_VARIABLE, &declarator));
     statement->initializer = single_initializer(parser, value);
     add_cleanup(parser, statement->entity);
+    statement->cleanups = parser->at.cleanups;
     expect(parser, ';');
     return statement;
+}
+
+// Each access to it is an asm, and the functions that follow leave its register alone.
+static void declare_global_register(Parser *parser, const Declarator *declarator) {
+    const char *name = declarator->attributes.assembler_name + (*declarator->attributes.assembler_name == '%');
+    if (!is_among(name, "rsp rbx rbp rsi rdi r8 r9 r10 r11 r12 r13 r14 r15") ||
+        !(is_integer(declarator->type) || is_pointer(declarator->type)) || size_of(declarator->type) > 8)
+        reject(parser->front, declarator->position,
+               "a global register variable must be an integer or a pointer in a register such as 'rbx' or 'r12'");
+    const Entity *earlier = entity_in_this_scope(parser, declarator->name);
+    if (earlier && earlier->global_register && !strcmp(earlier->global_register, name))
+        return;
+    Entity *entity = declare_without_linkage(parser, ENTITY_VARIABLE, declarator);
+    entity->is_register = true;
+    entity->global_register = name;
+    if (strcmp(name, "rsp") != 0)
+        parser->unit->fixed_registers =
+            join_words(parser->arena, parser->unit->fixed_registers, arena_format(parser->arena, "-ffixed-%s", name));
 }
 
 static Statement *take_pending_sizes(Parser *parser) {
@@ -259,12 +287,15 @@ void parse_function_body(Parser *parser, FunctionBody *function, const Step *ste
 static void define_function(Parser *parser, const Specifiers *specifiers, const Declarator *declarator) {
     const Step *step = declarator->function;
     check_definition(parser, specifiers, declarator);
+    if (declarator->type->is_ms_abi || (declarator->name->linked && declarator->name->linked->type->is_ms_abi))
+        error_at(parser->front, declarator->position, "a definition with 'ms_abi' is not supported");
     Entity *entity = declare_with_linkage(parser, specifiers, declarator, true);
     FunctionBody *function = NEW(parser->arena, FunctionBody);
     *function =
         (FunctionBody){separate_inline_body(parser, entity), step->parameters, .is_old_style = !step->has_prototype};
     Attributes *attributes = &function->entity->attributes;
     attributes->options = join_words(parser->arena, parser->optimize_options, attributes->options);
+    attributes->options = join_words(parser->arena, attributes->options, parser->unit->fixed_registers);
     if (function->entity != entity && at(parser, '{') && entity->position.source->is_system)
         defer_body(parser, function, step);
     else
@@ -279,7 +310,7 @@ static bool starts_function_body(Parser *parser, const Declarator *declarator) {
 
 // declaration: static-assert | specifiers [declarator ["=" initializer] {"," ...}] ";" | specifiers declarator block
 // Returns a block, without a scope, of what the declaration does at run time.
-Statement *parse_declaration(Parser *parser) {
+static Statement *parse_plain_declaration(Parser *parser) {
     Statement *block = new_statement(parser, STATEMENT_BLOCK, parser->token.position), **tail = &block->body;
     if (at(parser, KEYWORD_STATIC_ASSERT)) {
         parse_static_assert(parser);
@@ -307,6 +338,8 @@ Statement *parse_declaration(Parser *parser) {
         if (specifiers.storage == KEYWORD_TYPEDEF)
             declare_without_linkage(parser, ENTITY_TYPEDEF, &declarator)->is_explicitly_signed =
                 specifiers.is_explicitly_signed;
+        else if (is_global_register(parser, &specifiers, &declarator))
+            declare_global_register(parser, &declarator);
         else if (!parser->function || declarator.type->kind == TYPE_FUNCTION || specifiers.storage == KEYWORD_EXTERN)
             declare_linked(parser, &specifiers, &declarator);
         else if ((*tail = declare_local(parser, &specifiers, &declarator)))
@@ -316,7 +349,19 @@ Statement *parse_declaration(Parser *parser) {
     return block;
 }
 
+Statement *parse_declaration(Parser *parser) {
+    unsigned depth = parser->front->extension_depth;
+    while (accept(parser, KEYWORD_EXTENSION))
+        parser->front->extension_depth++;
+    Statement *declaration = parse_plain_declaration(parser);
+    parser->front->extension_depth = depth;
+    return declaration;
+}
+
 static Statement *parse_external_declaration(Parser *parser) {
+    parser->front->extension_depth = 0;
+    while (accept(parser, KEYWORD_EXTENSION))
+        parser->front->extension_depth = 1;
     if (at(parser, KEYWORD_ASM)) {
         Module *module = parser->unit->module;
         PUSH(&module->arena, module->assembly, arena_format(&module->arena, "%s", parse_basic_asm(parser)));
@@ -336,7 +381,7 @@ void parse_translation_unit(Unit *unit) {
     parser->filed_facts = read_fact_files(parser->arena, &parser->front->options->fact_files);
     advance(parser);
     while (!at(parser, TOKEN_END)) {
-        if (!accept(parser, ';') && !accept(parser, KEYWORD_EXTENSION))
+        if (!accept(parser, ';'))
             parse_or_recover(parser, parse_external_declaration);
         parse_due_bodies(parser);
     }

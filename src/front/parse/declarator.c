@@ -1,5 +1,5 @@
 // Declarators and type names. A declarator is read into steps, which are then applied to the base type.
-#include "parser.h"
+#include "front/warn/warn.h"
 
 typedef VECTOR(Step *) Steps; // from the name outwards
 
@@ -150,6 +150,8 @@ static void give_variable_length(Parser *parser, Type *array, const Step *step) 
     array->size_holder = new_entity(parser, ENTITY_VARIABLE, NULL, size_type, step->position);
     if (!step->length)
         return;
+    if (!is_constant(step->length))
+        warn_at(parser->front, WARNING_VLA, step->position, "this array has a variable length");
     if (!parser->function && !parser->at.prototype_depth)
         reject(parser->front, step->position, "an array at file scope needs a constant length");
     Expression *size = make_binary(parser, '*', convert(parser, step->length, size_type),
@@ -236,6 +238,9 @@ Declarator parse_declarator(Parser *parser, const Specifiers *specifiers, Naming
         if (step->kind == TYPE_ARRAY && (step->qualifiers || step->is_static) && (i || !parser->at.prototype_depth))
             error_at(parser->front, step->position,
                      "'static' and qualifiers belong only in the first brackets of a parameter");
+        const Entity *earlier = declarator.name && !i ? declarator.name->linked : NULL;
+        if (step->kind == TYPE_FUNCTION && !step->has_prototype && !(earlier && earlier->type->has_prototype))
+            warn_at(parser->front, WARNING_STRICT_PROTOTYPES, step->position, "this function's type has no prototype");
         declarator.type = apply_step(parser, declarator.type, step);
         declarator.array_qualifiers = step->qualifiers;
         declarator.function = step->kind == TYPE_FUNCTION ? step : NULL;
@@ -252,5 +257,8 @@ const Type *parse_type_name(Parser *parser) {
     Specifiers specifiers = parse_specifiers(parser, false);
     if (specifiers.lacks_type && !specifiers.qualifiers)
         reject_token(parser, "a type");
+    if (parser->function && parser->front->options->describes_source && specifiers.type && is_record(specifiers.type) &&
+        !is_complex(specifiers.type))
+        PUSH(parser->arena, parser->unit->named_records, specifiers.type);
     return parse_declarator(parser, &specifiers, NAME_FORBIDDEN).type;
 }

@@ -57,6 +57,7 @@ Expression *parse_string(Parser *parser) {
         read_string(parser->front, &pieces.items[i], encoding, &units);
     const Type *unit = encoding <= ENCODING_UTF8 ? parser->plain_char
                                                  : integer_type(encoding_width(encoding), encoding == ENCODING_WIDE);
+    unit = is_wanted(parser, WARNING_WRITE_STRINGS) ? qualified(parser->front, unit, QUALIFIER_CONST) : unit;
     Expression *string = new_string(parser, unit, units.data, units.length, pieces.items[0].position);
     text_free(&units);
     return string;
@@ -340,8 +341,12 @@ static Expression *parse_prefixed(Parser *parser, int kind, Position position) {
     case KEYWORD_REAL:
     case KEYWORD_IMAGINARY:
         return make_part(parser, parse_cast(parser), kind == KEYWORD_IMAGINARY, position);
-    case KEYWORD_EXTENSION:
-        return parse_cast(parser);
+    case KEYWORD_EXTENSION: {
+        parser->front->extension_depth++;
+        Expression *operand = parse_cast(parser);
+        parser->front->extension_depth--;
+        return operand;
+    }
     default:
         return written_as(kind == '!' || kind == '~' ? kind : WRITTEN_PREFIX,
                           make_unary(parser, kind, parse_cast(parser), position));
@@ -386,9 +391,11 @@ static Expression *parse_cast(Parser *parser) {
     if (!type)
         return parse_unary(parser);
     enter_nesting(parser);
-    Expression *result = at(parser, '{')
-                             ? parse_compound_literal(parser, type, sizes, position)
-                             : make_comma(parser, sizes, make_cast(parser, parse_cast(parser), type, position));
+    Expression *operand = at(parser, '{') ? NULL : parse_cast(parser);
+    if (operand)
+        check_cast(parser, operand, type, position);
+    Expression *result = operand ? make_comma(parser, sizes, make_cast(parser, operand, type, position))
+                                 : parse_compound_literal(parser, type, sizes, position);
     leave_nesting(parser);
     return written_as(')', result);
 }

@@ -52,6 +52,7 @@ uint32_t sanitizers_named(const char *name) {
         uint32_t sanitizers;
     } NAMES[] = {{"address", SANITIZE_ADDRESS},
                  {"leak", SANITIZE_LEAK},
+                 {"thread", SANITIZE_THREAD},
                  {"undefined", SANITIZE_UNDEFINED},
                  {"signed-integer-overflow", SANITIZE_SIGNED_OVERFLOW},
                  {"shift", SANITIZE_SHIFT_BASE | SANITIZE_SHIFT_EXPONENT},

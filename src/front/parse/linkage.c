@@ -188,6 +188,11 @@ static void finish_tentative(Parser *parser, Entity *entity) {
 
 void finish_file_entities(Parser *parser) {
     for (size_t i = 0; i < parser->file_entities.count; i++) {
+        const char *target = parser->file_entities.items[i]->attributes.alias;
+        if (target && intern(parser->front, target, strlen(target))->linked)
+            intern(parser->front, target, strlen(target))->linked->is_used = true;
+    }
+    for (size_t i = 0; i < parser->file_entities.count; i++) {
         Entity *entity = parser->file_entities.items[i];
         const Attributes *attributes = &entity->attributes;
         bool is_function = entity->kind == ENTITY_FUNCTION;

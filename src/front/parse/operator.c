@@ -55,8 +55,9 @@ Expression *make_unary(Parser *parser, int token_kind, Expression *operand, Posi
 
 Expression *make_size(Parser *parser, const Type *type, Position position) {
     if (type->kind == TYPE_VOID || type->kind == TYPE_FUNCTION)
-        warn_at(parser->front, WARNING_PEDANTIC, position, "'%s' has no size in standard C",
-                type_text(parser->front, type));
+        warn_at(parser->front,
+                is_wanted(parser, WARNING_POINTER_ARITHMETIC) ? WARNING_POINTER_ARITHMETIC : WARNING_PEDANTIC, position,
+                "'%s' has no size in standard C", type_text(parser->front, type));
     else if (!is_complete(type))
         reject(parser->front, position, "'%s' is incomplete, so its size is not known", type_text(parser->front, type));
     if (has_variable_size(type))
@@ -160,6 +161,12 @@ static Expression *make_arithmetic(Parser *parser, Opcode opcode, Expression *le
         return make_operation(parser, opcode, left->type, left, right, position);
     }
     const Type *type = common_type(left->type, right->type);
+    if (OPCODES[opcode].flags & OPCODE_COMPARES) {
+        check_comparison(parser, opcode, left, right, position);
+    } else if (opcode <= OP_REMAINDER && !is_constant(left) && !is_constant(right)) {
+        check_implicit_conversion(parser, left, type);
+        check_implicit_conversion(parser, right, type);
+    }
     return make_operation(parser, opcode, OPCODES[opcode].flags & OPCODE_COMPARES ? int_type() : type,
                           convert(parser, left, type), convert(parser, right, type), position);
 }

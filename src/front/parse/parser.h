@@ -39,6 +39,7 @@ typedef struct Surroundings {
     uint32_t scope_depth, nesting, chain, prototype_depth, unevaluated_depth;
     uint32_t dead_depth;     // in the first arm of a '?:' whose condition is 0
     uint32_t quiet_depth;    // in any code that a constant test skips
+    bool follows_statement;  // in its block
     uint32_t address_depth;  // in the operand of a unary '&'
     uint32_t constant_depth; // within an expression that must be a constant
     Statement *loop, *breakable, *in_switch;
@@ -147,6 +148,7 @@ void leave_fact_receipt(Module *module, const FiledFact *fact, const char *path,
 
 void enter_scope(Parser *parser);
 void leave_scope(Parser *parser);
+void note_change_of_source(Parser *parser); // the open scopes go on at the current token
 Entity *new_entity(Parser *parser, EntityKind kind, Name *name, const Type *type, Position position);
 void bind_entity(Parser *parser, Entity *entity);
 void bind_tag(Parser *parser, Name *name, Type *type, int keyword);

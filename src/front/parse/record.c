@@ -167,11 +167,13 @@ const Type *parse_record(Parser *parser, Specifiers *specifiers) {
     if (!accept(parser, '{'))
         return type;
     record->is_being_defined = true;
-    while (!at(parser, '}')) {
+    for (unsigned extension_depth = parser->front->extension_depth; !at(parser, '}');) {
         if (at(parser, KEYWORD_STATIC_ASSERT))
             parse_static_assert(parser);
-        else if (!accept(parser, ';') && !accept(parser, KEYWORD_EXTENSION))
-            parse_member_declaration(parser, record);
+        else if (accept(parser, KEYWORD_EXTENSION))
+            parser->front->extension_depth++;
+        else if (!accept(parser, ';'))
+            parse_member_declaration(parser, record), parser->front->extension_depth = extension_depth;
     }
     uint32_t packing = parser->packing; // looking past the brace may read the next #pragma pack
     advance(parser);

@@ -5,15 +5,17 @@
 
 void enter_scope(Parser *parser) {
     parser->open_scopes.count = parser->at.scope_depth++;
+    Position start =
+        parser->token.position.source == parser->previous_end.source ? parser->previous_end : parser->token.position;
     PUSH(parser->arena, parser->open_scopes,
-         ((LocalScope){parser->previous_end, .first_inner = parser->function ? parser->function->scopes.count : 0,
+         ((LocalScope){start, .first_inner = parser->function ? parser->function->scopes.count : 0,
                        .is_outermost = parser->at.scope_depth == 1}));
 }
 
 // The scope's bindings lie just past the end of the parser's, up to `end`.
 static void record_scope(Parser *parser, size_t end) {
     LocalScope scope = parser->open_scopes.items[parser->at.scope_depth - 1];
-    scope.end = parser->previous_end;
+    PUSH(parser->arena, scope.stretches, ((SourceStretch){scope.start, parser->previous_end}));
     for (size_t i = parser->bindings.count; i < end; i++) {
         Entity *entity = parser->bindings.items[i]->entity;
         if (entity && entity->kind == ENTITY_VARIABLE && !entity->is_parameter && !entity->has_linkage)
@@ -21,6 +23,14 @@ static void record_scope(Parser *parser, size_t end) {
     }
     if (scope.variables.count)
         PUSH(parser->arena, parser->function->scopes, scope);
+}
+
+void note_change_of_source(Parser *parser) {
+    for (size_t i = 0; i < MINIMUM(parser->at.scope_depth, parser->open_scopes.count); i++) {
+        LocalScope *scope = &parser->open_scopes.items[i];
+        PUSH(parser->arena, scope->stretches, ((SourceStretch){scope->start, parser->previous_end}));
+        scope->start = parser->token.position;
+    }
 }
 
 void leave_scope(Parser *parser) {

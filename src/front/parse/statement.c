@@ -120,9 +120,8 @@ static Statement *accept_label(Parser *parser) {
 }
 
 static bool at_declaration(Parser *parser) {
-    while (at(parser, KEYWORD_EXTENSION) &&
-           (starts_declaration(peek(parser)) || peek(parser)->kind == KEYWORD_EXTENSION))
-        advance(parser);
+    if (at(parser, KEYWORD_EXTENSION))
+        return starts_declaration(peek(parser));
     if (!at(parser, TOKEN_IDENTIFIER))
         return starts_declaration(&parser->token);
     // Two words in a row are a declaration with a misspelled type.
@@ -138,10 +137,19 @@ static void end_cleanups(Parser *parser, Statement *statement) {
 // block-item: label | declaration | statement
 static Statement *parse_block_item(Parser *parser) {
     Statement *label = accept_label(parser);
-    if (label || !at_declaration(parser))
-        return label ? label : parse_statement(parser);
+    while (!label && at(parser, KEYWORD_EXTENSION) && peek(parser)->kind == KEYWORD_EXTENSION)
+        advance(parser);
+    if (label || !at_declaration(parser)) {
+        Statement *statement = label ? label : parse_statement(parser);
+        parser->at.follows_statement = true;
+        return statement;
+    }
     uint32_t start = span_start(parser);
+    bool is_late = parser->at.follows_statement, is_extension = at(parser, KEYWORD_EXTENSION);
     Statement *declaration = parse_declaration(parser);
+    parser->at.follows_statement = declaration && declaration->is_annotation;
+    if (is_late && !is_extension && declaration && !declaration->is_annotation)
+        warn_at(parser->front, WARNING_LATE_DECLARATION, declaration->position, "this declaration follows a statement");
     if (declaration)
         declaration->span = span_since(parser, start);
     return declaration;
@@ -153,6 +161,7 @@ Statement *parse_block(Parser *parser, bool opens_scope) {
     const ClosedScope *barrier = parser->at.barrier;
     Expression *outer_sizes = parser->pending_sizes;
     parser->pending_sizes = NULL;
+    parser->at.follows_statement = false;
     expect(parser, '{');
     if ((block->is_scope = opens_scope))
         enter_scope(parser);

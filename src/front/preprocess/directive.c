@@ -187,8 +187,13 @@ static Token run_directive(Preprocessor *preprocessor) {
         for (; directive.kind != TOKEN_END; directive = lex(&current(preprocessor)->lexer))
             PUSH(&preprocessor->scratch, operands, directive);
         run_line(preprocessor, operands.items[0].position, operands, true);
-    } else if (directive.kind != TOKEN_END && !is_word(&directive, "ident") && !is_word(&directive, "sccs") &&
-               !front->job->is_assembly) {
+    } else if (is_word(&directive, "ident") || is_word(&directive, "sccs")) {
+        Tokens operands = expand_all(preprocessor, read_rest_of_line(preprocessor));
+        if (operands.count && operands.items->kind == TOKEN_STRING && *operands.items->text == '"')
+            PUSH(&front->arena, front->identities, token_text(front, operands.items));
+        else
+            error_at(front, directive.position, "#%s needs a string", directive.name->text);
+    } else if (directive.kind != TOKEN_END && !front->job->is_assembly) {
         report_unknown(front, &directive);
     }
     return (Token){0};

@@ -198,8 +198,9 @@ bool include_file(Preprocessor *preprocessor, Position position, Tokens operand,
                  name);
     if (file->is_once || (file->guard && file->guard->macro))
         return true;
-    if (preprocessor->inclusions.count > DEEPEST_INCLUDE)
-        fatal_at(front, position, "#include is nested more than %d deep", DEEPEST_INCLUDE);
+    uint32_t deepest = front->options->deepest_include ? front->options->deepest_include : DEEPEST_INCLUDE;
+    if (preprocessor->inclusions.count > deepest)
+        fatal_at(front, position, "#include is nested more than %u deep", deepest);
     if (++preprocessor->include_count > MOST_INCLUDES)
         fatal_at(front, position, "more than %d files are included", MOST_INCLUDES);
     if (front->options->lists_headers) {

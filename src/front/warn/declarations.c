@@ -50,3 +50,16 @@ void check_definition(Parser *parser, const Specifiers *specifiers, const Declar
     if (!declarator->function->has_prototype)
         warn_at(parser->front, WARNING_OLD_STYLE_DEFINITION, position, "'%s' is defined in the old style", name);
 }
+
+void check_declaration(Parser *parser, const Specifiers *specifiers, const Declarator *declarator) {
+    const Entity *earlier = entity_in_this_scope(parser, declarator->name);
+    bool is_function = declarator->type->kind == TYPE_FUNCTION,
+         only_declares = (is_function || specifiers->storage == KEYWORD_EXTERN) && !at(parser, '=');
+    if (parser->function && !declarator->name->linked)
+        warn_at(parser->front, WARNING_NESTED_EXTERN, declarator->position, "'%s' is declared extern inside a function",
+                declarator->name->text);
+    if (earlier && only_declares && !earlier->is_implicit && !earlier->is_defined && !declarator->attributes.alias &&
+        warn_at(parser->front, WARNING_REDUNDANT_DECLARATION, declarator->position, "'%s' is declared again",
+                declarator->name->text))
+        note_at(earlier->position, "the earlier declaration is here");
+}

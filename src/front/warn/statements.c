@@ -231,6 +231,8 @@ static void check_enumerators(Parser *parser, const Statement *statement, const 
 }
 
 void check_switch(Parser *parser, const Statement *statement, const Type *written_type) {
+    if (!statement->label)
+        warn_at(parser->front, WARNING_SWITCH_DEFAULT, statement->position, "this switch has no default");
     if (is_wanted(parser, WARNING_FALLTHROUGH) && statement->body->kind == STATEMENT_BLOCK)
         check_fallthrough(parser, statement->body->body);
     if ((is_wanted(parser, WARNING_SWITCH) || is_wanted(parser, WARNING_SWITCH_ENUM)) && written_type->record &&

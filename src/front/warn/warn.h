@@ -25,6 +25,15 @@ void check_index(Parser *parser, const Expression *base, const Expression *index
 void check_sizeof(Parser *parser, const Expression *operand, Position position);
 void check_size_argument(Parser *parser, const Entity *function, const Expressions *arguments);
 
+// ---- conversions.c
+
+void check_implicit_conversion(Parser *parser, const Expression *value,
+                               const Type *type); // one that the source does not write
+void check_cast(Parser *parser, const Expression *operand, const Type *type, Position position);
+void check_comparison(Parser *parser, Opcode opcode, const Expression *left, const Expression *right,
+                      Position position);
+void check_null_arguments(Parser *parser, const Entity *function, const Expressions *arguments);
+
 // ---- statements.c
 
 void check_discarded(Parser *parser, const Expression *value);
@@ -39,6 +48,7 @@ void check_switch(Parser *parser, const Statement *statement, const Type *writte
 void check_shadowing(Parser *parser, const Entity *entity); // before it is bound
 void check_unused(Parser *parser, const Entity *entity);    // as its scope ends
 void check_deprecation(Parser *parser, const Entity *entity, Position position);
+void check_declaration(Parser *parser, const Specifiers *specifiers, const Declarator *declarator); // with linkage
 void check_definition(Parser *parser, const Specifiers *specifiers,
                       const Declarator *declarator); // before it is declared
 

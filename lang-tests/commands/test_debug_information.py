@@ -1,0 +1,73 @@
+"""What a debugger sees of variables, in optimized code and at -O0."""
+
+import re
+import sys
+
+from harness import HUNCH, ROOT, CommandTest
+
+CRASH = """static int inner(int *place, int depth) { return place[depth]; }
+__attribute__((noinline)) int middle(int *place, int count) {
+    int sum = count * 3;
+    for (int i = 0; i < count; i++)
+        sum += inner(place, i);
+    return sum + count;
+}
+int main(int count, char **words) { return middle((int *)words[count], count + 6) + count; }
+"""
+
+
+class Variables(CommandTest):
+    def session(self, *commands, after=()):
+        words = [word for command in commands for word in ("-ex", command)]
+        return self.execute("gdb", "-q", "-batch", "-nx", *words, "./a.out", *after).stdout
+
+    def printed(self, source, stop, *expressions, flags=()):
+        self.write("a.c", source)
+        self.hunch("-g", *flags, "a.c")
+        return re.findall(r"(?m)^\$\d+ = (.*)", self.session(f"break {stop}", "run", *(f"print {text}" for text in expressions)))
+
+    def test_a_core_file_shows_the_arguments_of_each_frame(self):
+        self.write("a.c", CRASH)
+        for flags in (["-O2"], ["-Og"], ["-O2", "-gdwarf-4"]):
+            self.hunch("-g", *flags, "a.c")
+            self.session("run", "generate-core-file saved")
+            self.assertRegex(self.session("bt", after=["saved"]), r"middle \(place=(place@entry=)?0x0, count=(count@entry=)?7\)")
+
+    def test_no_more_values_are_wrong_than_under_gcc(self):
+        table = self.execute(sys.executable, ROOT / "tools/debugging/compare.py", "--hunch", HUNCH, "--count", "8", "--stops", "200").stdout
+        shown = {name: int(count) for name, count in re.findall(r"\| (gcc|hunch) \| \d+ \| (\d+)", table)}
+        self.assertGreater(shown["gcc"], 200)
+        self.assertGreater(shown["hunch"], 0.85 * shown["gcc"])
+
+    def test_they_change_no_instruction(self):
+        for source in sorted((ROOT / "lang-tests/realtime").glob("*.c"))[::4]:
+            listings = []
+            for flag in ("-g0", "-g"):
+                self.hunch("-w", "-O2", flag, "-c", source, "-o", "a.o")
+                listings.append(self.execute("objdump", "-d", "a.o").stdout)
+            self.assertEqual(*listings, source.name)
+
+    def test_a_block_that_goes_on_in_another_file(self):
+        source = 'int main(void) {\nint outer = 1;\n{\n#line 40 "rules.y"\nint inner = 41;\nouter += inner;\n#line 8 "a.c"\n}\nreturn outer;\n}\n'
+        self.assertEqual(self.printed(source, "rules.y:41", "inner", "outer"), ["41", "1"])
+
+    def test_a_type_that_only_a_cast_names(self):
+        source = "struct wire { int id; char tag; };\nint main(int n, char **p) {\nreturn ((struct wire *)p)->id; }\n"
+        self.assertEqual(self.printed(source, 3, "sizeof(struct wire)"), ["8"])
+
+    def test_variable_length_arrays(self):
+        source = "int main(int n, char **p) {\nint grid[n + 1][n + 2];\nfor (int i = 0; i < 6; i++) grid[i / 3][i % 3] = i;\nreturn 0; }\n"
+        self.assertEqual(self.printed(source, 4, "grid", "grid[1][2]"), ["{{0, 1, 2}, {3, 4, 5}}", "5"])
+
+    def test_two_files_of_one_name_under_lto(self):
+        for folder, value in (("a", 11), ("b", 22)):
+            self.write(f"{folder}/util.c", f"static int level = {value};\nstatic int work(int of_{folder}) {{\nreturn of_{folder} + level++;\n}}\n"
+                       f"int {folder}(void) {{ return work(1); }}\n")
+        self.assertEqual(self.printed("int a(void), b(void); int main(void) { return a() + b(); }", "a/util.c:3", "of_a", "level",
+                                      flags=("-flto", "a/util.c", "b/util.c")), ["1", "11"])
+
+    def test_assembly_has_lines(self):
+        for name in ("a.s", "a.S"):
+            self.write(name, ".text\nf: nop\nret\n")
+            self.hunch("-g", "-c", name)
+            self.assertRegex(self.execute("readelf", "--debug-dump=decodedline", "a.o").stdout, rf"{name} +3 ")
