@@ -23,7 +23,8 @@ class Library(CommandTest):
 
     def test_the_manual_s_examples(self):
         examples = re.findall(r"(?s)```c\n(.*?)```\n\n```sh\n(.*?)```", (ROOT / "docs/library.md").read_text())
-        for (source, commands), expected in zip(examples, (r"add (%\d+), \1", r"(?s)scale:.*\(%rdi,%rdi,2\)"), strict=True):
+        printed = (r"add (%\d+), \1", r"(?s)scale:.*\(%rdi,%rdi,2\)", r"(?s)\A(?!.*call @abort.*call @abort).* 0\.001, .*call @abort")
+        for (source, commands), expected in zip(examples, printed, strict=True):
             self.write(commands.split()[1], source)
             self.assertRegex(self.execute("sh", "-ec", commands, environment=self.environment).stdout, expected)
         self.hunch("run", "-O2", "--add-pass=values:./my_pass", "twice.c", "--", "a", "b", status=6)

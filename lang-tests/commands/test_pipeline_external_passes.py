@@ -44,7 +44,7 @@ class JsonForm(CommandTest):
         self.write("b.json", "\ufeff" + text.replace("\n", "\r\n"))
         self.assertIn("multiply %0, i32 2", self.hunch("--emit=ir", "a.json").stdout)
         self.assertEqual(self.hunch("-S", "-o-", "a.json").stdout, self.hunch("-S", "-o-", "b.json").stdout)
-        for old, new, message in [('"version": 2', '"version": 7', "reads IR formats 1 to 3, not 7"), ("hunch-ir", "x", "not hunch IR"),
+        for old, new, message in [('"version": 3', '"version": 7', "reads IR formats 1 to 3, not 7"), ("hunch-ir", "x", "not hunch IR"),
                                   ('"op": "return"', '"op" "return"', "a.json:8:12: error: this is not valid JSON")]:
             self.write("a.json", text.replace(old, new))
             self.assertIn(message, self.hunch("-c", "a.json", status=1).stderr)

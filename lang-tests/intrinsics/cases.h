@@ -1,4 +1,4 @@
-// What the cases that commands/test_intrinsics.py generates share with driver.c.
+// What the cases that commands/test_target_intrinsics.py generates share with driver.c.
 enum { OPERAND_BYTES = 64, MOST_OPERANDS = 64, MEMORY_BYTES = 1024 };
 
 typedef struct State {
