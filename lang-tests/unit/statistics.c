@@ -50,7 +50,24 @@ static void test_known_interval(void) {
     CHECK(below >= 7 && below <= 8 && above >= 7 && above <= 8);
 }
 
+// Layouts alone move each build by up to 8%. More rounds of one layout would only make a false difference surer.
+static void test_layouts(void) {
+    enum { LAYOUTS = 5 };
+    Random random = {11};
+    int covered = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        double times[2][PAIRS];
+        for (int side = 0; side < 2; side++)
+            for (int i = 0; i < PAIRS; i++)
+                times[side][i] = i < LAYOUTS ? 1 + 0.08 * random_uniform(&random) : times[side][i - LAYOUTS];
+        Ratio ratio = layout_ratio(times[0], times[1], PAIRS, LAYOUTS);
+        covered += ratio.low <= 1 && 1 <= ratio.high;
+    }
+    CHECK(covered >= 920 && covered <= 975);
+}
+
 int main(void) {
+    test_layouts();
     CHECK(median_of((double[]){4, 1, 3, 2}, 4) == 2.5);
     CHECK(outlier_count((double[]){10, 10.1, 9.9, 10.2, 30}, 5) == 1);
     Ratio mean = ratio_geometric_mean((Ratio[]){{2, 1.9, 2.1}, {0.5, 0.5, 0.5}}, 2);

@@ -69,7 +69,7 @@ void line_take_protocol(CommandLine *line, Protocol *protocol) {
     *protocol = DEFAULT_PROTOCOL;
     protocol->precision = line_take_number(line, "--precision", 100 * protocol->precision, 0.01, 100) / 100;
     protocol->budget = line_take_number(line, "--budget", protocol->budget, 0.001, 1e6);
-    size_t rounds = (size_t)line_take_number(line, "--rounds", 0, FEWEST_PAIRS, 2000);
+    size_t rounds = (size_t)line_take_number(line, "--rounds", 0, FEWEST_PAIRS, MOST_ROUNDS);
     if (rounds)
         protocol->fewest_rounds = protocol->most_rounds = rounds;
     protocol->warm_up = (size_t)line_take_number(line, "--warm-up", (double)protocol->warm_up, 1, 1e6);
@@ -77,13 +77,6 @@ void line_take_protocol(CommandLine *line, Protocol *protocol) {
     protocol->is_time_sliced = line_take_flag(line, "--time-sliced");
     protocol->uses_cpu_time = line_take_flag(line, "--cpu-time") || protocol->is_time_sliced;
     protocol->ignores_output = line_take_flag(line, "--ignore-output");
-}
-
-static Strings command_words(Arena *arena, const char *option, const char *command) {
-    Strings words = split_words(arena, command);
-    if (!words.count || *last_among(&words, "&& || | ; > <"))
-        fail_usage("%s takes one command, which no shell sees; repeat it, or write sh -c '...'", option);
-    return words;
 }
 
 static Runs take_compile_commands(CommandLine *line, Project *project) {
@@ -121,9 +114,10 @@ Runs line_take_project(CommandLine *line, Project *project) {
     *project = (Project){.directory = path_absolute(line->arena, directory)};
     Runs runs = {0};
     for (size_t i = 0; i < builds.count; i++)
-        PUSH(line->arena, project->steps, ((BuildStep){command_words(line->arena, "--build", builds.items[i]), NULL}));
+        PUSH(line->arena, project->steps,
+             ((BuildStep){words_of_command(line->arena, "--build", builds.items[i]), NULL}));
     for (size_t i = 0; i < commands.count; i++)
-        PUSH(line->arena, runs, command_words(line->arena, "--run", commands.items[i]));
+        PUSH(line->arena, runs, words_of_command(line->arena, "--run", commands.items[i]));
     return runs;
 }
 

@@ -33,24 +33,27 @@ enum { MOST_DECISIONS = 32 };
 #define DEFAULT_BUDGET 15.0
 
 // Measuring takes a while, so what can be wrong with an output is found first.
-static void check_output(const Options *options, const char *path) {
+static void check_output(const ReportRequest *request, const Options *options, const char *path) {
     if (!path)
         return;
     if (!strcmp(path, "-"))
         fail_usage("standard output is for the summary; name a file");
-    if (!file_exists(path_directory(options->arena, path)))
-        fail("cannot write '%s': its directory does not exist", path);
     refuse_to_overwrite_input(options, path);
+    refuse_to_overwrite(path, NULL, (Strings){(const char *[]){request->command.input_path}, 1, 1});
+    refuse_to_overwrite(path, NULL, request->command.arguments);
+    if (request->project) {
+        refuse_to_overwrite(path, NULL, request->project->inputs);
+        refuse_to_overwrite(path, request->project->directory, request->run);
+    }
 }
 
 static void check_request(const ReportRequest *request, const Options *options) {
     if (options->goal != GOAL_LINK || options->emit || options->is_shared || options->passes || options->profile_output)
         fail_usage("a report builds and runs whole programs, so it takes no -c, -S, -E, -shared, --emit, --passes or "
                    "-fprofile-generate");
-    if (request->command.input_path && !file_exists(request->command.input_path))
-        fail("cannot read '%s'", request->command.input_path);
-    check_output(options, options->output);
-    check_output(options, request->json);
+    check_output(request, options, options->output);
+    check_output(request, options, request->json);
+    check_outputs((const char *[]){options->output, request->json}, 2);
 }
 
 int command_report(int count, char **arguments) {
@@ -82,10 +85,9 @@ int command_report(int count, char **arguments) {
         request.project = &project;
         request.run = runs.items[0];
         request.skips_scores |= !wants_scores;
-        if (request.command.input_path)
-            request.command.input_path = path_absolute(&arena, request.command.input_path);
     }
     check_request(&request, &options);
+    request.command.input_path = repeatable_input(&arena, request.command.input_path);
     report_program(&request, &options);
     return 0;
 }

@@ -16,38 +16,47 @@ typedef struct Job {
     const Configuration *configuration;
     Build *build;
     Contender *contender;
-    const char *profile_path, *log_path;
-    size_t original; // for a repeat: the job that builds the same thing
+    const char *profile_path, *log_path, *witness;
+    const char *layout_flag; // of the build in hand, or NULL
+    size_t original;         // for a repeat: the job that builds the same thing
 } Job;
 
 typedef struct ContenderBuilder {
     Benchmark *benchmark;
     VECTOR(Job) jobs, repeats;
+    Strings layout_flags; // for every layout but the first
     size_t next;
     pthread_mutex_t lock; // guards `next`, the benchmark's arena and standard error
 } ContenderBuilder;
 
-static void append(Arena *arena, Strings *to, Strings words) {
-    for (size_t i = 0; i < words.count; i++)
-        PUSH(arena, *to, words.items[i]);
+// A control and a baseline run as their twin does.
+static const Configuration *source_of(const Benchmark *benchmark, const Configuration *configuration) {
+    bool is_twin = configuration->role == ROLE_CONTROL || configuration->role == ROLE_BASELINE;
+    return is_twin ? &benchmark->configurations.items[configuration->twin] : configuration;
 }
 
-static Command run_command(Arena *arena, const Benchmark *benchmark, const Job *job, Strings arguments) {
-    const Configuration *configuration = job->configuration;
-    const Configuration *source =
-        configuration->role == ROLE_CONTROL ? &benchmark->configurations.items[configuration->twin] : configuration;
+static const Fixture *fixture_of(const Benchmark *benchmark, const Job *job) {
+    const Configuration *source = source_of(benchmark, job->configuration);
+    return source->role == ROLE_GIVEN ? &source->fixture : &job->workload->fixture;
+}
+
+static Command run_command(Arena *arena, const Benchmark *benchmark, const Job *job, Strings arguments, size_t layout) {
+    const Configuration *source = source_of(benchmark, job->configuration);
+    const char *executable = layout_path(arena, job->build->executable, layout);
     Command command = {.directory = job->workload->directory};
     if (source->role == ROLE_GIVEN) {
-        command.arguments = source->command;
+        words_append(arena, &command.arguments, source->command);
     } else if (job->build->copy) {
-        command = project_command(arena, &job->workload->project, job->build->copy, arguments);
-        command.arguments.items[0] =
-            source->role == ROLE_BASELINE ? job->build->executable : command.arguments.items[0];
+        command =
+            project_command(arena, &job->workload->project, layout_path(arena, job->build->copy, layout), arguments);
     } else {
-        PUSH(arena, command.arguments, job->build->executable);
-        append(arena, &command.arguments, arguments);
+        PUSH(arena, command.arguments, executable);
+        words_append(arena, &command.arguments, arguments);
     }
+    if (job->configuration->role == ROLE_BASELINE)
+        command.arguments.items[0] = executable;
     command.input_path = job->workload->input_path;
+    command.environment = fixture_of(benchmark, job)->environment;
     command.timeout = benchmark->timeout;
     return command;
 }
@@ -59,12 +68,17 @@ static bool needs_training(const Configuration *configuration) {
     return false;
 }
 
+static const char *compiler_of(Arena *arena, const Configuration *configuration) {
+    const char *compiler = configuration->command.items[0];
+    return *compiler != '/' && strchr(compiler, '/') ? path_absolute(arena, compiler) : compiler;
+}
+
 // A project's build also compiles probes and tools that the training never runs.
 static Strings compiler_words(Arena *arena, const Job *job, bool instruments) {
     Strings result = {0};
     const Strings *words = &job->configuration->command;
-    const char *compiler = words->items[0];
-    PUSH(arena, result, *compiler != '/' && strchr(compiler, '/') ? path_absolute(arena, compiler) : compiler);
+    const char *compiler = compiler_of(arena, job->configuration);
+    PUSH(arena, result, compiler);
     for (size_t i = 1; i < words->count; i++) {
         bool is_profile = !strcmp(words->items[i], "-fprofile-use");
         PUSH(arena, result,
@@ -73,7 +87,9 @@ static Strings compiler_words(Arena *arena, const Job *job, bool instruments) {
         if (is_profile && !instruments && (job->build->copy || strstr(path_base_name(compiler), "gcc")))
             PUSH(arena, result, job->build->copy ? "-Wno-missing-profile" : "-Werror=missing-profile");
     }
-    append(arena, &result, job->workload->flags);
+    words_append(arena, &result, job->workload->flags);
+    if (job->layout_flag)
+        PUSH(arena, result, job->layout_flag);
     return result;
 }
 
@@ -81,10 +97,10 @@ static Strings compiler_words(Arena *arena, const Job *job, bool instruments) {
 static Command compile_command(Arena *arena, const Job *job, bool instruments) {
     Command command = {compiler_words(arena, job, instruments), job->workload->build_directory,
                        .error_path = job->log_path};
-    append(arena, &command.arguments, job->workload->sources);
+    words_append(arena, &command.arguments, job->workload->sources);
     PUSH(arena, command.arguments, "-o");
     PUSH(arena, command.arguments, job->build->executable);
-    append(arena, &command.arguments, job->workload->link_flags);
+    words_append(arena, &command.arguments, job->workload->link_flags);
     return command;
 }
 
@@ -97,23 +113,51 @@ static const char *run_step(Arena *arena, const char *subject, Command command, 
 static const char *compile(Arena *arena, const Job *job, bool instruments, Run *run) {
     if (!job->build->copy)
         return run_step(arena, "the compiler", compile_command(arena, job, instruments), run);
-    ProjectBuild build = {job->build->copy, job->log_path, .compiler = compiler_words(arena, job, instruments)};
+    ProjectBuild build = {job->build->copy, job->log_path, .compiler = compiler_words(arena, job, instruments),
+                          .witness = instruments || job->layout_flag ? NULL : job->witness};
     const char *failure = project_build(arena, &job->workload->project, &build);
     *run = build.total;
     return failure ? arena_format(arena, "the build failed: %s", failure) : NULL;
 }
 
-static const char *build_job(Arena *arena, const Benchmark *benchmark, const Job *job) {
+static const char *train(Arena *arena, const Benchmark *benchmark, const Job *job) {
     Run run;
-    const char *failure = NULL;
-    if (needs_training(job->configuration) && !(failure = compile(arena, job, true, &run))) {
-        path_remove(job->profile_path); // what the build itself ran
-        failure = run_step(arena, "the training run",
-                           run_command(arena, benchmark, job, job->workload->training_arguments), &run);
-        if (!failure && !file_exists(job->profile_path))
-            failure = "the training run left no profile; does the build use CC and CFLAGS?";
+    const char *failure = compile(arena, job, true, &run);
+    if (failure)
+        return failure;
+    const Fixture *fixture = fixture_of(benchmark, job);
+    Command command = run_command(arena, benchmark, job, job->workload->training_arguments, 0);
+    command.error_path = job->log_path;
+    if ((failure = fixture_enter(arena, fixture, &command)))
+        return failure;
+    path_remove(job->profile_path); // what the build itself ran
+    run = command_measure(&command, false);
+    run.status = benchmark->protocol.ignores_failure ? 0 : run.status;
+    if ((failure = run_failure(arena, &command, &run)))
+        return arena_format(arena, "the training run %s", failure);
+    if (!file_exists(job->profile_path))
+        return "the training run left no profile; does the build use CC and CFLAGS?";
+    return fixture_leave(arena, fixture, &command);
+}
+
+// Each is built where the first layout will be, since profiles and binaries hold paths, and is then moved aside.
+static const char *build_layouts(Arena *arena, Job job, Strings flags) {
+    const char *built = job.build->copy ? job.build->copy : job.build->executable, *failure = NULL;
+    for (size_t i = 0; i < flags.count && !failure; i++) {
+        Run run;
+        job.layout_flag = flags.items[i];
+        if (!(failure = compile(arena, &job, false, &run)) && rename(built, layout_path(arena, built, i + 1)) != 0)
+            failure = "the compiler wrote no executable";
     }
-    if (failure || (failure = compile(arena, job, false, &run)))
+    return failure;
+}
+
+static const char *build_job(Arena *arena, const ContenderBuilder *builder, const Job *job) {
+    const Benchmark *benchmark = builder->benchmark;
+    Run run;
+    const char *failure = needs_training(job->configuration) ? train(arena, benchmark, job) : NULL;
+    if (failure || (failure = build_layouts(arena, *job, builder->layout_flags)) ||
+        (failure = compile(arena, job, false, &run)))
         return failure;
     job->build->compile_seconds = benchmark->protocol.uses_cpu_time ? run.cpu_seconds
                                   : benchmark->jobs > 1             ? NAN
@@ -131,11 +175,14 @@ static void *work(void *argument) {
         progress_show(arena_format(&arena, "building %s", job->workload->name),
                       (double)(builder->next - 1) / (double)builder->jobs.count);
         pthread_mutex_unlock(&builder->lock);
-        const char *failure = build_job(&arena, builder->benchmark, job);
+        const char *failure = build_job(&arena, builder, job);
         pthread_mutex_lock(&builder->lock);
         if (failure) {
             job->contender->failure = arena_format(builder->benchmark->arena, "%s", failure);
             show_last_lines(job->log_path);
+        } else if (job->witness) {
+            const char *doubt = witness_complaint(&arena, job->witness, compiler_words(&arena, job, false));
+            job->build->doubt = doubt ? arena_format(builder->benchmark->arena, "%s", doubt) : NULL;
         }
         arena_free(&arena);
     }
@@ -157,6 +204,7 @@ static void build_all(ContenderBuilder *builder) {
         const Job *repeat = &builder->repeats.items[i], *original = &builder->jobs.items[repeat->original];
         repeat->build->compile_seconds = original->build->compile_seconds;
         repeat->build->compiler_peak_bytes = original->build->compiler_peak_bytes;
+        repeat->build->doubt = original->build->doubt;
         repeat->contender->failure = original->contender->failure;
     }
     progress_show(NULL, 0);
@@ -182,16 +230,9 @@ static void add_twins(Benchmark *benchmark) {
     }
 }
 
-static bool same_words(Strings left, Strings right) {
-    for (size_t i = 0; i < left.count && left.count == right.count; i++)
-        if (strcmp(left.items[i], right.items[i]) != 0)
-            return false;
-    return left.count == right.count;
-}
-
 static bool same_project(const Project *left, const Project *right) {
     for (size_t i = 0; i < left->steps.count && left->steps.count == right->steps.count; i++)
-        if (!same_words(left->steps.items[i].words, right->steps.items[i].words))
+        if (!words_equal(left->steps.items[i].words, right->steps.items[i].words))
             return false;
     return left->steps.count == right->steps.count &&
            !strcmp(left->directory ? left->directory : "", right->directory ? right->directory : "");
@@ -202,8 +243,8 @@ static bool builds_the_same(const Job *left, const Job *right) {
     const Workload *a = left->workload, *b = right->workload;
     return left->configuration == right->configuration && !needs_training(left->configuration) &&
            !strcmp(a->build_directory ? a->build_directory : "", b->build_directory ? b->build_directory : "") &&
-           same_words(a->sources, b->sources) && same_words(a->flags, b->flags) &&
-           same_words(a->link_flags, b->link_flags) && same_project(&a->project, &b->project);
+           words_equal(a->sources, b->sources) && words_equal(a->flags, b->flags) &&
+           words_equal(a->link_flags, b->link_flags) && same_project(&a->project, &b->project);
 }
 
 static void plan_build(ContenderBuilder *builder, Job job) {
@@ -223,6 +264,9 @@ static void plan_build(ContenderBuilder *builder, Job job) {
     job.build->copy = job.workload->project.steps.count ? arena_format(arena, "%s/tree", directory) : NULL;
     job.profile_path = arena_format(arena, "%s/profile", directory);
     job.log_path = arena_format(arena, "%s/log", directory);
+    if (job.workload->project.directory)
+        job.witness =
+            witness_create(arena, arena_format(arena, "%s/cc", directory), compiler_of(arena, job.configuration));
     PUSH(arena, builder->jobs, job);
 }
 
@@ -246,8 +290,13 @@ static void plan(ContenderBuilder *builder, const Workload *workload, Outcome *o
                                                   configurations[configurations[i].twin].name);
             if (!file_exists(job.build->executable))
                 job.contender->failure = "is not in the baseline; save it again";
+            else if (!file_exists(layout_path(arena, job.build->executable, builder->layout_flags.count)))
+                job.contender->failure = "has fewer layouts in the baseline; save it again with --layouts";
         }
-        job.contender->command = run_command(arena, benchmark, &job, workload->arguments);
+        job.contender->fixture = *fixture_of(benchmark, &job);
+        job.contender->command = run_command(arena, benchmark, &job, workload->arguments, 0);
+        for (size_t layout = 1; layout < benchmark->protocol.layouts; layout++)
+            PUSH(arena, job.contender->layouts, run_command(arena, benchmark, &job, workload->arguments, layout));
         job.build->executable = job.contender->command.arguments.items[0];
     }
 }
@@ -268,6 +317,18 @@ static void weigh_build(Build *build, Role role) {
     arena_free(&arena);
 }
 
+static void check_layouts(Build *build, const Contender *contender) {
+    const char *other = contender->layouts.items[0].arguments.items[0];
+    if (!build->doubt && (!file_exists(other) || hash_file(other) == hash_file(build->executable)))
+        build->doubt = "its layouts are the same program; the link must use CFLAGS, and --run must start what it links";
+}
+
+static void simulate(Arena *arena, Build *build, const Contender *contender, const Protocol *protocol) {
+    build->is_simulated = !fixture_enter(arena, &contender->fixture, &contender->command) &&
+                          command_simulate(arena, &contender->command, protocol->ignores_failure, &build->simulation);
+    build->is_simulated &= !fixture_leave(arena, &contender->fixture, &contender->command);
+}
+
 static void measure(Benchmark *benchmark, size_t workload) {
     Outcome *outcome = &benchmark->outcomes[workload];
     const char *label = arena_format(benchmark->arena, "%zu/%zu %s", workload + 1, benchmark->workloads.count,
@@ -276,13 +337,17 @@ static void measure(Benchmark *benchmark, size_t workload) {
                                          benchmark->reference, &benchmark->protocol, label);
     benchmark->peak_floor = fmax(benchmark->peak_floor, peak_bytes_floor());
     for (size_t i = 0; i < benchmark->configurations.count; i++) {
+        const Configuration *configuration = &benchmark->configurations.items[i];
         Build *build = &outcome->builds[i];
-        if (!build->copy || file_exists(build->copy))
-            weigh_build(build, benchmark->configurations.items[i].role);
-        if (benchmark->simulates && benchmark_is_ranked(benchmark, workload, i) &&
-            benchmark->configurations.items[i].role != ROLE_CONTROL)
-            build->is_simulated =
-                command_simulate(benchmark->arena, &outcome->contenders[i].command, &build->simulation);
+        // A setup may write each command's program to one path, and only the last is there now.
+        if ((!build->copy || file_exists(build->copy)) && !outcome->contenders[i].ran_alone)
+            weigh_build(build, configuration->role);
+        if (!benchmark_is_ranked(benchmark, workload, i) || configuration->role == ROLE_CONTROL)
+            continue;
+        if (outcome->contenders[i].layouts.count)
+            check_layouts(build, &outcome->contenders[i]);
+        if (benchmark->simulates)
+            simulate(benchmark->arena, build, &outcome->contenders[i], &benchmark->protocol);
     }
 }
 
@@ -298,6 +363,8 @@ void benchmark_run(Benchmark *benchmark) {
     benchmark->reference = find_reference(benchmark);
     add_twins(benchmark);
     ContenderBuilder builder = {.benchmark = benchmark};
+    for (size_t layout = 1; layout < benchmark->protocol.layouts; layout++)
+        PUSH(benchmark->arena, builder.layout_flags, layout_flag(benchmark->arena, benchmark->protocol.seed, layout));
     benchmark->outcomes = NEW_ARRAY(benchmark->arena, Outcome, benchmark->workloads.count);
     for (size_t i = 0; i < benchmark->workloads.count; i++)
         plan(&builder, &benchmark->workloads.items[i], &benchmark->outcomes[i]);
@@ -316,6 +383,16 @@ static void copy_executable(const char *from, const char *to) {
     arena_free(&arena);
 }
 
+static void keep_layouts(Arena *arena, const Contender *contender, const char *path) {
+    copy_executable(find_program(arena, contender->command.arguments.items[0]), path);
+    for (size_t layout = 1; layout < MOST_LAYOUTS; layout++)
+        if (layout <= contender->layouts.count)
+            copy_executable(find_program(arena, contender->layouts.items[layout - 1].arguments.items[0]),
+                            layout_path(arena, path, layout));
+        else
+            path_remove(layout_path(arena, path, layout)); // of an earlier baseline
+}
+
 void benchmark_save_baseline(const Benchmark *benchmark, const char *directory) {
     directory_create(directory);
     cJSON *document = document_create(BASELINE_FORMAT, 1), *files = cJSON_AddArrayToObject(document, "executables");
@@ -323,10 +400,10 @@ void benchmark_save_baseline(const Benchmark *benchmark, const char *directory) 
         const Workload *workload = &benchmark->workloads.items[program];
         for (size_t i = 0; i < benchmark->configurations.count; i++) {
             const Configuration *configuration = &benchmark->configurations.items[i];
-            if (configuration->role != ROLE_BUILT || !benchmark_is_ranked(benchmark, program, i))
+            if (source_of(benchmark, configuration) != configuration || !benchmark_is_ranked(benchmark, program, i))
                 continue;
             const char *path = baseline_file(benchmark->arena, directory, workload, configuration->name);
-            copy_executable(benchmark->outcomes[program].builds[i].executable, path);
+            keep_layouts(benchmark->arena, &benchmark->outcomes[program].contenders[i], path);
             cJSON *entry = json_append_object(files);
             json_add_text(entry, "program", workload->name);
             json_add_text(entry, "configuration", configuration->name);

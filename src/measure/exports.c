@@ -39,6 +39,15 @@ static Figures figures_of(const Benchmark *benchmark, size_t workload, size_t in
         PUSH(benchmark->arena, figures, fixed[i]);
     for (Counter counter = 0; counter < COUNTER_COUNT; counter++)
         PUSH(benchmark->arena, figures, ((Figure){COUNTER_NAMES[counter], contender_counter(contender, counter)}));
+    Spread spread = spread_of(contender->seconds.items, contender->seconds.count);
+    const Figure moments[] = {{"mean_seconds", spread.mean},
+                              {"deviation_seconds", spread.deviation},
+                              {"min_seconds", spread.least},
+                              {"max_seconds", spread.most},
+                              {"user_seconds", contender_user_seconds(contender)},
+                              {"system_seconds", contender_system_seconds(contender)}};
+    for (size_t i = 0; i < COUNT_OF(moments); i++)
+        PUSH(benchmark->arena, figures, moments[i]);
     return figures;
 }
 
@@ -82,9 +91,10 @@ static void add_mean(cJSON *mean, const Benchmark *benchmark, size_t index) {
 }
 
 void benchmark_write_json(const Benchmark *benchmark, const char *path) {
-    cJSON *document = document_create("hunch-bench", 1);
+    cJSON *document = document_create("hunch-bench", 2);
     json_add_text(document, "reference", benchmark->configurations.items[benchmark->reference].name);
     json_add_text(document, "clock", benchmark->protocol.uses_cpu_time ? "cpu" : "wall");
+    cJSON_AddNumberToObject(document, "layouts", (double)MAXIMUM(benchmark->protocol.layouts, 1));
     cJSON_AddNumberToObject(document, "peak_bytes_floor", benchmark->peak_floor);
     cJSON *results = cJSON_AddArrayToObject(document, "results"), *means = cJSON_AddArrayToObject(document, "means");
     for (size_t program = 0; program < benchmark->workloads.count; program++)
@@ -120,6 +130,13 @@ void benchmark_write_csv(const Benchmark *benchmark, const char *path) {
     }
     Text text = {0};
     table_render(&table, TABLE_CSV, &text);
+    file_write(path, text.data, text.length);
+    text_free(&text);
+}
+
+void benchmark_write_markdown(const Benchmark *benchmark, const char *path) {
+    Text text = {0};
+    benchmark_render(benchmark, TABLE_MARKDOWN, &text);
     file_write(path, text.data, text.length);
     text_free(&text);
 }

@@ -41,13 +41,6 @@ static void forget_earlier_builds(Arena *arena, const char *copy) {
         path_remove(stale.items[i]);
 }
 
-static const char *substitute(Arena *arena, const char *word, const char *name, const char *value) {
-    const char *found = strstr(word, name);
-    return found ? arena_format(arena, "%.*s%s%s", (int)(found - word), word, value,
-                                substitute(arena, found + strlen(name), name, value))
-                 : word;
-}
-
 static const char *join_flags(Arena *arena, const Strings *compiler) {
     const char *flags = "";
     for (size_t i = 1; i < compiler->count; i++)
@@ -56,7 +49,8 @@ static const char *join_flags(Arena *arena, const Strings *compiler) {
 }
 
 static Command step_command(Arena *arena, const BuildStep *step, const ProjectBuild *build) {
-    const char *compiler = build->compiler.items[0], *flags = join_flags(arena, &build->compiler);
+    const char *compiler = build->witness ? build->witness : build->compiler.items[0];
+    const char *flags = join_flags(arena, &build->compiler);
     Command command = {.directory = step->directory ? step->directory : build->copy,
                        .output_path = build->log_path,
                        .error_path = build->log_path};
@@ -64,13 +58,13 @@ static Command step_command(Arena *arena, const BuildStep *step, const ProjectBu
     PUSH(arena, command.environment, arena_format(arena, "CFLAGS=%s", flags));
     PUSH(arena, command.environment, "MAKEFLAGS="); // those of a make that started us could override both
     for (size_t i = 0; i < step->words.count; i++) {
-        const char *word = substitute(arena, step->words.items[i], "{CC}", compiler);
+        const char *word = replace_all(arena, step->words.items[i], "{CC}", compiler);
         bool is_flags = !strcmp(word, "{CFLAGS}");
         for (size_t flag = 1; is_flags && flag < build->compiler.count; flag++)
             PUSH(arena, command.arguments, build->compiler.items[flag]);
         if (!is_flags)
             PUSH(arena, command.arguments,
-                 substitute(arena, substitute(arena, word, "{CFLAGS}", flags), "{DIR}", build->copy));
+                 replace_all(arena, replace_all(arena, word, "{CFLAGS}", flags), "{DIR}", build->copy));
     }
     return command;
 }
@@ -88,10 +82,7 @@ const char *project_build(Arena *arena, const Project *project, ProjectBuild *bu
     const char *failure = NULL;
     path_remove(build->copy);
     if (project->directory) {
-        Command copy = {split_string(arena, "cp --archive --reflink=auto --", " "), .error_path = build->log_path};
-        PUSH(arena, copy.arguments, arena_format(arena, "%s/.", project->directory));
-        PUSH(arena, copy.arguments, build->copy);
-        if ((failure = run_step(arena, &copy, build)))
+        if ((failure = copy_tree(arena, project->directory, build->copy, build->log_path)))
             return failure;
         forget_earlier_builds(arena, build->copy);
     } else {
@@ -108,7 +99,7 @@ const char *project_build(Arena *arena, const Project *project, ProjectBuild *bu
 Command project_command(Arena *arena, const Project *project, const char *copy, Strings words) {
     Command command = {.directory = project->directory ? copy : NULL};
     for (size_t i = 0; i < words.count; i++) {
-        const char *word = substitute(arena, words.items[i], "{DIR}", copy);
+        const char *word = replace_all(arena, words.items[i], "{DIR}", copy);
         PUSH(arena, command.arguments,
              !i && *word != '/' && strchr(word, '/') ? arena_format(arena, "%s/%s", copy, word) : word);
     }

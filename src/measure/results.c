@@ -27,6 +27,25 @@ double contender_peak_bytes(const Contender *contender) {
     return peak;
 }
 
+double contender_system_seconds(const Contender *contender) {
+    double sum = 0;
+    for (size_t i = 0; i < contender->runs.count; i++)
+        sum += contender->runs.items[i].system_seconds;
+    return contender->runs.count ? sum / (double)contender->runs.count : NAN;
+}
+
+double contender_user_seconds(const Contender *contender) {
+    double sum = 0;
+    for (size_t i = 0; i < contender->runs.count; i++)
+        sum += contender->runs.items[i].cpu_seconds - contender->runs.items[i].system_seconds;
+    return contender->runs.count ? sum / (double)contender->runs.count : NAN;
+}
+
+TimeUnit benchmark_time_unit(const Benchmark *benchmark) {
+    static const TimeUnit UNITS[] = {{"ms", 1e3, 2}, {"s", 1, 3}, {"us", 1e6, 0}};
+    return UNITS[benchmark->time_unit];
+}
+
 Summary benchmark_summary(const Benchmark *benchmark, size_t configuration) {
     Summary sums = {0};
     Ratio *ratios = NEW_ARRAY(benchmark->arena, Ratio, benchmark->workloads.count);
@@ -72,12 +91,33 @@ static const char *check_regression(const Benchmark *benchmark, size_t workload,
         !benchmark_is_ranked(benchmark, workload, configuration->twin))
         return NULL;
     const Contender *contenders = benchmark->outcomes[workload].contenders;
-    Ratio ratio = paired_ratio(contenders[configuration->twin].seconds.items, contenders[index].seconds.items,
-                               contenders[index].seconds.count);
-    if (ratio.low <= 1 + benchmark->tolerance)
+    Ratio ratio = contender_ratio(&contenders[configuration->twin], &contenders[index], &benchmark->protocol);
+    if (!(ratio.low > 1 + benchmark->tolerance))
         return NULL;
     return arena_format(benchmark->arena, "the new build takes %.3f times as long (%.3f to %.3f)", ratio.estimate,
                         ratio.low, ratio.high);
+}
+
+// These say that something other than what was meant may have been timed, so they come before the doubts about noise.
+static const char *check_subject(const Benchmark *benchmark, size_t workload, size_t index) {
+    if (!benchmark_is_ranked(benchmark, workload, index) || benchmark->configurations.items[index].role == ROLE_CONTROL)
+        return NULL;
+    const Outcome *outcome = &benchmark->outcomes[workload];
+    const Contender *contender = &outcome->contenders[index];
+    size_t failed = 0;
+    for (size_t i = 0; i < contender->runs.count; i++)
+        failed += contender->runs.items[i].status != 0;
+    if (outcome->builds[index].doubt)
+        return outcome->builds[index].doubt;
+    if (failed)
+        return arena_format(benchmark->arena, "%zu of %zu runs exited with a status other than 0", failed,
+                            contender->runs.count);
+    if (contender->prints_otherwise && !contender->fixture.parameters.count)
+        return index == benchmark->reference ? "prints something different from run to run"
+                                             : "prints something different from the reference";
+    if (contender->ran_alone && index == benchmark->reference)
+        return "the setups differ, so the commands ran one after another, and drift of the machine does not cancel";
+    return NULL;
 }
 
 static const char *check_doubts(const Benchmark *benchmark, size_t workload, size_t index) {
@@ -105,7 +145,12 @@ static const char *check_doubts(const Benchmark *benchmark, size_t workload, siz
 
 Strings benchmark_failures(const Benchmark *benchmark) { return collect(benchmark, check_failure); }
 Strings benchmark_regressions(const Benchmark *benchmark) { return collect(benchmark, check_regression); }
-Strings benchmark_warnings(const Benchmark *benchmark) { return collect(benchmark, check_doubts); }
+
+Strings benchmark_warnings(const Benchmark *benchmark) {
+    Strings warnings = collect(benchmark, check_subject);
+    words_append(benchmark->arena, &warnings, collect(benchmark, check_doubts));
+    return warnings;
+}
 
 static void number_cell(Table *table, double value, int decimals) {
     if (isnan(value))
@@ -116,7 +161,7 @@ static void number_cell(Table *table, double value, int decimals) {
 
 static void ratio_cells(Table *table, Ratio ratio, bool is_reference) {
     number_cell(table, ratio.estimate, 3);
-    if (is_reference || isnan(ratio.estimate))
+    if (is_reference || isnan(ratio.low))
         table_cell(table, "-");
     else
         table_cell(table, "%.3f-%.3f", ratio.low, ratio.high);
@@ -125,6 +170,7 @@ static void ratio_cells(Table *table, Ratio ratio, bool is_reference) {
 static const char *verdict_of(const Benchmark *benchmark, size_t configuration, Ratio ratio) {
     return configuration == benchmark->reference ? "reference"
            : isnan(ratio.estimate)               ? "not ranked"
+           : isnan(ratio.low)                    ? "too few runs"
                                                  : verdict_name(ratio_verdict(ratio));
 }
 
@@ -132,7 +178,14 @@ static bool has_same_arguments(const Command *left, const Command *right) {
     for (size_t i = 1; i < left->arguments.count && left->arguments.count == right->arguments.count; i++)
         if (strcmp(left->arguments.items[i], right->arguments.items[i]) != 0)
             return false;
-    return left->arguments.count == right->arguments.count;
+    return left->arguments.count == right->arguments.count && words_equal(left->environment, right->environment);
+}
+
+static bool runs_alike(const Contender *left, const Contender *right) {
+    for (Hook hook = 0; hook < HOOK_COUNT; hook++)
+        if (!words_equal(left->fixture.hooks[hook], right->fixture.hooks[hook]))
+            return false;
+    return has_same_arguments(&left->command, &right->command);
 }
 
 const char *benchmark_verdict(const Benchmark *benchmark, size_t workload, size_t index) {
@@ -143,8 +196,8 @@ const char *benchmark_verdict(const Benchmark *benchmark, size_t workload, size_
         return "not ranked";
     bool is_same = index != reference && role != ROLE_CONTROL && outcome->builds[index].digest &&
                    outcome->builds[index].digest == outcome->builds[reference].digest &&
-                   (role != ROLE_GIVEN ||
-                    has_same_arguments(&outcome->contenders[index].command, &outcome->contenders[reference].command));
+                   (benchmark->configurations.items[reference].role != ROLE_GIVEN ||
+                    runs_alike(&outcome->contenders[index], &outcome->contenders[reference]));
     return is_same ? "same bytes" : verdict_of(benchmark, index, outcome->contenders[index].ratio);
 }
 
@@ -170,6 +223,24 @@ static void add_time_row(Table *table, const Benchmark *benchmark, size_t worklo
     else
         number_cell(table, peak / 1e6, 1);
     table_cell(table, "%s", benchmark_verdict(benchmark, workload, index));
+}
+
+static void add_spread_row(Table *table, const Benchmark *benchmark, size_t workload, size_t index) {
+    if (!benchmark_is_ranked(benchmark, workload, index))
+        return;
+    const Contender *contender = &benchmark->outcomes[workload].contenders[index];
+    Spread spread = spread_of(contender->seconds.items, contender->seconds.count);
+    const double seconds[] = {spread.mean,
+                              spread.deviation,
+                              spread.least,
+                              spread.most,
+                              contender_user_seconds(contender),
+                              contender_system_seconds(contender)};
+    TimeUnit unit = benchmark_time_unit(benchmark);
+    start_row(table, benchmark, workload, index);
+    for (size_t i = 0; i < COUNT_OF(seconds); i++)
+        number_cell(table, seconds[i] * unit.per_second, unit.decimals);
+    table_cell(table, "%zu", contender->seconds.count);
 }
 
 static bool was_counted(const Benchmark *benchmark, Counter counter) {
@@ -272,6 +343,10 @@ static Strings missing_counters(const Benchmark *benchmark) {
 void benchmark_render(const Benchmark *benchmark, TableStyle style, Text *out) {
     render_rows(benchmark, "median ms|ratio|95% interval|code bytes|compile s|peak MB|verdict", add_time_row, style,
                 out);
+    render_rows(benchmark,
+                arena_format(benchmark->arena, "mean %s|deviation|min|max|user|system|runs",
+                             benchmark_time_unit(benchmark).symbol),
+                add_spread_row, style, out);
     if (was_counted(benchmark, COUNTER_CYCLES) || was_counted(benchmark, COUNTER_INSTRUCTIONS))
         render_rows(benchmark, "cycles in user mode|instructions|branch misses", add_counter_row, style, out);
     if (benchmark->simulates)

@@ -11,43 +11,59 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { LARGEST_OUTPUT = 1 << 30 };
+#define WATCH_SECONDS 0.25 // between looks at how much a program has printed
 
 static bool redirect(int stream, const char *path) {
     int descriptor = open(path ? path : "/dev/null", O_CLOEXEC | (stream ? O_WRONLY | O_CREAT | O_TRUNC : 0), 0666);
     return descriptor >= 0 && dup2(descriptor, stream) == stream;
 }
 
+static bool redirect_outputs(const Command *command) {
+    bool has_one_log = command->error_path && command->error_path == command->output_path;
+    return redirect(1, command->output_path) && (has_one_log ? dup2(1, 2) == 2 : redirect(2, command->error_path));
+}
+
 // The child waits for a byte on `gate`, so that the clock and the counters start with the program.
 static _Noreturn void become(const Command *command, char **arguments, char **environment, int gate, int report) {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    // A program that prints without end must not fill the disk before it times out.
-    setrlimit(RLIMIT_FSIZE, &(struct rlimit){LARGEST_OUTPUT, LARGEST_OUTPUT});
     char byte;
-    bool has_one_log = command->error_path && command->error_path == command->output_path;
-    if (redirect(0, command->input_path) && redirect(1, command->output_path) &&
-        (has_one_log ? dup2(1, 2) == 2 : redirect(2, command->error_path)) &&
+    if (redirect(0, command->input_path) && (command->shows_output || redirect_outputs(command)) &&
         (!command->directory || chdir(command->directory) == 0) && read(gate, &byte, 1) == 1)
         execvpe(arguments[0], arguments, environment);
     int cause = errno;
     _exit(write(report, &cause, sizeof cause) < 0 ? 126 : 127);
 }
 
-static bool ends_within(pid_t child, double seconds) {
+// A program that prints without end is stopped once it has taken as much room as is left.
+static bool fills_disk(const char *path) {
+    struct stat file;
+    struct statvfs disk;
+    return path && !stat(path, &file) && S_ISREG(file.st_mode) && !statvfs(path, &disk) && disk.f_blocks &&
+           (uint64_t)file.st_size > (uint64_t)disk.f_bavail * disk.f_frsize;
+}
+
+// Returns when the child has ended, or with the reason to stop it.
+static Run watch_child(pid_t child, const Command *command, double deadline) {
     struct pollfd watch = {.fd = (int)syscall(SYS_pidfd_open, child, 0), .events = POLLIN};
     if (watch.fd < 0)
         fail("cannot watch the measured program: %s", strerror(errno));
-    int ready;
-    do
-        ready = poll(&watch, 1, (int)ceil(fmin(seconds, 2e6) * 1000));
-    while (ready < 0 && errno == EINTR);
+    Run run = {0};
+    while (!run.timed_out && !run.filled_disk) {
+        double seconds = fmin(fmax(deadline - counters_clock(), 0), WATCH_SECONDS);
+        if (poll(&watch, 1, (int)ceil(seconds * 1000)) > 0)
+            break;
+        run.timed_out = counters_clock() >= deadline;
+        run.filled_disk = fills_disk(command->output_path) || fills_disk(command->error_path);
+    }
     close(watch.fd);
-    return ready > 0;
+    return run;
 }
 
 static double seconds_of(struct timeval time) { return (double)time.tv_sec + (double)time.tv_usec * 1e-6; }
@@ -85,8 +101,8 @@ static void release_child(Child *child, const Command *command) {
 }
 
 static Run await_child(Child *child, const Command *command, double timeout) {
-    Run run = {.timed_out = timeout > 0 && !ends_within(child->id, fmax(child->start + timeout - counters_clock(), 0))};
-    if (run.timed_out)
+    Run run = timeout > 0 ? watch_child(child->id, command, child->start + timeout) : (Run){0};
+    if (run.timed_out || run.filled_disk)
         kill(-child->id, SIGKILL);
     int status = 0;
     struct rusage usage;
@@ -103,7 +119,8 @@ static Run await_child(Child *child, const Command *command, double timeout) {
         run.start_error = 0;
     run.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     run.status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
-    run.cpu_seconds = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
+    run.system_seconds = seconds_of(usage.ru_stime);
+    run.cpu_seconds = seconds_of(usage.ru_utime) + run.system_seconds;
     // PAPI attaches to another process only where the hardware counts; the kernel keeps the software events anyway.
     if (isnan(run.counters[COUNTER_TASK_CLOCK]))
         run.counters[COUNTER_TASK_CLOCK] = run.cpu_seconds * 1e9;
@@ -144,6 +161,8 @@ void commands_measure_together(const Command *commands, size_t count, Run *runs)
 const char *run_failure(Arena *arena, const Command *command, const Run *run) {
     if (run->start_error)
         return arena_format(arena, "could not start: %s", strerror(run->start_error));
+    if (run->filled_disk)
+        return "printed enough to take half the free space of its file system";
     if (run->timed_out)
         return arena_format(arena, "did not end within %g s", command->timeout);
     if (run->signal)

@@ -53,7 +53,7 @@ static bool read_cachegrind(Arena *arena, const char *path, Simulation *simulati
     return simulation->instructions > 0;
 }
 
-bool command_simulate(Arena *arena, const Command *command, Simulation *simulation) {
+bool command_simulate(Arena *arena, const Command *command, bool ignores_failure, Simulation *simulation) {
     const char *path = temporary_path(arena, ".cachegrind");
     Command simulated = *command;
     simulated.timeout *= VALGRIND_SLOWDOWN;
@@ -65,6 +65,7 @@ bool command_simulate(Arena *arena, const Command *command, Simulation *simulati
     Run run = command_measure(&simulated, false);
     if (run.start_error)
         fail("cannot run 'valgrind', which simulated counts need: %s", strerror(run.start_error));
+    run.status = ignores_failure ? 0 : run.status;
     return !run_failure(arena, &simulated, &run) && read_cachegrind(arena, path, simulation);
 }
 

@@ -26,6 +26,22 @@ double median_of(const double *values, size_t count) {
     return median;
 }
 
+Spread spread_of(const double *values, size_t count) {
+    if (!count)
+        return (Spread){NAN, NAN, NAN, NAN};
+    Spread spread = {0, 0, values[0], values[0]};
+    for (size_t i = 0; i < count; i++) {
+        spread.mean += values[i] / (double)count;
+        spread.least = fmin(spread.least, values[i]);
+        spread.most = fmax(spread.most, values[i]);
+    }
+    double squares = 0;
+    for (size_t i = 0; i < count; i++)
+        squares += (values[i] - spread.mean) * (values[i] - spread.mean);
+    spread.deviation = count > 1 ? sqrt(squares / (double)(count - 1)) : NAN;
+    return spread;
+}
+
 size_t outlier_count(const double *values, size_t count) {
     Arena arena = {0};
     double median = median_of(values, count), *deviations = NEW_ARRAY(&arena, double, count);
@@ -55,6 +71,29 @@ Ratio paired_ratio(const double *values, const double *references, size_t count)
     Ratio ratio = {exp(middle(averages, total)), exp(averages[cut]), exp(averages[total - 1 - cut])};
     arena_free(&arena);
     return ratio;
+}
+
+// The 97.5% point of Student's t. Past the table, two terms of its series in 1/n are right to 0.1%.
+static double student_975(size_t freedom) {
+    static const double FIRST[] = {NAN, 12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262};
+    double n = (double)freedom;
+    return freedom < COUNT_OF(FIRST) ? FIRST[freedom] : NORMAL_975 + 2.3723 / n + 2.8225 / (n * n);
+}
+
+Ratio layout_ratio(const double *values, const double *references, size_t count, size_t layouts) {
+    Arena arena = {0};
+    layouts = MINIMUM(layouts, count);
+    double *estimates = NEW_ARRAY(&arena, double, layouts), *logarithms = NEW_ARRAY(&arena, double, count);
+    for (size_t layout = 0; layout < layouts; layout++) {
+        size_t pairs = 0;
+        for (size_t i = layout; i < count; i += layouts)
+            logarithms[pairs++] = log(values[i] / references[i]);
+        estimates[layout] = median_of(logarithms, pairs);
+    }
+    Spread spread = spread_of(estimates, layouts);
+    double half_width = student_975(layouts - 1) * spread.deviation / sqrt((double)layouts);
+    arena_free(&arena);
+    return (Ratio){exp(spread.mean), exp(spread.mean - half_width), exp(spread.mean + half_width)};
 }
 
 Ratio ratio_geometric_mean(const Ratio *ratios, size_t count) {

@@ -55,10 +55,12 @@ static Workload read_project(const Entry *entry, const char *base) {
                          .input_path = input ? existing_path(entry, base, input) : NULL,
                          .project.directory = existing_path(entry, base, read_string(entry, "project", true))};
     Strings commands = read_strings(entry, "build");
+    const char *place = arena_format(entry->arena, "%s: \"build\"", entry->place);
     for (size_t i = 0; i < commands.count; i++) {
-        PUSH(entry->arena, workload.project.steps, ((BuildStep){split_words(entry->arena, commands.items[i]), NULL}));
-        if (!LAST(workload.project.steps).words.count)
+        if (!words_split(entry->arena, commands.items[i]).count)
             fail("%s: a command of \"build\" is empty", entry->place);
+        PUSH(entry->arena, workload.project.steps,
+             ((BuildStep){words_of_command(entry->arena, place, commands.items[i]), NULL}));
     }
     if (!commands.count || !workload.arguments.count || !workload.training_arguments.count)
         fail("%s: a project needs \"build\" and \"run\"", entry->place);
@@ -95,7 +97,7 @@ void benchmark_add_configuration(Benchmark *benchmark, const char *name, const c
             fail_usage("two configurations are named '%s'", name);
     Configuration configuration = {.name = name};
     if (compiler)
-        configuration.command = split_words(arena, compiler);
+        configuration.command = words_split(arena, compiler);
     else
         PUSH(arena, configuration.command, own_executable(arena));
     if (!configuration.command.count)

@@ -466,6 +466,7 @@ static const Option OPTIONS[] = {
     {"-Rpass=*", .text = AT(remark_patterns[REMARK_PASSED])},
     {"-Rpass-missed=*", .text = AT(remark_patterns[REMARK_MISSED])},
     {"-Rpass-analysis=*", .text = AT(remark_patterns[REMARK_ANALYSIS])},
+    {"-fsave-optimization-record=yaml", .synonym = "-fsave-optimization-record"},
     {"-fsave-optimization-record", .flag = AT(saves_remarks_as_yaml)},
     {"-foptimization-record-file=*", .text = AT(yaml_path)},
 };

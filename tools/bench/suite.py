@@ -75,6 +75,7 @@ def main() -> int:
     parser.add_argument("--split", choices=SPLITS, action="append", help="may be repeated; never tune on test, the default, or kernels")
     parser.add_argument("--set", choices=SETS, action="append", help="which configurations; may be repeated")
     parser.add_argument("--in-turn", action="store_true", help="time one whole run after another, not time-sliced")
+    parser.add_argument("--layouts", default="5", help="ways to link each build; 1 leaves layout out of the intervals (default: 5)")
     options, rest = parser.parse_known_args()
     splits = options.split or ["test"]
     commands = dict.fromkeys(["gcc -O2", *(command for name in options.set or ["main"] for command in SETS[name])])
@@ -86,7 +87,8 @@ def main() -> int:
     path = options.hunch.parent / f"{'-'.join(splits)}-suite.json"
     path.write_text(json.dumps(suite, default=str))
     # zic writes many files, and on a disk their cost depends on where its copy happens to lie.
-    command = [options.hunch, "bench", "--suite", path, *([] if options.in_turn else ["--time-sliced"]), *rest]
+    command = [options.hunch, "bench", "--suite", path, "--layouts", options.layouts,
+               *([] if options.in_turn else ["--time-sliced"]), *rest]
     return subprocess.run(command, env={"TMPDIR": "/dev/shm", **os.environ}).returncode
 
 
