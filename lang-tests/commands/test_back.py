@@ -266,7 +266,7 @@ class Decoys(BackTest):
     def test_a_loop_that_seems_too_large_to_copy_leaves_no_trace(self):
         self.write("a.c", "void f(int *p, int n) { while (n--) *p++ += n; }")
         flags = "-O2", "--param", "vectorize-size=0", "--param", "vectorize-share=0", "--param", "idiom-size=0", "a.c"
-        self.write("a.c", self.read("a.c") + "void g(float *restrict p, float *restrict q) { for (int i = 0; i < 4096; i++) p[i] += q[i]; }")
+        self.write("a.c", self.read("a.c") + "__attribute__((hot)) void g(float *restrict p, float *restrict q) { for (int i = 0; i < 4096; i++) p[i] += q[i]; }")
         self.assertIn("no_unroll", self.hunch(*flags, "--emit=ir").stdout)
         self.assertNotIn(";", self.hunch(*flags, "-S", "-o-").stdout)
 

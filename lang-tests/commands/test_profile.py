@@ -226,7 +226,8 @@ class CountsForGcc(ProfileCase):
                 switch (i % 7) { case 0: sink = 1; break; case 1 ... 4: sink += 2; break; case 5: sink *= 3; break; default: sink ^= sink; } } }
             int main(void) { serve(); }""")
         self.execute("./program")
-        self.hunch("-O2", "-S", "-fprofile-use=counts", "--disable-pass=switches", "-fdump-ipa-afdo-blocks-details=dump", "program.c")
+        one_partition = "--param", "cold-share=0"  # since each writes the same dump
+        self.hunch("-O2", "-S", "-fprofile-use=counts", "--disable-pass=switches", *one_partition, "-fdump-ipa-afdo-blocks-details=dump", "program.c")
         counts = [int(count) for count in re.findall(r"basic block \d+, loop depth \d+, count (\d+)", self.read("dump"))]
         for wanted in (7001, 4000, 1000):
             self.assertTrue(any(abs(count - wanted) <= 2 for count in counts), (wanted, counts))

@@ -19,7 +19,8 @@ typedef struct LibraryFact {
 static const LibraryFact FACTS[] = {
     // A huge argument is reduced with six digits of 2/pi.
     {"sin cos sincos tan", "2.34", "2.41", .loop_trips = 6},
-    {"atan2 atan2f", "2.34", "2.41", .skips_svid_handler = true}};
+    {"atan2", "2.34", "2.41", .skips_svid_handler = true},
+    {"atan2f", "2.34", "2.40", .skips_svid_handler = true}};
 
 // From an instruction to the return. Minus infinity cycles stand for a way that never returns.
 typedef struct Cost {
