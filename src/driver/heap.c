@@ -1,4 +1,5 @@
-// The compiler's memory. A short compile spends a quarter of its time on page faults, so the heap lies in huge pages.
+// The compiler's memory. The heap lies in huge pages, which saves page faults: about 2% of the processor time of a
+// build at -O2 (the Berry interpreter, 3.5 ms for each of its 40 files).
 #include "driver/driver.h"
 
 #include <malloc.h>

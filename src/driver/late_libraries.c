@@ -1,4 +1,5 @@
-// Loads PAPI and Capstone at the first call, because relocating them costs every compile more than libgccjit does.
+// Loads PAPI and Capstone at the first call, because relocating them would cost every compile 5 ms. That is 3% of the
+// processor time of a build at -O2, and 7% at -O0 (the Berry interpreter's 40 files).
 // These definitions are in the executable alone. A function that is missing here brings its library back at the start.
 #include "support/support.h"
 
