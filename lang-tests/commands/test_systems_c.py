@@ -2,7 +2,7 @@
 
 import signal
 
-from harness import GCC, CommandTest
+from harness import GCC, ROOT, CommandTest
 
 LEVELS = ("-O0", "-O2", "-Os")
 UNWOUND = """#include <pthread.h>
@@ -149,3 +149,9 @@ class Driver(SystemsTest):
         self.write("a.h", '#if __INCLUDE_LEVEL__ < 260\n#include "a.h"\n#endif\n')
         self.hunch("-c", "a.c", status=1)
         self.hunch("-fmax-include-depth=400", "-c", "a.c")
+
+    def test_preprocessed_text_gives_the_same_code(self):
+        for source in sorted((ROOT / "lang-tests/realtime").glob("*.c"))[::3]:
+            self.hunch("-O2", "-E", source, "-o", "a.i")
+            listings = [self.hunch("-w", "-O2", "-S", given, "-o", "-").stdout.split("\n", 1)[1] for given in (source, "a.i")]
+            self.assertEqual(*listings, source.name)

@@ -393,8 +393,7 @@ typedef struct WeakPragma {
 
 typedef struct LoggedToken {
     const char *text;
-    uint32_t length; // 0 for a constant, of which only the macro counts
-    const Expansion *expansion;
+    uint32_t length;
 } LoggedToken;
 
 typedef struct Unit {

@@ -34,7 +34,6 @@ typedef struct Lowering {
     InstructionList assigned_calls;   // copies of a call's result into a variable
     InstructionList result_copies;    // into `result_place`; NULL for a result that was built there
     Map block_spans;                  // what the source says in each block
-    const Expansion *statement_macro; // that the present statement came from
 } Lowering;
 
 // An object, and what is known about reaching it.

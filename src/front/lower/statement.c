@@ -34,7 +34,6 @@ static void lower_if(Lowering *lowering, Statement *statement) {
     Block *join = ir_new_block(lowering->function);
     for (; statement && statement->kind == STATEMENT_IF; statement = statement->otherwise) {
         Block *then = ir_new_block(lowering->function), *otherwise = ir_new_block(lowering->function);
-        lowering->statement_macro = statement->position.expansion;
         lower_controlling(lowering, statement->value, then, otherwise);
         lowering->at.block = then;
         lower_statement(lowering, statement->body);
@@ -80,7 +79,6 @@ static void lower_loop(Lowering *lowering, Statement *loop) {
     if (loop->step)
         lower_full_expression(lowering, loop->step);
     locate(lowering, loop->position);
-    lowering->statement_macro = loop->position.expansion;
     if (loop->tests_last)
         lower_controlling(lowering, loop->value, top, block_of(lowering, loop->end));
     else
@@ -207,7 +205,6 @@ void lower_statement(Lowering *lowering, Statement *statement) {
     locate(lowering, statement->position);
     if (statement->kind != STATEMENT_LABEL)
         note_span(lowering, statement->span);
-    lowering->statement_macro = statement->position.expansion;
     switch (statement->kind) {
     case STATEMENT_BLOCK:
         if (statement->is_scope)

@@ -1,18 +1,18 @@
-// The names around each branch, which the networks read as a programmer would. Constants and macros are gone from the
-// syntax tree, so the parser keeps a log of the names that it passes, and the tree points into that.
+// The names around each branch, which the networks read as a programmer would. Enumerators are gone from the syntax
+// tree, so the parser keeps a log of the names that it passes, and the tree points into that. Macros do not count, so
+// that a file gives the same code when it has been preprocessed first, as under distcc.
 #include "lower.h"
 
 #include <ctype.h>
 #include <string.h>
 
-enum { OPERAND_NAMES = 6, NAMES_AHEAD = 10, STRING_WORDS = 4, LONGEST_NAME = 48, LONGEST_WAY = 4, DEEPEST_MACRO = 32 };
+enum { OPERAND_NAMES = 6, NAMES_AHEAD = 10, STRING_WORDS = 4, LONGEST_NAME = 48, LONGEST_WAY = 4 };
 
 void log_token(Unit *unit, const Token *token) {
     bool speaks = token->kind == TOKEN_IDENTIFIER || token->kind == TOKEN_STRING || token->kind == KEYWORD_SIZEOF ||
                   (token->kind >= KEYWORD_CASE && token->kind <= KEYWORD_RETURN);
-    const Expansion *expansion = token->position.expansion;
-    if (speaks || (expansion && (token->kind == TOKEN_NUMBER || token->kind == TOKEN_CHARACTER)))
-        PUSH(&unit->front->arena, unit->log, ((LoggedToken){token->text, speaks ? token->length : 0, expansion}));
+    if (speaks)
+        PUSH(&unit->front->arena, unit->log, ((LoggedToken){token->text, token->length}));
 }
 
 typedef struct Phrase {
@@ -59,23 +59,10 @@ static void add_string(Phrase *phrase, const char *text, size_t length) {
     }
 }
 
-// The macro that the programmer wrote, and the one whose body holds the token.
-static void add_macros(Phrase *phrase, const Expansion *inner) {
-    const Expansion *outer = inner;
-    for (int i = 0; outer && outer->parent && i < DEEPEST_MACRO; i++)
-        outer = outer->parent;
-    for (int i = 0; inner && i < 2; i++) {
-        const char *name = (i ? inner : outer)->macro->name->text;
-        add_name(phrase, name, strlen(name));
-    }
-}
-
 static void add_span(Phrase *phrase, const Unit *unit, Span span, uint32_t most) {
     for (uint32_t i = span.start; i < MINIMUM(span.end, span.start + 4 * most) && phrase->count < most; i++) {
         const LoggedToken *token = &unit->log.items[i];
-        add_macros(phrase, token->expansion);
-        if (token->length)
-            (token->text[token->length - 1] == '"' ? add_string : add_name)(phrase, token->text, token->length);
+        (token->text[token->length - 1] == '"' ? add_string : add_name)(phrase, token->text, token->length);
     }
 }
 
@@ -129,8 +116,6 @@ void describe_test(Lowering *lowering, Instruction *branch, const Expression *te
     for (uint32_t edge = 0; lowering->unit->front->options->keeps_words && edge < 2; edge++) {
         Phrase phrase = {0};
         add_relation(&phrase, lowering->unit, test, edge == 0);
-        add_role(&phrase, edge == branch->exit.is_inverted ? "true" : "false");
-        add_macros(&phrase, test->position.expansion ? test->position.expansion : lowering->statement_macro);
         branch->exit.edges[edge].words = finish_phrase(lowering->unit, &phrase);
     }
 }
