@@ -58,8 +58,11 @@ class Heat(PassTest):
             self.assertEqual(set(re.findall(r"(\.\w+)\s+\.L\d+(?:-\.L\d+)?\n", assembly)), {entry}, options)
 
     def test_early_exits_are_split_off_unless_the_head_needs_the_frame(self):
-        self.assertEqual(self.subjects("split", VARIANTS), {"fetch", "tally"})
-        self.assertFalse(self.subjects("split", VARIANTS, "--inline=none"))
+        self.assertFalse(self.subjects("split", VARIANTS))
+        self.hunch("-w", "-O2", "-fprofile-generate", VARIANTS)
+        self.execute("./a.out")
+        self.assertEqual(self.subjects("split", VARIANTS, "-fprofile-use"), {"fetch", "tally"})
+        self.assertFalse(self.subjects("split", VARIANTS, "-fprofile-use", "--inline=none"))
 
     def test_a_function_pointer_argument_becomes_a_direct_call(self):
         self.assertEqual(self.subjects("specialise", VARIANTS), {"fold"})

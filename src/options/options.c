@@ -174,8 +174,6 @@ static void set_choice(Reader *reader) {
     Options *options = &reader->options;
     if (starts_with(reader->word, "--objective"))
         options->for_wcet = !strcmp(one_of(reader, "speed wcet"), "wcet");
-    else if (starts_with(reader->word, "--heat"))
-        options->propagates_heat = !strcmp(one_of(reader, "model branches"), "branches");
     else if (starts_with(reader->word, "-fpack-struct"))
         options->front.packing = (uint32_t)strtoul(one_of(reader, "1 2 4 8 16"), NULL, 10);
     else if (*one_of(reader, "uninitialized zero pattern") == 'u')
@@ -415,7 +413,7 @@ static const Option OPTIONS[] = {
     {"-ffreestanding", .flag = AT(is_freestanding)},
     {"-fhosted", .unless = AT(is_freestanding)},
     {"-fvisibility=*", .read = set_visibility},
-    {"-fpack-struct=* -ftrivial-auto-var-init=* --objective=* --heat=*", .read = set_choice},
+    {"-fpack-struct=* -ftrivial-auto-var-init=* --objective=*", .read = set_choice},
     // The code
     {"-Ofast", .synonym = "-O3 -ffast-math"},
     {"-pg", .synonym = "-p"}, // they are one on Linux, and the code generator knows only this
@@ -438,6 +436,7 @@ static const Option OPTIONS[] = {
     {"--param_", .read = set_parameter},
     // hunch's own
     {"--predict=*", .text = AT(predict.predictor)},
+    {"--heat=*", .text = AT(heat), .choices = "model branches"},
     {"--guards=*", .text = AT(predict.guards)},
     {"--inline=*", .text = AT(policy)},
     {"--inline-at=*", .list = AT(inlining.forced)},

@@ -71,9 +71,10 @@ typedef struct Options {
 
     // What was asked for, from which options_settle derives the fields above.
     const char *policy;        // the value of --inline=, or NULL
+    const char *heat;          // the value of --heat=, or NULL
     const char *aliasing;      // -fstrict-aliasing or -fno-strict-aliasing, or NULL
     const char *debug_version; // -gdwarf-N, or NULL
-    bool no_inline, no_interposition, propagates_heat, is_reentrant, is_freestanding, has_small_offset_table;
+    bool no_inline, no_interposition, is_reentrant, is_freestanding, has_small_offset_table;
     const struct Options *unsettled; // as they were before that
 
     bool forbids_lto, wants_fat_objects, writes_stack_usage, keeps_static_functions, keeps_inline_functions;

@@ -68,6 +68,9 @@ void options_settle(Options *options) {
         options->predict.predictor = "backend";
         options->whole_program = false;
     }
+    // The shipped heat network buys no speed. Whoever brings models of their own means them to be used.
+    bool has_heat_model = options->heat ? !strcmp(options->heat, "model")
+                                        : options->models || (options->emit && !strcmp(options->emit, "regions"));
     if (!options->models)
         options->models = resource_path(options->arena, "models");
     options->predict.models = options->inlining.models = options->models;
@@ -105,8 +108,8 @@ void options_settle(Options *options) {
         back->for_speed && !back->backend_inlines && !*last_among(&back->flags, "-fopt-info* -fdump-tree* -fdump-rtl*");
     back->pads_loops = back->for_speed && !is_pass_disabled(options, "padding");
     options->inlining.splits_copies = back->level >= 2 && !options->for_wcet && !is_pass_disabled(options, "copies");
-    options->inlining.heat = (HeatOptions){options->propagates_heat || back->level < 2 ? NULL : options->models,
-                                           back->level, heat_cache_create(options->arena)};
+    options->inlining.heat = (HeatOptions){has_heat_model && back->level >= 2 ? options->models : NULL, back->level,
+                                           heat_cache_create(options->arena)};
     if (options->dependencies.instead_of_output)
         options->goal = GOAL_PREPROCESS;
     settle_flags(options);

@@ -15,6 +15,11 @@ static bool makes_variants(const Options *options) {
     return is_for_speed(options) && (policy == INLINE_FOREST || policy == INLINE_RANDOM);
 }
 
+// On predictions alone, splitting costs more than it gains.
+static bool splits_functions(const Options *options) {
+    return makes_variants(options) && (options->predict.profile || options->passes);
+}
+
 // Whether the module will be linked with nothing but libraries.
 static bool is_whole_program(const Options *options) {
     size_t files = 0;
@@ -25,6 +30,7 @@ static bool is_whole_program(const Options *options) {
 
 static const PassCondition SPEED = {is_for_speed, "for speed"}, COUNTING = {counts_branches, "-fprofile-generate"},
                            VARIANTS = {makes_variants, "for speed, with the forest"},
+                           MEASURED = {splits_functions, "for speed, with the forest and a profile"},
                            TIERS = {has_tiers, "for speed, without GCC's inliner"},
                            ONE_FILE = {is_whole_program, "for speed, in a program of one file"},
                            HOSTED = {is_hosted, "for speed, in a hosted program"},
@@ -83,7 +89,7 @@ const Pass PASSES[] = {
     {"early-unreached",    2, &ONE_FILE,  .on_module = mark_unreached_cold, .family = "unreached"},
     {"early-specialise",   2, &VARIANTS,  .with_options = run_specialise, .family = "specialise"},
     {"targets",            2, &VARIANTS,  "test for the likely targets of indirect calls", .with_options = run_targets},
-    {"split",              2, &VARIANTS,  "split early exits from the rest of a function", .on_module = split_module},
+    {"split",              2, &MEASURED,  "split early exits from the rest of a function", .on_module = split_module},
     {"inline",             0, NULL,       "decide call sites and inline them", .with_options = run_inline},
     {"specialise",         2, &VARIANTS,  "copy functions for their constant arguments",
                                           .with_options = run_specialise},

@@ -30,10 +30,10 @@ typedef struct Lowering {
     uint32_t scope_count;
     uint32_t last_target; // scope_count at the last label or setjmp, to which control may come back
     bool calls_setjmp, has_dead_slots;
-    InstructionList result_calls;     // those that return in memory
-    InstructionList assigned_calls;   // copies of a call's result into a variable
-    InstructionList result_copies;    // into `result_place`; NULL for a result that was built there
-    Map block_spans;                  // what the source says in each block
+    InstructionList result_calls;   // those that return in memory
+    InstructionList assigned_calls; // copies of a call's result into a variable
+    InstructionList result_copies;  // into `result_place`; NULL for a result that was built there
+    Map block_spans;                // what the source says in each block
 } Lowering;
 
 // An object, and what is known about reaching it.
