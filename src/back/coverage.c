@@ -44,8 +44,8 @@ static void set_extent(const Module *module, char *notes, size_t size, size_t fi
         return;
     FOR_EACH_FUNCTION (function, module) {
         Location place = function->symbol->location;
-        if (place.line == word_at(notes, size, start) && place.column == word_at(notes, size, start + WORD) &&
-            function->end.line >= place.line &&
+        if (place.file && place.line == word_at(notes, size, start) &&
+            place.column == word_at(notes, size, start + WORD) && function->end.line >= place.line &&
             !strcmp(path_base_name(place.file), path_base_name(notes + file + WORD)))
             memcpy(notes + start + 2 * WORD, (uint32_t[]){function->end.line, function->end.column}, 2 * WORD);
     }
