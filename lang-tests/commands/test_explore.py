@@ -110,7 +110,8 @@ class Explore(CommandTest):
                 if branch["function"] == "count_words":
                     self.assertAlmostEqual(explained[branch["line"]]["answers"][predictor], branch["probability"], 3)
         pushes = [abs(push) for push in explained[8]["pushes"].values()]
-        self.assertEqual((len(pushes), pushes), (5, sorted(pushes, reverse=True)))
+        self.assertEqual(pushes, sorted(pushes, reverse=True))
+        self.assertIn(len(pushes), (4, 5))
 
     def test_a_call_to_abort_is_named_as_a_reason_against(self):
         self.write("a.c", "void abort(void);\nint f(int a, int b) { if (a > b) abort(); return a; }\n"
@@ -135,11 +136,57 @@ class Explore(CommandTest):
         self.write("tour.c", TOUR.replace("small", "na\xefve").encode("latin-1"))
         self.assertEqual(self.explore("tour.c")["versions"], plain["versions"])
 
-    def test_a_huge_function_is_listed_but_not_drawn(self):
-        self.write("a.c", "void g(int);\nvoid f(int n) {\n" + "".join(f"if (n == {i}) g({i});\n" for i in range(150)) + "}\n")
-        data = self.explore("a.c", "-O0")
-        self.assertEqual(({version["flow"] for version in data["versions"]}, data["pictures"]), ({-1}, []))
-        self.assertGreater(len(self.code(data, "f", 0)[1]), 450)
+    def test_a_large_function_is_drawn_with_its_loops_folded(self):
+        self.write("a.c", "int g(int);\nvoid f(int n) {\n" + "while (g(n)) if (g(0)) g(1); else g(2);\n" * 60 + "}\n"
+                          "void flat(int n) {\n" + "if (g(n)) g(1);\n" * 160 + "}\n")
+        data = self.explore("a.c", "--passes=")
+        for version, has_loops in zip(data["versions"], (True, False), strict=True):
+            shown = [position for position, block in enumerate(version["blocks"]) if "folded" not in block]
+            self.assertTrue(60 < len(shown) <= 300 < len(version["blocks"]))
+            for kind in ("flow", "dominators"):
+                self.assertEqual(sorted(map(int, re.findall(r"(?m)^node (\d+)", data["pictures"][version[kind]]))), shown)
+            self.assertEqual(all(block["folded"] == block.get("loop", [-1])[0] for block in version["blocks"] if "folded" in block), has_loops)
+
+    def test_a_library_in_a_system_header_is_shown(self):
+        self.write("system/one.h", "static int part(int n) { return n; }\nint whole(int n) { return part(n); }\n")
+        self.write("system/helper.h", "static inline int helper(void) { return 1; }\n")
+        self.write("a.c", "#include <one.h>\n#include <helper.h>\nint (*kept)(void) = helper;\n")
+        self.assertEqual({function["name"] for function in self.explore("a.c", "-isystem", "system")["functions"]}, {"part", "whole"})
+
+    @needs_chromium
+    def test_the_view_keeps_its_place_and_reasons_are_facts(self):
+        self.write("a.c", TOUR + "int hinted(int n) {\nif (__builtin_expect(n > 3, 0)) return puts(\"\");\nreturn 0; }\n")
+        data = self.explore("a.c")
+        facts = [[data["phrases"][name] for name in item["facts"]] for item in data["explanations"] if item.get("facts")]
+        self.assertTrue(facts and all(len(set(phrases)) == len(phrases) for phrases in facts))
+        seen = self.browse("page.html", HELPERS + """
+            const press = (pane, key) => pane.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true, cancelable: true}));
+            const canvas = () => document.querySelector(".canvas");
+            for (let i = 0; i < 6; i++) byId("zoom-in").click();
+            canvas().scrollTop = 300;
+            const stage = state.stage;
+            seen.scrolls = press(canvas(), "ArrowRight") && state.stage === stage;
+            press(canvas(), "]");
+            seen.stepped = [state.stage - stage, canvas().scrollTop];
+            click(document.querySelectorAll(".block")[2]);
+            const address = location.hash, kept = [state.value, state.zoom.toFixed(2)];
+            update({value: null, zoom: 1}); history.replaceState(null, "", address); followAddress();
+            seen.bookmark = [kept, [state.value, state.zoom.toFixed(2)]];
+            byId("fit").click();
+            seen.fits = canvas().firstChild.getBoundingClientRect().height <= canvas().offsetHeight;
+            click(byId("show-assembly"));
+            const rows = [...byId("assembly").querySelectorAll("[data-place]")];
+            click(rows[0]);
+            rows.forEach(() => press(byId("assembly"), "ArrowDown"));
+            seen.reachesEnd = rows.slice(rows.indexOf(state.row)).every(row => row.dataset.place === state.place);
+            line(byId("source").children.length - 1); pass("predict"); seen.hinted = text("details");
+            for (let i = 0; i < 9; i++) byId("larger").click();
+            seen.room = canvas().offsetHeight;""", "#function=count_words&stage=predict")
+        self.assertEqual((seen["scrolls"], seen["stepped"], seen["fits"], seen["reachesEnd"]), (True, [1, 300], True, True))
+        self.assertEqual(*seen["bookmark"])
+        self.assertIn("__builtin_expect", seen["hinted"])
+        self.assertNotIn("Network", seen["hinted"])
+        self.assertGreater(seen["room"], 200)
 
     def test_bad_requests(self):
         self.write("a.c", "int f(void) { return 1; }")

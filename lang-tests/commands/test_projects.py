@@ -75,6 +75,7 @@ class Projects(CommandTest):
         self.assertEqual(tried.keys(), {"-fprofile-use", "-flto", "-O3", "-march=native"})
         for advice in tried.values():
             self.assertEqual(advice["verdict"] == "helps", advice["ratio"][2] < 1 and advice["ratio"][0] < 0.99)
+            self.assertEqual(advice["verdict"] == "slower", advice["ratio"][1] > 1.003)
 
     def test_changes_that_noise_hides_draw_a_warning(self):
         # Whatever the build, each run sleeps for 1 to 64 ms.

@@ -92,7 +92,7 @@ class BackendRemarks(CommandTest):
     @unittest.skipUnless(OPT_VIEWER, "needs LLVM's opt-viewer")
     def test_opt_viewer_reads_the_yaml(self):
         self.write("it's: <b>.c", LOOPS)
-        self.hunch("-O3", "-c", "it's: <b>.c", "-o", "loops.o", "-fsave-optimization-record")
+        self.hunch("-O3", "-c", "it's: <b>.c", "-o", "loops.o", "-fsave-optimization-record=yaml")
         self.execute("/usr/bin/python3", OPT_VIEWER, "-j1", "-o", "view", "loops.opt.yaml")
         self.assertIn("loop not vectorized", self.read("view/it's: <b>.c.html"))
 
@@ -170,6 +170,49 @@ class Report(CommandTest):
             self.assertTrue(0 < low <= estimate <= high)
         self.assertEqual(scores["switch dispatch"]["verdict"], "same code")
         self.assertNotIn("ratio", scores["switch dispatch"])
+
+    def test_without_budget_inlining_is_still_scored_and_the_rest_named(self):
+        self.hunch("report", ROOT / "lang-tests/bench/triad.c", "--budget", 0.01, "--no-advice", "--cpu-time", "--json", "r.json", "--", 2000)
+        data = json.loads(self.read("r.json"))
+        self.assertEqual([score["name"] for score in data["scores"] if "ratio" in score], ["inlining"])
+        self.assertRegex(" ".join(data["findings"]), r"of what was measured \(1 of .*were not measured, so nothing is known of: vectorization")
+
+    def test_libraries_count_for_their_calls_and_futile_advice_is_left_out(self):
+        self.write("m.c", """#include <string.h>
+            struct node { struct node *next; int value; } nodes[999], *volatile head = nodes;
+            static char text[99999], *volatile start = text;
+            static volatile unsigned sink;
+            int main(void) {
+                for (int i = 1; i < 999; i++) nodes[i - 1].next = &nodes[i];
+                for (int i = 0; i < 40000; i++)
+                    memset(start, i, sizeof text);
+                for (int i = 0, sum = 0; i < 20000; i++, sink = sum)
+                    for (struct node *n = head; n; n = n->next) sum += n->value;
+                for (unsigned i = 0; i < 20000000; i++)
+                    if (__builtin_expect(i % 20 < 11, 0)) sink++;
+            }""")
+        data = self.report("m.c", "-O3", "--levels", "3", "--no-scores")
+        self.assertIn(("program", "main", "loop at line 7", "memset, called at line 8"), paths(data["regions"]))
+        self.assertIn(10, [row[2] for row in data["remarks"] if "not vectorized" in data["strings"][row[5]]])
+        self.assertEqual({("vectorize", 10), ("predict", 12)} & {(stake["pass"], stake["line"]) for stake in data["stakes"]}, set())
+
+    @unittest.skipUnless(shutil.which("chromium"), "needs chromium")
+    def test_a_region_has_its_own_lines_and_its_callees(self):
+        self.report(ROOT / "lang-tests/bench/triad.c", "--levels", "2", "--no-scores", "--samples", "0", "-o", "r.html", "--", "10")
+        seen = self.browse("r.html", """
+            for (const name of ["plain", "layered"]) {
+                chooseRegion(regions.find(region => region.label === name));
+                seen[name] = chosenPaths().flatMap(path => path.remarks).map(row => [row[2], strings[row[7]]]);
+            }
+            seen.visible = [...byId("band").querySelectorAll("button")].map(button => {
+                button.click();
+                const box = document.querySelector("#source .chosen").getBoundingClientRect();
+                return box.top >= 0 && box.bottom <= innerHeight;
+            });""")
+        for name, lines, loop in (("plain", {*range(10, 14), *range(65, 71)}, 11), ("layered", {*range(33, 55), *range(72, 78)}, 41)):
+            self.assertLessEqual({line for line, _ in seen[name]}, lines)
+            self.assertIn([loop, "loop vectorized"], seen[name])
+        self.assertEqual(set(seen["visible"]), {True})
 
     def test_bad_requests_and_bad_programs(self):
         self.write("fails.c", "int main(void) { return 3; }")

@@ -26,14 +26,30 @@ static uint32_t edge_in_question(const Instruction *ending) {
     return ending->opcode == OP_BRANCH && ending->exit.is_inverted;
 }
 
+// A feature that is one member of its family states a fact about this branch. A family's own phrase is only a topic.
+static bool is_fact(Arena *arena, const char *feature, const char *phrase) {
+    const char *member = strchr(strchr(feature, '.') + 1, '.');
+    const char *topic = member ? feature_phrase(arena, arena_string(arena, feature, (size_t)(member - feature))) : NULL;
+    return topic && strcmp(phrase, topic) != 0;
+}
+
+// Two families can say the same thing, and then the stronger speaks for both.
 static void add_influences(Explorer *explorer, cJSON *item, const Explanation *explanation) {
-    cJSON *pushes = cJSON_AddObjectToObject(item, "pushes");
+    cJSON *pushes = cJSON_AddObjectToObject(item, "pushes"), *facts = cJSON_AddArrayToObject(item, "facts");
+    Arena scratch = {0};
+    Map said = {0};
     for (size_t i = 0; i < INFLUENCE_COUNT && explanation->influences[i].feature; i++) {
-        const char *feature = explanation->influences[i].feature;
+        const char *feature = explanation->influences[i].feature, *phrase = feature_phrase(&scratch, feature);
+        if (!phrase || map_get(&said, phrase))
+            continue;
+        map_put(&scratch, &said, phrase, item);
         cJSON_AddNumberToObject(pushes, feature, round(100 * explanation->influences[i].push) / 100);
+        if (is_fact(&scratch, feature, phrase))
+            cJSON_AddItemToArray(facts, cJSON_CreateString(feature));
         if (!cJSON_GetObjectItemCaseSensitive(explorer->phrases, feature))
-            json_add_text(explorer->phrases, feature, feature_phrase(explorer->arena, feature));
+            json_add_text(explorer->phrases, feature, phrase);
     }
+    arena_free(&scratch);
 }
 
 static void attach_explanation(Explorer *explorer, Subject *subject, const Instruction *ending, size_t number) {
@@ -98,6 +114,10 @@ static void explain_function(Arena *scratch, const Panel *panel, Subject *subjec
     for (size_t i = 0; i < endings.count; i++) {
         const Instruction *ending = endings.items[i];
         cJSON *item = add_explanation(panel, subject, ending), *said = cJSON_AddObjectToObject(item, "answers");
+        if (ending->exit.evidence == EVIDENCE_PROGRAMMER) { // every predictor only repeats the hint
+            cJSON_AddTrueToObject(item, "hinted");
+            continue;
+        }
         for (size_t p = 0; p < COUNT_OF(PREDICTORS) && answers[p]; p++)
             cJSON_AddNumberToObject(said, PREDICTORS[p].name, round(1e4 * answers[p][explanations[i].option]) / 1e4);
         if (panel->stage == STAGE_CONTEXT && ending->exit.evidence == EVIDENCE_PREDICTED)

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { EXPLORE_FORMAT_VERSION = 1 };
+enum { EXPLORE_FORMAT_VERSION = 2 };
 
 uint32_t number_of(Arena *arena, Numbering *numbering, const void *key, size_t length) {
     void **number = map_place(arena, numbering, key, length);
@@ -58,6 +58,13 @@ Explorer *explorer_create(Arena *arena, const FrontJob *job, const PredictOption
     explorer->explanations = cJSON_AddArrayToObject(document, "explanations");
     for (size_t i = 0; i < job->dependencies.count; i++)
         map_put(arena, &explorer->dependencies, job->dependencies.items[i].path, &job->dependencies.items[i]);
+    FOR_EACH_FUNCTION (function, job->module)
+        if (function->symbol->linkage == LINKAGE_EXTERNAL && function->symbol->location.file)
+            map_put(arena, &explorer->libraries, function->symbol->location.file, explorer);
+    if (!explorer->libraries.count) // as when a library is asked to make its functions static
+        FOR_EACH_FUNCTION (function, job->module)
+            if (function->symbol->linkage == LINKAGE_INTERNAL && function->symbol->location.file)
+                map_put(arena, &explorer->libraries, function->symbol->location.file, explorer);
     file_number(explorer, job->path);
     job->module->remarks = &explorer->remarks;
     return explorer;

@@ -44,7 +44,9 @@ struct Explorer {
     cJSON *document, *strings, *files, *stages, *functions, *versions, *explanations, *phrases;
     Map dependencies, subjects; // by name
     Numbering string_numbers, file_numbers, version_numbers, picture_numbers;
-    Text pictures; // in the DOT language
+    Map shape_limits; // the most nodes for each graph that has been met, so that it is always folded alike
+    Map libraries;    // system headers that hold a library's implementation, and so are shown
+    Text pictures;    // in the DOT language
     size_t drawn_blocks, explanation_count, explained_blocks[STAGE_COUNT];
     Map origins; // a decision's function and site, to 1 + the index of its explanation
 };
@@ -72,10 +74,15 @@ void explain_decisions(Explorer *explorer, const Module *module, Stage stage);
 // Gives inlined branches and switches the explanations of their originals.
 void inherit_explanations(Explorer *explorer, const Module *module);
 
-// ---- pictures.c. Both give a picture's number, or -1 if it is past the limits.
+// ---- pictures.c
 
-int picture_of_flow(Explorer *explorer, const Function *function);
-int picture_of_dominators(Explorer *explorer, const Function *function, const Dominators *dominators);
+typedef struct Pictures {
+    int flow, dominators; // their numbers
+    uint32_t *shown_as;   // by block: itself, or the block that stands for all that are folded with it
+} Pictures;
+
+Pictures draw_function(Explorer *explorer, Arena *scratch, const Function *function, const Dominators *dominators,
+                       const Loops *loops);
 void lay_out_pictures(Explorer *explorer);
 
 #endif

@@ -21,7 +21,7 @@ static char *read_source(Arena *arena, const char *path) {
 int file_number(Explorer *explorer, const char *name) {
     const Dependency *dependency = name ? map_get(&explorer->dependencies, name) : NULL;
     size_t known = explorer->file_numbers.count;
-    if (!name || !*name || (dependency && dependency->is_system))
+    if (!name || !*name || (dependency && dependency->is_system && !map_get(&explorer->libraries, name)))
         return -1;
     uint32_t number = number_of(explorer->arena, &explorer->file_numbers, name, strlen(name));
     if (number == known) {

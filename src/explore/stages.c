@@ -113,8 +113,9 @@ static cJSON *describe_version(Snapshot *snapshot) {
     Liveness liveness = find_liveness(&snapshot->arena, function);
     const double *frequencies = block_frequencies(&snapshot->arena, function);
     cJSON *version = cJSON_CreateObject(), *blocks = cJSON_AddArrayToObject(version, "blocks");
-    cJSON_AddNumberToObject(version, "flow", picture_of_flow(snapshot->explorer, function));
-    cJSON_AddNumberToObject(version, "dominators", picture_of_dominators(snapshot->explorer, function, &dominators));
+    Pictures pictures = draw_function(snapshot->explorer, &snapshot->arena, function, &dominators, &loops);
+    cJSON_AddNumberToObject(version, "flow", pictures.flow);
+    cJSON_AddNumberToObject(version, "dominators", pictures.dominators);
     if (function->optimization_tier == TIER_HOT || function->optimization_tier == TIER_COLD)
         json_add_text(version, "tier", function->optimization_tier == TIER_HOT ? "hot" : "cold");
     FOR_EACH_BLOCK (block, function) {
@@ -122,6 +123,8 @@ static cJSON *describe_version(Snapshot *snapshot) {
         const Loop *loop = loops.of_block[block->id];
         cJSON_AddNumberToObject(item, "name", snapshot->block_names[block->id]);
         cJSON_AddNumberToObject(item, "runs", rounded(frequencies[block->id]));
+        if (pictures.shown_as[block->id] != block->id)
+            cJSON_AddNumberToObject(item, "folded", pictures.shown_as[block->id]);
         if (dominators.parent[block->id])
             cJSON_AddNumberToObject(item, "dominator", dominators.parent[block->id]->id);
         if (loop)

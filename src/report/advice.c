@@ -59,6 +59,13 @@ bool report_trial_helps(const Variant *trial) {
     return !trial->failure && trial->ratio.high < 1 && trial->ratio.estimate < 1 - LEAST_GAIN;
 }
 
+const char *report_trial_text(const Variant *trial) {
+    return trial->failure                                  ? trial->failure
+           : report_trial_helps(trial)                     ? "helps"
+           : ratio_verdict(trial->ratio) == VERDICT_SLOWER ? "slower"
+                                                           : "no gain shown";
+}
+
 static int best_first(const void *left, const void *right) {
     const Variant *a = *(Variant *const *)left, *b = *(Variant *const *)right;
     double first = a->failure ? 1e9 : a->ratio.estimate + !report_trial_helps(a),

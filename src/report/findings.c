@@ -1,12 +1,15 @@
 // Says in sentences what the measurements show, and where they are too weak to show anything.
 #include "report/report.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define LEAST_GAP_CHANGE 1.5 // in the ratio of two regions' times
 #define CLOSED_GAP 1.25
 #define SHORTEST_RUN 0.012 // in seconds: three ticks of a common kernel
 #define MOST_OVERHEAD 1.03
+#define NOTABLE_SHARE 0.1 // of the run
+enum { NAMED_CALLS = 3 };
 enum { FEWEST_SLOW_SAMPLES = 20, FEWEST_FAST_SAMPLES = 3, FEWEST_SAMPLES = 100 };
 
 const char *report_ratio_text(const Report *report, Ratio ratio) {
@@ -103,6 +106,66 @@ static void add_warnings(Report *report) {
                           report_overhead_text(report, focus), focus->name));
 }
 
+// Speaks only of what was timed, and names the rest.
+static void sum_up_scores(Report *report) {
+    Arena *arena = report->arena;
+    const Variant *best = NULL;
+    const char *untried = "", *level = report->focus->name;
+    size_t settled = 0, total = report->experiments.count;
+    double highest = 1;
+    for (size_t i = 0; i < total; i++) {
+        const Variant *next = report->experiments.items[i];
+        best = !best && is_slower(next) ? next : best;
+        highest = was_timed(next) ? fmax(highest, next->ratio.high) : highest;
+        settled += !next->failure;
+        if (next->failure)
+            untried = arena_format(arena, "%s%s%s", untried, *untried ? ", " : "", next->name);
+    }
+    const char *among =
+        settled < total ? arena_format(arena, " of what was measured (%zu of %zu),", settled, total) : "";
+    if (best)
+        PUSH(arena, report->findings,
+             arena_format(arena, "At %s,%s %s is worth most: with %s the run takes %s.", level, among, best->name,
+                          best->flags, report_ratio_text(report, best->ratio)));
+    else if (settled)
+        PUSH(arena, report->findings,
+             arena_format(arena, "At %s,%s no single change was shown to slow the run; the intervals reach %.2fx.",
+                          level, among, highest));
+    if (*untried)
+        PUSH(arena, report->findings,
+             arena_format(arena, "%zu of %zu scores were not measured, so nothing is known of: %s.", total - settled,
+                          total, untried));
+}
+
+static void explain_libraries(Report *report) {
+    Arena *arena = report->arena;
+    size_t level = report->focus->id;
+    double all = report->regions.items[0]->samples[level], inside = 0;
+    const MeasuredRegion *largest[NAMED_CALLS + 1] = {0};
+    for (size_t i = 0; i < report->regions.count; i++) {
+        const MeasuredRegion *region = report->regions.items[i];
+        if (!region->is_library || !region->samples[level])
+            continue;
+        inside += region->samples[level];
+        size_t place = NAMED_CALLS;
+        for (; place && (!largest[place - 1] || largest[place - 1]->samples[level] < region->samples[level]); place--)
+            largest[place] = largest[place - 1];
+        largest[place] = region;
+    }
+    if (inside < FEWEST_SLOW_SAMPLES || inside < NOTABLE_SHARE * all)
+        return;
+    const char *text =
+        arena_format(arena, "At %s, %.0f%% of the run is in shared libraries, which no flag of this build changes",
+                     report->focus->name, 100 * inside / all);
+    for (size_t i = 0; i < NAMED_CALLS && largest[i]; i++) {
+        const Scope *caller = largest[i]->parent->scope;
+        text = arena_format(arena, "%s%s %.0f%% in %s%s%s", text, i ? ";" : ":", 100 * largest[i]->samples[level] / all,
+                            caller ? largest[i]->label : "calls that could not be traced", caller ? " of " : "",
+                            caller ? caller->file->name : "");
+    }
+    PUSH(arena, report->findings, arena_format(arena, "%s.", text));
+}
+
 void report_draw_findings(Report *report) {
     Arena *arena = report->arena;
     const Variant *first = report->levels.items[0], *focus = report->focus;
@@ -114,14 +177,9 @@ void report_draw_findings(Report *report) {
                                 report_ratio_text(report, first->ratio), focus->name));
     if (report->experiments.count) {
         qsort(report->experiments.items, report->experiments.count, sizeof(Variant *), most_valuable_first);
-        const Variant *best = NULL;
-        for (size_t i = 0; i < report->experiments.count && !best; i++)
-            best = is_slower(report->experiments.items[i]) ? report->experiments.items[i] : NULL;
-        PUSH(arena, report->findings,
-             best ? arena_format(arena, "At %s, %s is worth most: with %s the run takes %s.", focus->name, best->name,
-                                 best->flags, report_ratio_text(report, best->ratio))
-                  : arena_format(arena, "At %s, no single change makes the run measurably slower.", focus->name));
+        sum_up_scores(report);
     }
     explain_gap(report);
+    explain_libraries(report);
     add_warnings(report);
 }

@@ -7,6 +7,8 @@
 
 #define EVENT_SECONDS 5e-9 // generous for one call or one badly laid out branch; it only caps a measured time
 #define LEAST_ERROR 0.25   // of a prediction that counts as wrong, if it also favours the wrong side
+#define EVEN_BIAS 0.65     // a branch with less than this on its likelier side gains nothing from any layout
+#define EXPECTED_BIAS 0.8  // __builtin_expect claims 90%, which below this is as wrong as the prediction
 #define LEAST_SHARE 2e-3   // of the run
 enum { MOST_OPPORTUNITIES = 200, FEWEST_SAMPLES = 8 };
 
@@ -71,6 +73,8 @@ static void add_opportunity(Report *report, Opportunity opportunity) {
 
 static double missed_seconds(Report *report, const Remark *missed) {
     const Scope *scope = report_scope_at(report, missed->location);
+    if (scope && scope->walks_list && !strcmp(missed->pass, "vectorize")) // no change to flags or body can help
+        return 0;
     if (!scope || strcmp(missed->pass, "inline") != 0)
         return scope ? scope->seconds : 0;
     const CallRecord *call = map_get(&report->call_sites, report_site_name(report, missed->location));
@@ -81,9 +85,9 @@ static double missed_seconds(Report *report, const Remark *missed) {
 }
 
 static void add_wrong_prediction(Report *report, const BranchRecord *branch) {
-    double error = fabs(branch->predicted - branch->measured);
+    double error = fabs(branch->predicted - branch->measured), bias = fmax(branch->measured, 1 - branch->measured);
     const Scope *scope = report_scope_at(report, branch->location);
-    if (!scope || !(error >= LEAST_ERROR) || (branch->predicted > 0.5) == (branch->measured > 0.5))
+    if (!scope || !(error >= LEAST_ERROR) || bias < EVEN_BIAS || (branch->predicted > 0.5) == (branch->measured > 0.5))
         return;
     add_opportunity(
         report,
@@ -93,9 +97,11 @@ static void add_wrong_prediction(Report *report, const BranchRecord *branch) {
             .problem = arena_format(report->arena, "predicted true %.0f%% of the time, measured %.0f%% of %.0f%s%s",
                                     100 * branch->predicted, 100 * branch->measured, branch->count,
                                     *branch->context ? " in " : "", branch->context),
-            .advice =
-                arena_format(report->arena, "Write __builtin_expect(!!(condition), %d), or compile with -fprofile-use.",
-                             branch->measured > 0.5),
+            .advice = bias < EXPECTED_BIAS
+                          ? "Compile with -fprofile-use."
+                          : arena_format(report->arena,
+                                         "Write __builtin_expect(!!(condition), %d), or compile with -fprofile-use.",
+                                         branch->measured > 0.5),
             .seconds = error * fmin(scope->seconds, branch->count * EVENT_SECONDS)});
 }
 

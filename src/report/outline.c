@@ -67,6 +67,7 @@ static Scope *add_scope(Report *report, const Symbol *symbol, Block *const *bloc
                                      : arena_format(arena, "%s", symbol->source_name),
                      .file = report_file(report, symbol->location.file),
                      .line = first,
+                     .last_line = last,
                      .id = report->scopes.count,
                      .parent = parent,
                      .function = parent ? parent->function : scope};
@@ -87,6 +88,7 @@ static void add_function(Report *report, const Function *function) {
     if (!map_get(&report->function_keys, key)) {
         Scope *whole = add_scope(report, symbol, function->blocks.items, function->blocks.count, NULL);
         map_put(report->arena, &report->function_keys, key, whole);
+        report_add_uses(report, function, whole);
         Dominators dominators = find_dominators(&scratch, function);
         Loops loops = find_loops(&scratch, function, &dominators);
         Scope **scopes = NEW_ARRAY(&scratch, Scope *, function->blocks.count); // by the id of a loop's header
@@ -134,6 +136,8 @@ static void add_call(Report *report, const Instruction *call, const Profile *pro
 }
 
 void report_add_calls(Report *report, const Module *module, const Profile *profile) {
+    FOR_EACH_FUNCTION (function, module)
+        report_find_list_walks(report, function);
     FOR_EACH_FUNCTION (function, module)
         FOR_EACH_BLOCK (block, function)
             FOR_EACH_INSTRUCTION (instruction, block)

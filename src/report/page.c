@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    REPORT_FORMAT_VERSION = 2,
+    REPORT_FORMAT_VERSION = 3,
     MOST_LISTED = 20000, // past this many remarks or branches, only those of code that took time or ran are listed
 };
 
@@ -75,11 +75,38 @@ static void add_advice(Writer *writer) {
         cJSON *item = json_append_object(list);
         json_add_text(item, "change", trial->name);
         json_add_text(item, "flags", trial->flags);
-        json_add_text(item, "verdict",
-                      trial->failure              ? trial->failure
-                      : report_trial_helps(trial) ? "helps"
-                                                  : "no gain shown");
+        json_add_text(item, "verdict", report_trial_text(trial));
         add_ratio(item, "ratio", trial->failure ? (Ratio){0} : trial->ratio);
+    }
+}
+
+// A span is a function's name, and a first and a last line in it.
+static void add_spans(Writer *writer, cJSON *item, const MeasuredRegion *region) {
+    cJSON *rows = cJSON_AddArrayToObject(item, "spans");
+    const Scope *scope = region->scope;
+    if (scope)
+        add_row(rows, (double[]){string_number(writer, scope->function->label), scope->line, scope->last_line}, 3);
+    for (size_t i = 0; region->is_marked && i < writer->report->spans.count; i++) {
+        const MarkedSpan *span = &writer->report->spans.items[i];
+        if (span->last_line && !strcmp(span->label, region->label))
+            add_row(rows, (double[]){string_number(writer, span->function->label), span->first_line, span->last_line},
+                    3);
+    }
+}
+
+// A row is a function, a line in it, and a function of the program that it calls there or takes the address of.
+static void add_uses(Writer *writer) {
+    const Report *report = writer->report;
+    Map defined = {0};
+    for (size_t i = 0; i < report->scopes.count; i++)
+        map_put(report->arena, &defined, report->scopes.items[i]->function->label, writer);
+    cJSON *rows = cJSON_AddArrayToObject(writer->document, "uses");
+    for (size_t i = 0; i < report->uses.count; i++) {
+        const FunctionUse *use = &report->uses.items[i];
+        if (map_get(&defined, use->name))
+            add_row(rows,
+                    (double[]){string_number(writer, use->user->label), use->line, string_number(writer, use->name)},
+                    3);
     }
 }
 
@@ -92,6 +119,8 @@ static void add_regions(Writer *writer) {
         cJSON *item = json_append_object(list);
         json_add_text(item, "label", region->label);
         cJSON_AddBoolToObject(item, "marked", region->is_marked);
+        cJSON_AddBoolToObject(item, "library", region->is_library);
+        add_spans(writer, item, region);
         if (region->parent)
             cJSON_AddNumberToObject(item, "parent", (double)region->parent->id);
         if (scope) {
@@ -166,7 +195,9 @@ static void add_remarks(Writer *writer) {
                             string_number(writer, next->context),
                             string_number(writer, next->reason),
                             took_time ? (double)scope->function->id : -1,
-                            took_time ? (double)outer_loop(scope)->id : -1};
+                            took_time ? (double)outer_loop(scope)->id : -1,
+                            string_number(writer, next->function),
+                            string_number(writer, scope ? scope->function->label : "")};
             add_row(rows, row, COUNT_OF(row));
         }
     }
@@ -227,9 +258,10 @@ cJSON *report_document(Report *report) {
     add_variants(&writer, "scores", report->experiments.items, report->experiments.count);
     add_advice(&writer);
     add_opportunities(&writer);
-    add_regions(&writer);
     cJSON_AddItemToObject(writer.document, "kinds", cJSON_CreateStringArray(REMARK_KIND_NAMES, REMARK_ANALYSIS + 1));
     writer.strings = cJSON_AddArrayToObject(writer.document, "strings");
+    add_regions(&writer);
+    add_uses(&writer);
     add_remarks(&writer);
     add_branches(&writer);
     add_files(&writer);

@@ -118,5 +118,5 @@ void project_build_level(Experiment *study, Variant *level) {
         fail("the build compiled nothing with hunch's flags; pass {CC} and {CFLAGS} to it in --build");
     if (level == report->focus && project_binaries(arena, level->copy, level->annotated).count > 1)
         PUSH(arena, report->warnings,
-             "time in the project's shared libraries counts as '(libraries)'; link them statically");
+             "time in the project's shared libraries counts for the calls into them; link them statically");
 }

@@ -30,7 +30,24 @@ struct Scope {
     double seconds;           // at the focus level, with inner loops and without callees
     double calls;             // of a function: direct ones, in one run
     uint32_t samples;         // behind `seconds`
+    uint32_t last_line;
+    bool walks_list; // of a loop: each trip loads where the next one goes
 };
+
+// The lines between a region's two marks, where both stand in one function.
+typedef struct MarkedSpan {
+    const char *label;
+    const Scope *function;
+    uint32_t first_line, last_line;
+} MarkedSpan;
+
+// A function calls another, or takes its address.
+typedef struct FunctionUse {
+    const Scope *user;
+    uint32_t line;
+    const char *name;
+    bool is_defined; // in the user's own module
+} FunctionUse;
 
 // The tree is the program, its marked regions, then functions and their outer loops.
 typedef struct MeasuredRegion {
@@ -38,7 +55,7 @@ typedef struct MeasuredRegion {
     size_t id;
     struct MeasuredRegion *parent;
     const Scope *scope;
-    bool is_marked;
+    bool is_marked, is_library; // the last is time in shared libraries, under the code that called them
     uint32_t own_samples[MOST_VARIANTS], samples[MOST_VARIANTS]; // by variant; without and with its children
 } MeasuredRegion;
 
@@ -101,6 +118,8 @@ typedef struct Report {
     VECTOR(Variant *) trials; // changes that the user could make, each named by its advice; the best first
     Strings copies;           // of a project; its files go by their paths within these
     const char *directory;    // where relative paths start for now, if not here
+    VECTOR(MarkedSpan) spans;
+    VECTOR(FunctionUse) uses;
 } Report;
 
 // ---- The source's structure (outline.c)
@@ -111,6 +130,12 @@ const char *report_site_name(Report *report, Location location);                
 void report_add_outline(Report *report, const Module *module);                       // fresh from the front end
 void report_add_calls(Report *report, const Module *module, const Profile *profile); // before inlining
 void report_add_branches(Report *report, const Module *module, const Profile *profile); // after it
+
+// ---- What the code refers to (uses.c)
+
+void report_add_uses(Report *report, const Function *function, const Scope *scope); // and its marks
+void report_find_list_walks(Report *report, const Function *function);              // in SSA form
+const char *report_library_label(Report *report, const Scope *function, uint32_t line);
 
 // ---- Source text (source.c)
 
@@ -131,6 +156,7 @@ double report_seconds(const Report *report, const Variant *variant, uint32_t sam
 void report_rank_opportunities(Report *report);
 void report_draw_findings(Report *report); // and sorts the experiments, the most valuable first
 bool report_trial_helps(const Variant *trial);
+const char *report_trial_text(const Variant *trial);
 const char *report_score_text(const Variant *experiment);
 const char *report_ratio_text(const Report *report, Ratio ratio);
 const char *report_overhead_text(const Report *report, const Variant *level);

@@ -116,7 +116,7 @@ static void add_to_line(Report *report, const Variant *level, Location location)
 }
 
 static void add_sample(Report *report, const Variant *variant, MeasuredRegion *region, const Place *place,
-                       double seconds) {
+                       bool is_in_library, double seconds) {
     Scope *scope = report_scope_at(report, place->location);
     if (scope) {
         const Scope *outer = scope;
@@ -125,13 +125,20 @@ static void add_sample(Report *report, const Variant *variant, MeasuredRegion *r
         region = find_region(report, region, scope->function->label, scope->function, false);
         if (outer->parent)
             region = find_region(report, region, outer->label, outer, false);
+        if (is_in_library) {
+            region = find_region(report, region, report_library_label(report, scope->function, place->location.line),
+                                 NULL, false);
+            region->is_library = true;
+        }
         scope->function->is_sampled = true;
     } else {
-        region = find_region(report, region, place->symbol ? place->symbol : "(libraries)", NULL, false);
+        region =
+            find_region(report, region, place->symbol && !is_in_library ? place->symbol : "(libraries)", NULL, false);
+        region->is_library = is_in_library || !place->symbol;
     }
     if (scope && variant->plain)
         add_to_line(report, variant, place->location);
-    for (; scope && variant == report->focus; scope = scope->parent) {
+    for (; scope && !is_in_library && variant == report->focus; scope = scope->parent) {
         scope->seconds += seconds;
         scope->samples++;
     }
@@ -157,7 +164,8 @@ void report_read_samples(Report *report, const Variant *variant) {
     Map places = find_places(&scratch, variant->annotated, file->ticks, tick_count);
     for (const Tick *tick = file->ticks; tick < file->ticks + tick_count; tick++)
         add_sample(report, variant, regions[tick->mark < mark_count ? tick->mark : 0],
-                   map_find(&places, &tick->address, sizeof tick->address), variant->seconds / tick_count);
+                   map_find(&places, &tick->address, sizeof tick->address), tick->is_in_library,
+                   variant->seconds / tick_count);
     if (variant == report->focus && file->has_unmatched_end)
         PUSH(report->arena, report->warnings,
              "the end of a region did not name the innermost open one, and was ignored");

@@ -56,10 +56,12 @@ void report_program(const ReportRequest *request, const Options *options) {
     counters_initialize();
     study_measure_levels(study);
     report_rank_opportunities(report);
+    if (!request->skips_scores)
+        study_measure_first_score(study);
     if (!request->skips_advice)
         study_try_changes(study);
     if (!request->skips_scores)
-        study_measure_scores(study);
+        study_measure_other_scores(study);
     report_draw_findings(report);
     write_outputs(request, report, options->output);
 }

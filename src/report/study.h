@@ -1,9 +1,16 @@
-// The making of a report: its course (study.c), its builds (build.c, project.c) and its runs (measure.c, advice.c).
+// The making of a report: its course (study.c), its builds (build.c, project.c) and its runs (measure.c, scores.c,
+// advice.c).
 #ifndef HUNCH_REPORT_STUDY_H
 #define HUNCH_REPORT_STUDY_H
 
 #include "link/link.h"
 #include "report/report.h"
+
+typedef struct PlannedScore {
+    Variant *variant;
+    Strings flags;
+    double promise; // only its order matters
+} PlannedScore;
 
 typedef struct Experiment {
     Report report;
@@ -13,6 +20,7 @@ typedef struct Experiment {
     Profile profile;
     size_t file_count;
     double deadline;
+    VECTOR(PlannedScore) scores; // the most promising first
 } Experiment;
 
 enum { STUDY_FEWEST_RUNS = FEWEST_PAIRS + 1 }; // of each build in a comparison
@@ -36,6 +44,10 @@ size_t study_affordable_runs(const Experiment *study, double share); // at the f
 void study_try_changes(Experiment *study);
 
 void study_measure_levels(Experiment *study);
-void study_measure_scores(Experiment *study);
+void study_collect_samples(Experiment *study, const Variant *variant);
+double study_processor_seconds(Arena *arena, const Contender *contender); // the median
+// The first score comes before the advice, so that nothing can use up its share of the budget.
+void study_measure_first_score(Experiment *study);
+void study_measure_other_scores(Experiment *study);
 
 #endif

@@ -83,8 +83,10 @@ static void print_advice(const Report *report) {
             print_line("  ", arena_format(report->arena, "%zu. %s %s", i + 1, trial->name,
                                           report_ratio_text(report, trial->ratio)));
         else
-            print_line("  ", arena_format(report->arena, "No gain shown from %s: %s", trial->flags,
-                                          report_ratio_text(report, trial->ratio)));
+            print_line(
+                "  ", arena_format(report->arena, "%s %s: %s",
+                                   ratio_verdict(trial->ratio) == VERDICT_SLOWER ? "Slower with" : "No gain shown from",
+                                   trial->flags, report_ratio_text(report, trial->ratio)));
     }
 }
 

@@ -210,7 +210,7 @@ function readLayout(text) {
 
 function drawEdge(version, {from, to, points, label}, isFlow) {
     const block = version.blocks[from], index = block.edges.findIndex(edge => edge[0] === to);
-    const chance = isFlow ? block.edges[index][1] : undefined, isKnown = chance !== undefined;
+    const chance = isFlow && label ? block.edges[index][1] : undefined, isKnown = chance !== undefined;
     const isBack = isFlow && state.on.has("loops") && to <= from && version.blocks[to].loop?.[0] === to;
     const [x, y] = points.at(-1), [lastX, lastY] = points.findLast(point => point[0] !== x || point[1] !== y) ?? [x, y - 1];
     const side = "true" in block ? index === block.true ? "T " : "F " : index ? "" : "else ";
@@ -229,21 +229,26 @@ function drawBlock(version, {position, centre, width, height}, showsRuns) {
     const kinds = ["block", row && strings[row[5]] && "inlined", state.on.has("loops") && block.loop &&
                    `depth-${block.loop[1] % 3} ${block.loop[0] === position ? "header" : ""}`];
     const live = state.on.has("live") && `in: ${valueNames(block.in)}`;
+    const folded = version.blocks.filter(other => other.folded === position);
+    const places = new Set([block, ...folded].flatMap(next => next.code.map(placeOf)).filter(Boolean));
     return svg("g", {class: kinds.filter(Boolean).join(" "), transform: `translate(${centre[0] - width / 2} ${centre[1] - height / 2})`,
-                     "data-place": row ? placeOf(row) : null, "data-value": row ? row[3] : null, "data-places": located.map(placeOf).join(" ")},
+                     "data-place": row ? placeOf(row) : null, "data-value": row ? row[3] : null, "data-places": [...places].join(" "),
+                     "data-block": block.name},
         svg("title", {}, block.code.map(next => strings[next[4]]).join("\n")), svg("rect", {width, height, rx: 6}),
-        svg("text", {class: "name", x: 7, y: 15}, `b${block.name}`),
+        svg("text", {class: "name", x: 7, y: 15}, `b${block.name}`, folded.length > 0 && ` +${folded.length}`),
         svg("text", {class: "aside", x: width - 7, y: 15}, [row && `line ${row[1]}`, showsRuns && `×${+block.runs.toPrecision(2)}`].filter(Boolean).join("  ·  ")),
         svg("text", {class: live ? "snippet live" : "snippet", x: 7, y: 32}, shorten(live || snippet, 22)));
 }
 
 function drawFigure(stage, kind, caption) {
-    const version = versionAt(stage), layout = version && version[kind] >= 0 && readLayout(data.pictures[version[kind]]);
+    const version = versionAt(stage), layout = version && readLayout(data.pictures[version[kind]]);
     const showsRuns = version && isEstimated(version);
     const picture = layout && svg("svg", {viewBox: `-6 -6 ${layout.width + 12} ${layout.height + 12}`, role: "img", "aria-label": caption},
         layout.edges.map(edge => drawEdge(version, edge, kind === "flow")), layout.nodes.map(node => drawBlock(version, node, showsRuns)));
-    return html("figure", {style: `flex-grow: ${Math.min(Math.max(layout?.width || 0, 300), 900)}`}, html("figcaption", {}, caption), html("div", {class: "canvas"},
-        picture || note(version ? `These ${version.blocks.length} blocks are past the limit for pictures.` : absence())));
+    return html("figure", {style: `flex-grow: ${Math.min(Math.max(layout?.width || 0, 300), 900)}`}, 
+        html("figcaption", {}, caption, version?.blocks.some(block => "folded" in block) && " (+N: blocks folded into this one)"),
+        html("div", {class: "canvas", tabindex: 0},
+        picture || note(absence())));
 }
 
 // A picture shrinks to its pane, but only as far as it can be read, unless "Fit" is on.
@@ -265,6 +270,7 @@ function zoomBy(factor) {
     scalePictures();
     for (const [pane, x, y] of centres)
         pane.scrollTo(x * state.zoom / old - pane.clientWidth / 2, y * state.zoom / old - pane.clientHeight / 2);
+    keepInAddress();
 }
 
 function makeGraphMovable() {
@@ -304,12 +310,15 @@ const meter = (name, share, figure, kind = "") =>
     [span("", name), html("div", {class: "meter"}, html("i", {class: kind, style: `width: ${100 * share}%`})), html("b", {}, figure)];
 const meters = (heading, rows) => html("div", {class: "meters"}, span("faint", heading), rows);
 
-function drawPushes(heading, pushes) {
+function drawPushes(heading, {pushes, facts}) {
     if (!pushes)
         return html("p", {class: "faint"}, "This function is past the limit for explanations.");
     const largest = Math.max(1, ...Object.values(pushes).map(Math.abs));
-    return meters(heading, Object.entries(pushes).map(([feature, push]) =>
-        meter(data.phrases[feature] ?? feature, Math.abs(push) / largest, `${push > 0 ? "+" : "−"}${Math.abs(push).toFixed(2)}`, push > 0 ? "for" : "against")));
+    const topics = Object.keys(pushes).filter(feature => !facts.includes(feature)).map(feature => data.phrases[feature]);
+    const reasons = facts.map(feature => [data.phrases[feature], pushes[feature]]).map(([phrase, push]) =>
+        meter(phrase, Math.abs(push) / largest, `${push > 0 ? "+" : "−"}${Math.abs(push).toFixed(2)}`, push > 0 ? "for" : "against"));
+    return html("div", {}, meters(heading, reasons), !facts.length && html("p", {}, "No single fact about this branch stands out."),
+        topics.length > 0 && html("p", {class: "faint"}, `It also weighed, across the function: ${topics.join("; ")}.`));
 }
 
 function drawDecision(version, block) {
@@ -318,15 +327,17 @@ function drawDecision(version, block) {
     // A switch's likeliest edge may be another after inlining, and then the earlier answers are to another question.
     const earlier = data.explanations[own?.original], original = isBranch || earlier?.edge === own?.edge ? earlier : undefined;
     const [target, chance] = block.edges[isBranch ? block.true : own?.edge ?? 0] ?? block.edges[0];
-    const answers = Object.entries({...original?.answers, ...own?.answers}), isInContext = own && !own.answers["gnn-parse"];
+    const answers = Object.entries({...original?.answers, ...own?.answers}), isHinted = own?.hinted ?? original?.hinted;
+    const isInContext = !isHinted && own && !own.answers["gnn-parse"];
     return html("div", {class: "card"},
         html("h3", {}, `${isBranch ? "Branch" : "Switch"} at ${row[1]}:${row[2]}, in b${block.name} `, span("faint", strings[row[5]])),
         html("div", {class: "columns"},
             meters(isBranch ? "Chance that the condition is true" : `Chance of going to b${version.blocks[target].name}`, [
                 answers.map(([name, answer]) => meter(PREDICTORS[name], answer, percent(answer))),
                 chance !== undefined && meter("In the IR now", chance, percent(chance), "for")]),
-            (original || own && !isInContext) && drawPushes("What moved the network, for and against this side", (original ?? own).pushes),
-            isInContext && drawPushes("What moved its correction in context", own.pushes)));
+            isHinted ? html("p", {}, "The source gives this chance itself, with a hint such as __builtin_expect. No predictor decides it.") :
+                (original || own && !isInContext) && drawPushes("What moved the network, for and against this side", original ?? own),
+            isInContext && drawPushes("What moved its correction in context", own)));
 }
 
 function drawRemark([, line, column, kind, pass, , context, message]) {
@@ -349,7 +360,7 @@ function drawDetails() {
     const isHere = state.subject?.assembly.some(row => placeOf(row) === state.place);
     show("details", state.place && !isHere && drawHosts([state.place]), cards, more > 0 && note(`And ${more} more.`), !blocks.length && cards.length < 3 && note(
         "Choose a line in any pane to find it in the others. A branch shows each predictor's answer, and a call shows " +
-        "the forest's vote. The keys ← and → step through the passes, and ↑ and ↓ through a pane's lines."));
+        "the forest's vote. The keys [ and ] step through the passes, and ↑ and ↓ through a pane's lines."));
 }
 
 // ---- Controls
@@ -367,13 +378,13 @@ function drawStages() {
 }
 
 // Marks the chosen line everywhere, and brings it into view except where it was clicked.
-function highlight(origin) {
+function highlight(origin, settled) {
     document.querySelectorAll(".chosen").forEach(element => element.classList.remove("chosen"));
     for (const pane of document.querySelectorAll(".listing, .canvas")) {
         const found = [...pane.querySelectorAll(`[data-place="${state.place}"], [data-places~="${state.place}"]`)];
         found.forEach(element => element.classList.add("chosen"));
         const first = found.find(element => element.dataset.value === String(state.value)) ?? found[0] ?? pane.querySelector(".block");
-        if (!first || pane.contains(origin))
+        if (!first || pane.contains(origin) || settled.includes(pane))
             continue;
         const box = first.getBoundingClientRect(), room = pane.getBoundingClientRect();
         if (box.top < room.top || box.bottom > room.bottom)
@@ -383,10 +394,37 @@ function highlight(origin) {
     }
 }
 
+// Notes where the blocks and instructions in view lie. The result puts them back there, and gives the panes where it could.
+function notePlaces() {
+    const panes = () => [byId("ir"), ...document.querySelectorAll(".canvas")], keyOf = ({dataset}) => dataset.block ?? dataset.value;
+    const partsOf = pane => [...pane.querySelectorAll("[data-block], .row[data-value]")];
+    const noted = panes().map(pane => {
+        const room = pane.getBoundingClientRect();
+        const distance = box => Math.hypot(box.top - room.top - room.height / 2, box.left + box.width / 2 - room.left - room.width / 2);
+        return partsOf(pane).map(part => [keyOf(part), part.getBoundingClientRect()])
+            .filter(([, box]) => box.bottom > room.top && box.top < room.bottom).sort(([, a], [, b]) => distance(a) - distance(b));
+    });
+    return () => panes().filter((pane, i) => {
+        const parts = new Map(partsOf(pane).map(part => [keyOf(part), part])), [key, old] = noted[i]?.find(([key]) => parts.has(key)) ?? [];
+        const box = parts.get(key)?.getBoundingClientRect();
+        if (box)
+            pane.scrollBy(box.left - old.left, box.top - old.top);
+        return box;
+    });
+}
+
+function keepInAddress() {
+    history.replaceState(null, "", "#" + new URLSearchParams({
+        function: state.subject?.name ?? "", stage: state.stage, line: state.place ?? "", show: [...state.on].join(" "),
+        value: Number.isInteger(state.value) ? state.value : "", zoom: +state.zoom.toFixed(3), size: state.size}));
+}
+
 // Changes the state and draws what depends on it. The address keeps the view, so that it can be linked to.
 function update(changes, origin = null) {
     const old = {...state}, differs = (...names) => !old.isDrawn || names.some(name => old[name] !== state[name]);
     const focused = document.activeElement, stageHadFocus = byId("stages").contains(focused);
+    const figure = [...document.querySelectorAll(".canvas")].indexOf(focused);
+    const restorePlaces = old.isDrawn && Object.keys(changes).join() === "stage" && notePlaces();
     Object.assign(state, changes, {isDrawn: true});
     document.documentElement.style.fontSize = `${state.size}px`;
     for (const name of Object.keys(PANES))
@@ -399,15 +437,14 @@ function update(changes, origin = null) {
     if (differs("subject"))
         drawStages(), drawAssembly();
     [...byId("stages").children].forEach((button, stage) => button.setAttribute("aria-pressed", stage === state.stage));
-    if (differs("subject", "stage", "on", "size"))
+    if (differs("subject", "stage", "on", "size", "zoom"))
         drawIr(), drawGraph();
     drawSyntax();
     drawDetails();
-    highlight(origin);
+    highlight(origin, restorePlaces ? restorePlaces() : []);
     if (focused !== document.body && !focused.isConnected) // it was drawn anew
-        (stageHadFocus ? byId("stages").children[state.stage] : byId("source")).focus();
-    history.replaceState(null, "", "#" + new URLSearchParams({function: state.subject?.name ?? "", stage: state.stage,
-                                                               line: state.place ?? "", show: [...state.on].join(" ")}));
+        (stageHadFocus ? byId("stages").children[state.stage] : document.querySelectorAll(".canvas")[figure] ?? byId("source")).focus();
+    keepInAddress();
 }
 
 // A line of another function brings that function up, unless its code has been inlined into this one.
@@ -418,7 +455,7 @@ function chooseLine(target) {
     const place = element.dataset.place, [file, line] = place.split(":").map(Number);
     const stays = element.closest("#ir, #graph, #assembly") || codeOf(versionAt(state.stage)).some(row => placeOf(row) === place);
     const subject = stays ? state.subject : enclosing(originals, file, line) ?? state.subject;
-    update({...subject !== state.subject && entering(subject), place, file, value: Number(element.dataset.value)}, element);
+    update({...subject !== state.subject && entering(subject), place, file, value: Number(element.dataset.value), row: element}, element);
 }
 
 const entering = subject => ({subject, stage: Math.max(Math.min(state.stage, lastStage(subject)), firstStage(subject)),
@@ -427,7 +464,9 @@ const entering = subject => ({subject, stage: Math.max(Math.min(state.stage, las
 // Chooses the next or the previous row of a pane that has another line.
 function stepLine(pane, step) {
     const rows = [...pane.querySelectorAll("[data-place]")], isChosen = row => row.dataset.place === state.place;
-    let index = rows.findIndex(row => isChosen(row) && row.dataset.value === String(state.value));
+    // One source line can have rows all over the assembly, so the row that was chosen counts before any other of them.
+    const own = rows.findIndex(row => row === state.row && isChosen(row));
+    let index = own >= 0 ? own : rows.findIndex(row => isChosen(row) && row.dataset.value === String(state.value));
     for (index = index < 0 ? rows.findIndex(isChosen) : index; rows[index] && isChosen(rows[index]);)
         index += step;
     const row = rows[index] ?? (rows.some(isChosen) ? null : rows[0]);
@@ -440,17 +479,20 @@ function stepLine(pane, step) {
 function followAddress() {
     const asked = new URLSearchParams(location.hash.slice(1)), stage = asked.get("stage"), line = asked.get("line")?.match(/^(\d+):\d+$/);
     const subject = data.functions.find(next => next.name === asked.get("function")) ?? enclosing(data.functions, 0, 0) ?? data.functions[0];
-    update({...subject && entering(subject), ...line && line[1] in data.files && {place: line[0], file: +line[1]},
+    const number = (name, least, most, fallback) => asked.get(name) && +asked.get(name) >= least && +asked.get(name) <= most ? +asked.get(name) : fallback;
+    update({value: number("value", 0, Infinity, null), zoom: number("zoom", 0.1, 4, 1), size: number("size", 10, 32, state.size),
+            ...subject && entering(subject), ...line && line[1] in data.files && {place: line[0], file: +line[1]},
             stage: /^\d+$/.test(stage) && stage in data.stages ? +stage : Math.max(data.stages.indexOf(stage), subject ? firstStage(subject) : 0),
             on: asked.has("show") ? new Set(asked.get("show").split(" ")) : state.on});
 }
 
 function toggle(name) {
     const on = new Set(state.on);
-    if (!on.delete(name))
+    const refits = name === "fit" && state.zoom !== 1;
+    if (!on.delete(name) || refits)
         on.add(name);
     const isTooEarly = name === "before" && on.has(name) && state.stage < data.stages.indexOf("inline");
-    update({on, stage: isTooEarly ? data.stages.length - 1 : state.stage});
+    update({on, zoom: refits ? 1 : state.zoom, stage: isTooEarly ? data.stages.length - 1 : state.stage});
 }
 
 function start() {
@@ -467,7 +509,8 @@ function start() {
     document.querySelector("main").addEventListener("click", event => chooseLine(event.target));
     addEventListener("resize", scalePictures);
     addEventListener("keydown", event => {
-        const stage = state.stage + ({ArrowLeft: -1, ArrowRight: 1}[event.key] ?? NaN);
+        const scrollsSideways = event.target.matches?.(".listing, .canvas") && event.target.scrollWidth > event.target.clientWidth;
+        const stage = state.stage + ({"[": -1, "]": 1, ...!scrollsSideways && {ArrowLeft: -1, ArrowRight: 1}}[event.key] ?? NaN);
         if (stage in data.stages && !event.altKey && !(event.target instanceof HTMLSelectElement))
             event.preventDefault(), update({stage});
         const step = {ArrowUp: -1, ArrowDown: 1}[event.key], pane = event.target === document.body ? byId("source") : event.target.closest?.(".listing");

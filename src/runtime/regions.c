@@ -10,6 +10,7 @@
 
 #include <elf.h>
 #include <errno.h>
+#include <execinfo.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
@@ -22,7 +23,8 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#define SAMPLE_SIGNAL SIGURG           // ignored by default, so harmless to a program that resets its handlers
+#define SAMPLE_SIGNAL SIGURG // ignored by default, so harmless to a program that resets its handlers
+enum { MOST_FRAMES = 48 };
 enum { PERIOD_NANOSECONDS = 1000000 }; // the kernel rounds this up to its tick
 
 typedef struct Start {
@@ -91,16 +93,33 @@ void __hunch_region_end(const char *name) {
         file->has_unmatched_end = true;
 }
 
+// As the executable's file has it; 0 for an address in a library.
+static uint32_t own_address(uintptr_t address) {
+    uintptr_t start = (uintptr_t)&__ehdr_start, bias = __ehdr_start.e_type == ET_DYN ? start : 0;
+    return address >= start && address < (uintptr_t)__etext ? (uint32_t)(address - bias) : 0;
+}
+
+// The innermost call that the executable has made on the way to `counter`, or 0. The first frames are this handler's.
+static uint32_t calling_address(uintptr_t counter) {
+    int saved_errno = errno;
+    void *frames[MOST_FRAMES];
+    int count = backtrace(frames, MOST_FRAMES), i = 0;
+    errno = saved_errno;
+    while (i < count && (uintptr_t)frames[i] != counter)
+        i++;
+    while (i < count && !own_address((uintptr_t)frames[i]))
+        i++;
+    return i < count ? own_address((uintptr_t)frames[i]) - 1 : 0; // a return address lies after its call
+}
+
 static void take_sample(int signal_number, siginfo_t *information, void *context) {
     (void)signal_number;
     if (information->si_code != SI_TIMER)
         return;
     uintptr_t counter = (uintptr_t)((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
-    uintptr_t start = (uintptr_t)&__ehdr_start, bias = __ehdr_start.e_type == ET_DYN ? start : 0;
-    uint32_t index = __sync_fetch_and_add(&file->tick_count, 1);
+    uint32_t index = __sync_fetch_and_add(&file->tick_count, 1), address = own_address(counter);
     if (index < MOST_SAMPLES)
-        file->ticks[index] =
-            (Tick){counter >= start && counter < (uintptr_t)__etext ? (uint32_t)(counter - bias) : 0, current};
+        file->ticks[index] = (Tick){address ? address : calling_address(counter), (uint16_t)current, !address};
 }
 
 static void start_timer(void) {
@@ -157,6 +176,7 @@ static SampleFile *map_file(void) {
 __attribute__((constructor(101))) static void start_sampling(void) {
     int saved_errno = errno;
     if (pthread_key_create(&timer_key, stop_timer) == 0 && (file = map_file())) {
+        calling_address(0); // the first backtrace loads the unwinder, which a signal handler must not do
         struct sigaction action = {.sa_sigaction = take_sample, .sa_flags = SA_SIGINFO | SA_RESTART};
         sigaction(SAMPLE_SIGNAL, &action, NULL);
         pthread_atfork(NULL, NULL, start_timer);

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #define SAMPLE_FILE_SUFFIX ".samples"
-enum { SAMPLE_FILE_VERSION = 1, MOST_MARKS = 1024, MARK_NAME_SIZE = 244, MOST_SAMPLES = 1 << 20 };
+enum { SAMPLE_FILE_VERSION = 2, MOST_MARKS = 1024, MARK_NAME_SIZE = 244, MOST_SAMPLES = 1 << 20 };
 
 // A node of the tree of marked regions. Number 0 is the whole program, and a parent comes before its children.
 typedef struct Mark {
@@ -15,7 +15,8 @@ typedef struct Mark {
 
 typedef struct Tick {
     uint32_t address; // as the executable's file has it; 0 outside the executable
-    uint32_t mark;
+    uint16_t mark;
+    uint16_t is_in_library; // then the address is that of the executable's call
 } Tick;
 
 typedef struct SampleFile {

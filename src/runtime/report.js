@@ -47,7 +47,7 @@ function drawSummary() {
   byId("findings").hidden = !byId("findings").children.length;
   byId("advice-section").hidden = !data.advice.length;
   byId("advice").append(heading("Change", ">Time with it", "Verdict"), ...data.advice.map(advice =>
-    html("tr", { class: advice.verdict === "helps" ? "" : "faint" },
+    html("tr", { class: { helps: "", slower: "missed" }[advice.verdict] ?? "faint" },
       cell(advice.change), numberCell(interval(advice.ratio, times)), cell(advice.verdict))));
   const slowest = Math.max(...levels.map(level => level.seconds));
   byId("levels").append(heading("Level", ">Milliseconds", `>Over ${levels[data.focus].name}`, ">Annotation overhead"),
@@ -94,19 +94,47 @@ function drawRegions() {
 
 // ---- The Sankey diagram
 
-const scopesUnder = region => ("scope" in region ? [region.scope] : region.children.flatMap(scopesUnder));
-const remarksOfFlow = groupBy(data.remarks, row => [row[0], row[4], row[3], ...row.slice(7)].join());
+const remarksOfFlow = groupBy(data.remarks, row => [row[0], row[4], row[3], ...row.slice(7, 10)].join());
+const usesBy = groupBy(data.uses, ([user]) => strings[user]);
+const sourceName = name => name.split(".")[0]; // of a clone
 const total = paths => paths.reduce((sum, path) => sum + path.count, 0);
+
+// Marks that do not stand in one function have no lines of their own, so what ran under them speaks for them.
+const spansOf = region => (region.spans.length ? region.spans : region.children.flatMap(spansOf));
+
+// A remark belongs to a region if it was made in its lines, in code that was inlined there, or in a function that they call.
+function membership(region) {
+  const spans = spansOf(region), covers = (name, line) => spans.some(span => strings[span[0]] === name && span[1] <= line && line <= span[2]);
+  const callees = new Set(data.uses.filter(([user, line]) => covers(strings[user], line)).map(use => strings[use[2]]));
+  for (const child of region.marked ? region.children : []) // reached through pointers, perhaps
+    if ("scope" in child && !spans.some(span => strings[span[0]] === child.label)) callees.add(child.label);
+  for (const name of callees) usesBy.get(name)?.forEach(use => callees.add(strings[use[2]]));
+  return ([, , line, , , , context, , , , host, written]) => {
+    const calls = [...strings[context].matchAll(/(\S+)@(\d+):/g)], outermost = sourceName(strings[calls.length ? host : written]);
+    return covers(strings[written], line) || callees.has(outermost) ||
+      calls.some((call, i) => covers(sourceName(calls[i + 1]?.[1] ?? outermost), Number(call[2])));
+  };
+}
+
+// The whole program has every remark counted. A region has the listed ones that belong to it and to the marks around it.
+function flowsOf(region) {
+  if (region === regions[0]) return data.flows.map(flow => [flow.slice(0, 4), flow[6], remarksOfFlow.get(flow.slice(0, 6).join()) ?? []]);
+  const tests = [membership(region)];
+  for (let outer = regions[region.parent]; outer; outer = regions[outer.parent])
+    if (outer.marked) tests.push(membership(outer));
+  const keyOf = row => [row[0], row[4], row[3], row[7]];
+  return [...groupBy(data.remarks.filter(row => tests.every(test => test(row))), row => keyOf(row).join()).values()]
+    .map(rows => [keyOf(rows[0]), rows.length, rows]);
+}
 
 // A path is a count with four names, one for each column, and the remarks that the page lists of those.
 function chosenPaths() {
-  const scopes = new Set(scopesUnder(state.region)), wantedLevel = byId("flow-level").value;
-  const paths = data.flows
-    .filter(([level, , kind, , inFunction, inLoop]) => (wantedLevel === "" || level === Number(wantedLevel)) &&
-      (kinds[kind] !== "analysis" || byId("flow-analysis").checked) &&
-      (state.region === regions[0] || scopes.has(inFunction) || scopes.has(inLoop)))
-    .map(flow => ({ names: [levels[flow[0]].name, strings[flow[1]], kinds[flow[2]], strings[flow[3]]], count: flow[6],
-                    remarks: remarksOfFlow.get(flow.slice(0, 6).join()) ?? [] }));
+  const wantedLevel = byId("flow-level").value;
+  const paths = flowsOf(state.region)
+    .filter(([[level, , kind]]) => (wantedLevel === "" || level === Number(wantedLevel)) &&
+      (kinds[kind] !== "analysis" || byId("flow-analysis").checked))
+    .map(([[level, pass, kind, reason], count, remarks]) =>
+      ({ names: [levels[level].name, strings[pass], kinds[kind], strings[reason]], count, remarks }));
   const reasons = [...groupBy(paths, path => path.names[3]).values()].sort((a, b) => total(b) - total(a));
   for (const path of reasons.slice(MOST_REASONS).flat()) path.names[3] = "other reasons";
   return paths;
@@ -215,7 +243,7 @@ function drawSource() {
   for (let line = state.firstLine; line <= last; line++) {
     const key = `${level} ${fileId} ${line}`, notes = notesAt(key);
     const share = (samplesAt.get(key)?.[0][3] ?? 0) / regions[0].samples[level] || 0;
-    if (!file.lines && !notes.length && !share) continue;
+    if (!file.lines && !notes.length && !share && line !== state.chosenLine) continue;
     rows.push(html("tr", { class: line === state.chosenLine ? "chosen" : "" }, numberCell(share ? percent(share) : "", share),
       html("td", { class: "number faint" }, line), html("td", { class: "text" }, file.lines?.[line - 1] ?? "")));
     if (notes.length) rows.push(html("tr", {}, cell(), cell(), html("td", { class: "note" }, ...notes)));
@@ -238,7 +266,7 @@ function showSource(file, line) {
 function visit(level, file, line) {
   byId("source-level").value = level;
   showSource(file, line);
-  byId("source-section").scrollIntoView();
+  (byId("source").querySelector(".chosen") ?? byId("source-section")).scrollIntoView({ block: "center" });
 }
 
 function turnPage(direction) {
