@@ -23,6 +23,7 @@ def run_case(name: str, case: Case) -> dict[str, object]:
 
 def main() -> int:
     labs = {path.parent.name.split("-")[0]: path for path in sorted(COURSE.glob("*/checker.py"))}
+    labs = dict(sorted(labs.items(), key=lambda lab: int(lab[0])))
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lab", choices=labs)
     parser.add_argument("work", type=Path, help="a Python file or any executable; for lab 8, a C file")

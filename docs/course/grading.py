@@ -84,6 +84,8 @@ class Grader:
             errors.seek(0)
             said = [line for line in errors.read().decode(errors="replace").splitlines() if line.strip()]
             cause = next((line for line in said if ": error: " in line), said[-1] if said else "")[:400]
+            if "Traceback (most recent call last):" in said:
+                cause += "\n" + "\n".join(line[:200] for line in said[said.index("Traceback (most recent call last):"):][-30:])
             ending = f"exited with status {status}" if status >= 0 else f"was stopped ({signal.strsignal(-status)})"
             require(status == 0, f"{who} {ending}{cause and ': '}{cause}")
             return output.read().decode(errors="replace")

@@ -48,13 +48,18 @@ class Documents(CommandTest):
         self.assertEqual(self.follow(ROOT / "docs/explore.md"), [])
         self.assertIn("count_words", self.read("tour.html"))
 
+    def test_the_small_compiler(self):
+        shutil.copytree(ROOT / "docs/course", self.directory, dirs_exist_ok=True)
+        self.assertEqual(self.follow(self.directory / "small/language.md"), [])
+        self.assertRegex(self.output, r"mine .*(slower|faster|no measurable)")
+
     def test_the_labs_and_that_each_solution_passes(self):
         """In a copy of the course alone, as a student whose edits turn each starter into the solution."""
         shutil.copytree(ROOT / "docs/course", self.directory, dirs_exist_ok=True)
         for solution in self.directory.glob("*/solution.*"):
             shutil.copy(solution, solution.with_stem("starter"))
         pages = sorted(self.directory.glob("**/README.md"))
-        self.assertEqual(len(pages), 9)
+        self.assertEqual(len(pages), 18)
         for page in pages:
             with self.subTest(page=page.parent.name):
                 self.assertEqual(self.follow(page), [])

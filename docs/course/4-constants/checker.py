@@ -25,6 +25,8 @@ def function(random: Random, name: str, body: str, difference: str) -> str:
     key = random.randrange(1, 1000)
     steps = [step.format(big=random.randrange(1 << 30, 1 << 32), small=random.randrange(2, 30)) for step in random.sample(STEPS, 4)]
     body = body.replace("DIFFERENCE", difference).replace("K", str(key))
+    # Every case with control flow also has a phi whose other constant comes by an edge that is never taken.
+    body = f"if (zero) k = 5000; x = k; {body}" if "(" in body else body
     return f"unsigned {name}(int n) {{ unsigned zero = 0, one = 1, k = {key}, x = k; {body} {' '.join(steps)} return x; }}"
 
 
