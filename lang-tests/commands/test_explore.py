@@ -230,7 +230,7 @@ class Explore(CommandTest):
         self.assertRegex(seen["live"], r"live in: %\d+ %\d+")
         self.assertIn("words++", seen["fromGraph"])
         self.assertEqual(seen["function"], "main")
-        self.assertRegex(seen["call"], r"'clamp' inlined into 'main'Trees that vote to inline\d+%")
+        self.assertRegex(seen["call"], r"'count_words' inlined into 'main'Trees that vote to inline\d+%")
         self.assertLess(*seen["blocks"])
         self.assertRegex(seen["inlined"], r"clamp@26.*Wu and Larus.*Network, in context.*its correction")
         self.assertIn("removed clamp", seen["gone"])
