@@ -6,7 +6,10 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
-Module = Function = Block = Instruction = dict[str, Any]
+Module = dict[str, Any]
+Function = dict[str, Any]
+Block = dict[str, Any]
+Instruction = dict[str, Any]
 Operand = str | dict[str, Any]  # a value's name, or a constant, an undefined value or a symbol's address
 
 

@@ -28,4 +28,5 @@ def check(grader: Grader, samples: list[tuple[str, int]]) -> str:
 
 
 def cases(grader: Grader) -> dict[str, Case]:
-    return {name: partial(check, grader, [("store _ s 0 K; load x s 0; store _ t 0 b; load y s 0", 0), *samples]) for name, samples in GROUPS.items()}
+    forwarded = ("store _ s 0 K; load x s 0; store _ t 0 b; load y s 0", 0)
+    return {name: partial(check, grader, [forwarded, *samples]) for name, samples in GROUPS.items()}

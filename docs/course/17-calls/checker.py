@@ -1,6 +1,7 @@
 """Each function passes its parameters on in another order. Its caller watches the saved registers, and its callee the stack."""
 
 from functools import partial
+from typing import Any
 
 import small
 from grading import Case, Grader, require, require_equal
@@ -25,7 +26,7 @@ def callee(count: int) -> str:
 
 
 def check(grader: Grader, counts: range, registers: tuple[str, ...]) -> str:
-    random, questions, expected = grader.random, [], []
+    random, questions, expected = grader.random, list[dict[str, Any]](), []
     for count in [*counts] * 6:
         frame = 8 * random.randrange(count, count + 3)
         places = random.sample([*registers, *(f"-{offset}(%rbp)" for offset in range(8, frame + 1, 8))], count)
