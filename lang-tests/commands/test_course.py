@@ -20,7 +20,7 @@ MISTAKES = {
     4: [("facts.get(operand, UNSEEN)", "facts.get(operand, VARYING)"), ("if (source, label) in edges:", "if True:"),
         ("types[name], fact)", "types[name], min(fact, 9999))")],
     5: [("found.append(0.12)", "found.append(0.88)"), ("[1 - chance for chance", "[chance for chance"), ("odds = 1.0", "odds = 1e9")],
-    6: [("    run(program)\n", ""), ('"--epochs", 150', '"--epochs", 1'), ("sys.argv[2:]]", "sys.argv[2:3]]")],
+    6: [('"--learning-rate", 0.01', '"--learning-rate", 0.00001'), ('"--epochs", 150', '"--epochs", 1'), ("sys.argv[2:]]", "sys.argv[2:3]]")],
     7: [("GROWTH = 1.25", "GROWTH = 9"), ("reverse=True", "reverse=False"), ("{site['caller']}#", "{site['callee']}#")],
     8: [("min 6 max 7", "min 6 max 6"), ("66 * start", "121 * start"), ("66 * start", "12 * start")],
     9: [("max(symbols", "min(symbols"), ('"*/", start + 2', '"*/", start + 1'), ('piece.count("\\n")', '(piece == "\\n")')],
