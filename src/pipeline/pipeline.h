@@ -110,7 +110,7 @@ Strings flags_from_specs(Arena *arena, const Strings *specs, const Strings *word
 
 void pipeline_run(Module *module, const Options *options); // up to the back end
 // Runs the back end's rows and GCC, and appends the assembly. It leaves the module as libgccjit needs it.
-void pipeline_generate(Module *module, const Options *options, Text *assembly);
+void pipeline_generate(Module *given, const Options *options, Text *assembly);
 // Runs those passes on machine code that --passes= names. `remarks` may be NULL.
 void pipeline_rewrite_assembly(const Options *options, struct Remarks *remarks, Text *assembly);
 // Runs the passes from `first` (NULL: the start) up to, not including, `stop` (NULL: to the end).

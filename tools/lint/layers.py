@@ -30,7 +30,7 @@ def module_of(path: Path) -> str:
 def includes(root: Path, path: Path) -> Iterator[tuple[int, Path]]:
     for number, line in enumerate((root / path).read_text().splitlines(), 1):
         if match := re.match(r'\s*#\s*include\s*"(.*?)"', line):
-            places = [(root / directory / match[1]).resolve() for directory in (path.parent, "src", "include")]
+            places = [(root / directory / match[1]).resolve() for directory in (path.parent, Path("src"), Path("include"))]
             yield number, next((place for place in places if place.exists()), places[1]).relative_to(root)
 
 

@@ -9,6 +9,5 @@ REASONS = {
     "expects GCC's own estimates of sizes; hunch's differ, but each is a true bound":
         " ".join(f"builtin-object-size-{n}" for n in (1, 2, 3, 4, 6, 7, 8, 13, 15, 16)) + " " +
         " ".join(f"builtin-dynamic-object-size-{n}" for n in (1, 2, 3, 4, 5, 6, 7, 8, 13, 16)),
-    "a wrong result: unwinding runs no cleanup": "cleanup-5 cleanup-12 cleanup-13",
 }
 KNOWN = {f"gcc.dg/{name}": reason for reason, names in REASONS.items() for name in names.split()}
