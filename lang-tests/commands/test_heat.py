@@ -187,3 +187,12 @@ class Partitions(PassTest):
         self.hunch("-O2", "-save-temps", "a.c")
         self.assertNotIn("strncmp", self.read("a.s"))
         self.execute("./a.out")
+
+
+class MeasuredInlining(PassTest):
+    def test_a_profile_keeps_the_layers_of_an_abstraction_inlined(self):
+        triad = ROOT / "lang-tests/bench/triad.c"
+        self.hunch("-O2", "-fprofile-generate", triad)
+        self.execute("./a.out", "2000")
+        self.hunch("-O2", "-fprofile-use", triad)
+        self.assertNotRegex(self.execute("nm", "a.out").stdout, "forall|triad_")

@@ -221,13 +221,11 @@ class Edits(ProfileCase):
 class CountsForGcc(ProfileCase):
     def test_gcc_has_the_counts_that_were_measured(self):
         self.instrument("""volatile int sink, rounds = 7000; void exit(int);
-            __attribute__((noipa)) void serve(void) { for (int i = 0;; i++) {
+            int main(void) { for (int i = 0;; i++) {
                 if (i == rounds) exit(0);
-                switch (i % 7) { case 0: sink = 1; break; case 1 ... 4: sink += 2; break; case 5: sink *= 3; break; default: sink ^= sink; } } }
-            int main(void) { serve(); }""")
+                switch (i % 7) { case 0: sink = 1; break; case 1 ... 4: sink += 2; break; case 5: sink *= 3; break; default: sink ^= sink; } } }""")
         self.execute("./program")
-        one_partition = "--param", "cold-share=0"  # since each writes the same dump
-        self.hunch("-O2", "-S", "-fprofile-use=counts", "--disable-pass=switches", *one_partition, "-fdump-ipa-afdo-blocks-details=dump", "program.c")
+        self.hunch("-O2", "-S", "-fprofile-use=counts", "--disable-pass=switches", "-fdump-ipa-afdo-blocks-details=dump", "program.c")
         counts = [int(count) for count in re.findall(r"basic block \d+, loop depth \d+, count (\d+)", self.read("dump"))]
         for wanted in (7001, 4000, 1000):
             self.assertTrue(any(abs(count - wanted) <= 2 for count in counts), (wanted, counts))

@@ -1,6 +1,7 @@
 // Decides call sites, callees first. In each caller the likeliest calls are asked about first, while there is room.
 #include "features.h"
 #include "opt/opt.h"
+#include "profile/profile.h"
 #include "remarks/remarks.h"
 #include "support/parameters.h"
 
@@ -70,6 +71,14 @@ static Decision ask_forest(Inliner *inliner, const CallerView *caller, const Ins
         exp2((double)features[WORTH_FEATURE]) >= real_parameter(PARAM_INLINE_WORTH_MEASURED))
         return (Decision){true, "measured saving", ""};
     const Symbol *callee = ir_direct_callee(call);
+    // A count of calls does not show what a loop in the callee would gain from its caller's constants.
+    // Samples do not say how often a call runs.
+    const Profile *profile = caller->function->module->profile;
+    if (profile && !(profile->sampled_bytes > 0) && caller->function->has_entry_count &&
+        caller->function->entry_count > 0 && features[SHARED_GROWTH_FEATURE] <= 0 &&
+        caller->frequencies[call->block->id] >= real_parameter(PARAM_INLINE_OBEYED_FREQUENCY) &&
+        summary_of(&inliner->survey, callee->function)->size <= whole_parameter(PARAM_INLINE_MODERATE_GROWTH))
+        return (Decision){true, "runs, and adds no code", ""};
     if (forest != &inliner->forests[true] && !caller->function->has_entry_count && !(callee->flags & SYMBOL_COLD) &&
         caller->frequencies[call->block->id] >= real_parameter(PARAM_INLINE_OBEYED_FREQUENCY)) {
         uint32_t size = summary_of(&inliner->survey, callee->function)->size;
