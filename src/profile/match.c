@@ -269,8 +269,8 @@ FitSummary profile_fit(Module *module, const char *path) {
     Fitter fitter = {.module = module, &whole, NEW(&module->arena, Profile)};
     FitSummary summary = {0};
     module->profile = fitter.fitted;
-    fitter.fitted->sampled_bytes = whole.sampled_bytes;
     profile_add_file(&fitter.arena, &whole, path, 1);
+    fitter.fitted->sampled_bytes = whole.sampled_bytes;
     fitter.functions = NEW_ARRAY(&fitter.arena, FunctionFit, module->symbols.count);
     if (whole.has_nameless_counts)
         fit_nameless(&fitter);
