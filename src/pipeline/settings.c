@@ -68,9 +68,7 @@ void options_settle(Options *options) {
         options->predict.predictor = "backend";
         options->whole_program = false;
     }
-    // The shipped heat network buys no speed. Whoever brings models of their own means them to be used.
-    bool has_heat_model = options->heat ? !strcmp(options->heat, "model")
-                                        : options->models || (options->emit && !strcmp(options->emit, "regions"));
+    bool has_heat_model = !options->heat || !strcmp(options->heat, "model");
     if (!options->models)
         options->models = resource_path(options->arena, "models");
     options->predict.models = options->inlining.models = options->models;

@@ -30,11 +30,11 @@ SETS: dict[str, list[str]] = {
     "peers": ["-O2", "-O3", "-O2 -fprofile-use", "gcc -O3", "clang -O2", "clang -O3", "gcc -O2 -fprofile-use"],
     "lto": ["-O2 -flto", "gcc -O2 -flto"],
     "size": ["-Os", "gcc -Os"],
-    "models": ["-O2", "-O2 --predict=wu-larus", "-O2 --inline=backend", "-O2 --inline=size:30",
+    "models": ["-O2", "-O2 --predict=wu-larus --heat=branches", "-O2 --inline=backend", "-O2 --inline=size:30",
                "-O2 --predict=backend --inline=backend"],
     "predictors": ["-O2", *(f"-O2 --predict={name}" for name in ("gnn-parse", "trees", "wu-larus", "uniform")),
                    "-O2 --guards=off"],
-    "ablation": ["-O2", "-O2 --heat=model", *(f"-O2 --disable-pass={name}" for name in PASSES)],
+    "ablation": ["-O2", "-O2 --heat=branches", *(f"-O2 --disable-pass={name}" for name in PASSES)],
 }
 STUDIED = ("unifdef",)  # the models hold these out, but their assembly has been read, so they are timed with the tuning half
 SPLITS = ("test", "tuning", "libraries", "validation", "intrinsics", "kernels")
