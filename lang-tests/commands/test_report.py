@@ -8,7 +8,7 @@ from pathlib import Path
 from harness import ROOT, CommandTest
 
 OPT_VIEWER = max(Path("/usr/lib").glob("llvm-*/share/opt-viewer/opt-viewer.py"), default=None)
-QUICK = ("--rounds", "6", "--cpu-time", "--samples", "60", "--no-advice")
+QUICK = ("--rounds", "6", "--cpu-time", "--samples", "300", "--no-advice")
 MARKUP = "</script><img src=x id=injected>'\"&"
 
 LOOPS = """
