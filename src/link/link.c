@@ -4,11 +4,8 @@
 #include <string.h>
 
 void link_runtime(const Options *options, const char *name, Strings *arguments) {
-    Options plain = options_create(options->arena);
-    plain.back.level = 1;
+    Options plain = runtime_options(options);
     plain.back.code_model = CODE_PIC;
-    plain.front.no_warnings = true;
-    plain.front.system_root = options->front.system_root;
     // One unmarked object would switch the protection off for the whole program.
     const char *protection = last_among(&options->back.flags, "-fcf-protection*");
     if (*protection)

@@ -163,6 +163,7 @@ void refuse_to_overwrite_input(const Options *options, const char *path); // `pa
 
 // ---- Code that hunch adds (runtime.c)
 
+Options runtime_options(const Options *options);              // for a file of src/runtime; not yet settled
 Module *with_runtime(Module *module, const Options *options); // a new module, or the same if it needs none
 
 // ---- Dependency files (dependencies.c)

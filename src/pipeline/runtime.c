@@ -1,11 +1,16 @@
 // Joins to a module the parts of src/runtime that its code calls, so that any linker can finish the program.
 #include "pipeline/pipeline.h"
 
-static Module *load_runtime(const Options *options, const char *path) {
+Options runtime_options(const Options *options) {
     Options plain = options_create(options->arena);
     plain.back.level = 1;
     plain.front.no_warnings = true;
     plain.front.system_root = options->front.system_root;
+    return plain;
+}
+
+static Module *load_runtime(const Options *options, const char *path) {
+    Options plain = runtime_options(options);
     if (options->counts_arcs)
         PUSH(options->arena, plain.front.definitions, "DWITH_GCOV");
     options_settle(&plain);

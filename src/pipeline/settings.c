@@ -100,10 +100,10 @@ void options_settle(Options *options) {
     back->backend_inlines = options->inlining.policy == INLINE_BACKEND;
     back->gives_hints = !options->for_wcet && strcmp(options->predict.predictor, "backend") != 0;
     back->for_speed = back->level >= 2 && !back->for_size && !options->for_wcet;
-    // These two passes each have a part outside their rows.
     // Counts go by numbered lines, and GCC's own reports must show the real ones.
     back->gives_counts =
         back->for_speed && !back->backend_inlines && !*last_among(&back->flags, "-fopt-info* -fdump-tree* -fdump-rtl*");
+    // These two passes each have a part outside their rows.
     back->pads_loops = back->for_speed && !is_pass_disabled(options, "padding");
     options->inlining.splits_copies = back->level >= 2 && !options->for_wcet && !is_pass_disabled(options, "copies");
     options->inlining.heat = (HeatOptions){has_heat_model && back->level >= 2 ? options->models : NULL, back->level,
