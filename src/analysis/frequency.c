@@ -62,7 +62,7 @@ static void add_way_back(Solver *solver, Flows *ways, Flow flow) {
     if (ways->count <= MOST_WAYS_BACK)
         return;
     Flow *smallest = &LAST(*ways), *largest = ways->items;
-    for (Flow *way = ways->items; way < ways->items + ways->count; way++) {
+    for (Flow *way = ways->items; way < END(*ways); way++) {
         smallest = way->amount < smallest->amount ? way : smallest;
         largest = way->amount > largest->amount ? way : largest;
     }

@@ -112,7 +112,7 @@ Pictures draw_function(Explorer *explorer, Arena *scratch, const Function *funct
 
 // One run of dot lays out every picture. Each is a string in dot's "plain" format.
 void lay_out_pictures(Explorer *explorer) {
-    static const char END[] = "stop\n";
+    static const char STOP[] = "stop\n";
     Arena *arena = explorer->arena;
     cJSON *layouts = cJSON_AddArrayToObject(explorer->document, "pictures");
     if (!explorer->pictures.length)
@@ -127,7 +127,7 @@ void lay_out_pictures(Explorer *explorer) {
     int status = process_run(&dot);
     size_t count = 0;
     const char *next = file_read(arena, dot.output_path, NULL);
-    for (const char *end; (end = strstr(next, END)); next = end + strlen(END), count++)
+    for (const char *end; (end = strstr(next, STOP)); next = end + strlen(STOP), count++)
         cJSON_AddItemToArray(layouts, cJSON_CreateString(arena_string(arena, next, (size_t)(end - next))));
     // dot also exits with 1 when it could not route some edge well, and has drawn it all the same.
     if (count != explorer->picture_numbers.count)

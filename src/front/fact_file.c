@@ -166,7 +166,7 @@ typedef VECTOR(ParsedLoop *) LoopList;
 // A column names the innermost loop around it. All the loops of one macro have the same column.
 static LoopList loops_at(Parser *parser, const FiledFact *fact) {
     LoopList loops = {0};
-    for (ParsedLoop *loop = parser->loops.items; loop < parser->loops.items + parser->loops.count; loop++) {
+    for (ParsedLoop *loop = parser->loops.items; loop < END(parser->loops); loop++) {
         if (!fits_loop(parser, fact, loop))
             continue;
         Position start = loop->statement->position;

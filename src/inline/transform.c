@@ -24,7 +24,7 @@ const char *inline_body_obstacle(const Function *callee) {
 // does what may be done across calls, nor that a caller lacks the stack protector if its callee has no slots.
 static bool shares_options(const Symbol *symbol, const Symbol *other, const char *prefix) {
     const Strings *flags = &symbol->options.flags;
-    for (const char **flag = flags->items; flag && flag < flags->items + flags->count; flag++) {
+    for (const char **flag = flags->items; flag < END(*flags); flag++) {
         bool names_set = !starts_with(*flag, "-march") && isa_after_flags(0, *flag);
         bool counts = starts_with(*flag, prefix) && !starts_with(*flag, "-fno-ipa-") && !names_set;
         if (counts && !strcmp(prefix, "-f") && !strcmp(*flag, "-fno-stack-protector"))

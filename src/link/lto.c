@@ -25,7 +25,7 @@ typedef struct Joiner {
 
 static void note_needed_symbols(Joiner *joiner, const ElfFile *file, const char *table_name) {
     ElfSymbols symbols = elf_symbols(joiner->arena, file, table_name);
-    for (const ElfSymbol *symbol = symbols.items; symbol < symbols.items + symbols.count; symbol++)
+    for (const ElfSymbol *symbol = symbols.items; symbol < END(symbols); symbol++)
         if (symbol->binding != STB_LOCAL)
             *map_place(joiner->arena, &joiner->needed, symbol->name, strcspn(symbol->name, "@")) = joiner;
 }
@@ -33,7 +33,7 @@ static void note_needed_symbols(Joiner *joiner, const ElfFile *file, const char 
 // Inside one module a reference would reach the definition, past --wrap, --defsym or an assignment in a script.
 static bool defines_redirected_name(const Joiner *joiner, const ElfFile *object) {
     ElfSymbols symbols = elf_symbols(joiner->arena, object, joiner->demands.redirects ? ".symtab" : "");
-    for (const ElfSymbol *symbol = symbols.items; symbol < symbols.items + symbols.count; symbol++)
+    for (const ElfSymbol *symbol = symbols.items; symbol < END(symbols); symbol++)
         if (symbol->binding != STB_LOCAL && (symbol->is_defined ? map_get(&joiner->demands.names, symbol->name) != NULL
                                                                 : starts_with(symbol->name, "__real_")))
             return true;

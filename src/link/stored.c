@@ -141,7 +141,7 @@ static bool stands_for(Arena *arena, const StoredModules *modules, const ElfFile
     }
     ElfSymbols symbols = elf_symbols(arena, object, ".symtab");
     size_t files = 0, found = 0;
-    for (const ElfSymbol *symbol = symbols.items; symbol < symbols.items + symbols.count; symbol++) {
+    for (const ElfSymbol *symbol = symbols.items; symbol < END(symbols); symbol++) {
         files += symbol->type == STT_FILE;
         if (!symbol->is_defined && !is_expected_import(modules, symbol->name))
             return false;

@@ -86,7 +86,7 @@ Options combine_options(const Options *link, const StoredModules *modules) {
         options_settle(&options);
     }
     options.back.flags = combine_flags(link, modules);
-    for (const StoredModule *stored = modules->items; stored < modules->items + modules->count; stored++) {
+    for (const StoredModule *stored = modules->items; stored < END(*modules); stored++) {
         options.back.debug |= stored->debug;
         options.back.wraps |= stored->wraps;
         options.back.no_builtins |= stored->no_builtins;

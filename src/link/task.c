@@ -80,7 +80,7 @@ static bool take_object(void *data, const char *name, const ElfFile *object, boo
         add_module(gatherer, own.items[i].module);
     }
     ElfSymbols symbols = own.count ? (ElfSymbols){0} : elf_symbols(gatherer->arena, object, ".symtab");
-    for (const ElfSymbol *symbol = symbols.items; symbol < symbols.items + symbols.count; symbol++)
+    for (const ElfSymbol *symbol = symbols.items; symbol < END(symbols); symbol++)
         if (symbol->is_defined && symbol->binding == STB_WEAK && !is_defined_in(gatherer->modules, symbol->name))
             map_put(gatherer->arena, &gatherer->weak_names, symbol->name, gatherer);
     return own.count;
@@ -109,7 +109,7 @@ static const char *as_object(const Options *options, Input input) {
 // Both of these return what is left to link.
 static Strings gather_sources(Gatherer *gatherer, const Options *options) {
     Strings rest = {0};
-    for (const Input *input = options->inputs.items; input < options->inputs.items + options->inputs.count; input++) {
+    for (const Input *input = options->inputs.items; input < END(options->inputs); input++) {
         if (input->kind <= INPUT_IR) {
             add_module(gatherer, load_module(options, *input));
             continue;
@@ -127,7 +127,7 @@ static Strings gather_sources(Gatherer *gatherer, const Options *options) {
 // Stored modules carry their flags, so beside objects the sources become objects too.
 static Strings gather_objects(Gatherer *gatherer, const Options *options) {
     Strings arguments = {0}, roots = {0};
-    for (const Input *input = options->inputs.items; input < options->inputs.items + options->inputs.count; input++) {
+    for (const Input *input = options->inputs.items; input < END(options->inputs); input++) {
         PUSH(options->arena, arguments, input->kind == INPUT_LINKER ? input->text : as_object(options, *input));
         if (*LAST(arguments) != '-' && !file_exists(LAST(arguments)))
             file_read(options->arena, LAST(arguments), NULL);

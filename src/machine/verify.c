@@ -49,8 +49,7 @@ bool machine_verify(MachineFile *file, Text *problem) {
     Arena scratch = {0};
     MachineGraph graph = machine_graph(&scratch, file);
     const MachineLine *faulty = NULL;
-    for (const MachineFunction *function = graph.functions.items;
-         function && function < graph.functions.items + graph.functions.count; function++)
+    for (const MachineFunction *function = graph.functions.items; function < END(graph.functions); function++)
         for (size_t i = 0; i < function->blocks.count && !faulty; i++)
             faulty = frames_agree(function->blocks.items[i]) ? NULL : function->blocks.items[i]->ending;
     arena_free(&scratch);

@@ -176,7 +176,7 @@ static void apply_to_module(Module *module, const Options *options, const Pass *
 }
 
 static void run_on_module(Module *module, const Options *options, PassList list) {
-    for (const Pass **pass = list.items; pass && pass < list.items + list.count; pass++) {
+    for (const Pass **pass = list.items; pass < END(list); pass++) {
         double start = monotonic_seconds();
         apply_to_module(module, options, *pass);
         report_time(options, (*pass)->name, start);
@@ -205,7 +205,7 @@ static void collect_remarks(MachineFile *machine, const Pass *pass, Remarks *rem
 }
 
 static void run_on_machine(MachineFile *machine, const Options *options, PassList list, Remarks *remarks) {
-    for (const Pass **pass = list.items; pass && pass < list.items + list.count; pass++) {
+    for (const Pass **pass = list.items; pass < END(list); pass++) {
         double start = monotonic_seconds();
         (*pass)->on_machine(machine);
         report_time(options, (*pass)->name, start);

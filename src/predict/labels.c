@@ -19,7 +19,7 @@ static Map held_out_shapes(Arena *arena, const Corpus *corpus, Stage stage) {
     Map shapes = {0};
     for (size_t i = 0; corpus && i < corpus->count; i++) {
         const Graphs *graphs = &corpus->items[i].stages[stage].graphs;
-        for (Graph *graph = graphs->items; graph < graphs->items + graphs->count; graph++)
+        for (Graph *graph = graphs->items; graph < END(*graphs); graph++)
             if (graph->vertex_count >= SMALLEST_DUPLICATE)
                 *map_place(arena, &shapes, graph->arcs, graph->arc_count * sizeof(Arc)) = graph;
     }
@@ -157,7 +157,7 @@ typedef VECTOR(Pick) Picks;
 // A choice's weight is shared among its options.
 static Picks list_options(Arena *arena, const Graphs *graphs) {
     Picks picks = {0};
-    for (const Graph *graph = graphs->items; graph < graphs->items + graphs->count; graph++)
+    for (const Graph *graph = graphs->items; graph < END(*graphs); graph++)
         for (uint32_t first = 0, end = 0; first < graph->option_count; first = end) {
             float weight = 0;
             end = choice_end(graph, first);

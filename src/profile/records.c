@@ -57,7 +57,7 @@ static void list_outline(Arena *arena, Profile *profile, const Outline *outline)
         size_t at = counts->position;
         Words keys = {0};
         PUSH(arena, keys, at ? key_of_site(function, sites[at - 1].line, sites[at - 1].number) : function);
-        for (const SiteName *call = counts->calls.items; call < counts->calls.items + counts->calls.count; call++)
+        for (const SiteName *call = counts->calls.items; call < END(counts->calls); call++)
             PUSH(arena, keys,
                  mix_keys(outline_key(call->function), call->function->sites.items[call->position - 1].number));
         list_counts(arena, profile, keys, true, counts);

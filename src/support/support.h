@@ -57,6 +57,8 @@ void *vector_grow(Arena *arena, const void *items, size_t *capacity, size_t item
     } while (0)
 #define POP(vector) ((vector).items[--(vector).count])
 #define LAST(vector) ((vector).items[(vector).count - 1])
+// Past the last item. An empty vector may have no memory, and C lets nothing be added to a null pointer, not even zero.
+#define END(vector) ((vector).count ? (vector).items + (vector).count : (vector).items)
 
 typedef VECTOR(const char *) Strings;
 

@@ -162,7 +162,7 @@ static void tabulate_confidence(const Contest *contest, Table *table) {
 static size_t count_new_branches(Arena *arena, Map *seen, const Samples *samples) {
     size_t count = 0;
     const EdgeOutcome *outcomes = samples->outcomes.items;
-    for (Graph *graph = samples->graphs.items; graph < samples->graphs.items + samples->graphs.count; graph++) {
+    for (Graph *graph = samples->graphs.items; graph < END(samples->graphs); graph++) {
         uint64_t key[2] = {hash_bytes(graph->vertex_entries, graph->vertex_entry_count * sizeof(Entry))};
         for (uint32_t i = 0; i < graph->option_count; i++, outcomes++) {
             key[1] = graph->options[i].source;
@@ -182,8 +182,7 @@ static void tabulate_corpus(const Contest *contest, Table *table) {
     for (size_t i = 0; i < contest->corpus.count; i++) {
         const Samples *samples = &contest->corpus.items[i].stages[STAGE_PARSE];
         double total = 0, shared = 0;
-        for (const EdgeOutcome *outcome = samples->outcomes.items;
-             outcome < samples->outcomes.items + samples->outcomes.count; outcome++) {
+        for (const EdgeOutcome *outcome = samples->outcomes.items; outcome < END(samples->outcomes); outcome++) {
             total += outcome->flags & OUTCOME_OF_SWITCH ? 0 : outcome->count;
             shared += outcome->gcc_estimate == NOT_KNOWN ? 0 : outcome->count;
         }

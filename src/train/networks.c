@@ -69,7 +69,7 @@ static Data label(const TrainingJob *job, Task task) {
         fail(task == TASK_HEAT ? "the samples have no regions that ran"
                                : "no branches are left to train on (%zu functions are copies of held-out ones)",
              duplicates);
-    for (const Graph *graph = data.all.items; graph < data.all.items + data.all.count; graph++) {
+    for (const Graph *graph = data.all.items; graph < END(data.all); graph++) {
         vertices += graph->vertex_count;
         for (uint32_t first = 0; first < graph->option_count; first = choice_end(graph, first))
             choices++;

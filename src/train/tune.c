@@ -27,7 +27,7 @@ static Network tuned(const TrainingJob *job, Task task, const Graphs *training) 
 static double *find_misses(Arena *arena, const Network *network, const Graphs *graphs, size_t *count) {
     VECTOR(double) misses = {0};
     double total = 0;
-    for (const Graph *graph = graphs->items; graph < graphs->items + graphs->count; graph++) {
+    for (const Graph *graph = graphs->items; graph < END(*graphs); graph++) {
         float *logits = NEW_ARRAY(arena, float, graph->option_count);
         network_predict(network, graph, 1, logits);
         for (uint32_t first = 0, end = 0; first < graph->option_count; first = end) {

@@ -34,7 +34,7 @@ void add_ranges(Dwarf *dwarf, DebugEntry *entry, const Ranges *ranges) {
     const char *label = arena_format(dwarf->arena, ".Lhunch_ranges%u", dwarf->label_count++);
     add_offset(dwarf, entry, AT_RANGES, label);
     text_format(&dwarf->ranges, "%s:\n", label);
-    for (const Range *range = ranges->items; range < ranges->items + ranges->count; range++) {
+    for (const Range *range = ranges->items; range < END(*ranges); range++) {
         text_format(&dwarf->ranges, dwarf->version >= 5 ? "\t.byte %d\n" : "", RANGE_START_END);
         text_format(&dwarf->ranges, "\t.quad " CODE_LABEL "%u, " CODE_LABEL "%u\n", range->start, range->end);
     }
@@ -136,7 +136,7 @@ void write_dwarf(Dwarf *dwarf, Text *output) {
     text_format(output, "%s\t.byte 0\n", writer.abbreviations.data);
     start_section(output, "aranges", 2);
     text_add(output, "\t.long .Lhunch_info\n\t.byte 8, 0\n\t.long 0\n");
-    for (const Range *range = dwarf->code.items; range < dwarf->code.items + dwarf->code.count; range++)
+    for (const Range *range = dwarf->code.items; range < END(dwarf->code); range++)
         text_format(output, "\t.quad " CODE_LABEL "%u, " CODE_LABEL "%u - " CODE_LABEL "%u\n", range->start, range->end,
                     range->start);
     text_add(output, "\t.quad 0, 0\n.Lhunch_aranges_end:\n");

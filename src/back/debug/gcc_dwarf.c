@@ -173,7 +173,7 @@ static void read_unit(DwarfReader *reader, GccVariables *variables) {
         *map_place(reader->arena, &names, &offset, sizeof offset) = (void *)variable.name;
         PUSH(reader->arena, found, variable);
     }
-    for (GccVariable *variable = found.items; variable < found.items + found.count; variable++) {
+    for (GccVariable *variable = found.items; variable < END(found); variable++) {
         variable->name = variable->name ? variable->name : map_find(&names, &variable->origin, sizeof variable->origin);
         if (variable->name && variable->locations.count)
             PUSH(reader->arena, *variables, *variable);

@@ -22,7 +22,7 @@ void defer_body(Parser *parser, FunctionBody *function, const Step *step) {
 // The fault is shown where the program calls the function, and not in the header.
 static void require_supported(Parser *parser, const Entity *entity, Position position) {
     const Tokens *tokens = &entity->deferred->tokens;
-    for (const Token *token = tokens->items; token < tokens->items + tokens->count; token++)
+    for (const Token *token = tokens->items; token < END(*tokens); token++)
         if (token->name && starts_with(token->name->text, INTRINSIC_PREFIX) &&
             !find_x86_builtin(token->name->text, &(Builtin){0}))
             reject(parser->front, position, "'%s' is not supported", entity->name->text);
@@ -38,7 +38,7 @@ void require_body(Parser *parser, Entity *entity, Position position) {
 static Statement *parse_last_due(Parser *parser) {
     const DeferredBody *body = POP(parser->due_bodies);
     parser->replay = body->tokens.items;
-    parser->replay_end = body->tokens.items + body->tokens.count;
+    parser->replay_end = END(body->tokens);
     parser->has_ahead = false;
     parser->token = (Token){.position = parser->replay->position};
     advance(parser);

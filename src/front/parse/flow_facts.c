@@ -42,7 +42,7 @@ static bool read_counts(Parser *parser, const Token *pragma, Statement *fact) {
     Tokens tokens = lex_fact(parser, pragma);
     const Parser outer = *parser;
     parser->replay = tokens.items;
-    parser->replay_end = tokens.items + tokens.count;
+    parser->replay_end = END(tokens);
     parser->has_ahead = false;
     parser->token = (Token){.position = pragma->position};
     advance(parser);

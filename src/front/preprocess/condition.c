@@ -164,7 +164,7 @@ bool evaluate_condition(Preprocessor *preprocessor, Position position, Tokens to
         error_at(preprocessor->front, position, "#if needs an expression");
         return false;
     }
-    Evaluator evaluator = {preprocessor->front, tokens.items, tokens.items + tokens.count, .position = position};
+    Evaluator evaluator = {preprocessor->front, tokens.items, END(tokens), .position = position};
     Value value = conditional(&evaluator, true);
     if (evaluator.next != evaluator.end)
         complain(&evaluator, "expected an operator");

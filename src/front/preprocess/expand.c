@@ -13,7 +13,7 @@ typedef struct Argument {
 static void push_tokens(Preprocessor *preprocessor, Tokens tokens, Macro *macro, bool is_sealed) {
     if (preprocessor->replacements.count > DEEPEST_EXPANSION)
         fatal_at(preprocessor->front, preprocessor->use, "macros are nested more than %d deep", DEEPEST_EXPANSION);
-    const Token *end = tokens.count ? tokens.items + tokens.count : tokens.items;
+    const Token *end = END(tokens);
     PUSH(&preprocessor->front->arena, preprocessor->replacements,
          ((Replacement){tokens.items, end, macro, .is_sealed = is_sealed}));
     if (macro)

@@ -39,7 +39,7 @@ static void expand_counts(Preprocessor *preprocessor, Token *pragma) {
     Tokens tokens = tokens_of(preprocessor, pragma);
     Strings words = split_string(&preprocessor->scratch, "loopbound min max recursion depth", " ");
     size_t next_word = starts_with(tokens.items[0].text, "loopbound") ? 0 : 3, stop = next_word ? 5 : 3;
-    for (Token *token = tokens.items; token < tokens.items + tokens.count && next_word < stop; token++) {
+    for (Token *token = tokens.items; token < END(tokens) && next_word < stop; token++) {
         token->is_painted = token->name && !strcmp(token->name->text, words.items[next_word]);
         next_word += token->is_painted;
     }

@@ -120,7 +120,7 @@ void listing_decode(Listing *listing, Loader *loader) {
     const ElfFile *file = loader_executable(listing->loader = loader);
     uint64_t *name_addresses = NEW_ARRAY(listing->arena, uint64_t, listing->function_names.count + 1);
     read_table(listing, file, name_addresses);
-    Point *end = listing->points.items + listing->points.count;
+    Point *end = END(listing->points);
     Decoder *decoder = decoder_open(listing->machine);
     Map functions = {0}; // by address
     for (Point *point = listing->points.items; point < end; point++) {

@@ -174,7 +174,7 @@ static bool shares_its_line(const Finder *finder, Location loop) {
     for (size_t i = 0; i < finder->unbounded.count; i++)
         if (is_beside(loop, finder->unbounded.items[i]))
             return true;
-    for (const Point *point = listing->points.items; point < listing->points.items + listing->points.count; point++)
+    for (const Point *point = listing->points.items; point < END(listing->points); point++)
         if (point->mark && point->mark->kind == MARK_LOOP_BODY && is_beside(loop, point->mark->location))
             return true;
     return false;

@@ -134,8 +134,7 @@ void skip_counting_trips(Executor *executor, Activation *frame, double most_repe
         return;
     for (size_t i = 0; i < loop->blocks.count; i++) {
         const BlockPlan *block = &frame->plan->blocks[loop->blocks.items[i]->id];
-        for (const Increment *add = block->increments.items; add < block->increments.items + block->increments.count;
-             add++)
+        for (const Increment *add = block->increments.items; add < END(block->increments); add++)
             state_count(executor, scene.state, add->tally, add->amount * (double)trips);
         for (size_t step = 0; step < block->steps.count && scene.state->memory; step++)
             if (block->steps.items[step]->opcode == OP_STORE)

@@ -127,7 +127,7 @@ static const char *unique_name(Resolver *resolver, Meaning *meaning) {
 static void resolve(Resolver *resolver, Instruction *fact) {
     Restriction restriction = restriction_parse(&resolver->arena, fact->fact.text, fact->location);
     bool is_renamed = false;
-    for (Term *term = restriction.terms.items; term < restriction.terms.items + restriction.terms.count; term++) {
+    for (Term *term = restriction.terms.items; term < END(restriction.terms); term++) {
         Meaning *meaning = nearest_meaning(resolver, term->name, fact);
         term->name = meaning ? unique_name(resolver, meaning) : term->name;
         is_renamed |= meaning && term->name != meaning->name;

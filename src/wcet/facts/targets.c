@@ -79,7 +79,7 @@ static void trace_load(Tracer *tracer, const Instruction *load, Displacement the
     Pointees tables = {0};
     trace(tracer, load->operands[0], (Displacement){0}, &tables, depth + 1);
     tracer->is_unknown |= !tables.all.count;
-    for (const Pointee *place = tables.all.items; place < tables.all.items + tables.all.count; place++) {
+    for (const Pointee *place = tables.all.items; place < END(tables.all); place++) {
         const Symbol *table = place->symbol;
         while (table->alias_of && table->linkage != LINKAGE_WEAK)
             table = table->alias_of;
@@ -150,7 +150,7 @@ Symbols find_indirect_callees(Arena *arena, const CallGraph *graph, const Instru
     Symbols callees = {0};
     Map listed = {0};
     trace(&tracer, call->operands[0], (Displacement){0}, &pointees, 0);
-    for (const Pointee *pointee = pointees.all.items; pointee < pointees.all.items + pointees.all.count; pointee++) {
+    for (const Pointee *pointee = pointees.all.items; pointee < END(pointees.all); pointee++) {
         const Symbol *symbol = pointee->symbol, *body = symbol;
         while (body->alias_of && !(body->flags & SYMBOL_INDIRECT))
             body = body->alias_of;

@@ -112,7 +112,7 @@ void select_sites(const Study *study, const double *gains, double most_growth, b
         qsort(moves.items, moves.count, sizeof(Move), worthiest_first);
     bool *trial = NEW_ARRAY(study->arena, bool, count);
     double size = task_size(&sizes, chosen), excess = excess_size(&sizes);
-    for (const Move *move = moves.items; move < moves.items + moves.count; move++) {
+    for (const Move *move = moves.items; move < END(moves); move++) {
         for (size_t site = 0; site < count; site++)
             trial[site] = chosen[site] ||
                           (gains[site] > 0 &&
