@@ -34,6 +34,10 @@ OPAQUE size_t last_of(struct record *r) { return MEMBER(r->last); }
 """
 SIZES = [("", "BOUND(declared + 5)", 25), ("", "BOUND(unsized)", UNKNOWN), ("", "BOUND(&flexible)", UNKNOWN),
          ("", "outer(ten)", 9), ("", "outer(record.name)", 7), ("", "outer(&record.name[2])", 5), ("", "last_of(&record)", UNKNOWN),
+         ("", "MEMBER((char *)&record.after + 2)", 6), ("struct cursor *c = somewhere();", "MEMBER(&c->text)", 8),
+         ("char grid[4][8];", "MEMBER(&grid[1][2]) * 100 + MEMBER(grid[1])", 624), ("char grid[4][8]; int n = three;", "EXACT_MEMBER(&grid[n][n])", 5),
+         ("struct record all[2];", "MEMBER(all[0].last)", 4), ("struct record *r = malloc(99);", "MEMBER(((struct record *)&r->before)->last)", 75),
+         ("struct { int n; char rows[1][8]; } *p = malloc(99);", "MEMBER(&p->rows[0][2])", 93),
          ("", "LEAST_MEMBER(&record.before)", 4), ("", "LEAST_MEMBER(&record)", 32), ("char grid[3][5];", "LEAST_MEMBER(&grid[1][1])", 4),
          ("struct record *r = malloc(99);", "LEAST_MEMBER(&r->last[1])", 3), ("struct record *r = malloc(6);", "LEAST_MEMBER(r->name)", 2),
          ("struct cursor c = {0, twenty};", "through(&c)", 20), ("char *p = fresh(7);", "BOUND(p)", 7),

@@ -558,8 +558,8 @@ typedef struct LibraryFunction {
 #define QUERY_CONSTANT "__builtin_constant_p"
 #define QUERY_OBJECT_SIZE "__builtin_object_size"
 #define QUERY_DYNAMIC_SIZE "__builtin_dynamic_object_size"
-// Each of these gives its pointer, and says how many bytes are there: in a member array, in the innermost variable,
-// member or row of any type, in an object, or at least.
+// Each of these gives its pointer, and says how many bytes are there: in a member or row (0: to the object's end), in
+// the innermost variable, member or row, in an object, or at least.
 #define QUERY_SUBOBJECT "__builtin_hunch_subobject"
 #define QUERY_NAMED "__builtin_hunch_named"
 #define QUERY_ALLOCATION "__builtin_hunch_allocation"

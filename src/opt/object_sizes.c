@@ -60,13 +60,18 @@ static Instruction *stored_pointer(const Instruction *load) {
     return NULL;
 }
 
+// The mark of a member that may run on to the end of the whole object.
+static bool is_open_ended(const Instruction *pointer) {
+    return ir_calls(pointer, QUERY_SUBOBJECT) && pointer->signature->count == 2 && ir_equals(pointer->operands[2], 0);
+}
+
 static PointerSource origin_of_call(const Instruction *call, unsigned kind) {
     const Symbol *callee = ir_direct_callee(call);
     Instruction *const *arguments = call->operands + 1;
     uint32_t count = call->signature->count;
     if (callee && count == 2 && is_among(callee->name, SIZE_MARKS)) {
         bool applies = ir_calls(call, QUERY_ALLOCATION) ||
-                       (kind == WANTS_SUBOBJECT && ir_calls(call, QUERY_SUBOBJECT)) ||
+                       (kind == WANTS_SUBOBJECT && ir_calls(call, QUERY_SUBOBJECT) && !is_open_ended(call)) ||
                        (kind == LEAST_SUBOBJECT && ir_calls(call, QUERY_NAMED));
         return applies ? (PointerSource){.size = arguments[1]} : (PointerSource){.same = arguments[0]};
     }
@@ -127,6 +132,7 @@ typedef struct SizeSearch {
     bool has_free_size; // not even that can
     bool wanders;       // the pointer may be anywhere in its object
     bool goes_back;     // so it may have left a member for the struct around it
+    bool is_open_ended; // its member does not bound it, nor does one that it was reached from
 } SizeSearch;
 
 static SizeBounds find_extent(SizeSearch *search, Instruction *pointer);
@@ -181,6 +187,7 @@ static SizeBounds extent_of_phi(SizeSearch *search, const Instruction *phi) {
 
 static SizeBounds extent_of_other(SizeSearch *search, Instruction *pointer) {
     PointerSource origin = search->extents.count < MOST_STEPS ? find_origin(search, pointer) : (PointerSource){0};
+    search->is_open_ended |= search->kind == WANTS_SUBOBJECT && is_open_ended(pointer);
     if (origin.size)
         return extent_of_object(search, origin);
     if (origin.same)
@@ -286,7 +293,7 @@ static Instruction *exact_size(const SizeSearch *search, Instruction *query) {
 // NULL if the search finds no answer.
 static Instruction *try_answer(SizeSearch search, Instruction *query) {
     SizeBounds extent = find_extent(&search, query->operands[1]);
-    if (search.unsized.count)
+    if (search.unsized.count || search.is_open_ended)
         return NULL;
     if (ir_calls(query, QUERY_DYNAMIC_SIZE) && (search.is_inexact || search.has_free_size))
         return exact_size(&search, query);

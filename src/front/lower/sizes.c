@@ -7,38 +7,61 @@ Instruction *with_size_mark(Lowering *lowering, const char *mark, Instruction *p
     return ir_call(&lowering->at, ir_symbol(lowering->unit->module, mark), IR_PTR, (Instruction *[]){pointer, size}, 2);
 }
 
-// The last member of a struct that is reached through a pointer may have been given more room than it declares.
-static bool is_sized_member(const Expression *object) {
-    if (object->kind != EXPRESSION_MEMBER || object->type->kind != TYPE_ARRAY || !size_of(object->type))
-        return false;
-    bool is_last = true;
-    for (; object->kind == EXPRESSION_MEMBER; object = object->left) {
-        const Type *owner = object->left->type;
-        is_last &= owner->kind == TYPE_UNION || object->member == &LAST(owner->record->members);
-    }
-    return !is_last || object->kind == EXPRESSION_ENTITY;
+// The array that `object` is an element of, or NULL if only a pointer leads to it.
+static Expression *array_around(const Expression *object) {
+    if (object->kind != EXPRESSION_DEREFERENCE)
+        return NULL;
+    const Expression *base = object->left->kind == EXPRESSION_ELEMENT ? object->left->left : object->left;
+    return base->kind == EXPRESSION_ADDRESS && base->left->type->kind == TYPE_ARRAY ? base->left : NULL;
 }
 
-// The member array that `object` is, or is an element of at any depth; or NULL.
-static const Expression *enclosing_member(const Expression *object) {
-    while (object->kind == EXPRESSION_DEREFERENCE) {
-        const Expression *base = object->left->kind == EXPRESSION_ELEMENT ? object->left->left : object->left;
-        if (base->kind != EXPRESSION_ADDRESS || base->left->type->kind != TYPE_ARRAY)
-            return NULL;
-        object = base->left;
-    }
-    return is_sized_member(object) ? object : NULL;
+static bool ends_in_flexible_array(const Type *type) {
+    while (type->kind == TYPE_STRUCT && type->record->members.count)
+        type = LAST(type->record->members).type;
+    return type->kind == TYPE_ARRAY && !size_of(type);
 }
 
+// An array at the end of a struct that is reached through a pointer may have been given more room than it declares.
+static bool is_open_ended(const Expression *member) {
+    if (has_variable_size(member->type) || !size_of(member->type) || ends_in_flexible_array(member->type))
+        return true;
+    bool is_last = member->type->kind == TYPE_ARRAY;
+    for (; member->kind == EXPRESSION_MEMBER; member = member->left) {
+        const Type *owner = member->left->type;
+        is_last &= owner->kind == TYPE_UNION || member->member == &LAST(owner->record->members);
+    }
+    return is_last && member->kind != EXPRESSION_ENTITY && !array_around(member);
+}
+
+static bool is_sized_row(const Expression *row) {
+    const Expression *outermost = row;
+    while (array_around(outermost))
+        outermost = array_around(outermost);
+    return outermost != row && !has_variable_size(row->type) &&
+           (outermost->kind != EXPRESSION_MEMBER || !is_open_ended(outermost));
+}
+
+static Instruction *mark_subobject(Lowering *lowering, Instruction *address, uint64_t size) {
+    return with_size_mark(lowering, QUERY_SUBOBJECT, address, integer(lowering, IR_U64, size));
+}
+
+// As in GCC, an element's subobject is its array, and any other's is the closest member.
 static Instruction *address_in_member(Lowering *lowering, Expression *object) {
-    if (!lowering->unit->asks_sizes || !enclosing_member(object))
+    const Expression *array = array_around(object);
+    if (!lowering->unit->asks_sizes || (!array && object->kind != EXPRESSION_MEMBER))
         return lower_place(lowering, object).address;
-    if (object->kind == EXPRESSION_MEMBER)
-        return with_size_mark(lowering, QUERY_SUBOBJECT, lower_place(lowering, object).address,
-                              integer(lowering, IR_U64, size_of(object->type)));
-    Instruction *element = lower_value(lowering, object->left);
-    if (object->left->kind == EXPRESSION_ELEMENT)
-        element->is_forward = object->left->scale > 0;
+    if (!array)
+        return mark_subobject(lowering, lower_place(lowering, object).address,
+                              is_open_ended(object) ? 0 : size_of(object->type));
+    Expression *pointer = object->left;
+    Instruction *start = lower_value(lowering, pointer->kind == EXPRESSION_ELEMENT ? pointer->left : pointer);
+    if (is_sized_row(array))
+        start = mark_subobject(lowering, start, size_of(array->type));
+    if (pointer->kind != EXPRESSION_ELEMENT)
+        return start;
+    Instruction *element = ir_element(&lowering->at, start, lower_value(lowering, pointer->right), pointer->scale);
+    if (element->opcode == OP_ELEMENT)
+        element->is_forward = pointer->scale > 0;
     return element;
 }
 
@@ -47,7 +70,7 @@ Instruction *lower_address(Lowering *lowering, Expression *object) {
     if (!lowering->unit->asks_least_subobject || type->kind == TYPE_FUNCTION || has_variable_size(type))
         return address_in_member(lowering, object);
     if (object->kind == EXPRESSION_DEREFERENCE && type->kind != TYPE_ARRAY) // an element has its array's mark
-        return enclosing_member(object) ? address_in_member(lowering, object) : lower_value(lowering, object->left);
+        return array_around(object) ? address_in_member(lowering, object) : lower_value(lowering, object->left);
     Instruction *address = address_in_member(lowering, object);
     return with_size_mark(lowering, QUERY_NAMED, address,
                           integer(lowering, IR_U64, is_complete(type) ? size_of(type) : 0));
