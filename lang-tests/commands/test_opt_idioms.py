@@ -58,8 +58,8 @@ class Idioms(PassTest):
         self.assertEqual(self.functions("heat", SHORTCUTS) & {"repeat"}, set())
         self.assertRegex(self.hunch("-w", "-O3", "-c", SHORTCUTS, "-Rpass-missed=heat").stderr, "overlaps its source")
 
-    def test_first_bytes_are_compared_only_where_equality_is_asked(self):
-        self.assertEqual(self.functions("strings", SHORTCUTS) - {"main"}, {"find", "count_prefixes"})
+    def test_first_bytes_are_compared_for_equality_and_for_order(self):
+        self.assertEqual(self.functions("strings", SHORTCUTS) - {"main"}, {"find", "count_prefixes", "sum_orders"})
         self.assertFalse(self.functions("strings", SHORTCUTS, "-fno-builtin"))
 
     def test_a_struct_in_registers_is_built_in_registers(self):
@@ -67,6 +67,19 @@ class Idioms(PassTest):
         code = {name: re.search(rf"(?ms)^{name}:.*?\.size", assembly)[0] for name in ("tagged", "sink")}
         self.assertNotIn("%rsp", code["tagged"])
         self.assertNotRegex(code["sink"], r"movq\s.*\(.*%xmm")
+
+    def test_a_literal_set_of_characters_needs_no_call(self):
+        self.assertEqual(self.functions("character-sets", SHORTCUTS) - {"main"}, {"is_operator", "is_vowel"})
+        self.assertFalse(self.functions("character-sets", SHORTCUTS, "-fno-builtin"))
+
+    def test_a_struct_of_two_words_stays_off_the_stack(self):
+        self.write("a.c", """typedef struct { void *kind; long number; } Value; Value make(Value);
+            void keep(Value *to, Value value) { *to = value; }
+            Value pass(Value value) { return make(value); }
+            void fetch(Value *to, Value *from) { *to = make(*from); }""")
+        assembly = self.hunch("-O2", "-S", "-o", "-", "a.c").stdout
+        self.assertNotIn("%rsp", assembly)
+        self.assertRegex(assembly, r"jmp\s+make")
 
     def test_bit_fields_share_their_unit_but_not_their_neighbours(self):
         def accesses(name):
@@ -79,7 +92,7 @@ class Idioms(PassTest):
         self.write("text.c", LITERALS)
         self.execute(GCC, "-w", "-fno-builtin", "text.c", "-o", "reference")
         self.assertEqual(self.hunch("run", "-w", "-O2", "--verify", "text.c").stdout, self.execute("./reference").stdout)
-        self.assertEqual(len(self.passed("library", "text.c")), 20)
+        self.assertEqual(len(self.passed("library", "text.c")), 18)
         self.assertFalse(self.passed("library", "text.c", "-fno-builtin"))
         self.write("own.c", 'int printf(const char *, ...); int puts(const char *s) { return 0; } int main(void) { printf("a\\n"); }')
         self.assertEqual(self.hunch("run", "-O2", "own.c").stdout, "a\n")

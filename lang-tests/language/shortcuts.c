@@ -55,6 +55,10 @@ APART int sum_orders(const char *const *words, int count, const char *word) {
     return sum;
 }
 
+APART int is_operator(int c) { return strchr("+-*/\xE9", c) != NULL; }
+APART int is_vowel(int c) { return !!memchr("aeiouy", c, 5); }
+APART long position_of(int c) { const char *at = strchr("abc", c); return at ? *at : -1; }
+
 typedef struct { long items[4], count, flushed; } Queue;
 
 APART void flush(Queue *queue) {
@@ -90,6 +94,9 @@ int main(void) {
     EXPECT(window[38] == 'c' && window[39] == 'b' && !window[40]);
 
     const char *words[] = {"", "apple", "\xE9t\xE9", "apricot"}, *nowhere[] = {LATE((const char *)16)};
+    EXPECT(is_operator(LATE('*')) && is_operator(LATE(0)) && is_operator(LATE(-23)) && is_operator(LATE(256 + '+')));
+    EXPECT(!is_operator(LATE(',')) && is_vowel(LATE('u')) && !is_vowel(LATE('y')) && !is_vowel(LATE(0)));
+    EXPECT(position_of(LATE('b')) == 'b' && position_of(LATE('d')) == -1);
     EXPECT(find(words, LATE(4), LATE("apricot")) == 3 && find(words, LATE(4), LATE("")) == 0);
     EXPECT(find(words, LATE(4), LATE("\xE9t\xE9")) == 2 && find(words, LATE(4), LATE("ap")) == -1);
     EXPECT(count_prefixes(words + 1, LATE(3), "apse", LATE(2u)) == 2 && count_prefixes(words, LATE(4), "z", LATE(0u)) == 4);

@@ -37,6 +37,7 @@ void find_checked_arithmetic(Function *function, const BackOptions *options);
 void call_builtins(Function *function, const BackOptions *options);
 void check_registers(Function *function, const BackOptions *options);
 void save_counts_at_exec(Function *function, const BackOptions *options);
+void split_word_pairs(Function *function, const BackOptions *options);
 void convert_in_libgcc(Function *function, const BackOptions *options);
 void cut_wide_switches(Function *function, const BackOptions *options);
 void expand_intrinsics(Function *function, const BackOptions *options);

@@ -68,13 +68,6 @@ bool has_computed_goto(const Function *function) {
     return false;
 }
 
-static bool has_tail_call(const Function *function) {
-    FOR_EACH_BLOCK (block, function)
-        if (block->last->previous && ir_is_tail_call(block->last->previous))
-            return true;
-    return false;
-}
-
 // A call stays in tail position only if GCC neither inlines its function nor turns that function's recursion into a
 // loop.
 static bool is_opaque(const BackPlan *plan, const Function *function) {

@@ -34,3 +34,10 @@ bool protects_stack(const BackOptions *options, const Function *function) {
 bool checks_addresses(const BackOptions *options, const Function *function) {
     return is_flag_on(options, function->symbol, FEATURE("-fsanitize=address", "-fno-sanitize=address"), false);
 }
+
+bool has_tail_call(const Function *function) {
+    FOR_EACH_BLOCK (block, function)
+        if (block->last->previous && ir_is_tail_call(block->last->previous))
+            return true;
+    return false;
+}

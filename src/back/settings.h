@@ -16,5 +16,6 @@ bool uses_alias_types(const BackOptions *options, const Function *function);
 bool has_builtins(const BackOptions *options, const Function *function);
 bool protects_stack(const BackOptions *options, const Function *function);
 bool checks_addresses(const BackOptions *options, const Function *function); // with AddressSanitizer
+bool has_tail_call(const Function *function);                                // one that is required
 
 #endif

@@ -569,6 +569,7 @@ typedef struct LibraryFunction {
 #define PERSONALITY_ROUTINE "__hunch_personality" // in src/runtime/unwind.c
 #define QUERY_ARGUMENTS "__builtin_va_arg_pack"
 #define QUERY_ARGUMENT_COUNT "__builtin_va_arg_pack_len"
+const char *ir_literal_text(const Instruction *value);           // NULL unless it is the address of a string literal
 bool ir_calls(const Instruction *instruction, const char *name); // whether it is a direct call of that function
 
 // The checked form of a function, as _FORTIFY_SOURCE calls it: `name` with more arguments.

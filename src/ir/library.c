@@ -59,6 +59,12 @@ const CheckedFunction *find_checked_function(const char *checked_name) {
     return NULL;
 }
 
+const char *ir_literal_text(const Instruction *value) {
+    const Symbol *symbol = value->opcode == OP_ADDRESS ? value->symbol : NULL;
+    bool is_string = symbol && (symbol->flags & SYMBOL_STRING) && symbol->data_size;
+    return is_string && memchr(symbol->data, 0, symbol->data_size) ? (const char *)symbol->data : NULL;
+}
+
 bool ir_calls(const Instruction *instruction, const char *name) {
     const Symbol *callee = ir_direct_callee(instruction);
     return callee && !strcmp(callee->name, name);

@@ -25,10 +25,7 @@ static bool is_the_librarys(const Symbol *symbol) {
 
 // NULL unless the value is a string literal with something in it.
 static const char *literal(const Instruction *value) {
-    const Symbol *symbol = value->opcode == OP_ADDRESS ? value->symbol : NULL;
-    bool is_string =
-        symbol && (symbol->flags & SYMBOL_STRING) && symbol->data_size && memchr(symbol->data, 0, symbol->data_size);
-    return is_string && *symbol->data ? (const char *)symbol->data : NULL;
+    return ir_literal_text(value) && *ir_literal_text(value) ? ir_literal_text(value) : NULL;
 }
 
 static Instruction *integer(const Call *call, IrType type, size_t value) {

@@ -24,6 +24,7 @@ void move_words(Function *function);
 void join_stores(Function *function);
 void bypass_tables(Function *function);
 void find_read_only_variables(Module *module);
+void expand_character_sets(Function *function);
 void hoist_calls(Function *function);
 // The first says whether the second would do anything, which inlining the function would prevent.
 bool gains_from_restrict(const Function *function);
@@ -42,7 +43,7 @@ void peel_loops(Function *function, const Loops *loops, const uint32_t *trips);
 
 // Unrolls the loops of constant count that are worth their size (unroll.c).
 void unroll_hot_loops(Module *module, HeatOptions options);
-// Compares the first bytes of strings before the hot calls that ask whether they are equal (strings.c).
+// Compares the first bytes of strings before the hot calls that compare them (strings.c).
 void inline_first_comparisons(Module *module, HeatOptions options);
 // Chooses the loops that GCC may vectorize and unswitch, and the functions that it makes small (loop_tiers.c).
 void choose_tiers(Module *module, HeatOptions options);

@@ -2,6 +2,7 @@
 #include "analysis/analysis.h"
 #include "opt/opt.h"
 #include "remarks/remarks.h"
+#include "support/parameters.h"
 
 #include <string.h>
 
@@ -65,10 +66,37 @@ static void lift_const_calls(Arena *scratch, Function *function, const Dominator
     }
 }
 
+// A generated state machine has thousands of cases that each advance the same pointer. One copy before the switch
+// serves them all.
+static void lift_shared_steps(Arena *scratch, Instruction *ending) {
+    Map steps = {0};
+    Text key = {0};
+    for (uint32_t i = 0; i < ending->exit.edge_count; i++) {
+        Block *target = ending->exit.edges[i].target;
+        FOR_EACH_INSTRUCTION (step, target) {
+            if (step->opcode != OP_ELEMENT || step->operands[1]->opcode != OP_CONSTANT ||
+                step->operands[0]->block == target || target->predecessors.count != 1)
+                continue;
+            describe(step, &key);
+            void **place = map_place(scratch, &steps, key.data, key.length);
+            uint32_t *count = *place = *place ? *place : NEW(scratch, uint32_t);
+            if (++*count == whole_parameter(PARAM_SHARED_VALUE)) {
+                ir_remove(step);
+                ir_insert(ending->block, ending, step);
+                step->bindings = ending->bindings;
+            }
+        }
+    }
+    text_free(&key);
+}
+
 void number_values(Function *function) {
     Arena scratch = {0};
     Dominators dominators = find_dominators(&scratch, function);
     lift_const_calls(&scratch, function, &dominators);
+    FOR_EACH_BLOCK (block, function)
+        if (block->last->exit.edge_count >= whole_parameter(PARAM_SHARED_VALUE))
+            lift_shared_steps(&scratch, block->last);
     // In preorder, a value that does not dominate this block dominates no later one, so one entry is enough.
     Map leaders = {0};
     Text key = {0};

@@ -84,6 +84,8 @@
     X(SWITCH_CASES, "switch-cases", 2048, 1e9, "cases", "a wider switch is cut up, since GCC groups cases in quadratic time") \
     X(LONG_BLOCK, "long-block", 256, 1e9, "instructions", "a longer block is cut where GCC does not optimize, since its registers take quadratic time") \
     X(STRING_HEAT, "string-heat", 0.1, 1e6, "ratio", "how often two strings must differ, beside an average instruction's runs, for their first bytes to be compared in place") \
+    X(SET_RUNS, "set-runs", 12, 128, "runs", "strchr is still called for a set with more runs of consecutive characters") \
+    X(SHARED_VALUE, "shared-value", 512, 1e9, "cases", "an address that this many cases compute is moved before their switch, since GCC compares each with each") \
     X(HINT_CONFIDENCE, "hint-confidence", 0.5, 1, "share", "GCC is told only of predictions this sure") \
     X(HINT_CONFIDENCE_TIGHT, "hint-confidence-tight", 0.8, 1, "share", "the same in an innermost loop that calls nothing") \
     X(HINT_PREDICTABLE, "hint-predictable", 0.98, 1, "share", "from here on a measured branch beats a conditional move") \

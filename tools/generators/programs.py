@@ -123,7 +123,9 @@ class Program(Statements):
                          f"NOTE(stpcpy(text, {other}) - text);", f"memcpy(text + {size}, {other}, sizeof {other});"])
         questions = ["strlen(text)", f"strcmp(text, {other}) < 0", f"strcmp({other}, text) > 0", f"!strcmp(text, {other})",
                      f"strncmp(text, {other}, {size}) > 0", f"memcmp(text, {other}, sizeof {other}) < 0",
-                     f"strspn(text, {other})", f"strcspn(text, {other})",
+                     f"strspn(text, {other})", f"strcspn(text, {other})", f"!strchr({other}, text[{size}])",
+                     f"memchr({other}, text[{size}] + 256, sizeof {other} - 1) != 0",
+                     f"({{ int n = 0; for (int i = 0; i < 6; i++) n += n + (strcmp(text + i, text + {size}) >> 31); n; }})",
                      *(f"({{ char *r = {search}; r ? r - text : -1; }})" for search in (
                          f"strchr(text, {character})", f"strrchr(text, {character})", f"strstr(text, {other})",
                          f"strpbrk(text, {other})", f"memchr(text, {character}, {size})"))]
