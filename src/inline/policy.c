@@ -61,6 +61,15 @@ static double needed_vote(Inliner *inliner, const Forest *forest, const Instruct
     return is_declared ? MINIMUM(vote, real_parameter(PARAM_INLINE_VOTE_DECLARED)) : vote;
 }
 
+// Another input may take the ways that a profiled run did not, above all in a function that is hot anyway.
+static bool may_be_hot(const Inliner *inliner, const CallerView *caller, const Instruction *call) {
+    const Symbol *symbol = caller->function->symbol;
+    if (caller->function->has_entry_count)
+        return inliner->survey.heats[symbol->id] >= real_parameter(PARAM_INLINE_OBEYED_HEAT) ||
+               (symbol->flags & SYMBOL_INLINE_HINT);
+    return caller->frequencies[call->block->id] >= real_parameter(PARAM_INLINE_OBEYED_FREQUENCY);
+}
+
 static Decision ask_forest(Inliner *inliner, const CallerView *caller, const Instruction *call) {
     Arena *arena = &inliner->survey.arena;
     const Forest *forest = forest_for(inliner, caller->function);
@@ -79,8 +88,7 @@ static Decision ask_forest(Inliner *inliner, const CallerView *caller, const Ins
         caller->frequencies[call->block->id] >= real_parameter(PARAM_INLINE_OBEYED_FREQUENCY) &&
         summary_of(&inliner->survey, callee->function)->size <= whole_parameter(PARAM_INLINE_MODERATE_GROWTH))
         return (Decision){true, "runs, and adds no code", ""};
-    if (forest != &inliner->forests[true] && !caller->function->has_entry_count && !(callee->flags & SYMBOL_COLD) &&
-        caller->frequencies[call->block->id] >= real_parameter(PARAM_INLINE_OBEYED_FREQUENCY)) {
+    if (forest != &inliner->forests[true] && !(callee->flags & SYMBOL_COLD) && may_be_hot(inliner, caller, call)) {
         uint32_t size = summary_of(&inliner->survey, callee->function)->size;
         if ((callee->flags & SYMBOL_INLINE_HINT) && size <= whole_parameter(PARAM_INLINE_OBEYED_SIZE))
             return (Decision){true, "declared inline", ""};

@@ -12,15 +12,26 @@ static Budget budget_at(int level) {
                     real_parameter(PARAM_VECTORIZE_SHARE)};
 }
 
-static void choose_tier(Function *function, const ModuleHeat *heat) {
-    double share = heat->functions[function->symbol->id].time / heat->time;
+static double share_of(const Function *function, const ModuleHeat *heat) {
+    return heat->functions[function->symbol->id].time / heat->time;
+}
+
+static bool has_hot_caller(const Instructions *calls, const ModuleHeat *heat) {
+    for (size_t i = 0; i < calls->count; i++)
+        if (share_of(calls->items[i]->block->function, heat) >= real_parameter(PARAM_HOT_CALLER_SHARE))
+            return true;
+    return false;
+}
+
+static void choose_tier(Function *function, const Instructions *calls, const ModuleHeat *heat) {
+    double share = share_of(function, heat);
     const FunctionHeat *own = &heat->functions[function->symbol->id];
     double hottest = 0;
     for (size_t id = 0; id <= own->loops.all.count; id++)
         hottest = MAXIMUM(hottest, own->regions[id].heat);
     bool is_cold = (function->symbol->flags & SYMBOL_COLD) ||
                    (function->has_entry_count
-                        ? share < real_parameter(PARAM_COLD_SHARE)
+                        ? share < real_parameter(PARAM_COLD_SHARE) && !has_hot_caller(calls, heat)
                         : hottest < real_parameter(PARAM_COLD_HEAT) && !(function->symbol->flags & SYMBOL_HOT));
     remark_on_function(function, is_cold ? REMARK_PASSED : REMARK_ANALYSIS, "heat",
                        is_cold ? "cold function" : "share of the run", "'%s' is %sexpected to take %.3g%% of the run",
@@ -87,11 +98,12 @@ static void keep_together(Module *module) {
 void choose_tiers(Module *module, HeatOptions options) {
     Arena arena = {0};
     ModuleHeat heat = estimate_heat(&arena, module, options);
+    CallGraph graph = build_call_graph(&arena, module);
     Investments candidates = {0};
     FOR_EACH_FUNCTION (function, module) {
         if (function->optimization_tier == TIER_HUGE)
             continue;
-        choose_tier(function, &heat);
+        choose_tier(function, &graph.calls_to[function->symbol->id], &heat);
         if (function->optimization_tier != TIER_COLD)
             add_candidates(&arena, function, &heat.functions[function->symbol->id], &candidates);
     }

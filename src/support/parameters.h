@@ -19,6 +19,7 @@
     X(INLINE_OBEYED_SIZE, "inline-obeyed-size", 30, 1e6, "instructions", "a function this small that is declared inline needs no vote, and no room") \
     X(INLINE_CALL_SIZE, "inline-call-size", 4, 1e6, "instructions", "nor does any that is only this much larger than its list of arguments") \
     X(INLINE_OBEYED_FREQUENCY, "inline-obeyed-frequency", 1e-4, 1e9, "runs", "unless each call of the caller is expected to reach the site less often") \
+    X(INLINE_OBEYED_HEAT, "inline-obeyed-heat", 0.1, 1e9, "ratio", "or, with a profile, the caller is this much cooler than average code") \
     X(INLINE_SMALL_GROWTH, "inline-small-growth", 12, 1e6, "instructions", "a site that adds this little gets the benefit of the doubt") \
     X(INLINE_MODERATE_GROWTH, "inline-moderate-growth", 100, 1e6, "instructions", "at -O3, so does one that adds this much") \
     X(INLINE_VOTE, "inline-vote", 0.8, 1, "share", "the forest's vote that a site needs") \
@@ -73,7 +74,8 @@
     X(IDIOM_SIZE, "idiom-size", 6, 1e6, "instructions", "so small a loop is left free to become a memset or a memcpy") \
     X(MEASURED_SAVING, "measured-saving", 0.002, 1, "share", "a loop that saves this much of a measured run may go over the budget") \
     X(COLD_SHARE, "cold-share", 1e-4, 1, "share", "a function that takes less of a measured run is optimized for size") \
-    X(COLD_HEAT, "cold-heat", 0.0, 100, "ratio", "so is one whose every region is predicted cooler than this") \
+    X(HOT_CALLER_SHARE, "hot-caller-share", 0.05, 1, "share", "unless a function that takes this much calls it, as it may for another input") \
+    X(COLD_HEAT, "cold-heat", 0.0, 100, "ratio", "without a profile, one is if its every region is predicted cooler than this") \
     X(HUGE_FUNCTION, "huge-function", 60000, 4e9, "values", "GCC does not optimize a larger function: it would take more than linear time") \
     X(DIVIDED_MODULE, "divided-module", 12000, 4e9, "instructions", "GCC sees less across partitions, but a larger module gains compile time from two") \
     X(COPY_MEMBERS, "copy-members", 12, 64, "members", "a struct with more is copied whole") \
