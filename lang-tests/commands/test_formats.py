@@ -152,6 +152,17 @@ class SecondRelease(StoredFormats, CommandTest):
         old, new = self.assert_shape_is_kept("sites.json", "new.json")
         self.assertEqual(old["features"], new["features"])
 
+    def test_a_mark_that_was_an_asm(self):
+        self.write("old.hir", 'hunch-ir 2 "a.c"\nsymbol @main external function defined\nfunction @main () i32 {\nb0:\n'
+                   '    asm text "# hunch-flow total-size 2 0 64 1 1 3 5 :a~20b.c :task"\n    return i32 7\n}\n')
+        self.write("new.json", self.hunch("--passes=", "--emit=ir-json", "old.hir").stdout)
+        self.assertIn('mark total_size 2 0 64 inferred reentrant text "task" source "a b.c" 3:5',
+                      self.hunch("--passes=", "--emit=ir", "new.json").stdout)
+        self.hunch("run", "--interpret", "new.json", status=7)
+        self.hunch("-O2", "-flto", "-c", "new.json")
+        self.hunch("-O2", "-flto", "new.o")
+        self.execute("./a.out", status=7)
+
     def test_ir_with_debug_information(self):
         self.hunch("-g", "debug.hir", "-o", "program")
         self.assertEqual(self.execute("./program").stdout, PRINTED)

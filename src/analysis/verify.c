@@ -21,9 +21,7 @@ static bool check_instructions(const Function *function, const Dominators *tree,
             const char *complaint = check_instruction(instruction, tree);
             if (!complaint)
                 continue;
-            text_format(problem, "in '%s', block b%u, at '", function->symbol->name, block->id);
-            ir_print_instruction(instruction, problem);
-            text_format(problem, "': %s", complaint);
+            ir_describe_fault(instruction, block, complaint, problem);
             return false;
         }
     }

@@ -5,9 +5,6 @@
 #include "machine/machine.h"
 #include "target/target.h"
 
-// An `asm` whose text starts with this promises not to touch memory.
-#define BACK_MARKER_PREFIX "# hunch-flow "
-
 // It knows where the start files and libgcc are. It compiles nothing for us.
 #define BACK_LINK_DRIVER HUNCH_GCC_DRIVER
 
@@ -49,6 +46,7 @@ void require_tail_calls(Function *function, const BackOptions *options);
 void expand_variadics(Function *function, const BackOptions *options);
 void expand_stack_operations(Function *function, const BackOptions *options);
 void share_slots(Function *function, const BackOptions *options);
+void expand_marks(Function *function, const BackOptions *options);
 void cut_long_blocks(Function *function, const BackOptions *options);
 
 // ---- From legal IR to assembly text (compile.c), with the passes on machine code between the two steps

@@ -188,6 +188,7 @@ static Value perform(Interpreter *machine, const Frame *frame, const Instruction
     case OP_LANEWISE:
         return compute_lanewise(machine, instruction, first, second);
     case OP_FACT:
+    case OP_MARK:
     case OP_PROBE:
         break;
     default:

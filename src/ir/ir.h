@@ -113,7 +113,8 @@ enum {
     X(STACK_SAVE,  "stack_save",   0, OPCODE_EFFECT, 1, 3)               /* a ptr, for stack_restore alone */ \
     X(STACK_RESTORE, "stack_restore", 1, OPCODE_EFFECT, 1, 3)            /* frees what was allocated since */ \
     X(CHECKED,     "checked",      2, OPCODE_PURE, 1, 3)                 /* `operation`, wrapping */ \
-    X(OVERFLOWED,  "overflowed",   1, 0, 0, 2)                           /* whether that checked operation wrapped */
+    X(OVERFLOWED,  "overflowed",   1, 0, 0, 2)                           /* whether that checked operation wrapped */ \
+    X(MARK,        "mark",         0, OPCODE_EFFECT | OPCODE_READS, 0, 0) /* `mark`, for the WCET analyser */
 
 typedef enum Opcode {
 #define X(name, ...) OP_##name,
@@ -201,6 +202,33 @@ typedef enum FactKind {
 } FactKind;
 enum { FACT_OVERRIDES = 1 }; // the `minimum` of a restriction that is from a facts file, and so replaces a pragma
 
+// What the WCET analyser needs to know of a place in the code. Unlike a fact, a mark goes through GCC, which may copy
+// or merge it but must pass it exactly as often, and in the same order, as the IR does.
+typedef enum MarkKind {
+    MARK_LOOP_ENTRY,
+    MARK_LOOP_BODY,
+    MARK_NAMED,       // `text` is the name of a marker or a function
+    MARK_RESTRICTION, // `text` is an inequality over names
+    MARK_TARGETS,     // `text` lists the functions that the next indirect call can reach
+    MARK_PROBE,       // counts a block of the IR
+    MARK_SIZE,        // until MARK_SIZE_END, a call's size is at most `maximum`, and at times at least `minimum`
+    MARK_SIZE_END,
+    MARK_TOTAL,      // one call of the task `text` passes the marks of this id at most `maximum` times
+    MARK_TOTAL_SIZE, // and the sizes of the calls with this id add up to at most `maximum`
+    MARK_DEPTH,      // at most `maximum` calls of the function `text` are active at once
+    MARK_KIND_COUNT
+} MarkKind;
+
+typedef struct FlowMark {
+    MarkKind kind;
+    uint32_t id; // of a loop, a probe, a size or a total
+    uint64_t minimum, maximum;
+    bool is_inferred;
+    bool is_reentrant; // the loop is in a recursive function
+    const char *text;  // never NULL in an instruction
+    Location location;
+} FlowMark;
+
 // Beside each operand of an extended_asm. The operand is the input value, or undefined for an output that is not read.
 typedef struct AsmOperand {
     const char *constraint;    // GCC's; that of an output starts with = or +
@@ -277,6 +305,7 @@ struct Instruction {
             bool is_tail;   // the call must reuse its caller's frame
         };
         const ExtendedAsm *assembly;
+        const FlowMark *mark;
         Opcode operation; // of a checked operation: add, subtract or multiply
         struct {
             Opcode operation; // a comparison gives all ones or all zeros
@@ -451,6 +480,7 @@ const Context *ir_context(Module *module, Context value);
 // Whether the body or data that we see is what the program will use.
 bool ir_definition_is_final(const Symbol *symbol);
 bool ir_size_is_known(const Symbol *variable);
+const Relocation *ir_relocation_in(const Symbol *variable, uint64_t offset, uint64_t size); // the first there, or NULL
 // `first` and `second` are flags separated by spaces, or NULL (options.c).
 OwnOptions ir_options(Arena *arena, const char *first, const char *second);
 bool ir_signatures_match(const Signature *call, const Signature *definition);
@@ -516,6 +546,14 @@ bool ir_has_effect(const Instruction *instruction);
 bool ir_same_value(const Instruction *left, const Instruction *right); // one instruction, or equal constants
 bool ir_has_opcode(const Function *function, Opcode opcode);
 uint32_t *ir_count_uses(Arena *arena, const Function *function); // by value id, in a tidy function
+
+// ---- Marks (marks.c)
+
+const FlowMark *ir_copy_mark(Arena *arena, FlowMark mark); // with its strings
+uint64_t ir_mark_number(const FlowMark *mark);             // by which the assembly names it; never 0
+static inline bool ir_is_mark(const Instruction *instruction, MarkKind kind) {
+    return instruction->opcode == OP_MARK && instruction->mark->kind == kind;
+}
 
 // ---- Keeping a function in shape (tidy.c)
 
@@ -606,5 +644,6 @@ Module *ir_parse_module(const char *path, const char *text);
 void ir_parse_json(Module *module, const char *path, const char *text);
 // Checks structure and types, and describes the first fault in `problem`. See also verify_module, in analysis.h.
 bool ir_verify_function(const Function *function, Text *problem);
+void ir_describe_fault(const Instruction *instruction, const Block *block, const char *complaint, Text *problem);
 
 #endif

@@ -53,6 +53,8 @@ static Instruction *copy_value(Copier *copier, Function *function, const Instruc
         copy->text = copy_string(copier, copy->text);
     } else if (copy->opcode == OP_EXTENDED_ASM) {
         copy->assembly = copy_assembly(copier, copy->assembly, copy->operand_count);
+    } else if (copy->opcode == OP_MARK) {
+        copy->mark = ir_copy_mark(arena, *copy->mark);
     } else if (copy->opcode == OP_FACT) {
         copy->fact.text = copy_string(copier, copy->fact.text);
     } else if (copy->opcode == OP_SWITCH || copy->opcode == OP_PROBE) {

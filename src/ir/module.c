@@ -87,3 +87,16 @@ bool ir_signatures_match(const Signature *call, const Signature *definition) {
             return false;
     return true;
 }
+
+const Relocation *ir_relocation_in(const Symbol *variable, uint64_t offset, uint64_t size) {
+    const Relocation *all = variable->relocations.items;
+    size_t low = 0;
+    for (size_t high = variable->relocations.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (all[middle].offset + sizeof(void *) <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < variable->relocations.count && all[low].offset < offset + size ? &all[low] : NULL;
+}

@@ -343,6 +343,18 @@ static const ExtendedAsm *read_assembly(Reader *reader, uint32_t count) {
     return assembly;
 }
 
+static const FlowMark *read_mark(Reader *reader) {
+    FlowMark mark = {.kind = (MarkKind)expect_one_of(reader, MARK_WORDS, COUNT_OF(MARK_WORDS))};
+    mark.id = read_count(reader);
+    mark.minimum = (uint64_t)read_integer(reader, 0, UINT64_MAX);
+    mark.maximum = (uint64_t)read_integer(reader, 0, UINT64_MAX);
+    mark.is_inferred = accept(reader, "inferred");
+    mark.is_reentrant = accept(reader, "reentrant");
+    mark.text = accept(reader, "text") ? read_string(reader) : NULL;
+    mark.location = accept(reader, "source") ? read_location(reader, NULL) : (Location){0};
+    return ir_copy_mark(reader->arena, mark);
+}
+
 static void read_details(Reader *reader, Instruction *instruction) {
     switch (instruction->opcode) {
     case OP_LANEWISE:
@@ -393,6 +405,9 @@ static void read_details(Reader *reader, Instruction *instruction) {
         expect(reader, "text");
         instruction->text = read_string(reader);
         break;
+    case OP_MARK:
+        instruction->mark = read_mark(reader);
+        break;
     case OP_FACT:
         instruction->fact.kind = (FactKind)expect_one_of(reader, fact_words(reader->version), COUNT_OF(FACT_WORDS));
         instruction->fact.loop = read_count(reader);
@@ -429,7 +444,7 @@ static void read_instruction(Reader *reader, Block *block) {
     instruction->opcode = read_opcode(reader);
     read_operands(reader, instruction);
     read_details(reader, instruction);
-    migrate_instruction(instruction, reader->version);
+    migrate_instruction(reader->arena, instruction, reader->version);
     instruction->site = accept(reader, "site") ? read_count(reader) : 0;
     instruction->context = accept(reader, "in") ? read_context_number(reader) : NULL;
     instruction->location =

@@ -341,7 +341,21 @@ static const ExtendedAsm *read_assembly(const Reader *reader, const cJSON *objec
     return arena_copy(reader->arena, &assembly, sizeof assembly);
 }
 
-static void read_details(const Reader *reader, const cJSON *object, Instruction *instruction) {
+static const FlowMark *read_mark(Reader *reader, const cJSON *object) {
+    check_members(reader, object, "a mark", "kind id minimum maximum inferred reentrant text location");
+    FlowMark mark = {
+        .kind = (MarkKind)read_word(reader, required(reader, object, "kind"), MARK_WORDS, COUNT_OF(MARK_WORDS))};
+    mark.id = read_count(reader, optional(object, "id"));
+    mark.minimum = (uint64_t)read_integer(reader, optional(object, "minimum"), 0, UINT64_MAX);
+    mark.maximum = (uint64_t)read_integer(reader, optional(object, "maximum"), 0, UINT64_MAX);
+    mark.is_inferred = read_flag(reader, object, "inferred");
+    mark.is_reentrant = read_flag(reader, object, "reentrant");
+    mark.text = read_string(reader, optional(object, "text"));
+    mark.location = read_location(reader, object);
+    return ir_copy_mark(reader->arena, mark);
+}
+
+static void read_details(Reader *reader, const cJSON *object, Instruction *instruction) {
     switch (instruction->opcode) {
     case OP_PHI:
         read_incoming(reader, object, instruction);
@@ -388,6 +402,9 @@ static void read_details(const Reader *reader, const cJSON *object, Instruction 
     case OP_ASM:
         instruction->text = read_string(reader, required(reader, object, "text"));
         break;
+    case OP_MARK:
+        instruction->mark = read_mark(reader, required(reader, object, "mark"));
+        break;
     case OP_FACT:
         instruction->fact.kind = (FactKind)read_word(reader, required(reader, object, "kind"),
                                                      fact_words(reader->version), COUNT_OF(FACT_WORDS));
@@ -416,7 +433,7 @@ static Instruction *declare_instruction(Reader *reader, const cJSON *object) {
         reader, object, "an instruction",
         "op dest type args location labels probabilities evidence words cases inverted index size alignment name "
         "operation lane_type operands clobbers label_count scope_start scope_end forward scale signature "
-        "text kind loop minimum maximum alias volatile "
+        "text kind loop mark minimum maximum alias volatile "
         "unaligned site context holds scope tail inline");
     Opcode opcode = read_opcode(reader, required(reader, object, "op"));
     const cJSON *dest = optional(object, "dest"),
@@ -467,7 +484,7 @@ static void fill_block(Reader *reader, const cJSON *object) {
         FOR_EACH_ITEM (argument, reader, item, "args")
             *operand++ = read_operand(reader, argument);
         read_details(reader, item, instruction);
-        migrate_instruction(instruction, reader->version);
+        migrate_instruction(reader->arena, instruction, reader->version);
         instruction->site = read_count(reader, optional(item, "site"));
         instruction->context = read_context_number(reader, item);
         instruction->location = read_location(reader, item);

@@ -74,6 +74,14 @@ static void print_location(Location location, const char *enclosing_file, Text *
     text_format(output, " %u:%u", location.line, location.column);
 }
 
+void print_mark(const FlowMark *mark, Text *output) {
+    text_format(output, " %s %u %" PRIu64 " %" PRIu64 "%s%s", MARK_WORDS[mark->kind], mark->id, mark->minimum,
+                mark->maximum, mark->is_inferred ? " inferred" : "", mark->is_reentrant ? " reentrant" : "");
+    print_string(" text ", *mark->text ? mark->text : NULL, output);
+    print_string(" source ", mark->location.file, output);
+    text_format(output, mark->location.file ? " %u:%u" : "", mark->location.line, mark->location.column);
+}
+
 static void print_exit(const Instruction *ending, Text *output) {
     for (uint32_t i = 0; i < ending->exit.edge_count; i++) {
         text_format(output, "%s b%u", i ? "," : " to", ending->exit.edges[i].target->id);
@@ -147,6 +155,9 @@ static void print_details(const Instruction *instruction, Text *output) {
     case OP_SIMD_EFFECT:
     case OP_ASM:
         print_string(" text ", instruction->text, output);
+        break;
+    case OP_MARK:
+        print_mark(instruction->mark, output);
         break;
     case OP_FACT:
         text_format(output, " %s %u %" PRIu64 " %" PRIu64, FACT_WORDS[instruction->fact.kind], instruction->fact.loop,

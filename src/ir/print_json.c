@@ -160,6 +160,17 @@ static void add_assembly(Arena *scratch, cJSON *object, const ExtendedAsm *assem
     add_flag(object, "inline", assembly->is_inline);
 }
 
+static void add_mark(Arena *scratch, cJSON *object, const FlowMark *mark) {
+    cJSON_AddStringToObject(object, "kind", MARK_WORDS[mark->kind]);
+    add_integer(object, "id", mark->id);
+    add_integer(object, "minimum", mark->minimum);
+    add_integer(object, "maximum", mark->maximum);
+    add_flag(object, "inferred", mark->is_inferred);
+    add_flag(object, "reentrant", mark->is_reentrant);
+    add_string(scratch, object, "text", *mark->text ? mark->text : NULL);
+    add_location(scratch, object, mark->location);
+}
+
 static void add_details(Arena *scratch, cJSON *object, const Instruction *instruction) {
     switch (instruction->opcode) {
     case OP_PHI: {
@@ -209,6 +220,9 @@ static void add_details(Arena *scratch, cJSON *object, const Instruction *instru
     case OP_SIMD_EFFECT:
     case OP_ASM:
         add_string(scratch, object, "text", instruction->text);
+        break;
+    case OP_MARK:
+        add_mark(scratch, cJSON_AddObjectToObject(object, "mark"), instruction->mark);
         break;
     case OP_FACT:
         cJSON_AddStringToObject(object, "kind", FACT_WORDS[instruction->fact.kind]);

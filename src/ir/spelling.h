@@ -11,6 +11,9 @@ static const char *const CLASS_WORDS[] = {"none", "integer", "sse", "vector", "x
 static const char *const EVIDENCE_WORDS[] = {"unknown", "predicted", "programmer", "measured"};
 static const char *const FACT_WORDS[] = {"loop_entry", "loop_body", "marker", "restriction", "no_unroll"};
 static const char *const FORMAT_1_FACT_WORDS[] = {"loop_entry", "loop_body", "marker", "restriction", "restraint"};
+static const char *const MARK_WORDS[MARK_KIND_COUNT] = {"loop_entry", "loop_body",  "named", "restriction",
+                                                        "targets",    "probe",      "size",  "size_end",
+                                                        "total",      "total_size", "depth"};
 static const char *const CONTENTS_WORDS[] = {"any", "scalars", "arrays", "characters"};
 static const char *const TIER_WORDS[] = {"normal", "hot", "cold", "huge"};
 static const char *const FLAG_WORDS[] = {
@@ -39,10 +42,20 @@ static inline void migrate_symbol(Symbol *symbol, uint32_t version) {
         symbol->destructor_priority = symbol->priority;
 }
 
-// Format 2 had an asm that asked for registers to be saved around a call.
-static inline void migrate_instruction(Instruction *instruction, uint32_t version) {
-    if (version == 2 && instruction->opcode == OP_ASM && !strcmp(instruction->text, "# hunch-flow spill"))
+void print_mark(const FlowMark *mark, Text *output);
+const FlowMark *read_old_mark(Arena *arena, const char *text); // NULL if the text of this asm is none
+
+// Before format 3 a mark was an asm. Format 2 also had one that asked for registers to be saved around a call.
+static inline void migrate_instruction(Arena *arena, Instruction *instruction, uint32_t version) {
+    if (version > 2 || instruction->opcode != OP_ASM)
+        return;
+    const FlowMark *mark = instruction->operand_count ? NULL : read_old_mark(arena, instruction->text);
+    if (mark) {
+        instruction->opcode = OP_MARK;
+        instruction->mark = mark;
+    } else if (version == 2 && !strcmp(instruction->text, "# hunch-flow spill")) {
         instruction->text = "";
+    }
 }
 
 static inline bool has_exit(const Instruction *instruction) {

@@ -127,6 +127,11 @@ static bool lies_in_slot(const Instruction *slot) {
            owner->slot.size >= slot->slot.size;
 }
 
+static const char *check_mark(const FlowMark *mark) {
+    bool needs_text = mark->kind == MARK_NAMED || mark->kind == MARK_RESTRICTION || mark->kind >= MARK_TOTAL;
+    return REQUIRE(*mark->text || !needs_text, "this kind of mark needs a text");
+}
+
 static const char *check_types(const Instruction *instruction) {
     const Signature *signature = &instruction->block->function->signature;
     IrType type = instruction->type, first = instruction->operand_count ? operand_type(instruction, 0) : IR_VOID;
@@ -228,6 +233,8 @@ static const char *check_types(const Instruction *instruction) {
     }
     if (type != IR_VOID)
         return "this gives no value";
+    if (instruction->opcode == OP_MARK)
+        return check_mark(instruction->mark);
     if (instruction->opcode == OP_RETURN)
         return REQUIRE(instruction->operand_count <= 1 && first == signature->result.type,
                        "the operand differs from the function's result type");
@@ -273,6 +280,12 @@ static const char *check_instruction(const Instruction *instruction, const Block
     return check_types(instruction);
 }
 
+void ir_describe_fault(const Instruction *instruction, const Block *block, const char *complaint, Text *problem) {
+    text_format(problem, "in '%s', block b%u, at '", block->function->symbol->name, block->id);
+    ir_print_instruction(instruction, problem);
+    text_format(problem, "': %s", complaint);
+}
+
 bool ir_verify_function(const Function *function, Text *problem) {
     const char *complaint = check_signature(&function->signature);
     if (complaint) {
@@ -283,9 +296,7 @@ bool ir_verify_function(const Function *function, Text *problem) {
         FOR_EACH_INSTRUCTION (instruction, block) {
             if (!(complaint = check_instruction(instruction, block)))
                 continue;
-            text_format(problem, "in '%s', block b%u, at '", function->symbol->name, block->id);
-            ir_print_instruction(instruction, problem);
-            text_format(problem, "': %s", complaint);
+            ir_describe_fault(instruction, block, complaint, problem);
             return false;
         }
     }

@@ -29,6 +29,8 @@ void add_names_in_assembly(Arena *arena, Map *names, const Module *module) {
                 if (instruction->opcode == OP_ASM || instruction->opcode == OP_EXTENDED_ASM)
                     add_names_in(arena, names,
                                  instruction->opcode == OP_ASM ? instruction->text : instruction->assembly->text);
+                else if (instruction->opcode == OP_MARK) // it may name functions as the linker does
+                    add_names_in(arena, names, instruction->mark->text);
 }
 
 // Assembly would not follow when a static is renamed, and at file scope it defines names of which the IR knows nothing.

@@ -137,5 +137,6 @@ MachineSymbol *machine_target(const MachineLine *line) {
 }
 
 bool takes_no_room(const MachineLine *line) {
-    return line->kind == LINE_COMMENT || line->kind == LINE_LABEL || line->kind == LINE_ORIGIN;
+    return line->kind == LINE_COMMENT || line->kind == LINE_LABEL || line->kind == LINE_ORIGIN ||
+           line->kind == LINE_MARK;
 }

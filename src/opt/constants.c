@@ -55,18 +55,10 @@ static Instruction *fold_load(const Instruction *load) {
     if (!(symbol->flags & SYMBOL_READ_ONLY) || !ir_definition_is_final(symbol) || offset < 0 ||
         offset + size > symbol->size)
         return NULL;
-    size_t low = 0;
-    for (size_t high = symbol->relocations.count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (symbol->relocations.items[middle].offset + sizeof(void *) <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low < symbol->relocations.count && symbol->relocations.items[low].offset < offset + size) {
-        Relocation pointer = symbol->relocations.items[low];
-        bool is_whole = pointer.offset == offset && load->type == IR_PTR && !pointer.addend;
-        return is_whole ? ir_address(load->block->function, pointer.target) : NULL;
+    const Relocation *pointer = ir_relocation_in(symbol, (uint64_t)offset, (uint64_t)size);
+    if (pointer) {
+        bool is_whole = pointer->offset == offset && load->type == IR_PTR && !pointer->addend;
+        return is_whole ? ir_address(load->block->function, pointer->target) : NULL;
     }
     unsigned char bytes[sizeof(Number)] = {0};
     for (Int128 i = 0; i < size && offset + i < symbol->data_size; i++)

@@ -168,6 +168,8 @@ const Pass PASSES[] = {
                                           .legalize = expand_variadics, .is_required = true},
     {"stack",              0, NULL,       "move the stack pointer in an asm, to free variable-length arrays",
                                           .legalize = expand_stack_operations, .is_required = true},
+    {"marks",              0, NULL,       "make an asm of each mark of the WCET analyser",
+                                          .legalize = expand_marks, .is_required = true},
     {"long-blocks",        0, NULL,       "cut the long blocks of code that GCC does not optimize",
                                           .legalize = cut_long_blocks},
 

@@ -16,6 +16,7 @@ Operation operation_of(const Instruction *instruction) {
     case OP_SIMD_EFFECT:
         return OPERATION_SIMD;
     case OP_EXTENDED_ASM:
+    case OP_MARK:
         return OPERATION_ASM;
     case OP_CHECKED:
         return OPERATION_ADD;

@@ -48,7 +48,7 @@ static bool has_linker_word(const Options *options, const char *word) {
 Target target_create(Arena *arena, const Options *options, const Module *module) {
     const char *path = options->machine_path ? options->machine_path : resource_path(arena, "models/machine.json");
     return (Target){.options = options,
-                    .machine = machine_read(arena, path),
+                    .machine = read_cost_model(arena, path),
                     .memory = memory_named(options->memory),
                     .entries = entry_names(arena, options, module),
                     .executable = temporary_path(arena, "")};
@@ -149,7 +149,7 @@ Study target_study(const Target *target, Arena *arena, Module *module) {
     return study;
 }
 
-Forest read_wcet_forest(Arena *arena, const Options *options, Question question) {
+Forest read_wcet_forest(Arena *arena, const Options *options, ForestQuestion question) {
     return forest_read(arena, forest_path(arena, options->models, memory_named(options->memory), question),
                        WCET_SCHEMA);
 }
@@ -165,7 +165,7 @@ static void inline_by_forests(Module *module, const Options *options) {
     arena_free(&arena);
 }
 
-static bool raises_a_bound(Study *study, Memory memory, const InlineOptions *rule) {
+static bool raises_a_bound(Study *study, CodeMemory memory, const InlineOptions *rule) {
     Module *copy = ir_copy_module(study->module);
     inline_module(copy, rule);
     remove_dead_symbols(copy);

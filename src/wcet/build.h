@@ -12,8 +12,8 @@ typedef struct TrialBuilds {
 
 typedef struct Target {
     const Options *options;
-    Machine machine;
-    Memory memory;
+    CostModel machine;
+    CodeMemory memory;
     Strings entries;        // as the linker knows them
     const char *executable; // where builds go
 } Target;
@@ -23,11 +23,11 @@ Target target_create(Arena *arena, const Options *options, const Module *module)
 Listing *target_link(const Target *target, Arena *arena, Module *module);
 // Prepares the facts of a module that is ready for inlining, and lists its sites.
 Study target_study(const Target *target, Arena *arena, Module *module);
-Forest read_wcet_forest(Arena *arena, const Options *options, Question question);
+Forest read_wcet_forest(Arena *arena, const Options *options, ForestQuestion question);
 
 typedef struct Findings {
     const WcetGraph *graph;
-    Memory memory;
+    CodeMemory memory;
     Bound bound;
     const Observation *observation; // or NULL
     bool shows_whole_path;

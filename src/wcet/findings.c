@@ -177,7 +177,7 @@ static void add_place(cJSON *object, Location location) {
     cJSON_AddNumberToObject(object, "line", location.line);
 }
 
-static void add_observation(cJSON *document, const Observation *observation, Memory memory) {
+static void add_observation(cJSON *document, const Observation *observation, CodeMemory memory) {
     cJSON_AddNumberToObject(document, "observed_cycles", observation->cycles[memory]);
     cJSON_AddNumberToObject(document, "observed_calls", (double)observation->calls);
     cJSON_AddNumberToObject(document, "observed_instructions", (double)observation->instructions);

@@ -53,7 +53,7 @@ static Observation observe(const WcetRequest *request, const Options *options, c
 }
 
 // Returns whether the task keeps its facts, its deadline and its budget.
-static bool analyse_task(const WcetRequest *request, const Options *options, Listing *listing, Memory memory,
+static bool analyse_task(const WcetRequest *request, const Options *options, Listing *listing, CodeMemory memory,
                          cJSON *documents) {
     WcetGraph *graph = graph_build(listing);
     Findings findings = {.graph = graph, .memory = memory, .shows_whole_path = request->shows_whole_path};
@@ -143,7 +143,7 @@ void wcet_label(const WcetRequest *request) {
 void wcet_export_forests(const WcetRequest *request) {
     const Options *options = request->options;
     Text text = {0};
-    for (Question question = 0; question < QUESTION_COUNT; question++) {
+    for (ForestQuestion question = 0; question < QUESTION_COUNT; question++) {
         Forest forest = read_wcet_forest(options->arena, options, question);
         forest_export_c(&forest, question == QUESTION_GAIN ? "vote_for_gain" : "vote_for_harmless", &text);
     }

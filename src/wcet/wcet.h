@@ -7,9 +7,9 @@
 #include "measure/measure.h"
 #include "support/elf_file.h"
 
-// ---- The cost model (machine.c, prices.c)
+// ---- The cost model (cost_model.c, prices.c)
 
-typedef enum Memory { MEMORY_SCRATCHPAD, MEMORY_FLASH, MEMORY_COUNT } Memory;
+typedef enum CodeMemory { MEMORY_SCRATCHPAD, MEMORY_FLASH, MEMORY_COUNT } CodeMemory;
 extern const char *const MEMORY_NAMES[MEMORY_COUNT];
 
 // A function whose code is not analysed. Its size in bytes is its third argument, as with memcpy.
@@ -23,7 +23,7 @@ typedef struct External {
     bool ends_program;    // it reports a failed check, so the task has no finish to be late for
 } External;
 
-typedef struct Machine {
+typedef struct CostModel {
     const char *path;
     uint32_t default_cycles, memory_operand_cycles, redirect_cycles;
     Map instructions;  // mnemonic to uint32_t
@@ -31,41 +31,15 @@ typedef struct Machine {
     Map externals;     // name to External
     uint32_t scratchpad_bytes;
     uint32_t line_bytes, ways, sets, miss_cycles;
-} Machine;
+} CostModel;
 
-Memory memory_named(const char *name);
-Machine machine_read(Arena *arena, const char *path);
+CodeMemory memory_named(const char *name);
+CostModel read_cost_model(Arena *arena, const char *path);
 double external_cycles(const External *external, double size);
 // By the name that Capstone prints, and by that of its number.
-uint32_t instruction_cycles(Arena *arena, const Machine *machine, const char *printed, const char *name);
+uint32_t instruction_cycles(Arena *arena, const CostModel *machine, const char *printed, const char *name);
 
-// ---- Flow facts (marks.c, facts.c, ranges.c, targets.c). They cross GCC as comments in empty asm statements, which
-// GCC may copy or merge but must execute exactly as often, and in the same order, as the source does.
-
-typedef enum MarkKind {
-    MARK_LOOP_ENTRY,
-    MARK_LOOP_BODY,
-    MARK_NAMED,       // `text` is the name of a marker or a function
-    MARK_RESTRICTION, // `text` is an inequality over names
-    MARK_TARGETS,     // `text` lists the functions that the next indirect call can reach
-    MARK_PROBE,       // counts a block of the IR
-    MARK_SIZE,        // until MARK_SIZE_END, a call's size is at most `maximum`, and at times at least `minimum`
-    MARK_SIZE_END,
-    MARK_TOTAL,      // one call of the task `text` passes the marks of this id at most `maximum` times
-    MARK_TOTAL_SIZE, // and the sizes of the calls with this id add up to at most `maximum`
-    MARK_DEPTH,      // at most `maximum` calls of the function `text` are active at once
-    MARK_KIND_COUNT
-} MarkKind;
-
-typedef struct Mark {
-    MarkKind kind;
-    uint32_t id; // of a loop, a probe, a size or a total
-    uint64_t minimum, maximum;
-    bool is_inferred;
-    bool is_reentrant; // the loop is in a recursive function
-    const char *text;
-    Location location;
-} Mark;
+// ---- Flow facts (restrictions.c, facts.c, ranges.c, targets.c). They end as marks in the IR.
 
 typedef struct Term {
     const char *name;
@@ -84,24 +58,22 @@ typedef struct Restriction {
 
 typedef struct Placement {
     Block *from, *to; // an edge, or without `from` the top of a block
-    Mark mark;
+    FlowMark mark;
 } Placement;
 typedef VECTOR(Placement) Placements;
 typedef VECTOR(const Symbol *) Symbols;
 
-void place_at_entries(Arena *arena, Placements *placements, const Loops *loops, const Loop *loop, Mark mark);
+void place_at_entries(Arena *arena, Placements *placements, const Loops *loops, const Loop *loop, FlowMark mark);
 void place_marks(Arena *arena, Placements *placements); // and empties the list; the functions then need ir_tidy
 // Whether this is the program's own handler of a failed check, which stops in an endless loop.
 bool is_halting_handler(const Symbol *symbol);
 bool is_among_symbols(const Symbols *symbols, const Symbol *symbol);
 bool *find_reentrant(Arena *arena, const Module *module, const CallGraph *graph); // by symbol id
-void mark_insert(Instruction *before, Mark mark);
+void mark_insert(Instruction *before, FlowMark mark);
 Instruction *first_ordinary(const Block *block);
 static inline bool is_fact(const Instruction *instruction, FactKind kind) {
     return instruction->opcode == OP_FACT && instruction->fact.kind == kind;
 }
-bool read_mark(Arena *arena, const Instruction *instruction, Mark *mark);
-bool mark_parse(Arena *arena, const char *line, Mark *mark);
 Restriction restriction_parse(Arena *arena, const char *text, Location location); // fails on bad syntax
 const char *restriction_format(Arena *arena, const Restriction *restriction);
 // For the modules of a program, fresh from the front end (names.c). Fails on a name that means nothing, or two things.
@@ -147,14 +119,22 @@ void mark_call_targets(Module *module, const CallGraph *graph);
 // externals.c)
 
 typedef enum PointKind { POINT_FUNCTION, POINT_LABEL, POINT_MARK, POINT_PADDING, POINT_INSTRUCTION } PointKind;
-typedef enum Flow { FLOW_NEXT, FLOW_BRANCH, FLOW_JUMP, FLOW_CALL, FLOW_RETURN, FLOW_TRAP, FLOW_UNKNOWN } Flow;
+typedef enum ControlFlow {
+    FLOW_NEXT,
+    FLOW_BRANCH,
+    FLOW_JUMP,
+    FLOW_CALL,
+    FLOW_RETURN,
+    FLOW_TRAP,
+    FLOW_UNKNOWN
+} ControlFlow;
 enum { SIZE_REGISTER = 2, NO_REGISTER = -1 }; // general registers go by their encoding, and rdx holds the size
 enum { RED_ZONE_BYTES = 128, RETURN_ADDRESS_BYTES = 8 };
 
-typedef struct Operation {
+typedef struct DecodedInstruction {
     uint64_t address, target; // the target of a direct transfer, or 0
     uint32_t size, cycles;
-    Flow flow;
+    ControlFlow flow;
     bool uses_stack;
     uint16_t writes; // a bit for each general register that it may change
     int copies;      // the register whose value it writes, or NO_REGISTER
@@ -163,13 +143,14 @@ typedef struct Operation {
     uint64_t slot;       // the address of its memory operand, if that is relative to itself; or 0
     double stack_growth; // at most, in bytes; infinite if it is not known
     bool switches_stack; // it sets the stack pointer from something other than itself or the frame pointer
-} Operation;
+} DecodedInstruction;
 
 typedef struct Decoder Decoder;
 
-Decoder *decoder_open(const Machine *machine);
+Decoder *decoder_open(const CostModel *machine);
 void decoder_close(Decoder *decoder);
-bool decode_operation(Decoder *decoder, const uint8_t *bytes, size_t size, uint64_t address, Operation *operation);
+bool decode_operation(Decoder *decoder, const uint8_t *bytes, size_t size, uint64_t address,
+                      DecodedInstruction *operation);
 bool is_mnemonic(const char *name);
 
 typedef struct Loader Loader;
@@ -184,7 +165,7 @@ typedef struct Point {
     const char *name; // of a label or function; for an instruction, the symbol that its operand names
     const MachineLine *line;
     Location location;
-    Mark *mark;
+    const FlowMark *mark;
     Strings table;         // the labels of the jump table that follows
     bool is_target;        // a jump names this label
     bool leads_nowhere;    // no instruction follows in this function
@@ -194,19 +175,19 @@ typedef struct Point {
     const struct Point *target; // where the linker sends a direct transfer, if that is in the listing
     const External *external;   // otherwise its cost, once a graph has reached it
     uint64_t address, end;
-    Operation *operations;
+    DecodedInstruction *operations;
     uint32_t operation_count;
 } Point;
 
 typedef struct Listing {
     Arena *arena;
-    const Machine *machine;
+    const CostModel *machine;
     const Module *module;
     const char *entry;
     const MachineFile *code;
     VECTOR(Point) points;   // in the order of the text
     Map labels;             // name to Point
-    Map operations;         // address to Operation
+    Map operations;         // address to DecodedInstruction
     Strings function_names; // with their aliases
     Map linked_functions;   // such a name to the Point that the linker gives it, unless that is outside the listing
     const char *executable;
@@ -248,12 +229,12 @@ typedef struct WcetArc {
     double count; // on the worst path
 } WcetArc;
 
-typedef struct Call {
+typedef struct RoutineCall {
     Node *node;
     Routine *callee;
     int column;
     double count; // on the worst path
-} Call;
+} RoutineCall;
 
 struct Node {
     uint32_t id; // in the whole graph
@@ -262,11 +243,11 @@ struct Node {
     uint64_t address, end;
     double cycles; // of one execution with no cache misses, external calls included
     VECTOR(WcetArc *) in, out;
-    VECTOR(Call *) calls; // one of which happens at its end
-    bool returns;         // perhaps by a tail call; a node without arcs out that does not return ends the task
-    const Mark *size;     // of its external call, if the cycles of the bytes are left to the linear program
-    double largest_size;  // likewise
-    WcetRegion *region;   // the innermost
+    VECTOR(RoutineCall *) calls; // one of which happens at its end
+    bool returns;                // perhaps by a tail call; a node without arcs out that does not return ends the task
+    const FlowMark *size;        // of its external call, if the cycles of the bytes are left to the linear program
+    double largest_size;         // likewise
+    WcetRegion *region;          // the innermost
     int column, size_column;
     double count, misses, path_cycles; // on the worst path
 };
@@ -275,9 +256,9 @@ struct Node {
 struct WcetRegion {
     uint32_t id;
     WcetRegion *parent;
-    VECTOR(Node *) nodes;       // those of inner regions too
-    VECTOR(WcetArc *) entries;  // empty at the top
-    VECTOR(const Mark *) loops; // whose bodies are here while their entries are not
+    VECTOR(Node *) nodes;           // those of inner regions too
+    VECTOR(WcetArc *) entries;      // empty at the top
+    VECTOR(const FlowMark *) loops; // whose bodies are here while their entries are not
 };
 
 struct Routine {
@@ -285,7 +266,7 @@ struct Routine {
     const Symbol *symbol; // of the function that it is, or is GCC's clone of; may be NULL
     VECTOR(Node *) nodes;
     WcetArc *entry;
-    VECTOR(Call *) callers;
+    VECTOR(RoutineCall *) callers;
     WcetRegion *region;
     bool is_complete, returns;
     bool may_stop;                          // it, or something that it calls, may end the task
@@ -320,13 +301,13 @@ const char *source_line(Arena *arena, Map *files, Location location); // or ""; 
 bool node_may_stop(const Node *node);                                 // in a callee
 uint32_t node_mark_count(const Node *node, MarkKind kind, uint32_t id);
 // Whether the mark is of this kind, and holds for the graph's task.
-bool is_total_of_task(const WcetGraph *graph, const Mark *mark, MarkKind kind);
+bool is_total_of_task(const WcetGraph *graph, const FlowMark *mark, MarkKind kind);
 
 // ---- What is known of the call that ends a node (arguments.c). Its routine must have all of its arcs.
 
 typedef struct CallSize {
     double reached, most; // in bytes; the most is infinite if it is not known
-    const Mark *mark;     // if it is the same on every path, and has an id
+    const FlowMark *mark; // if it is the same on every path, and has an id
 } CallSize;
 
 uint16_t registers_kept(const Routine *routine);
@@ -342,7 +323,7 @@ typedef struct CacheLine {
     VECTOR(const Node *) fetches;      // which are not sure to hit
     VECTOR(const Node *) lone_fetches; // those of them where nothing keeps the line in the cache
     VECTOR(const WcetArc *) arcs;      // into a region that cannot evict it
-    VECTOR(const Call *) calls;        // of a routine that cannot evict it
+    VECTOR(const RoutineCall *) calls; // of a routine that cannot evict it
 } CacheLine;
 
 typedef struct CacheAnalysis {
@@ -361,7 +342,7 @@ typedef struct Bound {
 } Bound;
 
 // Leaves the worst path's counts in the graph. On false, see the graph's problems.
-bool graph_bound(WcetGraph *graph, Memory memory, Bound *bound);
+bool graph_bound(WcetGraph *graph, CodeMemory memory, Bound *bound);
 
 // ---- The stack (stack.c)
 
@@ -388,9 +369,9 @@ typedef struct Observation {
 Observer *observer_create(const WcetGraph *graph, bool counts_libraries);
 // Each event comes with the stack pointer before it. `size` is the value of the third argument's register.
 void observer_enter(Observer *observer, uint64_t stack);
-void observer_execute(Observer *observer, const Operation *operation, uint64_t stack, uint64_t size);
-void observer_execute_library(Observer *observer, const Operation *operation, uint64_t stack);
-void observer_pass(Observer *observer, const Mark *mark, uint64_t stack);
+void observer_execute(Observer *observer, const DecodedInstruction *operation, uint64_t stack, uint64_t size);
+void observer_execute_library(Observer *observer, const DecodedInstruction *operation, uint64_t stack);
+void observer_pass(Observer *observer, const FlowMark *mark, uint64_t stack);
 bool observer_is_in_task(const Observer *observer);
 bool observer_is_in_external(const Observer *observer, uint64_t stack);
 Observation observer_finish(Observer *observer);

@@ -49,7 +49,7 @@ Trial study_try(Study *study, const bool *chosen);
 Trial study_try_module(Study *study, const Module *module);
 // The graph of the trial that inlines nothing, with its worst path. Reports the problems at their source lines, and
 // fails, if it has none.
-WcetGraph *study_reference(Study *study, Arena *arena, Memory memory, Bound *bound);
+WcetGraph *study_reference(Study *study, Arena *arena, CodeMemory memory, Bound *bound);
 
 // Back-annotation: a module is built with a probe in each block.
 typedef struct Probing {
@@ -59,10 +59,10 @@ typedef struct Probing {
     Bound bound;
 } Probing;
 
-Probing study_probe(const Study *study, Arena *arena, const Module *module, Memory memory);
+Probing study_probe(const Study *study, Arena *arena, const Module *module, CodeMemory memory);
 // An estimate of the same counts with no further build, from the source lines of the graph of the study's module.
 double **estimate_block_counts(const Study *study, const WcetGraph *graph);
-double **study_block_counts(Study *study, const Module *module, Memory memory);
+double **study_block_counts(Study *study, const Module *module, CodeMemory memory);
 
 // ---- Features (features.c)
 
@@ -84,20 +84,20 @@ enum {
 };
 
 // WCET_SCHEMA.count numbers for each site, from the program with nothing inlined. The build counts as a trial.
-float *study_survey(Study *study, Memory memory);
+float *study_survey(Study *study, CodeMemory memory);
 
 // ---- The policy (policy.c, layout.c)
 
 // What a forest is asked about inlining one site alone. Many gains under 1% add up, hence the second question.
-typedef enum Question {
+typedef enum ForestQuestion {
     QUESTION_GAIN,     // does it lower the bound by 1%?
     QUESTION_HARMLESS, // does it leave the bound no higher?
     QUESTION_COUNT
-} Question;
+} ForestQuestion;
 
 // Inlines in the study's module what a forest votes for; the second may be NULL. With `reanalyses`, keeps only what
 // lowers the bound, tries further sites, and lays the code out along the worst path.
-void inline_by_forest(Study *study, Memory memory, const Forest *const forests[QUESTION_COUNT], bool reanalyses);
+void inline_by_forest(Study *study, CodeMemory memory, const Forest *const forests[QUESTION_COUNT], bool reanalyses);
 // Adds sites with a gain above 0 to `chosen`, until the task has grown `most_growth` times (selection.c).
 void select_sites(const Study *study, const double *gains, double most_growth, bool *chosen);
 // Adds those whose callee, with its own chosen calls inlined, has at most `largest` instructions.
@@ -113,7 +113,7 @@ static inline bool is_majority(double vote) { return vote >= 0.5; }
 bool favour_worst_path(Module *module, double *const *block_counts);
 // Moves the functions that are off the worst path away from those on it, which then share fewer cache sets.
 bool gather_worst_path(Module *module, double *const *block_counts);
-const char *forest_path(Arena *arena, const char *directory, Memory memory, Question question);
+const char *forest_path(Arena *arena, const char *directory, CodeMemory memory, ForestQuestion question);
 
 // ---- Training (labels.c, training.c)
 

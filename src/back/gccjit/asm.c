@@ -22,9 +22,7 @@ static gcc_jit_extended_asm *add_volatile_asm(Emitter *emitter, const char *text
 
 gcc_jit_rvalue *emit_asm(Emitter *emitter, const char *text, IrType type, gcc_jit_rvalue *operand) {
     if (!operand) {
-        gcc_jit_extended_asm *statement = add_volatile_asm(emitter, text);
-        if (!starts_with(text, BACK_MARKER_PREFIX))
-            gcc_jit_extended_asm_add_clobber(statement, "memory");
+        gcc_jit_extended_asm_add_clobber(add_volatile_asm(emitter, text), "memory");
         return NULL;
     }
     gcc_jit_lvalue *value = new_local(emitter, emitter->types[type]);

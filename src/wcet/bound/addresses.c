@@ -44,10 +44,10 @@ void listing_add_table(const Listing *listing, const Strings *entries, Text *ass
 }
 
 static void decode_point(Listing *listing, Point *point, const uint8_t *bytes, Decoder *decoder) {
-    VECTOR(Operation) operations = {0};
+    VECTOR(DecodedInstruction) operations = {0};
     for (uint64_t address = point->address; address < point->end; address += LAST(operations).size) {
         size_t size = point->end - address;
-        Operation operation = {.address = address, .size = (uint32_t)size, .flow = FLOW_UNKNOWN};
+        DecodedInstruction operation = {.address = address, .size = (uint32_t)size, .flow = FLOW_UNKNOWN};
         decode_operation(decoder, bytes + (address - point->address), size, address, &operation);
         operation.point = point;
         // The handler of a trap in an asm may go on after it.

@@ -14,17 +14,17 @@ typedef struct Lookback {
     MarkKind kind;
     bool has_failed;
     int64_t largest_constant;
-    VECTOR(const Mark *) marks;
+    VECTOR(const FlowMark *) marks;
 } Lookback;
 
-static bool leaves_routine(const Node *node, const Operation *operation) {
+static bool leaves_routine(const Node *node, const DecodedInstruction *operation) {
     const Point *point = operation->point;
     bool stays = point->table.count || (point->target && !node->calls.count);
     return operation->flow == FLOW_CALL || (operation->flow == FLOW_JUMP && !stays);
 }
 
 // GCC keeps values in any register across a call whose callee it knows to leave that register alone.
-static uint16_t registers_written(const Node *node, const Operation *operation) {
+static uint16_t registers_written(const Node *node, const DecodedInstruction *operation) {
     if (!leaves_routine(node, operation))
         return operation->writes;
     return operation->point->target && node->calls.count ? (uint16_t)~node->calls.items[0]->callee->keeps : UINT16_MAX;
@@ -42,7 +42,7 @@ uint16_t registers_kept(const Routine *routine) {
 // This and the next return whether the search ends at the point.
 static bool seek_constant(Lookback *lookback, BackwardStep *search, const Point *point) {
     for (uint32_t i = point->operation_count; i-- > 0;) {
-        const Operation *operation = &point->operations[i];
+        const DecodedInstruction *operation = &point->operations[i];
         if (!(registers_written(search->node, operation) >> search->wanted & 1))
             continue;
         if (operation->copies == NO_REGISTER) {
@@ -112,7 +112,7 @@ CallSize find_call_size(Arena *arena, const Node *node) {
         return (CallSize){size.reached, .most = INFINITY};
     size.mark = marked.marks.items[0];
     for (size_t i = 0; i < marked.marks.count; i++) {
-        const Mark *mark = marked.marks.items[i];
+        const FlowMark *mark = marked.marks.items[i];
         size.reached = fmax(size.reached, (double)mark->minimum);
         size.most = fmax(size.most, (double)mark->maximum);
         size.mark = mark->id && size.mark && size.mark->id == mark->id ? size.mark : NULL;

@@ -24,7 +24,7 @@ typedef struct Footprint {
 typedef struct Analyser {
     const WcetGraph *graph;
     Arena *arena;
-    const Machine *machine;
+    const CostModel *machine;
     uint64_t *numbers;        // of the lines that hold code, in order
     size_t line_count, width; // the width is the count in whole strides
     VECTOR(uint32_t) *set_lines;
@@ -197,7 +197,7 @@ static void limit_may_stride(uint8_t *restrict may, const uint8_t *restrict befo
 }
 
 // A callee's states are shared by all of its callers. So after a call each age is also limited by the age before it.
-static void limit_ages(const Analyser *analyser, const Call *call, const uint8_t *before, State after) {
+static void limit_ages(const Analyser *analyser, const RoutineCall *call, const uint8_t *before, State after) {
     Footprint callee = analyser->footprints[call->callee->region->id];
     size_t width = analyser->width;
     uint8_t ways = (uint8_t)analyser->machine->ways;
@@ -224,7 +224,7 @@ static void update(Analyser *analyser, const Node *node, State state, State afte
     if (!node->calls.count)
         pass_on(analyser, node, state);
     for (size_t i = 0; i < node->calls.count; i++) {
-        const Call *call = node->calls.items[i];
+        const RoutineCall *call = node->calls.items[i];
         uint32_t entry = call->callee->entry->to->id;
         analyser->is_stale[entry] |= join(analyser, &analyser->before[entry], state);
         if (!analyser->at_return[call->callee->region->id])
@@ -269,7 +269,7 @@ static void classify(const Analyser *analyser, const Node *node, State state, Ca
             PUSH(analyser->arena, line->lone_fetches, node);
     }
     for (size_t i = 0; i < node->calls.count; i++) {
-        const Call *call = node->calls.items[i];
+        const RoutineCall *call = node->calls.items[i];
         const uint8_t *ageing = analyser->footprints[call->callee->region->id].ageing;
         uint8_t ways = (uint8_t)analyser->machine->ways;
         for (size_t line = 0; line < analyser->line_count; line++)

@@ -5,12 +5,26 @@
 #include <math.h>
 #include <string.h>
 
+enum { STACK_POINTER = 4, FRAME_POINTER = 5 };
+enum { RAX = 1 << 0, RDX = 1 << 2, RSP = 1 << STACK_POINTER, RBP = 1 << FRAME_POINTER };
+
+// What holds for an opcode, whatever its operands.
+typedef struct OpcodeTraits {
+    bool is_found;
+    bool leaves_program;  // it changes the code segment, or goes where the stack or a transaction says
+    bool is_untimed;      // the model states no time for it
+    bool writes_count;    // a vector instruction that writes rcx
+    int8_t pushes;        // bytes
+    uint16_t also_writes; // besides its operands
+} OpcodeTraits;
+
 struct Decoder {
     Arena arena;
-    const Machine *machine;
+    const CostModel *machine;
     csh handle;
     cs_insn *instruction;
-    Map prices; // by printed mnemonic
+    Map prices; // by the mnemonic with its prefixes, as a machine file spells it
+    OpcodeTraits traits[X86_INS_ENDING];
 };
 
 static csh open_decoder(void) {
@@ -29,15 +43,79 @@ bool is_mnemonic(const char *name) {
     return is_found;
 }
 
-static Flow flow_of(csh decoder, const cs_insn *instruction) {
+// Capstone's own lists have gaps, so an opcode that is not named here writes everything. The last row that names it
+// counts.
+static uint16_t writes_of(const char *opcode) {
+    static const struct {
+        const char *names;
+        uint16_t writes;
+    } FORMS[] = {
+        {"mov movabs movzx movsx movsxd lea add adc sub sbb and or xor not neg inc dec cmp test shl shr sar sal rol "
+         "ror "
+         "rcl rcr shld shrd bt bts btr btc bsf bsr bswap tzcnt lzcnt popcnt xchg xadd andn bextr blsi blsr blsmsk bzhi "
+         "rorx sarx shlx shrx pdep pext movbe crc32 nop endbr64 vzero* hlt int3 mfence lfence sfence cmov* set* j* "
+         "prefetch* f*",
+         0},
+        {"cbw cwde cdqe cmpxchg fnsts*", RAX},
+        {"cwd cdq cqo", RDX},
+        {"mul imul div idiv cmpxchg8b cmpxchg16b", RAX | RDX},
+        {"push pop ret", RSP},
+        {"leave", RSP | RBP}};
+    for (size_t i = COUNT_OF(FORMS); i-- > 0;)
+        if (is_among(opcode, FORMS[i].names))
+            return FORMS[i].writes;
+    return UINT16_MAX;
+}
+
+// The tables name opcodes as Capstone does, since its constants differ between its versions.
+static OpcodeTraits traits_of(Decoder *decoder, unsigned id) {
+    if (decoder->traits[id].is_found)
+        return decoder->traits[id];
+    const char *opcode = id ? cs_insn_name(decoder->handle, id) : "";
+    return decoder->traits[id] = (OpcodeTraits){
+               .is_found = true,
+               .leaves_program = is_among(opcode, "lcall ljmp retf* iret* sysret* sysexit* xbegin"),
+               .is_untimed = is_among(
+                   opcode, "cpuid rdrand rdseed pause mwait* clflush* clwb xsave* xrstor* fxsave* fxrstor* loop* k*"),
+               .writes_count = is_among(opcode, "pcmpestri pcmpistri vpcmpestri vpcmpistri"),
+               .pushes = (int8_t)(is_among(opcode, "push*")       ? 8
+                                  : is_among(opcode, "pop popf*") ? -8
+                                                                  : 0),
+               .also_writes = writes_of(opcode)};
+}
+
+static bool is_register_among(const cs_x86_op *operand, x86_reg first, x86_reg last) {
+    return operand->type == X86_OP_REG && operand->reg >= first && operand->reg <= last;
+}
+
+static bool is_vector_register(const cs_x86_op *operand) {
+    return is_register_among(operand, X86_REG_MM0, X86_REG_MM7) ||
+           is_register_among(operand, X86_REG_XMM0, X86_REG_XMM31) ||
+           is_register_among(operand, X86_REG_YMM0, X86_REG_YMM31) ||
+           is_register_among(operand, X86_REG_ZMM0, X86_REG_ZMM31);
+}
+
+// The model has no 512-bit operands, masks, broadcasts or rounding modes.
+static bool needs_avx512(const cs_x86 *detail) {
+    enum { ZMM_BYTES = 64 };
+    bool is_needed = detail->avx_sae || detail->avx_rm != X86_AVX_RM_INVALID;
+    for (int i = 0; i < detail->op_count; i++) {
+        const cs_x86_op *operand = &detail->operands[i];
+        is_needed |= operand->size == ZMM_BYTES || operand->avx_bcast != X86_AVX_BCAST_INVALID ||
+                     is_register_among(operand, X86_REG_ZMM0, X86_REG_ZMM31) ||
+                     is_register_among(operand, X86_REG_K0, X86_REG_K7);
+    }
+    return is_needed;
+}
+
+static ControlFlow flow_of(csh decoder, const cs_insn *instruction, OpcodeTraits traits) {
     const cs_x86 *detail = &instruction->detail->x86;
     unsigned id = instruction->id;
     if (id == X86_INS_UD2)
         return FLOW_TRAP;
     if (id == X86_INS_HLT || id == X86_INS_INT3)
         return FLOW_NEXT; // after an interrupt, or a debugger
-    // These change the code segment, or go where the stack or a transaction says.
-    if (is_among(instruction->mnemonic, "lcall ljmp retf* iret* sysret* sysexit* xbegin"))
+    if (traits.leaves_program)
         return FLOW_UNKNOWN;
     if (cs_insn_group(decoder, instruction, CS_GRP_RET))
         return FLOW_RETURN;
@@ -46,14 +124,9 @@ static Flow flow_of(csh decoder, const cs_insn *instruction) {
     if (cs_insn_group(decoder, instruction, CS_GRP_JUMP))
         return id == X86_INS_JMP ? FLOW_JUMP : FLOW_BRANCH;
     // The model states no time for a repeated string instruction, a system call, or a wait for something outside.
-    if (is_among(instruction->mnemonic,
-                 "cpuid rdrand rdseed pause mwait* clflush* clwb xsave* xrstor* fxsave* fxrstor*"))
-        return FLOW_UNKNOWN;
-    // Nor has it the 512-bit registers or the masks.
-    if (strstr(instruction->op_str, "zmm") || *instruction->mnemonic == 'k' || strstr(instruction->op_str, "{"))
-        return FLOW_UNKNOWN;
-    bool repeats = starts_with(instruction->mnemonic, "rep") && detail->opcode[0] != 0x0f;
-    return repeats || starts_with(instruction->mnemonic, "loop") || cs_insn_group(decoder, instruction, CS_GRP_INT)
+    bool repeats =
+        (detail->prefix[0] == X86_PREFIX_REP || detail->prefix[0] == X86_PREFIX_REPNE) && detail->opcode[0] != 0x0f;
+    return traits.is_untimed || repeats || needs_avx512(detail) || cs_insn_group(decoder, instruction, CS_GRP_INT)
                ? FLOW_UNKNOWN
                : FLOW_NEXT;
 }
@@ -79,47 +152,26 @@ static int operand_register(const cs_x86_op *operand) {
     return operand->type == X86_OP_REG ? general_register(operand->reg) : NO_REGISTER;
 }
 
-static void note_write(Operation *operation, int written) {
+static void note_write(DecodedInstruction *operation, int written) {
     if (written != NO_REGISTER)
         operation->writes |= (uint16_t)(1 << written);
 }
 
-enum { STACK_POINTER = 4, FRAME_POINTER = 5 };
-enum { RAX = 1 << 0, RDX = 1 << 2, RSP = 1 << STACK_POINTER, RBP = 1 << FRAME_POINTER };
-
-// What an instruction writes besides its operands. Capstone's own lists have gaps, so any other form writes everything.
-static uint16_t implicit_writes(const cs_insn *instruction) {
-    static const struct {
-        const char *names;
-        uint16_t writes;
-    } FORMS[] = {
-        {"mov movabs movzx movsx movsxd lea add adc sub sbb and or xor not neg inc dec cmp test shl shr sar sal rol "
-         "ror "
-         "rcl rcr shld shrd bt bts btr btc bsf bsr bswap tzcnt lzcnt popcnt xchg xadd andn bextr blsi blsr blsmsk bzhi "
-         "rorx sarx shlx shrx pdep pext movbe crc32 nop endbr64 vzero* hlt int3 mfence lfence sfence cmov* set* j* "
-         "prefetch* f*",
-         0},
-        {"cbw cwde cdqe cmpxchg", RAX},
-        {"cwd cdq cqo", RDX},
-        {"mul imul div idiv cmpxchg8b cmpxchg16b", RAX | RDX},
-        {"push pop ret", RSP},
-        {"leave", RSP | RBP}};
-    const char *name =
-        strrchr(instruction->mnemonic, ' ') ? strrchr(instruction->mnemonic, ' ') + 1 : instruction->mnemonic;
-    if ((strstr(instruction->op_str, "mm") && !strstr(name, "stri")) ||
-        (!strcmp(name, "imul") && instruction->detail->x86.op_count > 1))
+static uint16_t implicit_writes(const cs_insn *instruction, OpcodeTraits traits) {
+    const cs_x86 *detail = &instruction->detail->x86;
+    if (instruction->id == X86_INS_IMUL && detail->op_count > 1)
         return 0;
-    for (size_t i = 0; i < COUNT_OF(FORMS); i++)
-        if (is_among(name, FORMS[i].names))
-            return FORMS[i].writes | (starts_with(name, "fnsts") ? RAX : 0);
-    return UINT16_MAX;
+    for (int i = 0; i < detail->op_count && !traits.writes_count; i++)
+        if (is_vector_register(&detail->operands[i]))
+            return 0;
+    return traits.also_writes;
 }
 
-static double stack_growth(const cs_insn *instruction) {
+static double stack_growth(const cs_insn *instruction, OpcodeTraits traits) {
     const cs_x86_op *operands = instruction->detail->x86.operands;
     unsigned id = instruction->id;
-    if (is_among(instruction->mnemonic, "push* pop popf* enter"))
-        return id == X86_INS_ENTER ? INFINITY : starts_with(instruction->mnemonic, "push") ? 8 : -8;
+    if (traits.pushes || id == X86_INS_ENTER)
+        return id == X86_INS_ENTER ? INFINITY : (double)traits.pushes;
     if (!instruction->detail->x86.op_count || operands[0].type != X86_OP_REG || operands[0].reg != X86_REG_RSP ||
         id == X86_INS_CMP || id == X86_INS_MOV || (id == X86_INS_LEA && operands[1].mem.base != X86_REG_RSP))
         return 0;
@@ -143,12 +195,12 @@ static bool switches_stack(const cs_insn *instruction) {
 }
 
 // Except in a move, every register operand counts as written, so that this does not rest on Capstone's access flags.
-static void find_register_effects(const cs_insn *instruction, Operation *operation) {
+static void find_register_effects(const cs_insn *instruction, OpcodeTraits traits, DecodedInstruction *operation) {
     const cs_detail *detail = instruction->detail;
     const cs_x86_op *operands = detail->x86.operands;
     bool is_move = instruction->id == X86_INS_MOV;
-    operation->writes = implicit_writes(instruction);
-    operation->stack_growth = stack_growth(instruction);
+    operation->writes = implicit_writes(instruction, traits);
+    operation->stack_growth = stack_growth(instruction, traits);
     operation->switches_stack = switches_stack(instruction);
     for (int i = 0; i < (is_move ? 1 : detail->x86.op_count); i++)
         note_write(operation, operand_register(&operands[i]));
@@ -173,16 +225,17 @@ static uint32_t price_of(Decoder *decoder, const cs_insn *instruction) {
     return *cycles;
 }
 
-static Operation operation_of(Decoder *decoder, const cs_insn *instruction) {
-    const Machine *machine = decoder->machine;
+static DecodedInstruction operation_of(Decoder *decoder, const cs_insn *instruction) {
+    const CostModel *machine = decoder->machine;
     const cs_x86 *detail = &instruction->detail->x86;
-    Operation operation = {.address = instruction->address,
-                           .size = instruction->size,
-                           .cycles = price_of(decoder, instruction),
-                           .flow = flow_of(decoder->handle, instruction),
-                           .uses_stack = instruction->id == X86_INS_PUSH || instruction->id == X86_INS_POP,
-                           .copies = NO_REGISTER,
-                           .sets = -1};
+    OpcodeTraits traits = traits_of(decoder, instruction->id);
+    DecodedInstruction operation = {.address = instruction->address,
+                                    .size = instruction->size,
+                                    .cycles = price_of(decoder, instruction),
+                                    .flow = flow_of(decoder->handle, instruction, traits),
+                                    .uses_stack = instruction->id == X86_INS_PUSH || instruction->id == X86_INS_POP,
+                                    .copies = NO_REGISTER,
+                                    .sets = -1};
     for (int i = 0; i < detail->op_count; i++) {
         const cs_x86_op *operand = &detail->operands[i];
         if (operand->type == X86_OP_MEM && instruction->id != X86_INS_LEA && instruction->id != X86_INS_NOP)
@@ -194,11 +247,11 @@ static Operation operation_of(Decoder *decoder, const cs_insn *instruction) {
     }
     if (operation.flow == FLOW_JUMP || operation.flow == FLOW_CALL || operation.flow == FLOW_RETURN)
         operation.cycles += machine->redirect_cycles;
-    find_register_effects(instruction, &operation);
+    find_register_effects(instruction, traits, &operation);
     return operation;
 }
 
-Decoder *decoder_open(const Machine *machine) {
+Decoder *decoder_open(const CostModel *machine) {
     Arena arena = {0};
     Decoder *decoder = NEW(&arena, Decoder);
     *decoder = (Decoder){arena, machine, .handle = open_decoder()};
@@ -214,7 +267,8 @@ void decoder_close(Decoder *decoder) {
     arena_free(&arena);
 }
 
-bool decode_operation(Decoder *decoder, const uint8_t *bytes, size_t size, uint64_t address, Operation *operation) {
+bool decode_operation(Decoder *decoder, const uint8_t *bytes, size_t size, uint64_t address,
+                      DecodedInstruction *operation) {
     bool is_decoded = size && cs_disasm_iter(decoder->handle, &bytes, &size, &address, decoder->instruction);
     if (is_decoded)
         *operation = operation_of(decoder, decoder->instruction);

@@ -26,7 +26,7 @@ static bool is_in_linkage_table(const ElfFile *file, uint64_t address) {
 static uint64_t follow_stub(const Listing *listing, uint64_t address, double *cycles) {
     const ElfFile *file = loader_executable(listing->loader);
     Decoder *decoder = decoder_open(listing->machine);
-    Operation operation = {.flow = FLOW_NEXT};
+    DecodedInstruction operation = {.flow = FLOW_NEXT};
     // The linker leaves the stub of a missing function empty.
     for (uint64_t end = address + LONGEST_STUB;
          operation.flow == FLOW_NEXT && address < end && is_in_linkage_table(file, address);) {
@@ -45,7 +45,7 @@ static uint64_t follow_stub(const Listing *listing, uint64_t address, double *cy
 static LinkedCallee find_callee(const Listing *listing, const Point *point) {
     Loader *loader = listing->loader;
     const ElfFile *file = loader_executable(loader);
-    const Operation *transfer = point->operations;
+    const DecodedInstruction *transfer = point->operations;
     const char *written = point->name + (starts_with(point->name, "__real_") ? strlen("__real_") : 0);
     LinkedCallee callee = {0};
     uint64_t slot = transfer->slot ? transfer->slot : follow_stub(listing, transfer->target, &callee.stub_cycles);

@@ -6,13 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct Explorer {
+typedef struct GraphExplorer {
     WcetGraph *graph;
     Arena *arena;
     Listing *listing;
     Node **nodes;       // by the index of the first point
     Routine **routines; // likewise
-} Explorer;
+} GraphExplorer;
 
 static bool is_same_file(Location a, Location b) {
     return a.file && b.file ? !strcmp(a.file, b.file) : a.file == b.file;
@@ -81,30 +81,30 @@ uint32_t node_mark_count(const Node *node, MarkKind kind, uint32_t id) {
     return count;
 }
 
-bool is_total_of_task(const WcetGraph *graph, const Mark *mark, MarkKind kind) {
+bool is_total_of_task(const WcetGraph *graph, const FlowMark *mark, MarkKind kind) {
     return mark && mark->kind == kind && !strcmp(mark->text, graph->listing->entry);
 }
 
-static size_t index_of(const Explorer *explorer, const Point *point) {
+static size_t index_of(const GraphExplorer *explorer, const Point *point) {
     return (size_t)(point - explorer->listing->points.items);
 }
 
-static Flow flow_after(const Point *point) {
-    Flow flow = FLOW_NEXT;
+static ControlFlow flow_after(const Point *point) {
+    ControlFlow flow = FLOW_NEXT;
     for (uint32_t i = 0; i < point->operation_count && flow == FLOW_NEXT; i++)
         flow = point->operations[i].flow;
     return flow;
 }
 
 // The point at which control goes on, or NULL where the function's code ends.
-static const Point *point_after(const Explorer *explorer, const Point *point) {
+static const Point *point_after(const GraphExplorer *explorer, const Point *point) {
     const Point *next = point + 1;
     bool is_last = index_of(explorer, next) == explorer->listing->points.count;
     return is_last || next->kind == POINT_FUNCTION || next->leads_nowhere ? NULL : next;
 }
 
 // GCC names its clones by suffixes: filter.isra.0.
-static const Symbol *symbol_of(const Explorer *explorer, const char *name) {
+static const Symbol *symbol_of(const GraphExplorer *explorer, const char *name) {
     char *stem = arena_format(explorer->arena, "%s", name);
     const Symbol *symbol;
     while (!(symbol = ir_find_symbol(explorer->listing->module, stem)) && strrchr(stem, '.'))
@@ -112,7 +112,7 @@ static const Symbol *symbol_of(const Explorer *explorer, const char *name) {
     return symbol;
 }
 
-static Node *node_at(Explorer *explorer, Routine *routine, const Point *first) {
+static Node *node_at(GraphExplorer *explorer, Routine *routine, const Point *first) {
     Node **place = &explorer->nodes[index_of(explorer, first)];
     if (*place && (*place)->routine != routine)
         graph_complain(explorer->graph, node_location(*place), "'%s' jumps into '%s'", routine->name,
@@ -138,7 +138,7 @@ static Node *node_at(Explorer *explorer, Routine *routine, const Point *first) {
     return node;
 }
 
-static WcetArc *add_arc(Explorer *explorer, Node *from, Node *to, uint32_t cycles) {
+static WcetArc *add_arc(GraphExplorer *explorer, Node *from, Node *to, uint32_t cycles) {
     for (size_t i = 0; from && i < from->out.count; i++)
         if (from->out.items[i]->to == to && from->out.items[i]->cycles == cycles)
             return from->out.items[i];
@@ -153,7 +153,7 @@ static WcetArc *add_arc(Explorer *explorer, Node *from, Node *to, uint32_t cycle
 // And not written in an asm at file scope. Compiled code ends without a return only where nothing can arrive.
 static bool is_compiled(const Routine *routine) { return routine->symbol && routine->symbol->function; }
 
-static void fall_through(Explorer *explorer, Node *node) {
+static void fall_through(GraphExplorer *explorer, Node *node) {
     const Point *next = point_after(explorer, node->stop - 1);
     if (next && next->address != node->end)
         graph_complain(explorer->graph, node_location(node), "the code of '%s' is not in one piece",
@@ -164,30 +164,30 @@ static void fall_through(Explorer *explorer, Node *node) {
         graph_complain(explorer->graph, node_location(node), "'%s' runs on past its end", node->routine->name);
 }
 
-static void jump_to(Explorer *explorer, Node *node, const Point *label, uint32_t cycles) {
+static void jump_to(GraphExplorer *explorer, Node *node, const Point *label, uint32_t cycles) {
     if (label && label->kind == POINT_LABEL)
         add_arc(explorer, node, node_at(explorer, node->routine, label), cycles);
     else
         graph_complain(explorer->graph, node_location(node), "cannot follow a jump out of '%s'", node->routine->name);
 }
 
-static Routine *routine_at(Explorer *explorer, const Point *label);
+static Routine *routine_at(GraphExplorer *explorer, const Point *label);
 
 // Returns whether the callee may come back.
-static bool add_call(Explorer *explorer, Node *node, const Point *label) {
-    Call *call = NEW(explorer->arena, Call);
-    *call = (Call){.node = node, .callee = routine_at(explorer, label)};
+static bool add_call(GraphExplorer *explorer, Node *node, const Point *label) {
+    RoutineCall *call = NEW(explorer->arena, RoutineCall);
+    *call = (RoutineCall){.node = node, .callee = routine_at(explorer, label)};
     PUSH(explorer->arena, node->calls, call);
     PUSH(explorer->arena, call->callee->callers, call);
     return call->callee->returns || !call->callee->is_complete;
 }
 
-static Point *last_point(const Explorer *explorer, const Node *node) {
+static Point *last_point(const GraphExplorer *explorer, const Node *node) {
     return &explorer->listing->points.items[index_of(explorer, node->stop - 1)];
 }
 
 // Returns whether the callee may come back.
-static bool find_external(Explorer *explorer, const Node *node) {
+static bool find_external(GraphExplorer *explorer, const Node *node) {
     Point *point = last_point(explorer, node);
     const ExternalCall *call = resolve_external_call(explorer->listing, point);
     point->external = call->external;
@@ -196,7 +196,7 @@ static bool find_external(Explorer *explorer, const Node *node) {
     return !call->external || !call->external->ends_program;
 }
 
-static void follow_call(Explorer *explorer, Node *node, const Point *label, bool is_tail) {
+static void follow_call(GraphExplorer *explorer, Node *node, const Point *label, bool is_tail) {
     const Point *point = node->stop - 1;
     const Symbol *symbol = point->name ? symbol_of(explorer, point->name) : NULL;
     bool comes_back = !symbol || !(symbol->flags & SYMBOL_NORETURN);
@@ -215,9 +215,9 @@ static void follow_call(Explorer *explorer, Node *node, const Point *label, bool
         fall_through(explorer, node);
 }
 
-static void follow(Explorer *explorer, Node *node) {
+static void follow(GraphExplorer *explorer, Node *node) {
     const Point *point = node->stop - 1;
-    Flow flow = flow_after(point);
+    ControlFlow flow = flow_after(point);
     const Point *label = point->target;
     if (flow == FLOW_NEXT) {
         fall_through(explorer, node);
@@ -243,7 +243,7 @@ static void follow(Explorer *explorer, Node *node) {
     }
 }
 
-static void resolve_indirect_call(Explorer *explorer, Node *node) {
+static void resolve_indirect_call(GraphExplorer *explorer, Node *node) {
     Strings names = find_call_targets(explorer->arena, node);
     bool is_known = true;
     for (size_t i = 0; i < names.count; i++) {
@@ -260,7 +260,7 @@ static void resolve_indirect_call(Explorer *explorer, Node *node) {
                        "program's functions, or call them by name in a switch");
 }
 
-static void price_external_call(Explorer *explorer, Node *node) {
+static void price_external_call(GraphExplorer *explorer, Node *node) {
     Point *point = last_point(explorer, node);
     const External *external = point->external;
     CallSize size = external->cycles_per_byte > 0 ? find_call_size(explorer->arena, node) : (CallSize){0};
@@ -279,7 +279,7 @@ static void price_external_call(Explorer *explorer, Node *node) {
     node->cycles += size.mark ? external->cycles + 1 : external_cycles(external, size.most);
 }
 
-static Routine *routine_at(Explorer *explorer, const Point *label) {
+static Routine *routine_at(GraphExplorer *explorer, const Point *label) {
     Routine **place = &explorer->routines[index_of(explorer, label)];
     if (*place)
         return *place;
@@ -324,11 +324,11 @@ WcetGraph *graph_build(Listing *listing) {
     Arena *arena = listing->arena;
     WcetGraph *graph = NEW(arena, WcetGraph);
     *graph = (WcetGraph){.arena = arena, .listing = listing};
-    Explorer explorer = {.graph = graph,
-                         .arena = arena,
-                         .listing = listing,
-                         .nodes = NEW_ARRAY(arena, Node *, listing->points.count),
-                         .routines = NEW_ARRAY(arena, Routine *, listing->points.count)};
+    GraphExplorer explorer = {.graph = graph,
+                              .arena = arena,
+                              .listing = listing,
+                              .nodes = NEW_ARRAY(arena, Node *, listing->points.count),
+                              .routines = NEW_ARRAY(arena, Routine *, listing->points.count)};
     const Point *entry = map_get(&listing->labels, listing->entry);
     if (!entry)
         fail_internal("wcet: the assembly has no function '%s'", listing->entry);

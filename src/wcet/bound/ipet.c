@@ -10,7 +10,7 @@
 static const double LARGEST_BOUND = 9e15;
 
 typedef struct Occurrences {
-    const Mark *mark;
+    const FlowMark *mark;
     VECTOR(const Node *) nodes, entries; // a node for each copy of the mark; for a loop, of its entry mark too
     VECTOR(double) maxima;               // beside the entries
 } Occurrences;
@@ -115,7 +115,7 @@ static void add_flow_rows(Program *program) {
     }
 }
 
-static Occurrences *occurrences_of(Program *program, const char *key, const Mark *mark, OccurrencesList *list) {
+static Occurrences *occurrences_of(Program *program, const char *key, const FlowMark *mark, OccurrencesList *list) {
     Occurrences *occurrences = map_get(&program->marks, key);
     if (!occurrences) {
         occurrences = NEW(program->arena, Occurrences);
@@ -128,7 +128,7 @@ static Occurrences *occurrences_of(Program *program, const char *key, const Mark
 }
 
 // The keys of marks with an id have a space, which no name has.
-static void collect_mark(Program *program, const Node *node, const Mark *mark) {
+static void collect_mark(Program *program, const Node *node, const FlowMark *mark) {
     Arena *arena = program->arena;
     Occurrences *occurrences = NULL;
     if (mark->kind == MARK_LOOP_ENTRY || mark->kind == MARK_LOOP_BODY)
@@ -166,7 +166,7 @@ static void add_size_rows(Program *program) {
         end_row(program, GLP_UP, 0);
     }
     for (size_t total = 0; total < program->total_sizes.count; total++) {
-        const Mark *mark = program->total_sizes.items[total]->mark;
+        const FlowMark *mark = program->total_sizes.items[total]->mark;
         for (size_t i = 0; i < graph->nodes.count; i++)
             if (graph->nodes.items[i]->size && graph->nodes.items[i]->size->id == mark->id)
                 add_term(program, graph->nodes.items[i]->size_column, 1);
@@ -175,7 +175,7 @@ static void add_size_rows(Program *program) {
 }
 
 // If only markers outside the task limit those inside it, the restriction would say that these never run.
-static void check_sides(Program *program, const Mark *mark, const Restriction *restriction) {
+static void check_sides(Program *program, const FlowMark *mark, const Restriction *restriction) {
     bool is_reached[2] = {false, false}; // the limited side, and the other
     for (size_t i = 0; i < restriction->terms.count; i++)
         if (map_get(&program->marks, restriction->terms.items[i].name))
@@ -186,7 +186,7 @@ static void check_sides(Program *program, const Mark *mark, const Restriction *r
                        program->graph->listing->entry);
 }
 
-static void add_restriction_row(Program *program, const Mark *mark) {
+static void add_restriction_row(Program *program, const FlowMark *mark) {
     Restriction restriction = restriction_parse(program->arena, mark->text, mark->location);
     check_sides(program, mark, &restriction);
     for (size_t i = 0; i < restriction.terms.count; i++) {
@@ -200,7 +200,7 @@ static void add_restriction_row(Program *program, const Mark *mark) {
 // Without these rows, one copy of a loop could spend the trips of another.
 static void add_region_rows(Program *program, const WcetRegion *region) {
     for (size_t loop = 0; loop < region->loops.count; loop++) {
-        const Mark *mark = region->loops.items[loop];
+        const FlowMark *mark = region->loops.items[loop];
         if (mark->is_reentrant)
             continue; // GCC may have joined the trips of several activations in one cycle
         for (size_t i = 0; i < region->nodes.count; i++) {
@@ -296,7 +296,7 @@ static void add_up(Routine *routine, bool *is_visited) {
     double total = routine->own_cycles;
     for (size_t i = 0; i < routine->nodes.count; i++) {
         for (size_t index = 0; index < routine->nodes.items[i]->calls.count; index++) {
-            const Call *call = routine->nodes.items[i]->calls.items[index];
+            const RoutineCall *call = routine->nodes.items[i]->calls.items[index];
             if (!is_visited[call->callee->region->id])
                 add_up(call->callee, is_visited);
             double outside_calls = call->callee->count;
@@ -348,7 +348,7 @@ static void check_capacity(WcetGraph *graph) {
                        bytes, graph->listing->machine->scratchpad_bytes);
 }
 
-bool graph_bound(WcetGraph *graph, Memory memory, Bound *bound) {
+bool graph_bound(WcetGraph *graph, CodeMemory memory, Bound *bound) {
     if (memory == MEMORY_SCRATCHPAD)
         check_capacity(graph);
     if (graph->problems.count)

@@ -32,7 +32,7 @@ static const Cost UNBOUNDED = {INFINITY, INFINITY}, NEVER_RETURNS = {-INFINITY, 
 typedef struct Walker {
     Arena arena;
     Loader *loader;
-    const Machine *machine;
+    const CostModel *machine;
     Decoder *decoder;
     LibraryFact fact;
     const LoadedFile *home; // of the function
@@ -44,7 +44,7 @@ bool ends_the_program(const char *name) {
                                   "__stack_chk_fail_local __chk_fail");
 }
 
-static bool decode_at(const Walker *walker, CodeAddress at, Operation *operation) {
+static bool decode_at(const Walker *walker, CodeAddress at, DecodedInstruction *operation) {
     for (size_t size = LONGEST_INSTRUCTION; size && at.image; size--) {
         const uint8_t *bytes = code_at(&at.image->file, at.address, at.address + size);
         if (bytes)
@@ -61,7 +61,7 @@ static Cost worse(Cost a, Cost b) { return (Cost){fmax(a.cycles, b.cycles), fmax
 
 static Cost walk(Walker *walker, CodeAddress at, bool tests_for_svid);
 
-static Cost walk_target(Walker *walker, const LoadedFile *image, const Operation *transfer) {
+static Cost walk_target(Walker *walker, const LoadedFile *image, const DecodedInstruction *transfer) {
     if (!transfer->slot)
         return transfer->target ? walk(walker, (CodeAddress){image, transfer->target}, false) : UNBOUNDED;
     SlotBinding binding = loader_binding(walker->loader, image, transfer->slot);
@@ -73,10 +73,10 @@ static Cost walk_target(Walker *walker, const LoadedFile *image, const Operation
 }
 
 // The cycles of one trip, if the branch closes a loop that is a single block; otherwise 0.
-static double trip_cycles(const Walker *walker, const LoadedFile *image, const Operation *branch) {
+static double trip_cycles(const Walker *walker, const LoadedFile *image, const DecodedInstruction *branch) {
     double cycles = branch->cycles + walker->machine->redirect_cycles;
     uint64_t address = branch->target;
-    for (Operation operation; address < branch->address; address += operation.size) {
+    for (DecodedInstruction operation; address < branch->address; address += operation.size) {
         if (!decode_at(walker, (CodeAddress){image, address}, &operation) || operation.flow != FLOW_NEXT ||
             operation.stack_growth != 0)
             return 0;
@@ -85,7 +85,8 @@ static double trip_cycles(const Walker *walker, const LoadedFile *image, const O
     return address == branch->address ? cycles : 0;
 }
 
-static Cost walk_branch(Walker *walker, const LoadedFile *image, const Operation *branch, bool tests_for_svid) {
+static Cost walk_branch(Walker *walker, const LoadedFile *image, const DecodedInstruction *branch,
+                        bool tests_for_svid) {
     Cost onward = walk(walker, (CodeAddress){image, branch->address + branch->size}, false);
     double trip = walker->fact.loop_trips && image == walker->home ? trip_cycles(walker, image, branch) : 0;
     if (trip > 0)
@@ -97,7 +98,7 @@ static Cost walk_branch(Walker *walker, const LoadedFile *image, const Operation
     return worse(taken, onward);
 }
 
-static Cost walk_call(Walker *walker, const LoadedFile *image, const Operation *call) {
+static Cost walk_call(Walker *walker, const LoadedFile *image, const DecodedInstruction *call) {
     Cost callee = after(0, RETURN_ADDRESS_BYTES, walk_target(walker, image, call));
     if (isinf(callee.cycles))
         return callee;
@@ -105,14 +106,15 @@ static Cost walk_call(Walker *walker, const LoadedFile *image, const Operation *
     return (Cost){callee.cycles + rest.cycles, fmax(callee.stack_bytes, rest.stack_bytes)};
 }
 
-static bool reads_library_version(const Walker *walker, const LoadedFile *image, const Operation *operation) {
+static bool reads_library_version(const Walker *walker, const LoadedFile *image, const DecodedInstruction *operation) {
     if (!walker->fact.skips_svid_handler || !operation->slot)
         return false;
     SlotBinding binding = loader_binding(walker->loader, image, operation->slot);
     return binding.definer == image && !strcmp(binding.name, "_LIB_VERSION");
 }
 
-static Cost walk_past(Walker *walker, const LoadedFile *image, const Operation *operation, bool tests_for_svid) {
+static Cost walk_past(Walker *walker, const LoadedFile *image, const DecodedInstruction *operation,
+                      bool tests_for_svid) {
     switch (operation->flow) {
     case FLOW_NEXT:
         return walk(walker, (CodeAddress){image, operation->address + operation->size},
@@ -135,7 +137,7 @@ static Cost walk_past(Walker *walker, const LoadedFile *image, const Operation *
 static Cost walk(Walker *walker, CodeAddress at, bool tests_for_svid) {
     uint64_t key[] = {(uintptr_t)at.image, at.address, tests_for_svid};
     const Cost *known = map_find(&walker->costs, key, sizeof key);
-    Operation operation;
+    DecodedInstruction operation;
     if (known)
         return *known;
     if (walker->costs.count > MOST_INSTRUCTIONS || !decode_at(walker, at, &operation))
@@ -155,7 +157,7 @@ static LibraryFact fact_for(const char *name) {
     return (LibraryFact){0};
 }
 
-bool bound_library_code(Loader *loader, const Machine *machine, CodeAddress start, const char *name,
+bool bound_library_code(Loader *loader, const CostModel *machine, CodeAddress start, const char *name,
                         External *external) {
     Walker walker = {.loader = loader, .machine = machine, .fact = fact_for(name), .home = start.image};
     walker.decoder = decoder_open(machine);

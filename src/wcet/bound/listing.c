@@ -3,14 +3,32 @@
 #include "wcet/wcet.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 typedef struct PointFinder {
     Listing *listing;
     Arena *arena;
+    Map marks; // by their numbers
     VECTOR(const MachineLine *) aliases;
     bool has_changed_section; // since the last point
     size_t open_table;        // 1 plus the index of the indirect jump that a table may still follow, or 0
 } PointFinder;
+
+static bool is_same_claim(const FlowMark *left, const FlowMark *right) {
+    return left->kind == right->kind && left->id == right->id && left->minimum == right->minimum &&
+           left->maximum == right->maximum && left->is_reentrant == right->is_reentrant &&
+           !strcmp(left->text, right->text);
+}
+
+// The listing may outlive the module.
+static void note_mark(PointFinder *finder, const FlowMark *mark) {
+    uint64_t number = ir_mark_number(mark);
+    void **known = map_place(finder->arena, &finder->marks, &number, sizeof number);
+    if (!*known)
+        *known = (void *)ir_copy_mark(finder->arena, *mark);
+    else if (!is_same_claim(*known, mark))
+        fail_internal("wcet: two marks have the number %" PRIu64, number);
+}
 
 static bool is_alias(const MachineLine *line) {
     if (line->operand_count != 1 || line->symbol->is_ifunc)
@@ -73,20 +91,19 @@ static void read_instruction(PointFinder *finder, const MachineLine *line, Point
 
 // Returns whether the line is a point, if it lies in code.
 static bool read_line(PointFinder *finder, const MachineLine *line, Point *point) {
-    Mark mark;
     switch (line->kind) {
     case LINE_SECTION:
         finder->has_changed_section = true;
         return false;
     case LINE_PLACE:
     case LINE_ORIGIN:
-    case LINE_MARK:
-        return false;
     case LINE_COMMENT:
-        if (!mark_parse(finder->arena, machine_trimmed_text(line), &mark))
-            return false;
+        return false;
+    case LINE_MARK:
         point->kind = POINT_MARK;
-        point->mark = arena_copy(finder->arena, &mark, sizeof mark);
+        if (!(point->mark = map_find(&finder->marks, &line->number, sizeof line->number)))
+            fail_at(point->location, "an asm holds a comment that only hunch may write: '%s'",
+                    machine_trimmed_text(line));
         return true;
     case LINE_LABEL:
         read_label(finder, line, point);
@@ -147,6 +164,11 @@ const MachineLine *print_statement(const MachineLine *line, Text *assembly) {
 // The lines of a block may be assembled any number of times, so they can have no labels, and are one point.
 void listing_find_points(Listing *listing, Text *labelled) {
     PointFinder finder = {listing, .arena = listing->arena};
+    FOR_EACH_FUNCTION (function, listing->module)
+        FOR_EACH_BLOCK (block, function)
+            FOR_EACH_INSTRUCTION (instruction, block)
+                if (instruction->opcode == OP_MARK)
+                    note_mark(&finder, instruction->mark);
     for (const MachineLine *line = listing->code->first; line;) {
         Point point = {.line = line, .location = line->place.location, .is_inline = line->is_inline};
         if (!read_line(&finder, line, &point) || !line->section->is_code) {

@@ -42,7 +42,7 @@ Strings loader_names_at(const Loader *loader, uint64_t address);
 // ---- library.c
 
 // Fills in the cycles and the stack, or returns false. `name` is the function's own if it is the C library's, or NULL.
-bool bound_library_code(Loader *loader, const Machine *machine, CodeAddress start, const char *name,
+bool bound_library_code(Loader *loader, const CostModel *machine, CodeAddress start, const char *name,
                         External *external);
 
 #endif

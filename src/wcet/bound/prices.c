@@ -48,7 +48,7 @@ static const char *const TWINS[] = {"shl sal shlx shld",
 
 static const char *without_v(const char *name) { return name + (*name == 'v'); }
 
-static uint32_t dearest_twin(const Machine *machine, const char *name) {
+static uint32_t dearest_twin(const CostModel *machine, const char *name) {
     uint32_t cycles = machine->default_cycles;
     for (size_t row = 0; row < COUNT_OF(TWINS); row++) {
         if (!is_among(name, TWINS[row]))
@@ -62,7 +62,7 @@ static uint32_t dearest_twin(const Machine *machine, const char *name) {
     return cycles;
 }
 
-uint32_t instruction_cycles(Arena *arena, const Machine *machine, const char *printed, const char *name) {
+uint32_t instruction_cycles(Arena *arena, const CostModel *machine, const char *printed, const char *name) {
     // The printed name may have a prefix, such as lock, or spell out a comparison's predicate.
     const char *bare = without_v(name);
     const char *spellings[] = {printed, name, bare, arena_format(arena, "v%s", bare)};

@@ -96,12 +96,12 @@ static Nodes apply_loops(Finder *finder, WcetRegion *region) {
     for (size_t i = 0; i < region->nodes.count; i++)
         FOR_EACH_POINT (point, region->nodes.items[i])
             if (point->mark && point->mark->kind == MARK_LOOP_ENTRY)
-                *map_place(finder->arena, &entered, &point->mark->id, sizeof(uint32_t)) = point->mark;
+                *map_place(finder->arena, &entered, &point->mark->id, sizeof(uint32_t)) = (void *)point->mark;
     Nodes rest = {0};
     for (size_t i = 0; i < region->nodes.count; i++) {
         bool is_bounded = false;
         FOR_EACH_POINT (point, region->nodes.items[i]) {
-            Mark *mark = point->mark;
+            const FlowMark *mark = point->mark;
             if (!mark || mark->kind != MARK_LOOP_BODY || !strcmp(mark->text, TOTAL_TRIPS) ||
                 map_find(&entered, &mark->id, sizeof mark->id))
                 continue;
@@ -109,7 +109,7 @@ static Nodes apply_loops(Finder *finder, WcetRegion *region) {
             void **place = map_place(finder->arena, &listed, &mark->id, sizeof mark->id);
             if (!*place)
                 PUSH(finder->arena, region->loops, mark);
-            *place = mark;
+            *place = (void *)mark;
         }
         if (!is_bounded)
             PUSH(finder->arena, rest, region->nodes.items[i]);
@@ -222,7 +222,7 @@ static void check_recursion(Finder *finder, const Routine *routine, Progress *pr
     progress[routine->region->id] = DONE;
 }
 
-static void note_restriction(Finder *finder, const Mark *mark) {
+static void note_restriction(Finder *finder, const FlowMark *mark) {
     Restriction restriction = restriction_parse(finder->arena, mark->text, mark->location);
     for (size_t i = 0; i < restriction.terms.count; i++)
         if (restriction.terms.items[i].factor > 0 || restriction.is_equation)

@@ -73,16 +73,8 @@ static bool is_constant(const MemoryObject *object) {
 
 static Interval read_constant(const Symbol *symbol, uint64_t offset, IrType type) {
     uint64_t size = ir_type_size(type);
-    size_t low = 0, high = symbol->relocations.count;
-    while (low < high) { // the first that ends after the offset
-        size_t middle = (low + high) / 2;
-        if (symbol->relocations.items[middle].offset + sizeof(void *) <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low < symbol->relocations.count && symbol->relocations.items[low].offset < offset + size) {
-        const Relocation *relocation = &symbol->relocations.items[low];
+    const Relocation *relocation = ir_relocation_in(symbol, offset, size);
+    if (relocation) {
         Interval address = symbol_interval(relocation->target);
         if (relocation->offset != offset || !address.object)
             return any_interval(type);

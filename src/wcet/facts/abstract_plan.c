@@ -166,10 +166,9 @@ static void count_calls(TaskPlan *task, FunctionPlan *plan) {
 }
 
 // The text of a marker or a restriction, whether that is still a fact or already a mark; or NULL.
-static const char *text_of(Arena *arena, const Instruction *instruction, FactKind fact_kind, MarkKind mark_kind) {
-    Mark mark;
-    if (read_mark(arena, instruction, &mark))
-        return mark.kind == mark_kind ? mark.text : NULL;
+static const char *text_of(const Instruction *instruction, FactKind fact_kind, MarkKind mark_kind) {
+    if (ir_is_mark(instruction, mark_kind))
+        return instruction->mark->text;
     return is_fact(instruction, fact_kind) && !instruction->fact.maximum ? instruction->fact.text : NULL;
 }
 
@@ -183,8 +182,7 @@ static void count_slack(TaskPlan *task, const Map *markers, Instruction *fact, c
                         double sign) {
     uint32_t tally = add_tally(task, NULL, (CountedEvent){TALLY_SLACK, .instruction = fact});
     bool is_local = true;
-    Mark mark;
-    task->tallies.items[tally].location = read_mark(task->arena, fact, &mark) ? mark.location : fact->location;
+    task->tallies.items[tally].location = fact->opcode == OP_MARK ? fact->mark->location : fact->location;
     for (size_t i = 0; i < restriction->terms.count; i++) {
         const Blocks *blocks = map_get(markers, restriction->terms.items[i].name);
         for (size_t index = 0; blocks && index < blocks->count; index++) {
@@ -205,20 +203,20 @@ static void count_restrictions(TaskPlan *task) {
     FOR_EACH_FUNCTION (function, task->module) {
         FOR_EACH_BLOCK (block, function) {
             for (Instruction *fact = block->first; fact && task->functions[function->symbol->id]; fact = fact->next) {
-                const char *name = text_of(task->arena, fact, FACT_MARKER, MARK_NAMED);
+                const char *name = text_of(fact, FACT_MARKER, MARK_NAMED);
                 if (name && !map_get(&markers, name))
                     map_put(task->arena, &markers, name, NEW(task->arena, Blocks));
                 if (name)
                     PUSH(task->arena, *(Blocks *)map_get(&markers, name), block);
-                if (text_of(task->arena, fact, FACT_RESTRICTION, MARK_RESTRICTION))
+                if (text_of(fact, FACT_RESTRICTION, MARK_RESTRICTION))
                     PUSH(task->arena, restrictions, fact);
             }
         }
     }
     for (size_t i = 0; i < restrictions.count; i++) {
         Instruction *fact = restrictions.items[i];
-        Restriction restriction = restriction_parse(
-            task->arena, text_of(task->arena, fact, FACT_RESTRICTION, MARK_RESTRICTION), fact->location);
+        Restriction restriction =
+            restriction_parse(task->arena, text_of(fact, FACT_RESTRICTION, MARK_RESTRICTION), fact->location);
         count_slack(task, &markers, fact, &restriction, 1);
         if (restriction.is_equation)
             count_slack(task, &markers, fact, &restriction, -1);

@@ -30,8 +30,7 @@ static void reach_from_text(const TaskPlan *task, const char *text, bool *is_rea
 }
 
 static void reach_from_asm(const TaskPlan *task, const Instruction *statement, bool *is_reached) {
-    Mark mark;
-    if (statement->opcode == OP_ASM && !read_mark(task->arena, statement, &mark))
+    if (statement->opcode == OP_ASM)
         reach_from_text(task, statement->text, is_reached);
     if (statement->opcode != OP_EXTENDED_ASM)
         return;

@@ -129,11 +129,10 @@ static bool *find_steering(Arena *arena, const FunctionPlan *plan) {
 }
 
 static bool is_step(const TaskPlan *task, const FunctionPlan *plan, const Instruction *instruction) {
-    Mark mark;
     Opcode opcode = instruction->opcode;
     if (opcode == OP_PARAMETER || opcode == OP_SLOT || opcode == OP_FACT || OPCODES[opcode].flags & OPCODE_ENDS)
         return false;
-    bool has_effect = OPCODES[opcode].flags & OPCODE_EFFECT && !read_mark(task->arena, instruction, &mark);
+    bool has_effect = OPCODES[opcode].flags & OPCODE_EFFECT && opcode != OP_MARK;
     return plan->matters[instruction->id] || opcode == OP_CALL || (has_effect && task->loaded_sizes);
 }
 

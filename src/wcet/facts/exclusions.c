@@ -48,13 +48,13 @@ static bool can_join(const Loops *loops, const Dominators *dominators, const Sid
 static void mark_group(Arena *arena, const Side *group, size_t count, uint32_t number) {
     const char *name = arena_format(arena, "exclusive-%u", number), *whole = arena_format(arena, "%s-test", name);
     for (size_t i = 0; i < count; i++)
-        mark_insert(first_ordinary(group[i].target), (Mark){.kind = MARK_NAMED, .text = name});
+        mark_insert(first_ordinary(group[i].target), (FlowMark){.kind = MARK_NAMED, .text = name});
     Instruction *test = group->test->last;
-    mark_insert(test, (Mark){.kind = MARK_NAMED, .text = whole});
-    mark_insert(test, (Mark){.kind = MARK_RESTRICTION,
-                             .is_inferred = true,
-                             .text = arena_format(arena, "1*%s <= 1*%s", name, whole),
-                             .location = test->location});
+    mark_insert(test, (FlowMark){.kind = MARK_NAMED, .text = whole});
+    mark_insert(test, (FlowMark){.kind = MARK_RESTRICTION,
+                                 .is_inferred = true,
+                                 .text = arena_format(arena, "1*%s <= 1*%s", name, whole),
+                                 .location = test->location});
 }
 
 void mark_exclusions(Arena *arena, Function *function, const Loops *loops, const Dominators *dominators,

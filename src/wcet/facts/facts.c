@@ -88,7 +88,7 @@ double facts_prepare(Module *module, const Symbols *entries) {
     return mark_executed_counts(module, entries);
 }
 
-typedef struct Lowering {
+typedef struct FactLowering {
     Arena arena;
     const CallGraph *graph;
     uint32_t loop_count, exclusion_count;
@@ -96,18 +96,18 @@ typedef struct Lowering {
     Dominators dominators;
     Loops loops;
     Placements placements;
-} Lowering;
+} FactLowering;
 
-static void mark_entries(Lowering *lowering, const Loop *loop, Mark mark) {
+static void mark_entries(FactLowering *lowering, const Loop *loop, FlowMark mark) {
     place_at_entries(&lowering->arena, &lowering->placements, &lowering->loops, loop, mark);
 }
 
 // A second pair of marks, for a loop whose trips depend on the loop around it or on who called.
-static void infer_total(Lowering *lowering, const Loop *loop, const Block *exiting, Placement body) {
+static void infer_total(FactLowering *lowering, const Loop *loop, const Block *exiting, Placement body) {
     const Symbol *function = exiting->function->symbol;
     const Instructions *calls = &lowering->graph->calls_to[function->id];
     uint64_t last_trip = !body.from, count, entries;
-    Mark mark = body.mark;
+    FlowMark mark = body.mark;
     mark.id = lowering->loop_count;
     mark.text = TOTAL_TRIPS;
     if (nest_exit_bound(lowering->graph, &lowering->loops, &lowering->dominators, loop, exiting, &count, &entries)) {
@@ -128,14 +128,14 @@ static void infer_total(Lowering *lowering, const Loop *loop, const Block *exiti
             return;
         for (size_t i = 0; i < calls->count; i++)
             mark_insert(calls->items[i],
-                        (Mark){MARK_LOOP_ENTRY, mark.id, 0, maxima[i], true, false, TOTAL_TRIPS, mark.location});
+                        (FlowMark){MARK_LOOP_ENTRY, mark.id, 0, maxima[i], true, false, TOTAL_TRIPS, mark.location});
     }
     lowering->loop_count++;
     body.mark = mark;
     PUSH(&lowering->arena, lowering->placements, body);
 }
 
-static void infer_bound(Lowering *lowering, const Loop *loop) {
+static void infer_bound(FactLowering *lowering, const Loop *loop) {
     Block *exiting = NULL;
     uint64_t stays = UINT32_MAX * UINT64_C(256), count;
     for (size_t i = 0; i < loop->blocks.count; i++) {
@@ -153,12 +153,12 @@ static void infer_bound(Lowering *lowering, const Loop *loop) {
     // A mark on the back edge of a loop that tests at its end would cost a jump on every trip.
     bool tests_last = onward == loop->header || (onward->first == onward->last && onward->last->opcode == OP_JUMP &&
                                                  onward->last->exit.edges[0].target == loop->header);
-    Mark mark = {.kind = MARK_LOOP_BODY,
-                 .id = lowering->loop_count++,
-                 .maximum = stays + tests_last,
-                 .is_inferred = true,
-                 .is_reentrant = lowering->is_reentrant,
-                 .location = exiting->last->location};
+    FlowMark mark = {.kind = MARK_LOOP_BODY,
+                     .id = lowering->loop_count++,
+                     .maximum = stays + tests_last,
+                     .is_inferred = true,
+                     .is_reentrant = lowering->is_reentrant,
+                     .location = exiting->last->location};
     Placement body = tests_last ? (Placement){NULL, loop->header, mark} : (Placement){exiting, onward, mark};
     PUSH(&lowering->arena, lowering->placements, body);
     mark_entries(lowering, loop, mark);
@@ -166,12 +166,12 @@ static void infer_bound(Lowering *lowering, const Loop *loop) {
 }
 
 typedef struct StatedLoop {
-    Mark mark;
+    FlowMark mark;
     const Block *entry;
 } StatedLoop;
 
 // Each inlined copy of a loop gets an id of its own. Blocks come in reverse postorder, so entries come before bodies.
-static Mark loop_mark(Lowering *lowering, Map *stated, const Instruction *fact) {
+static FlowMark loop_mark(FactLowering *lowering, Map *stated, const Instruction *fact) {
     uint64_t key[] = {fact->fact.loop, (uintptr_t)fact->context};
     void **place = map_place(&lowering->arena, stated, key, sizeof key);
     if (!*place && fact->fact.kind == FACT_LOOP_ENTRY) {
@@ -187,12 +187,12 @@ static Mark loop_mark(Lowering *lowering, Map *stated, const Instruction *fact) 
     if (!loop || (fact->fact.kind == FACT_LOOP_BODY && !dominates(&lowering->dominators, loop->entry, fact->block)))
         fail_at(fact->location, "a jump enters this loop past its loopbound; bound it with a marker and a "
                                 "flowrestriction instead");
-    Mark mark = loop->mark;
+    FlowMark mark = loop->mark;
     mark.kind = fact->fact.kind == FACT_LOOP_ENTRY ? MARK_LOOP_ENTRY : MARK_LOOP_BODY;
     return mark;
 }
 
-static void lower_function(Lowering *lowering, Function *function) {
+static void lower_function(FactLowering *lowering, Function *function) {
     lowering->dominators = find_dominators(&lowering->arena, function);
     lowering->loops = find_loops(&lowering->arena, function, &lowering->dominators);
     for (size_t i = 0; i < lowering->loops.all.count; i++)
@@ -206,9 +206,9 @@ static void lower_function(Lowering *lowering, Function *function) {
             if (fact->fact.kind == FACT_LOOP_ENTRY || fact->fact.kind == FACT_LOOP_BODY)
                 mark_insert(fact, loop_mark(lowering, &stated, fact));
             else if (fact->fact.kind != FACT_NO_UNROLL && !fact->fact.maximum)
-                mark_insert(fact, (Mark){.kind = fact->fact.kind == FACT_MARKER ? MARK_NAMED : MARK_RESTRICTION,
-                                         .text = fact->fact.text,
-                                         .location = fact->location});
+                mark_insert(fact, (FlowMark){.kind = fact->fact.kind == FACT_MARKER ? MARK_NAMED : MARK_RESTRICTION,
+                                             .text = fact->fact.text,
+                                             .location = fact->location});
             ir_remove(fact);
         }
     }
@@ -240,21 +240,19 @@ bool *find_reentrant(Arena *arena, const Module *module, const CallGraph *graph)
 }
 
 // Some loops were marked before inlining.
-static uint32_t next_loop_id(Arena *arena, const Module *module) {
+static uint32_t next_loop_id(const Module *module) {
     uint32_t id = 0;
-    Mark mark;
     FOR_EACH_FUNCTION (function, module)
         FOR_EACH_BLOCK (block, function)
             FOR_EACH_INSTRUCTION (instruction, block)
-                if (read_mark(arena, instruction, &mark) &&
-                    (mark.kind == MARK_LOOP_ENTRY || mark.kind == MARK_LOOP_BODY))
-                    id = MAXIMUM(id, mark.id + 1);
+                if (ir_is_mark(instruction, MARK_LOOP_ENTRY) || ir_is_mark(instruction, MARK_LOOP_BODY))
+                    id = MAXIMUM(id, instruction->mark->id + 1);
     return id;
 }
 
 void facts_lower(Module *module) {
-    Lowering lowering = {0};
-    lowering.loop_count = next_loop_id(&lowering.arena, module);
+    FactLowering lowering = {0};
+    lowering.loop_count = next_loop_id(module);
     CallGraph graph = build_call_graph(&lowering.arena, module);
     const bool *is_reentrant = find_reentrant(&lowering.arena, module, &graph);
     lowering.graph = &graph;

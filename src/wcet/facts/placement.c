@@ -1,6 +1,11 @@
 // Puts marks at the tops of blocks and on edges, once the analyses that chose those places are no longer needed.
 #include "wcet/wcet.h"
 
+void mark_insert(Instruction *before, FlowMark mark) {
+    Builder builder = ir_builder_before(before);
+    ir_emit(&builder, OP_MARK, IR_VOID, NULL, NULL)->mark = ir_copy_mark(&builder.function->module->arena, mark);
+}
+
 Instruction *first_ordinary(const Block *block) {
     Instruction *instruction = block->first;
     while (instruction->opcode == OP_PHI || instruction->opcode == OP_PARAMETER || instruction->opcode == OP_SLOT)
@@ -24,7 +29,7 @@ static Instruction *place_on_edge(Block *from, Block *to) {
     return ir_jump(&builder, to);
 }
 
-void place_at_entries(Arena *arena, Placements *placements, const Loops *loops, const Loop *loop, Mark mark) {
+void place_at_entries(Arena *arena, Placements *placements, const Loops *loops, const Loop *loop, FlowMark mark) {
     mark.kind = MARK_LOOP_ENTRY;
     for (size_t i = 0; i < loop->header->predecessors.count; i++)
         if (!loop_contains(loops, loop, loop->header->predecessors.items[i]))

@@ -12,14 +12,15 @@ typedef struct Extent {
     double activations, depth; // infinite if they are not known
 } Extent;
 
-typedef struct Explorer {
+typedef struct RecursionExplorer {
     Arena *arena;
     const Function *function;
     const Instruction *parameter;
     Map extents; // by the parameter's value
-} Explorer;
+} RecursionExplorer;
 
-static bool evaluate(const Explorer *explorer, const Instruction *value, Int128 argument, Number *result, int depth) {
+static bool evaluate(const RecursionExplorer *explorer, const Instruction *value, Int128 argument, Number *result,
+                     int depth) {
     Number operands[2];
     if (value == explorer->parameter || value->opcode == OP_CONSTANT) {
         *result = value == explorer->parameter ? (Number){.integer = argument} : value->number;
@@ -37,7 +38,7 @@ static bool evaluate(const Explorer *explorer, const Instruction *value, Int128 
 }
 
 // Follows the branches that the argument decides, and both sides of all others.
-static Extent explore(Explorer *explorer, Int128 argument, int depth) {
+static Extent explore(RecursionExplorer *explorer, Int128 argument, int depth) {
     const Extent *known = map_find(&explorer->extents, &argument, sizeof argument);
     if (known || depth == DEEPEST_RECURSION || explorer->extents.count == MOST_ARGUMENTS)
         return known ? *known : (Extent){INFINITY, INFINITY};
@@ -74,7 +75,8 @@ static Extent extent_from_arguments(Arena *arena, const Function *function, cons
     FOR_EACH_INSTRUCTION (parameter, function->blocks.items[0]) {
         const Instruction *argument = parameter->opcode == OP_PARAMETER ? call->operands[1 + parameter->index] : NULL;
         if (argument && argument->opcode == OP_CONSTANT && ir_is_integer(argument->type)) {
-            Extent extent = explore(&(Explorer){arena, function, .parameter = parameter}, argument->number.integer, 0);
+            Extent extent =
+                explore(&(RecursionExplorer){arena, function, .parameter = parameter}, argument->number.integer, 0);
             best = extent.activations < best.activations ? extent : best;
         }
     }
@@ -125,10 +127,10 @@ bool bound_recursion(Arena *arena, const CallGraph *graph, Function *function, u
     for (size_t i = 0; i < calls->count; i++)
         if (calls->items[i]->block->function != function)
             mark_insert(calls->items[i],
-                        (Mark){.kind = MARK_NAMED, .text = arena_format(arena, "%s-from-%zu", name, i)});
+                        (FlowMark){.kind = MARK_NAMED, .text = arena_format(arena, "%s-from-%zu", name, i)});
     Instruction *top = first_ordinary(function->blocks.items[0]);
-    mark_insert(top, (Mark){.kind = MARK_NAMED, .text = name});
-    mark_insert(top, (Mark){.kind = MARK_DEPTH, .maximum = (uint64_t)deepest, .text = function->symbol->name});
-    mark_insert(top, (Mark){.kind = MARK_RESTRICTION, .text = restriction, .location = function->symbol->location});
+    mark_insert(top, (FlowMark){.kind = MARK_NAMED, .text = name});
+    mark_insert(top, (FlowMark){.kind = MARK_DEPTH, .maximum = (uint64_t)deepest, .text = function->symbol->name});
+    mark_insert(top, (FlowMark){.kind = MARK_RESTRICTION, .text = restriction, .location = function->symbol->location});
     return true;
 }

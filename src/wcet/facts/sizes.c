@@ -19,23 +19,19 @@ void mark_size(Instruction *call, uint32_t id, ValueRange size) {
     // A range that comes from the width of an int is true, but "largest_size" is what the user wants there.
     if (size.low < 0 || size.high > MOST_RANGED_BYTES)
         return;
-    mark_insert(call, (Mark){MARK_SIZE, id, (uint64_t)size.low, (uint64_t)size.high, .is_inferred = true});
+    mark_insert(call, (FlowMark){MARK_SIZE, id, (uint64_t)size.low, (uint64_t)size.high, .is_inferred = true});
     // GCC may remove the call, and its mark must not pass to a later one.
-    mark_insert(call->next, (Mark){.kind = MARK_SIZE_END, .id = id});
+    mark_insert(call->next, (FlowMark){.kind = MARK_SIZE_END, .id = id});
 }
 
 void mark_call_sizes(Module *module, const CallGraph *graph) {
-    Arena arena = {0};
     FOR_EACH_FUNCTION (function, module) {
         const Instructions *calls = &graph->calls_from[function->symbol->id];
         for (size_t i = 0; i < calls->count; i++) {
             Instruction *call = calls->items[i];
             const Instruction *size = size_argument(call);
-            Mark next;
-            bool is_marked = read_mark(&arena, call->next, &next) && next.kind == MARK_SIZE_END;
-            if (size && !is_marked)
+            if (size && !ir_is_mark(call->next, MARK_SIZE_END))
                 mark_size(call, 0, value_range(graph, size));
         }
     }
-    arena_free(&arena);
 }

@@ -173,7 +173,7 @@ static void mark_call(const CallGraph *graph, Instruction *call) {
     Text names = {0};
     for (size_t i = 0; i < callees.count; i++)
         text_format(&names, "%s ", callees.items[i]->name);
-    mark_insert(call, (Mark){.kind = MARK_TARGETS, .text = names.data});
+    mark_insert(call, (FlowMark){.kind = MARK_TARGETS, .text = names.data});
     text_free(&names);
     arena_free(&arena);
 }

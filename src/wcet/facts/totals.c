@@ -79,12 +79,12 @@ static double peak_of(const Marker *marker, size_t tally) {
 
 static void mark_loop(Marker *marker, const LoopPlan *loop, double trips) {
     const FunctionPlan *plan = marker->task->functions[loop->body->function->symbol->id];
-    Mark mark = {.kind = MARK_LOOP_BODY,
-                 .id = marker->loop_count++,
-                 .maximum = (uint64_t)trips,
-                 .is_inferred = true,
-                 .is_reentrant = marker->task->is_reentrant[plan->function->symbol->id],
-                 .location = loop->loop->header->last->location};
+    FlowMark mark = {.kind = MARK_LOOP_BODY,
+                     .id = marker->loop_count++,
+                     .maximum = (uint64_t)trips,
+                     .is_inferred = true,
+                     .is_reentrant = marker->task->is_reentrant[plan->function->symbol->id],
+                     .location = loop->loop->header->last->location};
     PUSH(marker->task->arena, marker->placements, ((Placement){NULL, loop->body, mark}));
     place_at_entries(marker->task->arena, &marker->placements, &plan->loops, loop->loop, mark);
 }
@@ -123,8 +123,8 @@ static void mark_totals(Marker *marker, size_t id) {
         double total = marker->counts[entry].totals[id];
         if (total > LARGEST_COUNT || total < 0)
             continue;
-        Mark mark = {MARK_TOTAL, (uint32_t)id, .maximum = (uint64_t)total, .is_inferred = true,
-                     .text = marker->entries->items[entry]->name};
+        FlowMark mark = {MARK_TOTAL, (uint32_t)id, .maximum = (uint64_t)total, .is_inferred = true,
+                         .text = marker->entries->items[entry]->name};
         for (size_t i = 0; i < tally->blocks.count && is_news(marker, id, &marker->counts[entry]); i++) {
             mark.location = tally->blocks.items[i]->last->location;
             PUSH(marker->task->arena, marker->placements, ((Placement){NULL, tally->blocks.items[i], mark}));
@@ -156,8 +156,9 @@ static void mark_tally(Marker *marker, size_t id) {
     else if (tally->kind == TALLY_BYTES)
         mark_bytes(marker, id, peak);
     else if (tally->kind == TALLY_CALLS && is_news(marker, id, marker->counts))
-        mark_insert(first_ordinary(tally->blocks.items[0]), (Mark){MARK_DEPTH, .maximum = (uint64_t)fmax(peak, 1),
-                                                                   .text = tally->functions.items[0]->symbol->name});
+        mark_insert(first_ordinary(tally->blocks.items[0]),
+                    (FlowMark){MARK_DEPTH, .maximum = (uint64_t)fmax(peak, 1),
+                               .text = tally->functions.items[0]->symbol->name});
 }
 
 static void drop_loop_bound(const LoopPlan *loop) {

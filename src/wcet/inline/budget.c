@@ -8,19 +8,19 @@
 enum { BISECTIONS = 5, TOP_UPS = 6, SMALLEST_CALLEE = 12, LARGEST_CALLEE = 192, BUILDS_FOR_SEARCH = 8 };
 #define MARGIN 0.98 // of the limit, at which an estimate aims
 
-typedef struct Search {
+typedef struct BudgetSearch {
     Study *study;
     const double *gains;
     bool *best;
     double gain, bytes; // of the best
-} Search;
+} BudgetSearch;
 
 static bool *copy_choice(const Study *study, const bool *chosen) {
     return arena_copy(study->arena, chosen, study->sites.count);
 }
 
 // Returns whether the choice fits. Until one does, the smallest is the best.
-static bool offer(Search *search, const bool *chosen) {
+static bool offer(BudgetSearch *search, const bool *chosen) {
     size_t count = search->study->sites.count;
     double limit = search->study->code_limit, gain = 0;
     for (size_t site = 0; site < count; site++)
@@ -39,13 +39,13 @@ static bool offer(Search *search, const bool *chosen) {
 }
 
 // Adds sites to `start` by their gain for each byte. With a growth of 0, only those that shrink the code.
-static bool *grow(const Search *search, const bool *start, double growth) {
+static bool *grow(const BudgetSearch *search, const bool *start, double growth) {
     bool *trial = copy_choice(search->study, start);
     select_sites(search->study, search->gains, growth, trial);
     return trial;
 }
 
-static void bisect(Search *search, const bool *start, double too_much) {
+static void bisect(BudgetSearch *search, const bool *start, double too_much) {
     const bool *smallest = grow(search, start, 0);
     offer(search, smallest);
     double fits = selection_growth(search->study, smallest);
@@ -61,7 +61,7 @@ static void bisect(Search *search, const bool *start, double too_much) {
 }
 
 // What is left of the limit may hold calls that the estimate thinks too large. Each try adds those of one callee.
-static void top_up(Search *search) {
+static void top_up(BudgetSearch *search) {
     const Study *study = search->study;
     size_t symbols = study->module->symbols.count;
     double *missed = NEW_ARRAY(study->arena, double, symbols);
@@ -82,7 +82,7 @@ static void top_up(Search *search) {
     }
 }
 
-static void search_widely(Search *search, const bool *settled) {
+static void search_widely(BudgetSearch *search, const bool *settled) {
     Study *study = search->study;
     double growth = selection_growth(study, search->best);
     if (offer(search, copy_choice(study, search->best)))
@@ -102,7 +102,7 @@ static void search_widely(Search *search, const bool *settled) {
 }
 
 // For a task so large that it gets few builds: each corrects the estimate by how far the last one was over.
-static void aim(Search *search, const bool *settled, double base_bytes) {
+static void aim(BudgetSearch *search, const bool *settled, double base_bytes) {
     Study *study = search->study;
     double growth = fmin(MARGIN * study->code_limit / base_bytes, study->most_growth);
     growth = fmin(growth, study->allowance / module_work(study->module));
@@ -119,7 +119,7 @@ bool select_within_budget(Study *study, const double *gains, double base_bytes, 
     select_sites(study, gains, study->most_growth, chosen);
     if (study->code_limit <= 0 || 2 * selection_growth(study, chosen) * base_bytes <= study->code_limit)
         return true;
-    Search search = {study, gains, chosen, .bytes = INFINITY};
+    BudgetSearch search = {study, gains, chosen, .bytes = INFINITY};
     if (study_affords(study, BUILDS_FOR_SEARCH * (module_work(study->module) + selection_added_size(study, chosen))))
         search_widely(&search, settled);
     else

@@ -56,13 +56,13 @@ typedef struct Extractor {
     CallGraph graph;
     Timing *timings; // by symbol id
     double **counts;
-    const Machine *machine;
+    const CostModel *machine;
     double bound, task_bytes, miss_cycles;
     double repeated_bytes; // of the code that the worst path runs more than once
 } Extractor;
 
 static void annotate(Extractor *extractor, const WcetGraph *graph) {
-    const Machine *machine = graph->listing->machine;
+    const CostModel *machine = graph->listing->machine;
     for (size_t i = 0; i < graph->routines.count; i++) {
         const Routine *routine = graph->routines.items[i];
         if (!routine->symbol)
@@ -147,7 +147,7 @@ static void describe(const Extractor *extractor, const Instruction *call, const 
         addresses += call->operands[i]->opcode != OP_CONSTANT && is_fixed(call->operands[i]);
     }
     Specialization saved = specialize(extractor, call, callee);
-    const Machine *machine = extractor->machine;
+    const CostModel *machine = extractor->machine;
     double overhead = timing->overhead / MAXIMUM(timing->calls, 1) + call->operand_count;
     double cache_bytes = (double)machine->sets * machine->ways * machine->line_bytes;
     // What a copy adds to the worst path: nothing, if no other call there keeps the callee in use.
@@ -197,7 +197,7 @@ static void describe(const Extractor *extractor, const Instruction *call, const 
 }
 
 // A build with probes gives the blocks' counts more exactly, but it is the first to go when builds are few.
-static Extractor survey(Study *study, Memory memory) {
+static Extractor survey(Study *study, CodeMemory memory) {
     enum { BUILDS_FOR_PROBES = 12 };
     Arena scratch = {0};
     Probing probing = {0};
@@ -209,7 +209,7 @@ static Extractor survey(Study *study, Memory memory) {
     Extractor extractor = {.arena = study->arena,
                            .graph = build_call_graph(study->arena, study->module),
                            .timings = NEW_ARRAY(study->arena, Timing, study->module->symbols.count),
-                           .machine = arena_copy(study->arena, probing.graph->listing->machine, sizeof(Machine)),
+                           .machine = arena_copy(study->arena, probing.graph->listing->machine, sizeof(CostModel)),
                            .counts = probing.counts,
                            .bound = probing.bound.cycles,
                            .task_bytes = (double)graph_code_bytes(probing.graph),
@@ -219,7 +219,7 @@ static Extractor survey(Study *study, Memory memory) {
     return extractor;
 }
 
-float *study_survey(Study *study, Memory memory) {
+float *study_survey(Study *study, CodeMemory memory) {
     Arena *arena = study->arena;
     const Module *module = study->module;
     Extractor extractor = survey(study, memory);

@@ -7,7 +7,7 @@
 enum { MOST_SITES_FOR_OPTIMUM = 10 };
 
 static void add_trial(cJSON *object, Trial trial) {
-    for (Memory memory = 0; memory < MEMORY_COUNT; memory++)
+    for (CodeMemory memory = 0; memory < MEMORY_COUNT; memory++)
         cJSON_AddNumberToObject(object, MEMORY_NAMES[memory], trial.cycles[memory]);
     cJSON_AddNumberToObject(object, "code_bytes", trial.code_bytes);
 }
@@ -18,18 +18,18 @@ static void add_optimum(cJSON *optimum, Study *study, bool *chosen) {
         for (size_t i = 0; i < study->sites.count; i++)
             chosen[i] = choice >> i & 1;
         Trial trial = study_try(study, chosen);
-        for (Memory memory = 0; memory < MEMORY_COUNT; memory++)
+        for (CodeMemory memory = 0; memory < MEMORY_COUNT; memory++)
             if (!choice || trial.cycles[memory] < best[memory].cycles[memory])
                 best[memory] = trial;
     }
-    for (Memory memory = 0; memory < MEMORY_COUNT; memory++)
+    for (CodeMemory memory = 0; memory < MEMORY_COUNT; memory++)
         add_trial(cJSON_AddObjectToObject(optimum, MEMORY_NAMES[memory]), best[memory]);
 }
 
 void study_label(Study *study, const LabelOptions *options) {
     const float *features[MEMORY_COUNT];
     study->allowance = INFINITY;
-    for (Memory memory = 0; memory < MEMORY_COUNT; memory++) {
+    for (CodeMemory memory = 0; memory < MEMORY_COUNT; memory++) {
         study->wants[memory] = true;
         features[memory] = study_survey(study, memory);
     }
@@ -51,7 +51,7 @@ void study_label(Study *study, const LabelOptions *options) {
         chosen[i] = true;
         add_trial(cJSON_AddObjectToObject(site, "inlined"), study_try(study, chosen));
         chosen[i] = false;
-        for (Memory memory = 0; memory < MEMORY_COUNT; memory++)
+        for (CodeMemory memory = 0; memory < MEMORY_COUNT; memory++)
             cJSON_AddItemToObject(
                 site, MEMORY_NAMES[memory],
                 cJSON_CreateFloatArray(features[memory] + i * WCET_SCHEMA.count, (int)WCET_SCHEMA.count));

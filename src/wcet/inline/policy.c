@@ -12,19 +12,19 @@
 #define LEAST_ROOM 1.5      // times the program, for the one choice that is always built
 enum { GROWTH_ATTEMPTS = 4 };
 
-typedef struct Candidate {
+typedef struct SiteCandidate {
     size_t site;
     const float *features;
     double votes[QUESTION_COUNT];
     const char *reason;
     bool is_settled; // by the command line
-} Candidate;
+} SiteCandidate;
 
 typedef struct Policy {
     Study *study;
-    Memory memory;
+    CodeMemory memory;
     const Forest *const *forests;
-    Candidate *candidates; // by the WCET of the callee, largest first
+    SiteCandidate *candidates; // by the WCET of the callee, largest first
     size_t count;
     bool *chosen;
     double cycles; // with what is chosen
@@ -34,13 +34,13 @@ typedef struct Policy {
     double reserve;             // of the allowance, for the layout
 } Policy;
 
-const char *forest_path(Arena *arena, const char *directory, Memory memory, Question question) {
+const char *forest_path(Arena *arena, const char *directory, CodeMemory memory, ForestQuestion question) {
     return arena_format(arena, "%s/wcet-%s%s.json", directory, MEMORY_NAMES[memory],
                         question == QUESTION_HARMLESS ? "-harmless" : "");
 }
 
 static int compare_candidates(const void *left, const void *right) {
-    const Candidate *a = left, *b = right;
+    const SiteCandidate *a = left, *b = right;
     float first = a->features[WCET_FEATURE_CALLEE_CYCLES], second = b->features[WCET_FEATURE_CALLEE_CYCLES];
     return first != second ? (first < second) - (first > second) : (a->site > b->site) - (a->site < b->site);
 }
@@ -52,7 +52,7 @@ static bool is_named(Arena *arena, const Strings *places, Location location) {
     return false;
 }
 
-static bool settle(Policy *policy, Candidate *candidate) {
+static bool settle(Policy *policy, SiteCandidate *candidate) {
     const Study *study = policy->study;
     Location location = study->sites.items[candidate->site]->location;
     bool is_forbidden = is_named(study->arena, &study->forbidden, location);
@@ -65,7 +65,7 @@ static bool settle(Policy *policy, Candidate *candidate) {
 }
 
 // In cycles: the call's overhead, and shares of what known arguments simplify, fitted to the training labels.
-static double expected_gain(const Study *study, const Candidate *candidate) {
+static double expected_gain(const Study *study, const SiteCandidate *candidate) {
     const float *features = candidate->features;
     double off_path = OFF_PATH_CALLS * (1 + 4 * features[WCET_FEATURE_IN_LOOP]) *
                       (10.0 + study->sites.items[candidate->site]->operand_count);
@@ -96,14 +96,14 @@ static void vote(Policy *policy) {
     const float *features = study_survey(study, policy->memory);
     for (size_t i = 0; i < policy->count; i++) {
         const float *own = features + i * WCET_SCHEMA.count;
-        policy->candidates[i] = (Candidate){.site = i, .features = own, .reason = "forest voted against"};
-        for (Question question = 0; question < QUESTION_COUNT && policy->forests[question]; question++)
+        policy->candidates[i] = (SiteCandidate){.site = i, .features = own, .reason = "forest voted against"};
+        for (ForestQuestion question = 0; question < QUESTION_COUNT && policy->forests[question]; question++)
             policy->candidates[i].votes[question] = forest_vote(policy->forests[question], own);
     }
     qsort(policy->candidates, policy->count, sizeof *policy->candidates, compare_candidates);
     double *gains = NEW_ARRAY(study->arena, double, policy->count);
     double *all_gains = NEW_ARRAY(study->arena, double, policy->count);
-    for (Candidate *candidate = policy->candidates; candidate < policy->candidates + policy->count; candidate++) {
+    for (SiteCandidate *candidate = policy->candidates; candidate < policy->candidates + policy->count; candidate++) {
         all_gains[candidate->site] = settle(policy, candidate) ? 0 : expected_gain(study, candidate);
         if (is_majority(candidate->votes[QUESTION_GAIN]) || is_majority(candidate->votes[QUESTION_HARMLESS]))
             gains[candidate->site] = all_gains[candidate->site];
@@ -116,7 +116,7 @@ static void vote(Policy *policy) {
     if (!select_within_budget(study, gains, base_bytes, policy->chosen) &&
         select_within_budget(study, all_gains, base_bytes, overruled))
         memcpy(policy->chosen, overruled, policy->count);
-    for (Candidate *candidate = policy->candidates; candidate < policy->candidates + policy->count; candidate++) {
+    for (SiteCandidate *candidate = policy->candidates; candidate < policy->candidates + policy->count; candidate++) {
         if (gains[candidate->site] > 0)
             candidate->reason = policy->chosen[candidate->site] ? "forest voted for" : "code growth limit";
         else if (policy->chosen[candidate->site] && !candidate->is_settled)
@@ -149,7 +149,7 @@ static void consider(Policy *policy, bool *other) {
         return;
     policy->cycles = cycles;
     for (size_t i = 0; i < policy->count; i++) {
-        Candidate *candidate = &policy->candidates[i];
+        SiteCandidate *candidate = &policy->candidates[i];
         if (other[candidate->site] != policy->chosen[candidate->site])
             candidate->reason = other[candidate->site] ? "lowered the bound" : "raised the bound";
     }
@@ -188,7 +188,7 @@ static void reanalyse(Policy *policy) {
     }
 }
 
-static void explain(const Policy *policy, const Candidate *candidate) {
+static void explain(const Policy *policy, const SiteCandidate *candidate) {
     Reason reasons[3];
     bool second_decides = policy->forests[QUESTION_HARMLESS] && !is_majority(candidate->votes[QUESTION_GAIN]);
     uint32_t count = forest_explain(policy->forests[second_decides ? QUESTION_HARMLESS : QUESTION_GAIN],
@@ -242,12 +242,12 @@ static void lay_out(Policy *policy) {
         try_layout(policy, counts, gather_worst_path);
 }
 
-void inline_by_forest(Study *study, Memory memory, const Forest *const forests[QUESTION_COUNT], bool reanalyses) {
+void inline_by_forest(Study *study, CodeMemory memory, const Forest *const forests[QUESTION_COUNT], bool reanalyses) {
     size_t count = study->sites.count;
     Policy policy = {.study = study,
                      .memory = memory,
                      .forests = forests,
-                     .candidates = NEW_ARRAY(study->arena, Candidate, count + 1),
+                     .candidates = NEW_ARRAY(study->arena, SiteCandidate, count + 1),
                      .count = count,
                      .reanalyses = reanalyses,
                      .chosen = NEW_ARRAY(study->arena, bool, count + 1)};

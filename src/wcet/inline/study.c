@@ -89,18 +89,18 @@ void study_apply(const Study *study, Module *module, const bool *chosen) {
 static Listing *build_without_limit(const Study *study, Arena *arena, Module *copy) {
     facts_lower(copy);
     Listing *listing = study->build(study->context, arena, copy);
-    Machine *roomy = arena_copy(arena, listing->machine, sizeof(Machine));
+    CostModel *roomy = arena_copy(arena, listing->machine, sizeof(CostModel));
     roomy->scratchpad_bytes = UINT32_MAX;
     listing->machine = roomy;
     return listing;
 }
 
-static double bound_of(WcetGraph *graph, Memory memory) {
+static double bound_of(WcetGraph *graph, CodeMemory memory) {
     Bound bound;
     return graph_bound(graph, memory, &bound) ? bound.cycles : INFINITY;
 }
 
-static const double *bound_other_entries(const Study *study, Listing *listing, Memory memory) {
+static const double *bound_other_entries(const Study *study, Listing *listing, CodeMemory memory) {
     double *cycles = NEW_ARRAY(study->arena, double, study->entries.count);
     for (size_t i = 1; i < study->entries.count; i++) {
         listing->entry = study->entries.items[i];
@@ -117,7 +117,7 @@ static Trial try_copy(Study *study, Module *copy) {
     Listing *listing = build_without_limit(study, &arena, copy);
     WcetGraph *graph = graph_build(listing);
     Trial trial = {.code_bytes = (double)graph_code_bytes(graph)};
-    for (Memory memory = 0; memory < MEMORY_COUNT; memory++) {
+    for (CodeMemory memory = 0; memory < MEMORY_COUNT; memory++) {
         trial.cycles[memory] = study->wants[memory] ? bound_of(graph, memory) : INFINITY;
         if (study->wants[memory])
             trial.other_cycles = bound_other_entries(study, listing, memory);
@@ -164,7 +164,7 @@ Trial study_try(Study *study, const bool *chosen) {
     return trial;
 }
 
-WcetGraph *study_reference(Study *study, Arena *arena, Memory memory, Bound *bound) {
+WcetGraph *study_reference(Study *study, Arena *arena, CodeMemory memory, Bound *bound) {
     const bool *nothing = NEW_ARRAY(arena, bool, study->sites.count + 1);
     Module *copy = ir_copy_module(study->module);
     study_apply(study, copy, nothing);
@@ -184,7 +184,7 @@ WcetGraph *study_reference(Study *study, Arena *arena, Memory memory, Bound *bou
 }
 
 // The probes keep GCC from merging blocks, so this build is near the real one, but is not it.
-Probing study_probe(const Study *study, Arena *arena, const Module *module, Memory memory) {
+Probing study_probe(const Study *study, Arena *arena, const Module *module, CodeMemory memory) {
     Module *copy = ir_copy_module(module);
     double **counts = NEW_ARRAY(study->arena, double *, module->symbols.count);
     VECTOR(double *) probes = {0};
@@ -194,7 +194,7 @@ Probing study_probe(const Study *study, Arena *arena, const Module *module, Memo
             Instruction *place = block->first;
             while (place != block->last && place->opcode != OP_CALL)
                 place = place->next;
-            mark_insert(place, (Mark){.kind = MARK_PROBE, .id = (uint32_t)probes.count});
+            mark_insert(place, (FlowMark){.kind = MARK_PROBE, .id = (uint32_t)probes.count});
             PUSH(arena, probes, &counts[function->symbol->id][block->id]);
         }
     }
@@ -213,7 +213,7 @@ Probing study_probe(const Study *study, Arena *arena, const Module *module, Memo
     return (Probing){is_bounded ? counts : NULL, graph, bound};
 }
 
-double **study_block_counts(Study *study, const Module *module, Memory memory) {
+double **study_block_counts(Study *study, const Module *module, CodeMemory memory) {
     study->allowance -= module_work(module);
     Arena arena = {0};
     double **counts = study_probe(study, &arena, module, memory).counts;

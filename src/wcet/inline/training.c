@@ -26,7 +26,7 @@ static const cJSON *member(const cJSON *object, const char *name) {
     return cJSON_GetObjectItemCaseSensitive(object, name);
 }
 
-static void read_site(Dataset *dataset, const cJSON *site, const cJSON *document, size_t code_base, Memory memory,
+static void read_site(Dataset *dataset, const cJSON *site, const cJSON *document, size_t code_base, CodeMemory memory,
                       const char *path) {
     const cJSON *reference = member(document, "reference");
     int width = cJSON_GetArraySize(member(document, "features"));
@@ -81,28 +81,29 @@ static void read_labels(Dataset *dataset, const char *path) {
         if (!strcmp(dataset->programs.items[i], program))
             fail("%s: the program '%s' comes twice, so it could not be held out", path, program);
     for (const cJSON *site = member(document, "sites")->child; site; site = site->next)
-        for (Memory memory = 0; memory < MEMORY_COUNT; memory++)
+        for (CodeMemory memory = 0; memory < MEMORY_COUNT; memory++)
             read_site(dataset, site, document, code_base, memory, path);
     PUSH(&dataset->arena, dataset->programs, arena_format(&dataset->arena, "%s", program));
     cJSON_Delete(document);
 }
 
-typedef struct Model {
-    Memory memory;
-    Question question;
+typedef struct ForestTraining {
+    CodeMemory memory;
+    ForestQuestion question;
     Forest forest;
     double counts[2][2]; // of held-out sites, by label and then by decision
-} Model;
+} ForestTraining;
 
 enum { MODEL_COUNT = MEMORY_COUNT * QUESTION_COUNT };
 
 // To miss a large gain or a large loss matters most. The gain forest weighs all sites alike, as the paper's does.
-static float weight_of(const Row *row, Question question) {
+static float weight_of(const Row *row, ForestQuestion question) {
     double change = fmin(fabs(row->ratio - 1), LARGEST_WEIGHED_CHANGE);
     return question == QUESTION_GAIN ? 1 : (float)(change + SMALLEST_WEIGHED_CHANGE);
 }
 
-static Forest train_without(Arena *arena, const Dataset *dataset, const Model *model, size_t held_out, uint64_t seed) {
+static Forest train_without(Arena *arena, const Dataset *dataset, const ForestTraining *model, size_t held_out,
+                            uint64_t seed) {
     size_t total = dataset->rows[model->memory].count, width = dataset->schema.count, count = 0;
     float *features = NEW_ARRAY(arena, float, total *width), *labels = NEW_ARRAY(arena, float, total);
     float *weights = NEW_ARRAY(arena, float, total);
@@ -120,7 +121,8 @@ static Forest train_without(Arena *arena, const Dataset *dataset, const Model *m
                         (ForestOptions){.tree_count = 51, .minimum_leaf = 3, .seed = seed});
 }
 
-static void hold_out(const Dataset *dataset, Model *model, size_t code_base, const WcetTrainingOptions *options) {
+static void hold_out(const Dataset *dataset, ForestTraining *model, size_t code_base,
+                     const WcetTrainingOptions *options) {
     Arena arena = {0};
     Forest forest = train_without(&arena, dataset, model, code_base, options->seed);
     for (size_t i = 0; i < dataset->rows[model->memory].count; i++) {
@@ -137,10 +139,10 @@ static void hold_out(const Dataset *dataset, Model *model, size_t code_base, con
     arena_free(&arena);
 }
 
-static Table score_table(Arena *arena, const Model *models) {
+static Table score_table(Arena *arena, const ForestTraining *models) {
     Table table = {.arena = arena};
     table_heading(&table, "forest|sites|labelled yes|out-of-bag accuracy|held-out accuracy|recall of yes|recall of no");
-    for (const Model *model = models; model < models + MODEL_COUNT; model++) {
+    for (const ForestTraining *model = models; model < models + MODEL_COUNT; model++) {
         const double *no = model->counts[0], *yes = model->counts[1];
         double total = no[0] + no[1] + yes[0] + yes[1];
         const double shares[] = {1 - model->forest.out_of_bag_error, (no[0] + yes[1]) / total,
@@ -155,21 +157,21 @@ static Table score_table(Arena *arena, const Model *models) {
     return table;
 }
 
-static Table importance_table(Arena *arena, const Model *models) {
+static Table importance_table(Arena *arena, const ForestTraining *models) {
     Table table = {.arena = arena};
     table_heading(&table, "feature");
-    for (const Model *model = models; model < models + MODEL_COUNT; model++)
+    for (const ForestTraining *model = models; model < models + MODEL_COUNT; model++)
         table_cell(&table, "%s %s", MEMORY_NAMES[model->memory], LABEL_NAMES[model->question]);
     for (uint32_t i = 0; i < models->forest.schema.count; i++) {
         table_row(&table);
         table_cell(&table, "%s", WCET_SCHEMA.names[i]);
-        for (const Model *model = models; model < models + MODEL_COUNT; model++)
+        for (const ForestTraining *model = models; model < models + MODEL_COUNT; model++)
             table_cell(&table, "%.1f%%", 100 * model->forest.importance[i]);
     }
     return table;
 }
 
-static void write_card(Dataset *dataset, const WcetTrainingOptions *options, const Model *models) {
+static void write_card(Dataset *dataset, const WcetTrainingOptions *options, const ForestTraining *models) {
     Text card = {0};
     text_format(
         &card,
@@ -199,9 +201,9 @@ void forests_train(const WcetTrainingOptions *options) {
     Dataset dataset = {.schema = WCET_SCHEMA};
     for (size_t i = 0; i < options->label_paths.count; i++)
         read_labels(&dataset, options->label_paths.items[i]);
-    Model models[MODEL_COUNT];
+    ForestTraining models[MODEL_COUNT];
     for (unsigned i = 0; i < MODEL_COUNT; i++) {
-        models[i] = (Model){.memory = i % MEMORY_COUNT, .question = i / MEMORY_COUNT};
+        models[i] = (ForestTraining){.memory = i % MEMORY_COUNT, .question = i / MEMORY_COUNT};
         for (size_t base = 0; base < dataset.code_bases.count; base++) {
             progress_show("training", (i + (double)base / (double)dataset.code_bases.count) / MODEL_COUNT);
             hold_out(&dataset, &models[i], base, options);
@@ -210,7 +212,7 @@ void forests_train(const WcetTrainingOptions *options) {
     }
     progress_show(NULL, 0);
     directory_create(options->directory);
-    for (const Model *model = models; model < models + MODEL_COUNT; model++)
+    for (const ForestTraining *model = models; model < models + MODEL_COUNT; model++)
         forest_write(&model->forest, forest_path(&dataset.arena, options->directory, model->memory, model->question));
     write_card(&dataset, options, models);
     arena_free(&dataset.arena);

@@ -6,7 +6,7 @@
 #include <string.h>
 
 typedef struct LoopWatch {
-    const Mark *mark;
+    const FlowMark *mark;
     uint64_t trips, total_trips, entries;
     bool is_reported;
 } LoopWatch;
@@ -19,18 +19,18 @@ struct Observer {
     Observation result;
     uint64_t task_stack;     // at the entry's first instruction; 0 outside the task
     uint64_t external_stack; // while the stack is below this, an external function runs
-    Operation previous;
+    DecodedInstruction previous;
     double cycles, misses;
     uint64_t *cache; // for each set, its lines plus 1, youngest first
     VECTOR(LoopWatch) loops;
-    VECTOR(const Mark *) restrictions;
+    VECTOR(const FlowMark *) restrictions;
     Map counts, totals, reported;
-    const Mark *broken_inference; // which is our fault, unless the run also broke a fact that it rests on
-    double *runs, *worst_runs;    // by point
+    const FlowMark *broken_inference; // which is our fault, unless the run also broke a fact that it rests on
+    double *runs, *worst_runs;        // by point
 };
 
 Observer *observer_create(const WcetGraph *graph, bool counts_libraries) {
-    const Machine *machine = graph->listing->machine;
+    const CostModel *machine = graph->listing->machine;
     Observer *observer = NEW(graph->arena, Observer);
     *observer = (Observer){.arena = graph->arena,
                            .graph = graph,
@@ -56,7 +56,7 @@ static void report(Observer *observer, Location location, const char *message) {
 }
 
 static void check_trips(Observer *observer, LoopWatch *watch, uint64_t trips, uint64_t entries, bool is_over) {
-    const Mark *mark = watch->mark;
+    const FlowMark *mark = watch->mark;
     if (watch->is_reported ||
         (trips <= (Uint128)mark->maximum * entries && (!is_over || trips >= (Uint128)mark->minimum * entries)))
         return;
@@ -76,7 +76,7 @@ static double *count_of(Observer *observer, const char *name) {
     return *place ? *place : (*place = NEW(observer->arena, double));
 }
 
-static void check_restriction(Observer *observer, const Mark *mark) {
+static void check_restriction(Observer *observer, const FlowMark *mark) {
     Restriction restriction = restriction_parse(observer->arena, mark->text, mark->location);
     const char *message = arena_format(observer->arena, "the run broke 'flowrestriction %s':", mark->text);
     double sum = 0;
@@ -124,18 +124,18 @@ static bool is_watching(Observer *observer, uint64_t stack) {
 void observer_enter(Observer *observer, uint64_t stack) {
     if (observer->task_stack)
         return;
-    const Machine *machine = observer->listing->machine;
+    const CostModel *machine = observer->listing->machine;
     memset(observer->cache, 0, sizeof *observer->cache * machine->sets * machine->ways);
     observer->task_stack = stack;
     observer->external_stack = 0;
-    observer->previous = (Operation){0};
+    observer->previous = (DecodedInstruction){0};
     observer->cycles = observer->misses = 0;
     observer->counts = observer->totals = (Map){0};
     observer->result.calls++;
 }
 
 static void fetch(Observer *observer, uint64_t line) {
-    const Machine *machine = observer->listing->machine;
+    const CostModel *machine = observer->listing->machine;
     uint64_t *set = observer->cache + line % machine->sets * machine->ways;
     uint32_t age = 0;
     while (age + 1 < machine->ways && set[age] != line + 1)
@@ -145,7 +145,7 @@ static void fetch(Observer *observer, uint64_t line) {
     set[0] = line + 1;
 }
 
-static void call_external(Observer *observer, const Operation *call, const External *external, uint64_t size) {
+static void call_external(Observer *observer, const DecodedInstruction *call, const External *external, uint64_t size) {
     observer->cycles += external_cycles(external, external->cycles_per_byte > 0 ? (double)size : 0);
     if (call->point->has_unknown_size && (double)size > external->largest_size)
         report(observer, call->point->location,
@@ -153,8 +153,8 @@ static void call_external(Observer *observer, const Operation *call, const Exter
                             call->point->name, size));
 }
 
-static void charge(Observer *observer, const Operation *operation, uint64_t stack) {
-    const Operation *previous = &observer->previous;
+static void charge(Observer *observer, const DecodedInstruction *operation, uint64_t stack) {
+    const DecodedInstruction *previous = &observer->previous;
     if (previous->flow == FLOW_BRANCH && operation->address != previous->address + previous->size)
         observer->cycles += observer->listing->machine->redirect_cycles;
     observer->previous = *operation;
@@ -163,16 +163,16 @@ static void charge(Observer *observer, const Operation *operation, uint64_t stac
         MAXIMUM(observer->result.stack_bytes, observer->task_stack + RETURN_ADDRESS_BYTES - stack);
 }
 
-void observer_execute_library(Observer *observer, const Operation *operation, uint64_t stack) {
+void observer_execute_library(Observer *observer, const DecodedInstruction *operation, uint64_t stack) {
     charge(observer, operation, stack);
     if (stack == observer->task_stack && operation->flow == FLOW_RETURN)
         end_task(observer, true);
 }
 
-void observer_execute(Observer *observer, const Operation *operation, uint64_t stack, uint64_t size) {
+void observer_execute(Observer *observer, const DecodedInstruction *operation, uint64_t stack, uint64_t size) {
     if (!is_watching(observer, stack))
         return;
-    const Machine *machine = observer->listing->machine;
+    const CostModel *machine = observer->listing->machine;
     charge(observer, operation, stack);
     observer->result.instructions++;
     observer->runs[operation->point - observer->listing->points.items] += operation == operation->point->operations;
@@ -190,7 +190,7 @@ void observer_execute(Observer *observer, const Operation *operation, uint64_t s
         end_task(observer, true);
 }
 
-void observer_pass(Observer *observer, const Mark *mark, uint64_t stack) {
+void observer_pass(Observer *observer, const FlowMark *mark, uint64_t stack) {
     if (!is_watching(observer, stack))
         return;
     if (mark->kind == MARK_NAMED)
@@ -221,7 +221,7 @@ void observer_pass(Observer *observer, const Mark *mark, uint64_t stack) {
 Observation observer_finish(Observer *observer) {
     if (observer->task_stack)
         end_task(observer, false);
-    const Mark *mark = observer->broken_inference;
+    const FlowMark *mark = observer->broken_inference;
     if (mark && !observer->result.broken_facts.count)
         fail_internal("wcet: the code at line %u ran more often than its inferred bound of %" PRIu64,
                       mark->location.line, mark->maximum);

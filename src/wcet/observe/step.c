@@ -56,7 +56,7 @@ static bool run_to(Tracee *tracee, uint64_t address) {
     return ptrace(PTRACE_SETREGS, tracee->process, NULL, &tracee->registers) == 0;
 }
 
-static void check_writes(const Operation *operation, const struct user_regs_struct *old,
+static void check_writes(const DecodedInstruction *operation, const struct user_regs_struct *old,
                          const struct user_regs_struct *new) {
 #define CHANGED(name) old->name != new->name
     const bool has_changed[] = {CHANGED(rax), CHANGED(rcx), CHANGED(rdx), CHANGED(rbx), CHANGED(rsp), CHANGED(rbp),
@@ -67,9 +67,9 @@ static void check_writes(const Operation *operation, const struct user_regs_stru
             fail_internal("wcet: '%s' changed register %zu", machine_trimmed_text(operation->point->line), i);
 }
 
-static Operation decode_step(Decoder *decoder, const Tracee *tracee, uint64_t address) {
+static DecodedInstruction decode_step(Decoder *decoder, const Tracee *tracee, uint64_t address) {
     long words[2];
-    Operation operation = {0};
+    DecodedInstruction operation = {0};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         words[i] = ptrace(PTRACE_PEEKTEXT, tracee->process, (void *)(address + i * sizeof(long)), NULL);
     decode_operation(decoder, (const uint8_t *)words, sizeof words, address, &operation);
@@ -87,7 +87,8 @@ static bool step_task(const Listing *listing, Tracee *tracee, uint64_t offset, O
         struct user_regs_struct before = tracee->registers;
         uint64_t address = before.rip - offset;
         bool is_in_external = observer_is_in_external(observer, before.rsp);
-        const Operation *operation = is_in_external ? NULL : map_find(&listing->operations, &address, sizeof address);
+        const DecodedInstruction *operation =
+            is_in_external ? NULL : map_find(&listing->operations, &address, sizeof address);
         if (operation) {
             observer_execute(observer, operation, before.rsp, before.rdx);
             external = operation->point->external;
@@ -95,7 +96,7 @@ static bool step_task(const Listing *listing, Tracee *tracee, uint64_t offset, O
         } else if (!is_in_external || !external) {
             fail("the run left the analysed code, at address %#" PRIx64, address);
         } else if (external->is_analysed) {
-            Operation step = decode_step(decoder, tracee, before.rip);
+            DecodedInstruction step = decode_step(decoder, tracee, before.rip);
             observer_execute_library(observer, &step, before.rsp);
             if ((spent += step.cycles) > external->cycles)
                 fail_internal("wcet: '%s' took more than its bound of %.0f cycles", external->name, external->cycles);

@@ -8,7 +8,7 @@ const char *const MEMORY_NAMES[MEMORY_COUNT] = {"scratchpad", "flash"};
 
 enum { MOST_CYCLES = 1000000000, MOST_WAYS = 64, MACHINE_VERSION = 2 };
 
-Memory memory_named(const char *name) {
+CodeMemory memory_named(const char *name) {
     return strcmp(name, MEMORY_NAMES[MEMORY_FLASH]) ? MEMORY_SCRATCHPAD : MEMORY_FLASH;
 }
 
@@ -64,7 +64,7 @@ static External *read_external(Arena *arena, const cJSON *item, const char *path
 }
 
 // The first version had no way to say that the shipped costs are the C library's.
-static void upgrade_externals(Arena *arena, Machine *machine) {
+static void upgrade_externals(Arena *arena, CostModel *machine) {
     static const char *const SHIPPED[] = {"memcpy", "memmove", "memset", "memcmp"};
     for (size_t i = 0; i < COUNT_OF(SHIPPED); i++) {
         const External *stated = map_get(&machine->externals, SHIPPED[i]);
@@ -77,7 +77,7 @@ static void upgrade_externals(Arena *arena, Machine *machine) {
     }
 }
 
-static void read_flash(Machine *machine, const cJSON *flash, const char *place) {
+static void read_flash(CostModel *machine, const cJSON *flash, const char *place) {
     document_check_members(flash, "cache_bytes line_bytes ways miss_cycles", place);
     uint32_t bytes = member(flash, "cache_bytes", 4, 1 << 24, place);
     machine->line_bytes = member(flash, "line_bytes", 4, 4096, place);
@@ -88,16 +88,16 @@ static void read_flash(Machine *machine, const cJSON *flash, const char *place) 
         fail("%s: \"cache_bytes\" must be a multiple of \"line_bytes\" times \"ways\"", place);
 }
 
-Machine machine_read(Arena *arena, const char *path) {
+CostModel read_cost_model(Arena *arena, const char *path) {
     cJSON *document = document_read(path, "hunch-machine", MACHINE_VERSION);
     document_check_members(document,
                            "format version description default_cycles memory_operand_cycles redirect_cycles "
                            "instructions scratchpad flash externals",
                            path);
-    Machine machine = {.path = path,
-                       .default_cycles = member(document, "default_cycles", 1, MOST_CYCLES, path),
-                       .memory_operand_cycles = member(document, "memory_operand_cycles", 0, MOST_CYCLES, path),
-                       .redirect_cycles = member(document, "redirect_cycles", 0, MOST_CYCLES, path)};
+    CostModel machine = {.path = path,
+                         .default_cycles = member(document, "default_cycles", 1, MOST_CYCLES, path),
+                         .memory_operand_cycles = member(document, "memory_operand_cycles", 0, MOST_CYCLES, path),
+                         .redirect_cycles = member(document, "redirect_cycles", 0, MOST_CYCLES, path)};
     for (const cJSON *item = section(document, "instructions", path)->child; item; item = item->next) {
         uint32_t *cycles = NEW(arena, uint32_t);
         *cycles = whole_number(item, item->string, 1, MOST_CYCLES, path);
