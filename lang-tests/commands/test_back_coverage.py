@@ -33,3 +33,12 @@ class Coverage(CommandTest):
             self.execute(f"./{name}")
         self.assertEqual(sorted(path.name for path in self.directory.glob("*-main.*")),
                          [f"{name}-main.{ending}" for name in ("first", "second") for ending in ("gcda", "gcno", "su")])
+
+    def test_with_address_sanitizer(self):
+        name = "long" * 40  # more than the path that GCC made room for
+        self.write("a.c", 'int puts(const char *);\nint main(void) {\nreturn puts("a") < 0;\n}\n')
+        self.hunch("--coverage", "-fsanitize=address", "a.c", "-o", name)
+        self.execute(f"./{name}")
+        counts = self.execute(GCOV, "-t", f"{name}-a.gcda")
+        self.assertRegex(counts.stdout, r" 1: +3:return")
+        self.assertEqual(counts.stderr, "")
