@@ -1,5 +1,5 @@
 // The operators that name and change objects: &, *, members, assignment and compound literals.
-#include "parser.h"
+#include "front/warn/warn.h"
 
 Expression *make_address(Parser *parser, Expression *operand, const Type *type, Position position) {
     const Expression *root = operand;
@@ -71,9 +71,18 @@ static void require_modifiable(Parser *parser, const Expression *target, Positio
         error_at(parser->front, position, "cannot assign to a const location");
 }
 
+static Expression *convert_for(Parser *parser, const Expression *target, Expression *value) {
+    value = value_of(parser, value);
+    if (!is_bit_field(target) || !is_arithmetic(value->type))
+        return convert_as_if_assigned(parser, value, target->type, "assignment");
+    check_narrowing(parser, value, target->type);
+    check_bit_field_store(parser, value, target->member);
+    return convert(parser, value, unqualified(parser->front, target->type));
+}
+
 Expression *make_assignment(Parser *parser, Expression *target, Expression *value, Position position) {
     require_modifiable(parser, target, position);
-    value = convert_as_if_assigned(parser, value, target->type, "assignment");
+    value = convert_for(parser, target, value);
     return new_expression(parser, EXPRESSION_ASSIGN,
                           is_bit_field(target) ? value_of(parser, target)->type : value->type, position, target, value);
 }
@@ -96,8 +105,7 @@ Expression *make_modification(Parser *parser, int token_kind, Expression *target
     if (is_pointer(operand->type))
         reject(parser->front, position, "the right side of '%s' cannot be a pointer",
                token_kind_spelling(parser->front, token_kind));
-    Expression *result = convert_as_if_assigned(parser, make_binary(parser, token_kind, old, operand, position),
-                                                target->type, "assignment");
+    Expression *result = convert_for(parser, target, make_binary(parser, token_kind, old, operand, position));
     Expression *modification = new_expression(parser, EXPRESSION_MODIFY, old->type, position, target, result);
     modification->third = old;
     modification->opcode = binary_opcode(token_kind);

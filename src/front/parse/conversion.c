@@ -142,7 +142,8 @@ static void check_pointer_targets(Parser *parser, const Expression *value, const
     const Type *to = type->target, *from = value->type->target;
     Warning warning = WARNING_INCOMPATIBLE_POINTER;
     if (to->kind == TYPE_VOID || from->kind == TYPE_VOID || are_compatible_unqualified(to, from)) {
-        if (!(qualifiers_of(from) & ~qualifiers_of(to) & ~(unsigned)(QUALIFIER_RESTRICT | QUALIFIER_ATOMIC)))
+        if (to->kind == TYPE_FUNCTION ||
+            !(qualifiers_of(from) & ~qualifiers_of(to) & ~(unsigned)(QUALIFIER_RESTRICT | QUALIFIER_ATOMIC)))
             return;
         warning = WARNING_DISCARDED_QUALIFIERS;
     } else if (ir_is_integer(to->machine) && ir_is_integer(from->machine) && size_of(to) == size_of(from) &&

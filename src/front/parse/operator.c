@@ -163,7 +163,7 @@ static Expression *make_arithmetic(Parser *parser, Opcode opcode, Expression *le
     const Type *type = common_type(left->type, right->type);
     if (OPCODES[opcode].flags & OPCODE_COMPARES) {
         check_comparison(parser, opcode, left, right, position);
-    } else if (opcode <= OP_REMAINDER && !is_constant(left) && !is_constant(right)) {
+    } else {
         check_implicit_conversion(parser, left, type);
         check_implicit_conversion(parser, right, type);
     }
@@ -242,6 +242,10 @@ Expression *make_conditional(Parser *parser, Expression *condition, Expression *
     if_true = discard(parser, if_true);
     if_false = discard(parser, if_false);
     const Type *type = conditional_type(parser, if_true, if_false, position);
+    if (!is_constant(condition)) {
+        check_implicit_conversion(parser, if_true, type);
+        check_implicit_conversion(parser, if_false, type);
+    }
     if_true = convert(parser, if_true, type);
     if_false = convert(parser, if_false, type);
     if (is_constant(condition) && is_constant(is_true(condition) ? if_true : if_false))

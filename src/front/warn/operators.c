@@ -68,7 +68,7 @@ static bool may_be_negative(const Expression *value, int depth) {
                 !value->left->is_lvalue && value->left->type->machine != value->type->machine) ||
                may_be_negative(value->left, depth);
     case EXPRESSION_OPERATION:
-        if (OPCODES[value->opcode].flags & OPCODE_COMPARES)
+        if ((OPCODES[value->opcode].flags & OPCODE_COMPARES) || is_constant_if_optimized(value))
             return false;
         if (value->opcode == OP_AND)
             return may_be_negative(value->left, depth) && may_be_negative(value->right, depth);
@@ -93,10 +93,14 @@ static bool may_be_negative(const Expression *value, int depth) {
     }
 }
 
+static const Type *operand_type(const Expression *operand) {
+    return is_bit_field(operand) && operand->member->bit_width < 8 * sizeof(int) ? basic_type(TYPE_INT) : operand->type;
+}
+
 // The operand that the usual conversions may turn from a negative number into a large one, or NULL.
 static const Expression *losing_sign(const Expression *left, const Expression *right) {
     if (!is_integer(left->type) || !is_integer(right->type) ||
-        ir_is_signed(common_type(left->type, right->type)->machine))
+        ir_is_signed(common_type(operand_type(left), operand_type(right))->machine))
         return NULL;
     return may_be_negative(left, 0) ? left : may_be_negative(right, 0) ? right : NULL;
 }

@@ -1,6 +1,7 @@
 // Finds variables that are read before anything can have been stored in them, in a function's IR before SSA.
-#include "analysis/analysis.h"
 #include "warn.h"
+
+#include <string.h>
 
 typedef struct Variable {
     const Instruction *first_read; // if it comes before all else, in reverse postorder
@@ -27,7 +28,7 @@ static const Instruction *slot_under(const Instruction *address) {
 }
 
 // `int x = x` asks for silence.
-static bool is_stored_back(const Instruction *load) {
+bool is_stored_back(const Instruction *load) {
     const Instruction *next = load->next;
     while (next->opcode == OP_CONVERT)
         next = next->next;
@@ -35,7 +36,7 @@ static bool is_stored_back(const Instruction *load) {
            without_conversions(next->operands[1]) == load;
 }
 
-static bool always_runs(const Function *function, const Dominators *dominators, const Block *block) {
+bool always_runs(const Function *function, const Dominators *dominators, const Block *block) {
     for (size_t i = 0; i < function->blocks.count; i++)
         if (function->blocks.items[i]->last->opcode == OP_RETURN &&
             !dominates(dominators, block, function->blocks.items[i]))
@@ -43,9 +44,26 @@ static bool always_runs(const Function *function, const Dominators *dominators, 
     return true;
 }
 
+// Its symbol does not have its flags yet.
+const Entity *called_entity(Front *front, const Instruction *call) {
+    const Symbol *callee = ir_direct_callee(call);
+    return callee && callee->source_name ? intern(front, callee->source_name, strlen(callee->source_name))->linked
+                                         : NULL;
+}
+
+// A variable may have been set by the time of the second return.
+static bool calls_setjmp(Front *front, const Function *function) {
+    FOR_EACH_BLOCK (block, function)
+        FOR_EACH_INSTRUCTION (call, block)
+            if (called_entity(front, call) &&
+                (called_entity(front, call)->attributes.symbol_flags & SYMBOL_RETURNS_TWICE))
+                return true;
+    return false;
+}
+
 void check_uninitialized(Front *front, const FunctionBody *body, const Function *function) {
     if (!front->warnings.is_on[WARNING_UNINITIALIZED] || body->entity->position.source->is_system ||
-        body->warning_changes != front->warning_changes)
+        body->warning_changes != front->warning_changes || calls_setjmp(front, function))
         return;
     Arena arena = {0};
     Variable *variables = NEW_ARRAY(&arena, Variable, function->value_count);
@@ -68,11 +86,15 @@ void check_uninitialized(Front *front, const FunctionBody *body, const Function 
             }
         }
     }
+    const Instruction **on_some_path = find_unset_reads(&arena, front, body, function, &dominators);
     for (const Instruction *slot = function->blocks.items[0]->first; slot; slot = slot->next) {
-        const Instruction *read = variables[slot->id].first_read;
-        if (!read || variables[slot->id].may_be_set)
+        bool is_never_set = variables[slot->id].first_read && !variables[slot->id].may_be_set;
+        const Instruction *read = is_never_set              ? variables[slot->id].first_read
+                                  : body->stores_bit_fields ? NULL
+                                                            : on_some_path[slot->id];
+        if (!read)
             continue;
-        bool is_sure = always_runs(function, &dominators, read->block);
+        bool is_sure = is_never_set && always_runs(function, &dominators, read->block);
         warn_at(front, is_sure ? WARNING_UNINITIALIZED : WARNING_MAYBE_UNINITIALIZED,
                 (Position){body->entity->position.source, read->location.line, read->location.column, NULL},
                 "'%s' %s used before it is set", slot->slot.name, is_sure ? "is" : "may be");

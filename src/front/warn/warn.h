@@ -3,6 +3,7 @@
 #ifndef HUNCH_FRONT_WARN_H
 #define HUNCH_FRONT_WARN_H
 
+#include "analysis/analysis.h"
 #include "front/parse/parser.h"
 
 static inline bool is_wanted(const Parser *parser, Warning warning) { return parser->front->warnings.is_on[warning]; }
@@ -29,6 +30,11 @@ void check_size_argument(Parser *parser, const Entity *function, const Expressio
 
 void check_implicit_conversion(Parser *parser, const Expression *value,
                                const Type *type); // one that the source does not write
+void check_bit_field_store(Parser *parser, const Expression *value, const Member *member);
+bool is_constant_if_optimized(const Expression *value); // it is made of constants and const variables
+
+// ---- limits.c
+
 void check_cast(Parser *parser, const Expression *operand, const Type *type, Position position);
 void check_comparison(Parser *parser, Opcode opcode, const Expression *left, const Expression *right,
                       Position position);
@@ -53,6 +59,15 @@ void check_definition(Parser *parser, const Specifiers *specifiers,
                       const Declarator *declarator); // before it is declared
 
 void check_format(Parser *parser, const Entity *function, const Expressions *arguments, Position position); // format.c
-void check_uninitialized(Front *front, const FunctionBody *body, const Function *function); // uninitialized.c
+
+// ---- uninitialized.c and unset_paths.c
+
+void check_uninitialized(Front *front, const FunctionBody *body, const Function *function);
+const Entity *called_entity(Front *front, const Instruction *call); // NULL for any other instruction
+bool is_stored_back(const Instruction *load);
+bool always_runs(const Function *function, const Dominators *dominators, const Block *block);
+// By the id of a variable's slot: a read that some input brings about before any store, or NULL.
+const Instruction **find_unset_reads(Arena *arena, Front *front, const FunctionBody *body, const Function *function,
+                                     const Dominators *dominators);
 
 #endif
