@@ -14,6 +14,32 @@ __attribute__((noinline)) int middle(int *place, int count) {
 }
 int main(int count, char **words) { return middle((int *)words[count], count + 6) + count; }
 """
+COPIED = """void stop(int);
+static int work(int mode, int count) {
+    int total = count * 40;
+    stop(count);
+    for (int i = 0; i < 1000 * count; i++)
+        total += mode == 1 ? i * i % 7 : mode == 2 ? total / (i + 3) * (i % 9) : mode == 3 ? total % (i + 5) + i / 3 : total * 31 / mode;
+    return total;
+}
+int main(int count, char **words) {
+    int sum = 0;
+    for (int i = 0; i < 1000; i++)
+        sum += work(1, count + i) + work(sum & 3, count);
+    return sum;
+}
+"""
+UNROLLED = """void stop(int);
+int table[4], sum;
+int main(int count, char **words) {
+    for (int round = 0; round < 100000; round++) {
+        int i;
+        for (i = 0; i < 4; i++)
+            sum = sum * 3 + table[i] * round;
+        stop(sum);
+    }
+}
+"""
 
 
 class Variables(CommandTest):
@@ -46,6 +72,47 @@ class Variables(CommandTest):
                 self.hunch("-w", "-O2", flag, "-c", source, "-o", "a.o")
                 listings.append(self.execute("objdump", "-d", "a.o").stdout)
             self.assertEqual(*listings, source.name)
+
+    def test_an_overwritten_parameter_is_what_its_caller_passed(self):
+        self.write("b.c", "void stop(void) {}\nvoid use(int n) {}\n")
+        source = ("void stop(void), use(int);\n__attribute__((noinline)) int leaf(int first, long second) { use(first); stop(); return 1; }\n"
+                  "int main(int n, char **p) { return leaf(n + 4, 77) + n; }\n")
+        for flags in ([], ["-gdwarf-4"]):
+            self.write("a.c", source)
+            self.hunch("-O2", "-g", *flags, "a.c", "b.c")
+            self.assertRegex(self.session("break stop", "run", "bt"), r"leaf \(first=(first@entry=)?5, second=(second@entry=)?77\)")
+
+    def test_values_that_gcc_has_no_name_for(self):
+        self.write("b.c", "void stop(void) {}\nvoid use(long n, void *p) {}\n")
+        source = ("void stop(void), use(long, void *);\nint table[4];\nint main(int n, char **p) {\nint own[2] = {8, 9}, *second = own + 1, *third = table + 2;\n"
+                  "long wide = n - 4;\ndouble half = 0.5;\nuse(wide, own);\nstop();\nreturn n + own[0];\n}\n")
+        self.write("a.c", source)
+        self.hunch("-O2", "-g", "a.c", "b.c")
+        shown = self.session("break stop", "run", "up", "print wide", "print *second", "print third - table", "print half")
+        self.assertEqual(re.findall(r"(?m)^\$\d+ = (.*)", shown), ["-3", "9", "2", "0.5"])
+
+    def test_in_copies_of_code(self):
+        self.write("b.c", "void stop(int n) {}\n")
+        self.write("a.c", COPIED)
+        for flags, remark in ((["--inline=forest", "--disable-pass=inline", "-Rpass=specialise"], "work"), (["-fprofile-generate"], "")):
+            self.assertIn(remark, self.hunch("-O2", "-g", *flags, "a.c", "b.c").stderr)
+            shown = self.session("break stop", "run", "up", "print mode", "print total")
+            self.assertEqual(re.findall(r"(?m)^\$\d+ = (.*)", shown), ["1", "40"], flags)
+
+    def test_the_first_trip_is_not_shown_after_an_unrolled_loop(self):
+        self.write("b.c", "void stop(int n) {}\n")
+        self.write("a.c", UNROLLED)
+        self.assertIn("unroll", self.hunch("-O2", "-g", "-Rpass=unroll", "a.c", "b.c").stderr)
+        self.assertRegex(self.session("break stop", "run", "up", "print i"), r"\$1 = (4|<optimized out>)")
+
+    def test_macros(self):
+        self.write("a.h", "#define TWICE(x) (2 * (x))\n")
+        source = '#include "a.h"\n#define SIZE 3\nint first(void) { return SIZE; }\n#undef SIZE\n#define SIZE 4\nint main(void) { return first(); }\n'
+        for flags in ([], ["-O2", "-fno-inline"], ["-gdwarf-4"]):
+            self.assertEqual(self.printed(source, "main", "TWICE(SIZE) + GIVEN", flags=("-g3", "-DGIVEN=10", *flags)), ["18"])
+        self.assertEqual(self.printed(source, "first", "SIZE", flags=["-g3"]), ["3"])
+        self.hunch("-g", "-c", "a.c")
+        self.assertNotIn(".debug_mac", self.execute("readelf", "-SW", "a.o").stdout)
 
     def test_a_block_that_goes_on_in_another_file(self):
         source = 'int main(void) {\nint outer = 1;\n{\n#line 40 "rules.y"\nint inner = 41;\nouter += inner;\n#line 8 "a.c"\n}\nreturn outer;\n}\n'

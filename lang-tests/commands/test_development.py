@@ -138,7 +138,7 @@ class Sanitizers(DevelopmentTest):
     REPORTS = {"heap": "heap-buffer-overflow", "stack": "stack-buffer-overflow", "global": "global-buffer-overflow",
                "freed": "heap-use-after-free", "add": "2147483647 + 1 cannot be represented", "shift": "shift exponent 32",
                "base": "left shift of 2147483647 by 1", "divide": "division by zero", "bounds": "index 4 out of bounds",
-               "align": "misaligned address", "null": "null pointer", "unreachable": "unreachable"}
+               "scope": "stack-use-after-scope", "align": "misaligned address", "null": "null pointer", "unreachable": "unreachable"}
 
     def test_each_fault_is_reported_at_its_line(self):
         for flags in (["-O0"], ["-O2"], ["-O2", "-flto"]):

@@ -16,6 +16,34 @@ static int sum(int count, ...) {
 }
 __attribute__((no_sanitize("undefined"))) static int unchecked(int x) { return x << 1; }
 __attribute__((no_sanitize_address)) static int peek(volatile int *p) { return *p & 0; }
+// Enters scopes again, and past their declarations, and leaves them in every way. None of it is a fault.
+static int scopes(int count) {
+    int total = 0, *volatile pointer;
+    for (int i = 0;; i++) {
+        switch (i) {
+            int passed;
+        default:
+            *(pointer = &passed) = 0;
+            total += passed;
+        }
+        if (i)
+            goto inside;
+        {
+            char odd[13];
+        inside:
+            total += (int)strlen(strcpy(odd, ""));
+            if (i < count)
+                continue;
+        }
+        int last[3] = {0};
+        pointer = last;
+        return total + pointer[2];
+    }
+}
+static int overlay(void) {
+    char wide[400], *volatile pointer = wide;
+    return *(char *)memset(pointer, 0, sizeof wide);
+}
 int main(int argc, char **argv) {
     volatile int zero = argc - 2, most = INT_MAX;
     int local[8] = {0}, *volatile heap = calloc(8, sizeof(int)), *volatile stack = local, *volatile global = table;
@@ -44,6 +72,14 @@ int main(int argc, char **argv) {
         result += ((struct pair *)(long)zero)->after;
     if (!strcmp(fault, "unreachable"))
         __builtin_unreachable();
+    result += scopes(3) + overlay();
+    for (;;) {
+        int inner = 0;
+        stack = &inner;
+        break;
+    }
+    if (!strcmp(fault, "scope"))
+        result += stack[zero];
     free(heap);
     if (!strcmp(fault, "freed"))
         result += heap[zero];

@@ -1,12 +1,13 @@
 // Source places on their way through GCC. A file, a line and a column cannot say which inlined copy an instruction is
-// in, so each place gets a number, and GCC takes that for a line of one made-up file.
+// in, so each place gets a number, and GCC takes that for a line of a made-up file.
 #include "plan.h"
 
 #include <string.h>
 
 #define NUMBERED_FILE "<places>"
 
-enum { LAST_COLUMN = 1000 }; // GCC drops larger ones
+enum { LAST_COLUMN = 1000 };   // GCC drops larger ones
+enum { PLACES_IN_FILE = 256 }; // libgccjit searches all of a file's lines for each
 
 static uint32_t number_of(BackPlan *plan, Map *numbers, CodePlace place) {
     if (!place.location.file || !place.location.line)
@@ -66,6 +67,8 @@ void number_places(BackPlan *plan) {
     FOR_EACH_FUNCTION (function, plan->module)
         if (is_emitted(function))
             number_function(plan, function, options->debug || plan->module->remarks || plan->shows_real_places);
+    for (size_t i = 0; i <= plan->places.count / PLACES_IN_FILE; i++)
+        PUSH(&plan->arena, plan->numbered_files, arena_format(&plan->arena, "%zu" NUMBERED_FILE, i));
 }
 
 uint32_t place_number(const BackPlan *plan, const Function *function, const Instruction *instruction) {
@@ -75,7 +78,7 @@ uint32_t place_number(const BackPlan *plan, const Function *function, const Inst
 Location location_for_gcc(const BackPlan *plan, uint32_t number) {
     Location real = plan->places.items[number - 1].location;
     return plan->shows_real_places ? (Location){real.file, real.line, MINIMUM(real.column, LAST_COLUMN)}
-                                   : (Location){NUMBERED_FILE, number, 1};
+                                   : (Location){plan->numbered_files.items[number / PLACES_IN_FILE], number, 1};
 }
 
 CodePlace place_from_gcc(const BackPlan *plan, Location location) {

@@ -40,8 +40,10 @@ typedef struct BackPlan {
     Map writable_sections; // the named ones in which some variable is written, by the program or by the loader
     const char *stand_in_prefix;
     VECTOR(CodePlace) places; // numbered from 1
+    Strings numbered_files;   // that GCC takes them to be in
     bool shows_real_places;
     Map frame_places; // see find_frame_place
+    Map gcc_calls;    // what GCC's DWARF says of each call, by the label that follows it
 } BackPlan;
 
 static inline bool is_described(const BackPlan *plan) {
@@ -100,7 +102,8 @@ void add_data_and_directives(const BackPlan *plan, Text *output);
 
 // For the local that holds a slot or a value. `name`, the variable's own, may be NULL.
 const char *frame_name(Arena *arena, const char *name, const Function *function, const Instruction *holder);
-void read_frame_places(BackPlan *plan, const MachineFile *machine);
+const char *parameter_name(Arena *arena, const Function *function, uint32_t index); // of one that is no struct
+void read_frame_places(BackPlan *plan, MachineFile *machine); // from GCC's DWARF, which it removes
 
 // ---- debug/describe.c
 

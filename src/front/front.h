@@ -44,6 +44,7 @@ typedef struct FrontOptions {
     bool no_gnu_keywords, has_trigraphs, no_dollars; // -fno-asm, -trigraphs, -fno-dollars-in-identifiers
     bool pedantic_errors;
     bool describes_source;     // for a debugger
+    bool describes_macros;     // too
     bool keeps_words;          // give the edges of branches and switches the names around them
     Strings code_flags;        // the command line's flags for GCC, on which some attributes depend
     Strings macro_includes;    // -imacros

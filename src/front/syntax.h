@@ -174,6 +174,7 @@ typedef struct Cleanup {
     Block *on_return;    // makes the call, then those of `outer`, and returns
     const Entity *array; // of variable length, whose stack is given back; or NULL
     Instruction *stack;  // the slot that remembers where the stack ended before that array
+    Entity *ending;      // a variable whose end AddressSanitizer is told of, or NULL
 } Cleanup;
 
 typedef struct Label {
@@ -424,7 +425,8 @@ Symbol *text_symbol(Unit *unit, const char *text);
 void add_redzones(Unit *unit);
 bool has_known_bounds(const Expression *array); // in access.c
 
-void log_token(Unit *unit, const Token *token); // words.c
+bool checks_scopes(const Front *front, const FunctionBody *body); // lifetimes.c
+void log_token(Unit *unit, const Token *token);                   // words.c
 
 // The module outlives the front end, so it gets its own copies of strings.
 Location module_location(Unit *unit, Position position);

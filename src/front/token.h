@@ -171,9 +171,10 @@ typedef struct Front {
     Position fallthrough_comment; // the end of the latest
     bool any_comment_excuses;     // a fall through
     unsigned error_count;
-    unsigned extension_depth; // within __extension__
-    Strings identities;       // of #ident
-    jmp_buf *recovery;        // where a parse error resumes
+    unsigned extension_depth;  // within __extension__
+    Strings identities;        // of #ident
+    struct DebugEntry *macros; // for a debugger, or NULL
+    jmp_buf *recovery;         // where a parse error resumes
     jmp_buf *give_up;
     VECTOR(Aside) asides; // not yet printed
 } Front;
@@ -198,6 +199,12 @@ typedef struct Suggestion {
 } Suggestion;
 void consider_spelling(Suggestion *suggestion, const char *candidate);
 const char *suggestion_text(Front *front, const Suggestion *suggestion); // "; did you mean 'x'?", or ""
+
+// ---- lower/debug_macros.c. These do nothing unless macros are described.
+
+void describe_inclusion(Front *front, const Source *file, Position from);
+void describe_end_of_file(Front *front, const char *name);
+void describe_macro(Front *front, Position position, const char *text, bool is_defined);
 
 // ---- lexer.c
 

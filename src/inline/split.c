@@ -130,6 +130,25 @@ static void take_operands(const Split *split, Instruction *user, Instruction *co
     }
 }
 
+typedef struct Arguments {
+    const Function *rest;
+    const Instructions *values;
+    Instruction *const *parameters;
+} Arguments;
+
+// Of the values that stay behind, the rest has only those that it is passed.
+static void bind_to_parameter(VariableBinding *binding, void *data) {
+    const Arguments *arguments = data;
+    const Instruction *value = binding->value;
+    if (!value ||
+        (value->block ? value->block->function == arguments->rest : OPCODES[value->opcode].flags & OPCODE_FLOATS))
+        return;
+    binding->value = NULL;
+    for (size_t i = 0; i < arguments->values->count; i++)
+        if (value == arguments->values->items[i])
+            binding->value = arguments->parameters[i];
+}
+
 static Function *move_rest(Split *split) {
     Function *function = split->function;
     Arena *arena = &function->module->arena;
@@ -155,9 +174,16 @@ static Function *move_rest(Split *split) {
         PUSH(arena, rest->blocks, block);
     }
     function->blocks.count = kept;
-    FOR_EACH_BLOCK (block, rest)
-        FOR_EACH_INSTRUCTION (instruction, block)
+    Arena scratch = {0};
+    BindingCopier copier = {&scratch, function->module, bind_to_parameter,
+                            .data = &(Arguments){rest, &split->arguments, parameters}};
+    FOR_EACH_BLOCK (block, rest) {
+        FOR_EACH_INSTRUCTION (instruction, block) {
             take_operands(split, instruction, parameters);
+            instruction->bindings = ir_copy_bindings(&copier, instruction->bindings);
+        }
+    }
+    arena_free(&scratch);
     return rest;
 }
 

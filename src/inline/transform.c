@@ -130,6 +130,7 @@ static void copy_block(Splice *splice, const Block *original) {
         } else if (instruction->opcode == OP_SLOT) {
             copy = ir_slot(splice->caller, instruction->slot.size, instruction->slot.alignment, instruction->slot.name);
             copy->slot = instruction->slot;
+            copy->location = instruction->location; // by which a debugger knows the variable
             copy->context = deepen(splice, instruction->context);
         } else {
             copy = ir_copy_instruction(splice->caller, instruction);
@@ -151,7 +152,11 @@ static const VariableBinding *bindings_for(Splice *splice, const VariableBinding
         Instruction *value = ir_resolve(original->value);
         copy.earlier = bindings_for(splice, original->earlier);
         copy.context = deepen(splice, original->context);
-        copy.value = value && value->opcode == OP_CONSTANT ? value : map_find(&splice->values, &value, sizeof value);
+        copy.value = value && (OPCODES[value->opcode].flags & OPCODE_FLOATS)
+                         ? value
+                         : map_find(&splice->values, &value, sizeof value);
+        if (value && ir_is_unused_parameter(value) && !splice->call->signature->parameters[value->index].size)
+            copy.value = splice->call->operands[1 + value->index];
         *counterpart(splice, &splice->bindings, original) =
             arena_copy(&splice->caller->module->arena, &copy, sizeof copy);
     }

@@ -19,6 +19,7 @@ Function *new_variant(const Function *original, const char *suffix, Signature si
     symbol->flags = original->symbol->flags & (SYMBOL_NORETURN | SYMBOL_HOT);
     Function *variant = ir_define_function(module, symbol, signature);
     variant->has_entry_count = original->has_entry_count;
+    variant->has_bindings = original->has_bindings;
     return variant;
 }
 
@@ -43,6 +44,7 @@ Function *copy_function(const Function *original, const char *suffix) {
         for (uint32_t i = 0; i < block->last->exit.edge_count; i++)
             block->last->exit.edges[i].target = copy->blocks.items[block->last->exit.edges[i].target->id];
     }
+    ir_copy_all_bindings(copy, original, NULL, NULL);
     ir_tidy(copy);
     arena_free(&scratch);
     return copy;

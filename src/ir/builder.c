@@ -233,7 +233,7 @@ Instruction *ir_copy_instruction(Function *function, const Instruction *original
     uint32_t id = copy->id;
     *copy = *original;
     copy->id = id;
-    copy->bindings = NULL;
+    copy->bindings = original->block && original->block->function == function ? original->bindings : NULL;
     copy->operands = operands;
     for (uint32_t i = 0; i < original->operand_count; i++)
         operands[i] = ir_resolve(original->operands[i]);

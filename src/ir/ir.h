@@ -286,7 +286,7 @@ struct Instruction {
     Instruction *replacement; // see ir_replace
     Location location;
     const Context *context;          // NULL unless inlined
-    const VariableBinding *bindings; // as they are before it; NULL in a copy
+    const VariableBinding *bindings; // as they are before it; NULL in a copy in another function
     union {
         Number number;
         Symbol *symbol;
@@ -546,6 +546,24 @@ bool ir_has_effect(const Instruction *instruction);
 bool ir_same_value(const Instruction *left, const Instruction *right); // one instruction, or equal constants
 bool ir_has_opcode(const Function *function, Opcode opcode);
 uint32_t *ir_count_uses(Arena *arena, const Function *function); // by value id, in a tidy function
+
+// ---- Bindings in copied code (bindings.c)
+
+typedef struct BindingCopier {
+    Arena *scratch;
+    Module *module;
+    void (*translate)(VariableBinding *copy, void *data); // from the original's terms; the value is resolved, or NULL
+    void *data;
+    Map copies;
+} BindingCopier;
+
+static inline bool ir_is_unused_parameter(const Instruction *value) {
+    return value->opcode == OP_PARAMETER && !value->block;
+}
+const VariableBinding *ir_copy_bindings(BindingCopier *copier, const VariableBinding *newest);
+// For a function whose instructions are, in order, copies of those of `original`. `adjust` may be NULL.
+void ir_copy_all_bindings(Function *copy, const Function *original, void (*adjust)(VariableBinding *, void *),
+                          void *data);
 
 // ---- Marks (marks.c)
 

@@ -66,6 +66,13 @@ static Instruction *copy_value(Copier *copier, Function *function, const Instruc
     return copy;
 }
 
+static void move_binding(VariableBinding *binding, void *data) {
+    Copier *copier = data;
+    binding->name = copy_string(copier, binding->name);
+    binding->declared.file = copy_string(copier, binding->declared.file);
+    binding->context = binding->context ? copier->contexts[binding->context->id] : NULL;
+}
+
 static void copy_function(Copier *copier, Symbol *symbol, const Function *original) {
     Function *function = ir_define_function(copier->module, symbol, copy_signature(copier, original->signature));
     function->end = (Location){copy_string(copier, original->end.file), original->end.line, original->end.column};
@@ -94,6 +101,7 @@ static void copy_function(Copier *copier, Symbol *symbol, const Function *origin
             edge->words = copy_string(copier, edge->words);
         }
     }
+    ir_copy_all_bindings(function, original, move_binding, copier);
     ir_tidy(function);
 }
 

@@ -99,6 +99,38 @@ static Trip number_loop(Peeler *peeler, const Loop *loop, uint32_t *value_count)
     return (Trip){loop->blocks.items, values.items};
 }
 
+// Without a trip, this is for the code after the loop, where a value may be that of any trip.
+typedef struct TripBinder {
+    const Peeler *peeler;
+    const Loop *loop;
+    const Trip *trip;
+} TripBinder;
+
+static void bind_in_trip(VariableBinding *binding, void *data) {
+    const TripBinder *binder = data;
+    const Block *block = binding->value ? binding->value->block : NULL;
+    const Loop *loop =
+        block && block->function == binder->peeler->function ? peeled_loop_of(binder->peeler, block) : NULL;
+    if (loop && !binder->trip)
+        binding->value = loop == binder->loop ? binding->value : NULL;
+    else if (loop)
+        binding->value = value_in(binder->peeler, binder->loop, *binder->trip, binding->value);
+}
+
+static void unbind_outliving_values(Peeler *peeler) {
+    TripBinder *binders = NEW_ARRAY(&peeler->arena, TripBinder, peeler->loops->all.count + 1);
+    BindingCopier *copiers = NEW_ARRAY(&peeler->arena, BindingCopier, peeler->loops->all.count + 1);
+    FOR_EACH_BLOCK (block, peeler->function) {
+        const Loop *loop = peeled_loop_of(peeler, block);
+        size_t own = loop ? loop->id + 1 : 0;
+        binders[own] = (TripBinder){peeler, .loop = loop};
+        copiers[own] =
+            (BindingCopier){&peeler->arena, peeler->function->module, bind_in_trip, &binders[own], copiers[own].copies};
+        FOR_EACH_INSTRUCTION (instruction, block)
+            instruction->bindings = ir_copy_bindings(&copiers[own], instruction->bindings);
+    }
+}
+
 static Trip copy_trip(Peeler *peeler, const Loop *loop, Trip first, uint32_t value_count) {
     Trip trip = {NEW_ARRAY(&peeler->arena, Block *, loop->blocks.count),
                  NEW_ARRAY(&peeler->arena, Instruction *, value_count)};
@@ -107,8 +139,11 @@ static Trip copy_trip(Peeler *peeler, const Loop *loop, Trip first, uint32_t val
     for (uint32_t i = 0; i < value_count; i++)
         ir_insert(block_in(peeler, loop, trip, first.values[i]->block), NULL,
                   trip.values[i] = ir_copy_instruction(peeler->function, first.values[i]));
+    BindingCopier copier = {&peeler->arena, peeler->function->module, bind_in_trip,
+                            .data = &(TripBinder){peeler, loop, &trip}};
     for (uint32_t i = 0; i < value_count; i++) {
         Instruction *copy = trip.values[i];
+        copy->bindings = ir_copy_bindings(&copier, copy->bindings);
         if (copy->opcode == OP_PHI && copy->block == trip.blocks[0])
             copy->operand_count = 0;
         for (uint32_t k = 0; k < copy->operand_count; k++) {
@@ -160,6 +195,7 @@ void peel_loops(Function *function, const Loops *loops, const uint32_t *trips) {
     Peeler peeler = {.function = function, .loops = loops, .trips = trips, .known_blocks = function->blocks.count};
     peeler.slots = NEW_ARRAY(&peeler.arena, Instruction *, function->value_count);
     store_outliving_values(&peeler);
+    unbind_outliving_values(&peeler);
     peeler.value_positions = NEW_ARRAY(&peeler.arena, uint32_t, function->value_count);
     peeler.block_positions = NEW_ARRAY(&peeler.arena, uint32_t, function->blocks.count);
     for (size_t id = 0; id < loops->all.count; id++)

@@ -142,6 +142,8 @@ static void set_goal(Reader *reader) {
 
 static void set_debug(Reader *reader) {
     reader->options.back.debug = !ends_with(reader->word, "0");
+    if (is_among(reader->word, "-g0 -g1 -g2 -g3 -ggdb0 -ggdb1 -ggdb2 -ggdb3"))
+        reader->options.front.describes_macros = ends_with(reader->word, "3");
     if (starts_with(reader->word, "-gdwarf-") && one_of(reader, "2 3 4 5"))
         reader->options.debug_version = reader->word;
 }

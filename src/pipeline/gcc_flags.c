@@ -40,7 +40,7 @@ static const struct {
      "-fanalyzer -fcallgraph-info* -ftime-report* -fmem-report* -fno-toplevel-reorder "
      "-fno-unit-at-a-time -fkeep-static-consts -fno-zero-initialized-in-bss -fstrict-volatile-bitfields "
      "-fdebug-cpp -fdump-ada-spec* "
-     "-gsplit-dwarf -gdwarf64 -fsanitize-address-use-after-scope"},
+     "-gsplit-dwarf -gdwarf64"},
     // They change the language, the ABI or the character set.
     {FATE_REFUSED,
      "-fopenmp -fopenacc* -fgnu-tm -fgimple -fplan9-extensions -fdirectives-only -fpcc-struct-return "

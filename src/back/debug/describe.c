@@ -1,5 +1,5 @@
 // Joins the front end's description of the source to the machine code. GCC's own DWARF knows only our temporaries, so
-// just two things come from it: the place of each instruction, and that of each slot and value.
+// little comes from it: the place of each instruction, that of each slot and value, and what each call passes.
 #include "dwarf.h"
 
 #include <stdlib.h>
@@ -220,9 +220,7 @@ static void add_static_location(Describer *describer, DebugEntry *entry) {
     Arena *arena = describer->dwarf.arena;
     const Symbol *symbol = map_get(&describer->variables, key_of_entry(arena, entry, true));
     symbol = symbol ? symbol : map_get(&describer->variables, key_of_entry(arena, entry, false));
-    const MachineSymbol *label = symbol ? machine_find_symbol(describer->dwarf.machine, 0, symbol->name) : NULL;
-    if (!symbol || !is_plain_name(symbol->name) ||
-        (home_of(describer->dwarf.plan, symbol) != NOWHERE && (!label || !label->definition))) {
+    if (!symbol || !label_of(&describer->dwarf, symbol)) {
         for (size_t i = 0; i < entry->attributes.count; i++)
             if (entry->attributes.items[i].name == AT_EXTERNAL)
                 entry->attributes.items[i] = POP(entry->attributes);
@@ -362,6 +360,8 @@ static void read_unit(Describer *describer, const char *text) {
                 map_put(dwarf->arena, &describer->functions, key_of_entry(dwarf->arena, entry, is_whole), entry);
         } else if (entry->tag == DEBUG_VARIABLE) {
             add_static_location(describer, copy_entry(dwarf->arena, dwarf->unit, entry));
+        } else if (entry->tag == DEBUG_MACROS) { // a debugger could not tell which file's are in force
+            dwarf->macros = dwarf->plan->module->debug_units.count == 1 ? entry : NULL;
         } else if (entry->tag == DEBUG_ENUMERATION || debug_get(entry, AT_IS_NAMED).number) {
             entry->number = ++dwarf->label_count;
             PUSH(dwarf->arena, dwarf->unit->children, entry);
@@ -414,6 +414,8 @@ void add_with_debug_information(BackPlan *plan, MachineFile *machine, Text *outp
         read_function(&describer, &graph.functions.items[i]);
     add_routines(&describer);
     Text sections = {0};
+    if (dwarf->macros)
+        add_macros(dwarf, dwarf->macros, &sections);
     write_dwarf(dwarf, &sections); // first, since it numbers more files
     machine_print(machine, output);
     text_append(output, sections.data, sections.length);

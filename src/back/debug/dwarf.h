@@ -3,6 +3,7 @@
 #define HUNCH_BACK_DWARF_H
 
 #include "../plan.h"
+#include "gcc_dwarf.h"
 #include "ir/debug.h"
 
 enum {
@@ -33,6 +34,7 @@ typedef struct CallSite {
     const char *callee; // its label, or "" if that is unknown
     uint32_t return_label;
     bool is_tail;
+    const GccCall *known; // what GCC says of it, or NULL
 } CallSite;
 
 // A function in the assembly, with its cold part.
@@ -56,6 +58,7 @@ typedef struct Dwarf {
     Ranges code; // all of it
     DebugEntry *unit;
     Map routines, declarations; // by label
+    const DebugEntry *macros;   // or NULL
 } Dwarf;
 
 #define CODE_LABEL ".Lhunch_code"
@@ -70,14 +73,43 @@ void add_expression(Dwarf *dwarf, DebugEntry *entry, DebugName name, const char 
 // The unit's entries, and whatever they refer to.
 void write_dwarf(Dwarf *dwarf, Text *output);
 
+// ---- expressions.c
+
+// A location: a general register, an address in memory, a value that is only computed, or anything else.
+typedef enum LocationShape { SHAPE_REGISTER, SHAPE_MEMORY, SHAPE_VALUE, SHAPE_OTHER } LocationShape;
+
+typedef struct DwarfExpression {
+    bool is_known; // false if it is too long, or says what ours cannot
+    LocationShape shape;
+    size_t size, address_offset;
+    MachineValue address;    // without a symbol there is none
+    unsigned char bytes[96]; // so that one byte holds the length
+} DwarfExpression;
+
+uint64_t data_size(const MachineLine *line);
+DwarfExpression expression_from_gcc(GccExpression given, int version);
+DwarfExpression constant_expression(IrType type, Number number);
+DwarfExpression symbol_expression(MachineSymbol *symbol); // its address
+void take_address(DwarfExpression *place);
+bool is_computable(const Instruction *value);                     // from its first operand alone
+void compute(DwarfExpression *operand, const Instruction *value); // makes it the location of such a value
+void print_expression(const DwarfExpression *expression, Text *output);
+const char *expression_directives(Arena *arena, DwarfExpression expression); // NULL if it is not known
+
 // ---- frame_places.c
 
 // A variable is known by the inlined copy that it is in, its name, and the place of its declaration.
 const char *variable_key(Arena *arena, const Context *context, const char *name, uint64_t line, uint64_t column);
-const char *key_of_slot(Arena *arena, const Instruction *slot); // or of a struct parameter; otherwise NULL
-const struct GccVariable *find_gcc_variable(const BackPlan *plan, const Function *function, const Instruction *holder);
+bool is_in_memory(const Instruction *holder);                   // a slot or a struct parameter
+const char *key_of_slot(Arena *arena, const Instruction *slot); // NULL unless it is in memory
+const GccVariable *find_gcc_variable(const BackPlan *plan, const Function *function, const Instruction *holder);
 const char *find_frame_place(const BackPlan *plan, const Function *function,
-                             const Instruction *holder); // as directives
+                             const Instruction *holder);     // as directives
+MachineSymbol *label_of(Dwarf *dwarf, const Symbol *symbol); // NULL unless this file surely defines it
+
+// ---- macros.c
+
+void add_macros(Dwarf *dwarf, const DebugEntry *macros, Text *output);
 
 // ---- locations.c
 

@@ -1,6 +1,4 @@
-// Reads GCC's own DWARF from its assembly, where each number and each string is a line. It is strict version 4,
-// so no expression refers to another entry.
-#include "gcc_dwarf.h"
+// Reads GCC's own DWARF from its assembly, where each number and each string is a line. It is version 4.
 #include "dwarf.h"
 
 #include <string.h>
@@ -19,7 +17,15 @@ typedef struct DwarfReader {
     const MachineLine *next;
     uint64_t offset;                    // of `next` in its unit
     VECTOR(Abbreviation) abbreviations; // whose codes count from 1
+    VECTOR(const MachineLine *) block;
 } DwarfReader;
+
+// What we take from one entry.
+typedef struct GccEntry {
+    GccVariable variable;
+    GccCall call;
+    GccExpression value;
+} GccEntry;
 
 static bool has_data(DwarfReader *reader) {
     while (reader->next && takes_no_room(reader->next))
@@ -27,21 +33,11 @@ static bool has_data(DwarfReader *reader) {
     return reader->next && (reader->next->kind == LINE_DATA || reader->next->kind == LINE_STRING);
 }
 
-static uint64_t size_in_bytes(const MachineLine *line) {
-    if (line->size)
-        return line->size;
-    int64_t number = line->operands->value.number;
-    uint64_t magnitude = line->is_signed ? (uint64_t)(number < 0 ? ~number : number) << 1 : (uint64_t)number, size = 1;
-    while (magnitude >>= 7)
-        size++;
-    return size;
-}
-
 static const MachineLine *take(DwarfReader *reader) {
     if (!has_data(reader))
         fail_internal("GCC's debug information ends early");
     const MachineLine *line = reader->next;
-    size_t length = line->kind == LINE_DATA ? size_in_bytes(line) : 0;
+    size_t length = line->kind == LINE_DATA ? data_size(line) : 0;
     if (line->kind == LINE_STRING)
         machine_string(reader->arena, line, &length);
     reader->offset += length;
@@ -73,35 +69,29 @@ static const char *take_indirect_string(DwarfReader *reader) {
 }
 
 static GccExpression take_block(DwarfReader *reader) {
-    GccExpression block = {.size = take_number(reader)};
-    for (uint64_t start = reader->offset; reader->offset - start < block.size;)
-        PUSH(reader->arena, block.lines, take(reader));
-    return block;
+    uint64_t size = take_number(reader);
+    reader->block.count = 0;
+    for (uint64_t start = reader->offset; reader->offset - start < size;)
+        PUSH(reader->arena, reader->block, take(reader));
+    return (GccExpression){arena_copy(reader->arena, reader->block.items, reader->block.count * sizeof(MachineLine *)),
+                           reader->block.count};
 }
 
 // Each entry is a start, an end and an expression. Two zeros end the list.
 static void take_location_list(DwarfReader *unit, GccVariable *variable) {
     const MachineSymbol *label = take(unit)->operands->value.symbol;
-    DwarfReader reader = {unit->arena, .next = label ? label->definition : NULL};
-    while (has_data(&reader)) {
-        GccLocation location = {.start = take(&reader)->operands->value};
-        location.end = take(&reader)->operands->value;
+    const MachineLine *next = unit->next;
+    uint64_t offset = unit->offset;
+    for (unit->next = label ? label->definition : NULL; has_data(unit);) {
+        GccLocation location = {.start = take(unit)->operands->value};
+        location.end = take(unit)->operands->value;
         if (!location.start.symbol)
-            return;
-        location.expression = take_block(&reader);
+            break;
+        location.expression = take_block(unit);
         PUSH(unit->arena, variable->locations, location);
     }
-}
-
-const char *print_expression(Arena *arena, GccExpression expression) {
-    Text directives = {0};
-    for (size_t i = 0; i < expression.lines.count; i++) {
-        machine_print_line(expression.lines.items[i], &directives);
-        text_add(&directives, "\n");
-    }
-    const char *result = arena_string(arena, directives.data, directives.length);
-    text_free(&directives);
-    return result;
+    unit->next = next;
+    unit->offset = offset;
 }
 
 static void read_abbreviations(DwarfReader *reader) {
@@ -118,7 +108,8 @@ static void read_abbreviations(DwarfReader *reader) {
     }
 }
 
-static void read_attribute(DwarfReader *reader, AttributeForm attribute, GccVariable *variable) {
+static void read_attribute(DwarfReader *reader, AttributeForm attribute, GccEntry *entry) {
+    GccVariable *variable = &entry->variable;
     GccExpression block;
     const char *text;
     switch (attribute.form) {
@@ -135,16 +126,24 @@ static void read_attribute(DwarfReader *reader, AttributeForm attribute, GccVari
     case FORM_BLOCK4:
     case FORM_EXPRESSION:
         block = take_block(reader);
-        if (attribute.name == AT_LOCATION && block.size)
+        if (attribute.name == AT_LOCATION && block.count)
             PUSH(reader->arena, variable->locations, (GccLocation){.expression = block});
+        else if (attribute.name == AT_GNU_CALL_VALUE)
+            entry->value = block;
+        else if (attribute.name == AT_GNU_CALL_TARGET)
+            entry->call.target = block;
         break;
     case FORM_DATA16:
         take(reader);
         take(reader);
         break;
     default:
-        if (attribute.name == AT_LOCATION)
+        if (attribute.name == AT_LOCATION && variable->name && !strchr(variable->name, '#'))
+            take(reader); // one of our temporaries
+        else if (attribute.name == AT_LOCATION)
             take_location_list(reader, variable);
+        else if (attribute.name == AT_LOW_PC)
+            entry->call.return_label = take(reader)->operands->value.symbol;
         else if (attribute.name == AT_ORIGIN)
             variable->origin = take_number(reader);
         else
@@ -153,7 +152,7 @@ static void read_attribute(DwarfReader *reader, AttributeForm attribute, GccVari
 }
 
 // The header has four numbers.
-static void read_unit(DwarfReader *reader, GccVariables *variables) {
+static void read_unit(DwarfReader *reader, GccDwarf *result) {
     Map names = {0}; // by the entry's offset
     GccVariables found = {0};
     reader->offset = 0;
@@ -164,9 +163,15 @@ static void read_unit(DwarfReader *reader, GccVariables *variables) {
         if (!code || code > reader->abbreviations.count)
             continue;
         const Abbreviation *abbreviation = &reader->abbreviations.items[code - 1];
-        GccVariable variable = {0};
+        GccEntry entry = {0};
         for (size_t i = 0; i < abbreviation->attributes.count; i++)
-            read_attribute(reader, abbreviation->attributes.items[i], &variable);
+            read_attribute(reader, abbreviation->attributes.items[i], &entry);
+        GccVariable variable = entry.variable;
+        if (abbreviation->tag == DEBUG_GNU_CALL_SITE)
+            PUSH(reader->arena, result->calls, entry.call);
+        if (abbreviation->tag == DEBUG_GNU_CALL_ARGUMENT && result->calls.count && variable.locations.count)
+            PUSH(reader->arena, LAST(result->calls).arguments,
+                 ((GccArgument){variable.locations.items->expression, entry.value}));
         if ((abbreviation->tag != DEBUG_VARIABLE && abbreviation->tag != DEBUG_PARAMETER) ||
             (variable.name && !strchr(variable.name, '#')))
             continue;
@@ -176,26 +181,28 @@ static void read_unit(DwarfReader *reader, GccVariables *variables) {
     for (GccVariable *variable = found.items; variable < END(found); variable++) {
         variable->name = variable->name ? variable->name : map_find(&names, &variable->origin, sizeof variable->origin);
         if (variable->name && variable->locations.count)
-            PUSH(reader->arena, *variables, *variable);
+            PUSH(reader->arena, result->variables, *variable);
     }
 }
 
 // GCC writes the entries before their abbreviations.
-GccVariables read_gcc_variables(Arena *arena, const MachineFile *machine) {
-    GccVariables variables = {0};
+GccDwarf read_gcc_dwarf(Arena *arena, const MachineFile *machine) {
+    GccDwarf result = {0};
     const MachineLine *entries = NULL;
     FOR_EACH_LINE (line, machine) {
+        if (line->kind != LINE_SECTION || line->is_inline)
+            continue;
         DwarfReader reader = {arena, .next = line->next};
-        if (line->kind != LINE_SECTION || line->is_inline || !has_data(&reader))
+        if (!has_data(&reader))
             continue;
         if (!strcmp(line->section->name, ".debug_info")) {
             entries = reader.next;
         } else if (entries && !strcmp(line->section->name, ".debug_abbrev")) {
             read_abbreviations(&reader);
             reader.next = entries;
-            read_unit(&reader, &variables);
+            read_unit(&reader, &result);
             entries = NULL;
         }
     }
-    return variables;
+    return result;
 }

@@ -4,9 +4,10 @@
 
 #include "machine/machine.h"
 
+// Each operation is a line, and so is each of its operands.
 typedef struct GccExpression {
-    VECTOR(const MachineLine *) lines;
-    uint64_t size; // in bytes
+    const MachineLine **lines;
+    size_t count;
 } GccExpression;
 
 // Without a start and an end it holds throughout the function.
@@ -22,7 +23,21 @@ typedef struct GccVariable {
 } GccVariable;
 typedef VECTOR(GccVariable) GccVariables;
 
-GccVariables read_gcc_variables(Arena *arena, const MachineFile *machine); // and parameters, of every part
-const char *print_expression(Arena *arena, GccExpression expression);      // as directives
+typedef struct GccArgument {
+    GccExpression place, value; // the latter as the caller's frame still has it during the call
+} GccArgument;
+
+typedef struct GccCall {
+    const MachineSymbol *return_label;
+    GccExpression target; // of a call through a pointer
+    VECTOR(GccArgument) arguments;
+} GccCall;
+
+typedef struct GccDwarf {
+    GccVariables variables; // and parameters
+    VECTOR(GccCall) calls;
+} GccDwarf;
+
+GccDwarf read_gcc_dwarf(Arena *arena, const MachineFile *machine); // of every part
 
 #endif

@@ -1,11 +1,8 @@
 // Where each variable is in optimized code. The IR's bindings say which value a variable is at each place, and GCC's
 // own DWARF says where the local that holds each value is at each address. This joins the two.
 #include "dwarf.h"
-#include "gcc_dwarf.h"
 
-#include <inttypes.h>
-
-enum { LONGEST_HISTORY = 2000, OP_CONSTANT_UNSIGNED = 0x10, OP_STACK_VALUE = 0x9F, LIST_START_END = 7 };
+enum { LONGEST_HISTORY = 2000, LONGEST_COMPUTATION = 4, LIST_START_END = 7 };
 
 // An instruction, or all of one asm, inside which there can be no label.
 typedef struct CodeStep {
@@ -28,6 +25,13 @@ typedef struct TrackedVariable {
     size_t seen_at;
 } TrackedVariable;
 
+// How a value that GCC has no name for follows from one that it has. The last step comes first.
+typedef struct Computation {
+    const Instruction *steps[LONGEST_COMPUTATION];
+    size_t count;
+    bool is_constant;
+} Computation;
+
 typedef struct Tracker {
     Dwarf *dwarf;
     const Function *function;
@@ -36,6 +40,7 @@ typedef struct Tracker {
     Map by_key, by_binding;
     VECTOR(TrackedVariable *) variables;
     const Instruction **values; // by id: those that are still in the function
+    const GccVariable **locals; // by id, once they have been looked up
 } Tracker;
 
 static const VariableBinding *bindings_at(const Tracker *tracker, const MachineLine *line) {
@@ -118,24 +123,29 @@ static void follow_slots(Tracker *tracker) {
     }
 }
 
-static void add_position(Tracker *tracker, size_t position, bool is_end, Text *output) {
+static uint32_t label_at(Tracker *tracker, size_t position, bool is_end) {
     bool is_after = is_end || position % 2;
     CodeStep *step = &tracker->steps.items[is_after ? (position - 1) / 2 : position / 2];
     uint32_t *label = is_after ? &step->after : &step->before;
     if (!*label)
         *label = add_code_label(tracker->dwarf, is_after ? step->last->next : step->first) + 1;
-    text_format(output, "\t.quad " CODE_LABEL "%u-%zu\n", *label - 1, position % 2);
+    return *label - 1;
 }
 
-static void add_entry(Tracker *tracker, size_t start, size_t end, const char *expression, uint64_t size) {
-    Text *output = &tracker->dwarf->location_lists;
-    bool is_standard = tracker->dwarf->version >= 5;
-    if (start >= end)
+static void add_entry(Tracker *tracker, size_t start, size_t end, DwarfExpression place,
+                      const Computation *computation) {
+    for (size_t i = computation->count; i-- > 0;)
+        compute(&place, computation->steps[i]);
+    bool is_standard = tracker->dwarf->version >= 5,
+         needs_version_4 = place.shape == SHAPE_VALUE || computation->is_constant;
+    if (start >= end || !place.is_known || (needs_version_4 && tracker->dwarf->version < 4))
         return;
+    Text *output = &tracker->dwarf->location_lists;
+    uint32_t first = label_at(tracker, start, false), last = label_at(tracker, end, true);
     text_format(output, is_standard ? "\t.byte %d\n" : "", LIST_START_END);
-    add_position(tracker, start, false, output);
-    add_position(tracker, end, true, output);
-    text_format(output, "\t.%s %" PRIu64 "\n%s", is_standard ? "uleb128" : "value", size, expression);
+    text_format(output, "\t.quad " CODE_LABEL "%u%s, " CODE_LABEL "%u%s\n\t.%s %zu\n", first, start % 2 ? "-1" : "",
+                last, end % 2 ? "-1" : "", is_standard ? "byte" : "value", place.size);
+    print_expression(&place, output);
 }
 
 // SIZE_MAX if the label is in another function.
@@ -153,24 +163,39 @@ static size_t end_of_part(const Tracker *tracker, size_t start) {
     return 2 * MINIMUM(step, tracker->steps.count);
 }
 
+// NULL if GCC has no place for the value. It has one for a parameter that we have removed as unused.
+static const GccVariable *local_for(Tracker *tracker, const Instruction *value) {
+    const Signature *signature = &tracker->function->signature;
+    if (ir_is_unused_parameter(value) && value->index < signature->count && !signature->parameters[value->index].size)
+        return find_gcc_variable(tracker->dwarf->plan, tracker->function, value);
+    if (value->id >= tracker->function->value_count || tracker->values[value->id] != value)
+        return NULL;
+    if (!tracker->locals[value->id])
+        tracker->locals[value->id] = find_gcc_variable(tracker->dwarf->plan, tracker->function, value);
+    return tracker->locals[value->id];
+}
+
+static DwarfExpression constant_place(Tracker *tracker, const Instruction *value) {
+    if (value->opcode == OP_CONSTANT && !ir_is_vector(value->type))
+        return constant_expression(value->type, value->number);
+    bool is_fixed = value->opcode == OP_ADDRESS && ir_definition_is_final(value->symbol) && !value->symbol->alias_of &&
+                    !(value->symbol->flags & SYMBOL_THREAD_LOCAL) &&
+                    ir_find_symbol(tracker->dwarf->plan->module, value->symbol->name) == value->symbol;
+    MachineSymbol *label = is_fixed ? label_of(tracker->dwarf, value->symbol) : NULL;
+    return label ? symbol_expression(label) : (DwarfExpression){0};
+}
+
 static void add_stretch(Tracker *tracker, Stretch stretch, bool is_slot) {
-    Arena *arena = tracker->dwarf->arena;
     const Instruction *value = stretch.value;
-    if (value->opcode == OP_CONSTANT && !ir_is_float(value->type) && ir_type_size(value->type) <= 8 &&
-        tracker->dwarf->version >= 4) {
-        uint64_t bits = (uint64_t)value->number.integer, size = 3;
-        for (uint64_t rest = bits >> 7; rest; rest >>= 7)
-            size++;
-        add_entry(tracker, stretch.start, stretch.end,
-                  arena_format(arena, "\t.byte %d\n\t.uleb128 %" PRIu64 "\n\t.byte %d\n", OP_CONSTANT_UNSIGNED, bits,
-                               OP_STACK_VALUE),
-                  size);
+    Computation computation = {0};
+    const GccVariable *local;
+    while (!(local = local_for(tracker, value)) && computation.count < LONGEST_COMPUTATION && is_computable(value)) {
+        computation.steps[computation.count++] = value;
+        value = ir_resolve(value->operands[0]);
     }
-    bool is_there = value->id < tracker->function->value_count && tracker->values[value->id] == value;
-    // A pointer to a slot is not where the slot is.
-    if (!is_there || is_slot != (key_of_slot(arena, value) != NULL))
-        return;
-    const GccVariable *local = find_gcc_variable(tracker->dwarf->plan, tracker->function, value);
+    if ((computation.is_constant = OPCODES[value->opcode].flags & OPCODE_FLOATS))
+        add_entry(tracker, stretch.start, stretch.end, constant_place(tracker, value), &computation);
+    bool points_to_slot = local && !is_slot && is_in_memory(value);
     for (size_t i = 0; local && i < local->locations.count; i++) {
         const GccLocation *own = &local->locations.items[i];
         size_t start = own->start.symbol ? position_of(tracker, own->start) : 0,
@@ -178,13 +203,18 @@ static void add_stretch(Tracker *tracker, Stretch stretch, bool is_slot) {
         if (start >= stretch.end || end <= stretch.start)
             continue;
         end = end == SIZE_MAX && own->end.symbol ? end_of_part(tracker, start) : end;
-        add_entry(tracker, MAXIMUM(start, stretch.start), MINIMUM(end, stretch.end),
-                  print_expression(arena, own->expression), own->expression.size);
+        DwarfExpression place = expression_from_gcc(own->expression, tracker->dwarf->version);
+        if (points_to_slot) {
+            place.is_known &= !own->start.symbol; // otherwise GCC moves it about, and it has no address
+            take_address(&place);
+        }
+        add_entry(tracker, MAXIMUM(start, stretch.start), MINIMUM(end, stretch.end), place, &computation);
     }
 }
 
 Map track_variables(Dwarf *dwarf, const Function *function, const MachineFunction *code) {
-    Tracker tracker = {dwarf, function, .values = NEW_ARRAY(dwarf->arena, const Instruction *, function->value_count)};
+    Tracker tracker = {dwarf, function, .values = NEW_ARRAY(dwarf->arena, const Instruction *, function->value_count),
+                       NEW_ARRAY(dwarf->arena, const GccVariable *, function->value_count)};
     FOR_EACH_BLOCK (block, function)
         FOR_EACH_INSTRUCTION (value, block)
             tracker.values[value->id] = value;

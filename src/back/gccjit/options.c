@@ -86,7 +86,8 @@ void set_options(Emitter *emitter, const char *counts_path) {
     add_options(emitter, emitter->is_optimizing && holds_for_any(emitter, has_computed_goto) ? "-fno-bit-tests" : "");
     add_given_options(emitter, &options->flags);
     add_given_options(emitter, &emitter->first->symbol->options.flags);
-    add_options(emitter, options->debug ? "-gdwarf-4 -gstrict-dwarf" : ""); // which is what debug/gcc_dwarf.c reads
+    // This is what debug/gcc_dwarf.c reads.
+    add_options(emitter, options->debug ? "-gdwarf-4 -gno-strict-dwarf -fno-merge-debug-strings" : "");
     // The code is right only with these, so they come last.
     add_options(emitter, emitter->uses_alias_types ? "-fstrict-aliasing" : "-fno-strict-aliasing");
     add_options(emitter, holds_for_any(emitter, needs_prompt_pops) ? "-fno-defer-pop" : "");

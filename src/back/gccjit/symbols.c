@@ -24,9 +24,12 @@ static void declare_definition(Emitter *emitter, const Function *function) {
     const char **names = NEW_ARRAY(&emitter->arena, const char *, signature->count);
     FOR_EACH_INSTRUCTION (parameter, function->blocks.items[0])
         if (parameter->opcode == OP_PARAMETER && is_described(emitter->plan) &&
-            (!signature->parameters[parameter->index].size ||
-             is_passed_as_storage(signature->parameters[parameter->index])))
+            signature->parameters[parameter->index].size &&
+            is_passed_as_storage(signature->parameters[parameter->index]))
             names[parameter->index] = frame_name(&emitter->arena, NULL, function, parameter);
+    for (uint32_t i = 0; is_described(emitter->plan) && i < signature->count; i++)
+        if (!signature->parameters[i].size)
+            names[i] = parameter_name(&emitter->arena, function, i);
     gcc_jit_param **parameters = NEW_ARRAY(&emitter->arena, gcc_jit_param *, signature->count);
     for (uint32_t i = 0; i < signature->count; i++)
         parameters[i] = new_parameter(emitter, passing_type(emitter, signature->parameters[i]), names[i], i);

@@ -18,6 +18,8 @@ void run_cleanups(Lowering *lowering, Cleanup *from, const Cleanup *to) {
                 call_cleanup(lowering, from);
             else if (from->array)
                 free_array(lowering, from);
+            else if (from->ending)
+                end_lifetime(lowering, from->ending);
             from = from->outer;
         }
     }

@@ -229,6 +229,14 @@ static void describe_function(Describer *describer, const FunctionBody *body) {
     }
 }
 
+static void describe_macros(Describer *describer, DebugEntry *macros) {
+    for (DebugAttribute *own = macros->attributes.items; own < END(macros->attributes); own++)
+        if (own->name == AT_FILE)
+            own->text = path_with_prefix_mapped(describer->arena, own->text, &describer->prefix_maps);
+    debug_add(describer->arena, macros, AT_FILE_ENDS, DEBUG_FLAG, true); // the main one
+    PUSH(describer->arena, describer->unit->children, macros);
+}
+
 void describe_for_debugger(Unit *unit) {
     static const char MAP_OPTION[] = "-fdebug-prefix-map=";
     Front *front = unit->front;
@@ -253,6 +261,8 @@ void describe_for_debugger(Unit *unit) {
         DebugEntry *entry = describe_record(&describer, unit->named_records.items[i]);
         debug_add(&front->arena, entry, AT_IS_NAMED, DEBUG_FLAG, !debug_get(entry, AT_IS_NAMED).number);
     }
+    if (front->macros)
+        describe_macros(&describer, front->macros);
     Text text = {0};
     debug_print(describer.unit, &text);
     PUSH(&unit->module->arena, unit->module->debug_units, module_string(unit, text.data));

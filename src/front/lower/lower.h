@@ -61,6 +61,13 @@ void sanitize_index(Lowering *lowering, Place place);
 void sanitize_access(Lowering *lowering, Place place, bool stores);
 void sanitize_unreachable(Lowering *lowering);
 
+// ---- lifetimes.c
+
+void start_lifetime(Lowering *lowering, const Statement *declaration);
+void resume_lifetimes(Lowering *lowering, const Label *label);
+void end_lifetime(Lowering *lowering, Entity *variable);
+bool finish_lifetimes(Lowering *lowering); // in the tidy function; says whether it poisons any variable
+
 // ---- storage.c
 
 void open_block(Lowering *lowering);

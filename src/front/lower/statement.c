@@ -243,6 +243,7 @@ void lower_statement(Lowering *lowering, Statement *statement) {
     case STATEMENT_LABEL:
         lowering->last_target = statement->label->name ? lowering->scope_count : lowering->last_target;
         continue_in(lowering, block_of(lowering, statement->label));
+        resume_lifetimes(lowering, statement->label);
         note_span(lowering, statement->span);
         break;
     case STATEMENT_COMPUTED_GOTO:
@@ -339,7 +340,8 @@ void lower_function(Unit *unit, const FunctionBody *body) {
         lower_dispatch(&lowering);
     Function *function = lowering.function;
     ir_tidy(function);
-    elide_copies(&lowering);
+    if (!finish_lifetimes(&lowering)) // otherwise a poisoned variable could become the caller's
+        elide_copies(&lowering);
     forget_needless_scopes(function);
     describe_what_follows(&lowering);
     if (last->id < function->blocks.count && !is_main && entity->type->target->kind != TYPE_VOID &&

@@ -142,6 +142,7 @@ void lower_declaration(Lowering *lowering, const Statement *declaration) {
     // Unless control can go back within its block, a variable can take the memory of what ended before its declaration.
     if (lowering->has_dead_slots && lowering->last_target < entity->scope->start)
         entity->born = lowering->scope->start;
+    start_lifetime(lowering, declaration);
     if (has_variable_size(entity->type))
         allocate_array(lowering, entity, declaration->cleanups);
     if (declaration->initializer)

@@ -97,6 +97,8 @@ static void add_cleanup(Parser *parser, Entity *variable) {
     Position position = variable->position;
     if (has_variable_size(variable->type))
         push_cleanup(parser, (Cleanup){.array = variable});
+    else if (checks_scopes(parser->front, parser->function))
+        push_cleanup(parser, (Cleanup){.ending = variable});
     if (!variable->attributes.cleanup)
         return;
     if (!parser->function->unwinds_cleanups &&

@@ -215,6 +215,7 @@ Token read_file_token(Preprocessor *preprocessor) {
             leave_file(preprocessor);
             if (!level)
                 return token;
+            describe_end_of_file(preprocessor->front, inclusion->path);
             preprocessor->inclusions.count--;
             continue;
         }

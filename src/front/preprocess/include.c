@@ -91,6 +91,8 @@ void set_up_directories(Preprocessor *preprocessor) {
 static void enter(Preprocessor *preprocessor, File *file, Source source, size_t next_directory) {
     Front *front = preprocessor->front;
     Lexer lexer = start_lexer(front, file->text, arena_copy(&front->arena, &source, sizeof source));
+    const Lexer *outer = preprocessor->inclusions.count ? &LAST(preprocessor->inclusions).lexer : NULL;
+    describe_inclusion(front, &source, outer ? (Position){outer->source, .line = outer->line} : (Position){0});
     PUSH(&front->arena, preprocessor->inclusions,
          ((Inclusion){lexer, file, source.name, next_directory, .outer_conditions = preprocessor->conditions.count}));
 }

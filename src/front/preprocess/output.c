@@ -76,14 +76,18 @@ static void spell_definition(const Macro *macro, Text *output) {
 }
 
 void note_definition(Front *front, const Token *name) {
-    if (!front->options->keeps_definitions || front->job->output != FRONT_PREPROCESSED)
+    bool is_printed = front->options->keeps_definitions && front->job->output == FRONT_PREPROCESSED;
+    if (!is_printed && !front->options->describes_macros)
         return;
     Text text = {0};
     if (name->name->macro)
         spell_definition(name->name->macro, &text);
     else
         text_format(&text, "#undef %s", name->name->text);
-    PUSH(&front->arena, front->asides, ((Aside){name->position, arena_string(&front->arena, text.data, text.length)}));
+    const char *directive = arena_string(&front->arena, text.data, text.length);
+    if (is_printed)
+        PUSH(&front->arena, front->asides, ((Aside){name->position, directive}));
+    describe_macro(front, name->position, strchr(directive, ' ') + 1, name->name->macro);
     text_free(&text);
 }
 

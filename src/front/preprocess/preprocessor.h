@@ -113,7 +113,7 @@ Tokens expand_all(Preprocessor *preprocessor, Tokens tokens);
 
 // ---- output.c
 
-void note_definition(Front *front, const Token *name); // for -dD, after a #define or #undef
+void note_definition(Front *front, const Token *name); // for -dD and -g3, after a #define or #undef
 
 // ---- condition.c
 
