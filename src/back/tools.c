@@ -7,11 +7,13 @@
 enum { LONGEST_COMMAND = 64 << 10 };
 
 // A map or a list of dependencies names the output by its whole path. A file of options may ask for one.
-static bool records_output_path(const Strings *arguments) {
+static bool records_output_path(Arena *arena, const Strings *arguments) {
     for (size_t i = 0; i < arguments->count; i++) {
         const char *word = arguments->items[i];
-        bool asks = strstr(word, "-M") || strstr(word, "-print-map") || strstr(word, "-dependency-file");
-        if (*word == '-' && (asks || strstr(word, ",@") || strstr(word, "=@")))
+        word += starts_with(word, "--for-linker=") ? strlen("--for-linker=") : 0;
+        Strings given = split_string(arena, word, starts_with(word, "-Wl,") ? "," : "");
+        if (*last_among(&given,
+                        "-M -Map* --Map* -print-map --print-map -dependency-file* --dependency-file* -MD --MD* @*"))
             return true;
     }
     return false;
@@ -19,19 +21,24 @@ static bool records_output_path(const Strings *arguments) {
 
 // Both tools read arguments from a file, and a command line holds only so much.
 static void move_to_response_file(Arena *arena, Strings *words) {
+    size_t length = 0;
+    for (size_t i = 0; i < words->count; i++)
+        length += strlen(words->items[i]) + 1;
+    if (length <= LONGEST_COMMAND)
+        return;
     Text lines = {0};
     for (size_t i = 1; i < words->count; i++) {
         text_add(&lines, "'");
-        for (const char *next = words->items[i]; *next; next++)
-            text_format(&lines, "%s%c", strchr("'\\", *next) ? "\\" : "", *next);
+        for (const char *next = words->items[i]; *next; next++) {
+            text_append(&lines, "\\", *next == '\'' || *next == '\\');
+            text_append(&lines, next, 1);
+        }
         text_add(&lines, "'\n");
     }
-    if (lines.length > LONGEST_COMMAND) {
-        const char *path = temporary_path(arena, ".rsp");
-        file_write(path, lines.data, lines.length);
-        words->items[1] = arena_format(arena, "@%s", path);
-        words->count = 2;
-    }
+    const char *path = temporary_path(arena, ".rsp");
+    file_write(path, lines.data, lines.length);
+    words->items[1] = arena_format(arena, "@%s", path);
+    words->count = 2;
     text_free(&lines);
 }
 
@@ -39,17 +46,24 @@ static void move_to_response_file(Arena *arena, Strings *words) {
 static void run_tool(const char *tool, const Strings *arguments, const char *input_path, const char *output_path,
                      const char *doing) {
     Arena arena = {0};
-    // Either tool removes its output when it fails, but only a temporary also keeps the old one.
-    const char *temporary = records_output_path(arguments) ? output_path : named_output_begin(output_path);
+    // Either tool removes its output when it fails. One that must write in place finds the old one put aside.
+    const char *temporary = named_output_begin(output_path);
+    bool writes_in_place = temporary != output_path && records_output_path(&arena, arguments);
+    bool keeps_old = writes_in_place && !link(output_path, temporary) && !unlink(output_path);
     Process process = {.input_path = input_path};
     PUSH(&arena, process.arguments, tool);
     for (size_t i = 0; i < arguments->count; i++)
         PUSH(&arena, process.arguments, arguments->items[i]);
     move_to_response_file(&arena, &process.arguments);
     PUSH(&arena, process.arguments, "-o");
-    PUSH(&arena, process.arguments, temporary);
-    if (process_run(&process) != 0)
+    PUSH(&arena, process.arguments, writes_in_place ? output_path : temporary);
+    if (process_run(&process) != 0) {
+        if (keeps_old)
+            output_finish(temporary, output_path);
         fail("%s '%s' failed", doing, output_path);
+    }
+    if (keeps_old && file_exists(output_path))
+        unlink(temporary);
     named_output_finish(temporary, output_path);
     arena_free(&arena);
 }
