@@ -50,6 +50,11 @@ $(BUILD)/objects/%.o: src/%.c
 	@mkdir -p $(@D)
 	$(call step,CC) $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(FILE_FLAGS) -MMD -MP -c $< -o $@
 
+# For tools that know a compiler by its name.
+all: $(BUILD)/hunch-gcc
+$(BUILD)/hunch-gcc: | $(BUILD)/hunch
+	@ln -sfn hunch $@
+
 # The build directory mirrors an installed tree, so hunch finds its files in one way.
 $(RESOURCES): $(BUILD)/share/hunch/%:
 	@mkdir -p $(@D)
