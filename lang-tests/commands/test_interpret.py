@@ -11,6 +11,8 @@ UNSUPPORTED = {"language/extensions.c": "does not support '__start_own_table'", 
                "language/atomics.c": "does not support assembly",  # which saves the floating-point environment
                "language/attributes.c": "does not support '__builtin_",
                "language/complex.c": "long double _Complex results",
+               "language/ms_abi.c": "does not support assembly",
+               "language/soft_floats.c": "in native calls",
                "language/vectors.c": "does not support vectors of more than 16 bytes"}
 ARGUMENTS = {"bench/sieve.c": ["2000"], "bench/triad.c": ["3"]}
 HEADERS = "".join(f"#include <{name}.h>\n" for name in "setjmp signal stdarg stdio stdlib string".split()) + "#line 1\n"

@@ -64,7 +64,7 @@ class Dialects(SourceTest):
 
 class Macros(CommandTest):
     # What promises intrinsics, types or builtins that hunch lacks.
-    WITHHELD = re.compile(r"__(FLT\d|DEC|BFLT|SEG_|SIZEOF_FLOAT(80|128)|GXX|HAVE_SPEC|ATOMIC_HLE|GCC_ASM|MMX|SSE|FXSR)|.*COMPLEX|_STDC_PREDEF")
+    WITHHELD = re.compile(r"__(DEC|BFLT|SEG_|GXX|HAVE_SPEC|ATOMIC_HLE|GCC_ASM|MMX|SSE|FXSR)|.*COMPLEX|_STDC_PREDEF")
 
     def macros(self, compiler, flags):
         lines = self.execute(compiler, *flags.split(), "-dM", "-E", "-xc", "/dev/null").stdout.splitlines()
@@ -87,6 +87,13 @@ class Macros(CommandTest):
                 found = {name: value for name, value in self.changes(HUNCH, flags).items()
                          if not re.match("__STDC_(UTF|IEC|ISO)|__GCC_HAVE_SYNC.*16", name)}
                 self.assertEqual(found, expected)
+
+    def test_the_limits_of_each_floating_type_are_gcc_s(self):
+        limits = {name: value for name, value in self.macros(GCC, "").items() if re.match(r"__FLT\d", name)}
+        self.assertGreater(len(limits), 90)
+        self.write("a.c", "int main(void) {\n" + "".join(f"_Static_assert({name} == {value} && sizeof {name} == sizeof {value}, \"\");\n"
+                                                         for name, value in limits.items()) + "}")
+        self.hunch("-fsyntax-only", "a.c")
 
     def test_an_expansion_is_printed_where_its_name_stood(self):
         self.write("a.c", "#define SAME(x) x\n#define PAIR(a, b) a b\n#define ONE 1\nSAME(PAIR(first,\n   second))\nSAME\nONE\nlast\n")

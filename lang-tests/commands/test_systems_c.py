@@ -1,8 +1,10 @@
 """The GNU C and the options that kernels, runtimes and their build systems use."""
 
+import json
+import re
 import signal
 
-from harness import GCC, ROOT, CommandTest
+from harness import GCC, HUNCH, ROOT, CommandTest
 
 LEVELS = ("-O0", "-O2", "-Os")
 UNWOUND = """#include <pthread.h>
@@ -88,6 +90,124 @@ class Language(SystemsTest):
             self.assertEqual("data race" in self.execute("setarch", "-R", "./a.out", status=status).stderr, bool(status))
 
 
+class Conventions(SystemsTest):
+    SOURCES = [ROOT / f"lang-tests/language/{name}.c" for name in ("builtin_jumps", "ms_abi", "soft_floats")]
+
+    def test_they_survive_each_form_and_protection(self):
+        for source in self.SOURCES:
+            self.hunch("-w", "-O1", "--emit=ir-json", source, "-o", "a.json")
+            self.hunch("run", "a.json", "-lm")
+            self.hunch("-w", "-O2", "-flto", "-g", "-fcf-protection", "-fstack-protector-all", "-fno-asynchronous-unwind-tables",
+                       "-c", source, "-o", "a.o")
+            self.hunch("-O2", "-flto", "a.o", "-lm")
+            self.execute("./a.out")
+
+    def test_builtin_jumps_cross_to_gcc_s_code(self):
+        self.write("set.c", "void leave(void **);\nint main(void) { void *buffer[5]; if (__builtin_setjmp(buffer)) return 7; leave(buffer); }")
+        self.write("leave.c", "void leave(void **buffer) { __builtin_longjmp(buffer, 1); }")
+        for flags in ([], ["-fcf-protection"], ["-mindirect-branch=thunk"]):
+            for ours, theirs in (("set.c", "leave.c"), ("leave.c", "set.c")):
+                self.execute(GCC, "-O2", *flags, "-c", theirs, "-o", "theirs.o")
+                self.hunch("-O2", *flags, ours, "theirs.o")
+                self.execute("./a.out", status=7)
+
+    def test_gdb_finds_its_way_through_an_ms_abi_entry(self):
+        self.write("a.c", "__attribute__((ms_abi)) int f(int n, _Float128 q, _Float16 h) {\nreturn n + q + h; }\n"
+                          "int main(void) { return f(1, 2.5, 3.5); }")
+        self.hunch("-g", "a.c")
+        shown = self.execute("gdb", "-batch", "-ex", "break a.c:2", "-ex", "run", "-ex", "backtrace", "a.out").stdout
+        self.assertRegex(shown, r"(?s)#0 +f \(n=1, q=2.5, h=3.5\).*#2 .* main ")
+
+    def test_the_interpreter_and_the_analyser_work_or_refuse_at_the_line(self):
+        self.hunch("run", "--interpret", "-w", self.SOURCES[0])
+        self.write("a.c", "_Float128 q = 1; _Float16 h = 2;\nint main(void) { return (q / 3 + h) * 3 + 0.5; }")
+        self.hunch("run", "--interpret", "a.c", status=7)
+        self.assertRegex(self.hunch("wcet", "a.c", status=1).stderr, r"a.c:2:\d+: error: .*__\w+tf")
+        self.write("a.c", "void *buffer[5];\nvoid task(void) { __builtin_longjmp(buffer, 1); }\nint main(void) { if (!__builtin_setjmp(buffer)) task(); }")
+        self.assertRegex(self.hunch("wcet", "--entry=task", "a.c", status=1).stderr, r"a.c:2:\d+: error: ")
+        self.write("a.c", "\n__attribute__((ms_abi)) int f(int n) { return n; }\nint main(void) { return f(0); }")
+        self.assertRegex(self.hunch("run", "--interpret", "a.c", status=None).stderr, r"a.c:2:\d+: error: .*assembly")
+
+
+class Kernels(SystemsTest):
+    FLAGS = ["-O2", "-mcmodel=kernel", "-fno-PIE", "-mno-sse", "-mno-red-zone", "-mpreferred-stack-boundary=3"]
+
+    def assembly(self, source, *flags):
+        self.write("a.c", source)
+        return self.hunch(*flags, "-S", "a.c", "-o", "-").stdout
+
+    def test_constants_are_seen_through_any_inlining(self):
+        self.write("a.c", """void missing(void), forbidden(void) __attribute__((error("not folded")));
+            static int is_known(int n) { return __builtin_constant_p(n); }
+            static inline int passes_on(int n) { return is_known(n + 1); }
+            static int square(int n) { return n * n; }
+            static inline void check(int n) { if (square(n) != 9) forbidden(); }
+            static inline int is_enabled(void) { return 0; }
+            __attribute__((cold)) int main(int count, char **words) {
+                int local = 3;
+                check(local), check(-3);
+                if (is_enabled()) missing();
+                return is_known(4) + 2 * passes_on(square(2)) + 4 * __builtin_constant_p(local) + 8 * is_known(count) + 16 * passes_on(count);
+            }""")
+        for flags in (["-O1"], ["-O2"], ["-Os"], ["-O2", "--inline=random:3"]):
+            self.hunch(*flags, "a.c")
+            self.execute("./a.out", status=7)
+
+    def test_some_builtins_need_no_library(self):
+        self.write("a.c", "volatile int n = '7'; volatile double x = -2;\nint main(void) { return __builtin_isdigit(n) + __builtin_isdigit(n + 3) +\n"
+                          "__builtin_isdigit(-n) + 2 * __builtin_isascii(n) + __builtin_isascii(-n) + __builtin_toascii(n + 128) + __builtin_abs(-n) -\n"
+                          "__builtin_labs(n) + __builtin_fabs(x) + __builtin_copysignf(10, x); }")
+        for flags in (["-O0", "-ffreestanding"], ["-O2", "-fno-builtin"], ["-O2"]):
+            self.hunch(*flags, "-c", "a.c")
+            self.assertEqual(self.execute("nm", "-u", "a.o").stdout, "")
+            self.hunch("a.o")
+            self.execute("./a.out", status=50)
+
+    def test_fixed_code_needs_no_loader(self):
+        self.write("a.c", "extern char absent[] __attribute__((weak)); int here; int *const table[] = {&here};\n"
+                          'int f(void) { __asm__(".pushsection .list, \\"a\\"; .quad %c0; .popsection" : : "i"(absent)); return absent != 0; }')
+        self.hunch(*self.FLAGS, "-c", "a.c")
+        listing = self.execute("objdump", "-r", "a.o").stdout
+        self.assertRegex(listing, r"(?s)R_X86_64_32S +absent.*\[\.rodata\]")
+        self.assertNotRegex(listing, r"GOT|\.data")
+
+    def test_frames_stay_aligned_to_eight_bytes(self):
+        code = self.assembly("void use(void *);\nvoid f(int n, ...) { long array[8]; __builtin_va_list list; __builtin_va_start(list, n);\n"
+                             "use(array); use(list); }", *self.FLAGS)
+        self.assertNotRegex(code, r"andq.*%rsp")
+
+    def test_the_probe_for_the_stack_protector(self):
+        self.assertIn("%gs:40", self.assembly("int f(void) { char unused[200]; return 3; }", *self.FLAGS, "-O0", "-fstack-protector"))
+
+    def test_no_indirect_jump_or_return_escapes_its_thunk(self):
+        source = ("void *buffer[5]; void leave(void) { __builtin_longjmp(buffer, 1); }\n"
+                  "int pick(int n) { switch (n) { " + "".join(f"case {i}: return other(n * {i}) + {i};" for i in range(9)) + " } return 0; }\n"
+                  "__attribute__((cold)) int rare(int (*f)(void)) { return f() + 1; }\n"
+                  "int tail(int (*f)(void)) { { int local; other(&local); } return f(); }\n"
+                  "__attribute__((ms_abi)) int foreign(int (__attribute__((ms_abi)) *f)(int)) { return f(1); }\n"
+                  "int run(const char *code) { static void *const to[] = {&&a, &&b, &&c, &&d, &&e, &&f}; int n = 0; goto *to[*code++];\n"
+                  + "".join(f"{name}: n = other(n); goto *to[*code++];" for name in "abcde") + " f: return n; }\n"
+                  "int main(void) { return pick(3) + run(\"\\1\\2\\5\"); }")
+        self.write("other.c", "int other(int n) { return n + 1; }")
+        code = self.assembly("int other();\n" + source, *self.FLAGS, "-mindirect-branch=thunk-extern", "-mindirect-branch-register",
+                             "-mfunction-return=thunk-extern")
+        self.assertEqual(re.findall(r"(?:call|jmp)\s+\*.*|\bret\b", code), ["ret"])  # of the retpoline in __builtin_longjmp
+        self.assertIn("__x86_return_thunk", code)
+        self.run_at_each_level("int other();\n" + source, "-mindirect-branch=thunk", "-mfunction-return=thunk", "other.c", status=15)
+
+    def test_assembly_for_another_mode(self):
+        self.write("a.S", "#if defined __i386__ && !defined __x86_64__ && __SIZEOF_POINTER__ == 4\npushl %eax\n#else\n#error\n#endif\n")
+        for mode in ("-m16", "-m32"):
+            self.hunch(mode, "-march=i386", "-mregparm=3", "-c", "a.S")
+            self.assertIn("elf32-i386", self.execute("objdump", "-f", "a.o").stdout)
+            self.hunch(mode, "-E", "-xc", "/dev/null", status=2)
+
+    def test_a_name_is_pasted_to_a_parameter_of_an_assembler_macro(self):
+        self.write("a.S", "#define START(name) start_##name:\n.macro entry which\nSTART(\\which)\n.endm\nentry first\n")
+        self.hunch("-c", "a.S")
+        self.assertIn(" start_first\n", self.execute("nm", "a.o").stdout)
+
+
 class Driver(SystemsTest):
     def setUp(self):
         super().setUp()
@@ -144,6 +264,23 @@ class Driver(SystemsTest):
         self.hunch("-O2", "-frecord-gcc-switches", "-ffile-prefix-map=/secret=.", "-c", "a.c")
         self.assertRegex(self.execute("readelf", "-p", ".GCC.command.line", "a.o").stdout, r"hunch \S+ -O2 -frecord-gcc-switches\n")
         self.assertIn("release 4.7", self.execute("readelf", "-p", ".comment", "a.o").stdout)
+
+    def test_bear_lists_each_compilation(self):
+        self.write("b.c", "int b;")
+        self.write("Makefile", "a: a.o b.o\nCFLAGS = -O2 -DNAME=1\n")
+        self.execute("bear", "--", "make", f"CC={HUNCH}")
+        commands = sorted(entry["arguments"][1:] for entry in json.loads(self.read("compile_commands.json")))
+        self.assertEqual(commands, [["-O2", "-DNAME=1", "-c", "-o", f"{name}.o", f"{name}.c"] for name in "ab"])
+
+    def test_a_failed_link_keeps_the_old_program_whatever_it_records(self):
+        self.write("b.c", "void missing(void); int main(void) { missing(); }")
+        for flags in (["-Wl,-Map,a.map"], ["-Xlinker", "--dependency-file=a.map"]):
+            for _ in range(2):
+                self.hunch("a.c", *flags, "-o", "program")
+            self.assertRegex(self.read("a.map"), r"(?m)^(OUTPUT\()?program\b")
+            self.hunch("b.c", *flags, "-o", "program", status=1)
+            self.execute("./program")
+            self.assertEqual(list(self.directory.glob(".hunch*")), [])
 
     def test_include_depth(self):
         self.write("a.h", '#if __INCLUDE_LEVEL__ < 260\n#include "a.h"\n#endif\n')

@@ -5,6 +5,9 @@
 #include "machine/machine.h"
 #include "target/target.h"
 
+// An `extended_asm` whose text starts with this may end again later, as setjmp may return.
+#define RETURNS_TWICE_PREFIX "# hunch-setjmp"
+
 // It knows where the start files and libgcc are. It compiles nothing for us.
 #define BACK_LINK_DRIVER HUNCH_GCC_DRIVER
 
@@ -33,6 +36,8 @@ void wrap_negations(Function *function, const BackOptions *options);
 void find_checked_arithmetic(Function *function, const BackOptions *options);
 void call_builtins(Function *function, const BackOptions *options);
 void check_registers(Function *function, const BackOptions *options);
+void expand_soft_floats(Function *function, const BackOptions *options);
+void expand_builtin_jumps(Function *function, const BackOptions *options);
 void save_counts_at_exec(Function *function, const BackOptions *options);
 void split_word_pairs(Function *function, const BackOptions *options);
 void convert_in_libgcc(Function *function, const BackOptions *options);

@@ -15,7 +15,7 @@ static void add_section(const BackPlan *plan, Text *output, const Symbol *symbol
     bool is_read_only = symbol->flags & SYMBOL_READ_ONLY, is_thread_local = symbol->flags & SYMBOL_THREAD_LOCAL;
     bool is_retained = symbol->flags & SYMBOL_RETAIN;
     const char *name = is_thread_local     ? (symbol->data_size ? ".tdata" : ".tbss")
-                       : is_read_only      ? (symbol->relocations.count ? ".data.rel.ro" : ".rodata")
+                       : is_read_only      ? (needs_writable_section(plan, symbol) ? ".data.rel.ro" : ".rodata")
                        : symbol->data_size ? ".data"
                                            : ".bss";
     const char *wanted = last_flag(plan->options, symbol, "-fdata-sections -fno-data-sections");
@@ -29,7 +29,7 @@ static void add_section(const BackPlan *plan, Text *output, const Symbol *symbol
     else
         text_add(output, name);
     // The assembler knows from its name which section holds no bytes.
-    bool is_writable = needs_writable_section(symbol) || map_get(&plan->writable_sections, name);
+    bool is_writable = needs_writable_section(plan, symbol) || map_get(&plan->writable_sections, name);
     text_format(output, ",\"a%s%s%s\"\n", is_writable ? "w" : "", is_thread_local ? "T" : "", is_retained ? "R" : "");
 }
 

@@ -112,7 +112,7 @@ void make_plan(BackPlan *plan) {
     place_variables(plan, user);
     for (size_t id = 0; id < module->symbols.count; id++) {
         const Symbol *symbol = module->symbols.items[id];
-        if (symbol->section && !symbol->function && needs_writable_section(symbol))
+        if (symbol->section && !symbol->function && needs_writable_section(plan, symbol))
             map_put(&plan->arena, &plan->writable_sections, symbol->section, plan);
         plan->symbols[id].is_shared = user[id] != NOWHERE && user[id] != plan->symbols[id].home;
     }
@@ -120,7 +120,7 @@ void make_plan(BackPlan *plan) {
     number_places(plan);
 }
 
-bool needs_writable_section(const Symbol *variable) {
+bool needs_writable_section(const BackPlan *plan, const Symbol *variable) {
     return (variable->flags & SYMBOL_THREAD_LOCAL) || !(variable->flags & SYMBOL_READ_ONLY) ||
-           variable->relocations.count;
+           (variable->relocations.count && plan->options->code_model != CODE_FIXED);
 }

@@ -55,7 +55,7 @@ static inline int home_of(const BackPlan *plan, const Symbol *symbol) { return p
 
 void make_plan(BackPlan *plan);
 bool has_computed_goto(const Function *function);
-bool needs_writable_section(const Symbol *variable);
+bool needs_writable_section(const BackPlan *plan, const Symbol *variable);
 
 // ---- names.c. libgccjit takes only C identifiers, and knows some. Other names go in as stand-ins.
 

@@ -31,9 +31,11 @@ typedef enum TypeKind {
     TYPE_UNSIGNED_LONG_LONG,
     TYPE_INT128,
     TYPE_UNSIGNED_INT128,
+    TYPE_FLOAT16,
     TYPE_FLOAT,
     TYPE_DOUBLE,
     TYPE_LONG_DOUBLE,
+    TYPE_FLOAT128,
     TYPE_VECTOR,      // of `length` lanes of `target`
     TYPE_UNSUPPORTED, // may be declared, as system headers do, but has no values
     TYPE_POINTER,
@@ -106,6 +108,7 @@ typedef struct FormatAttribute {
 
 typedef struct Attributes {
     uint32_t symbol_flags, alignment, priority, destructor_priority, mode_size;
+    TypeKind floating_mode; // or TYPE_VOID
     uint64_t vector_size;
     bool is_packed, is_weak, is_unused, is_gnu_inline, is_transparent, may_alias, has_visibility, is_common;
     bool is_uninitialized; // exempt from -ftrivial-auto-var-init
@@ -115,6 +118,7 @@ typedef struct Attributes {
     uint32_t unsanitized;
     uint64_t nonnull; // a bit for each parameter
     bool is_ms_abi, is_naked;
+    bool is_ms_abi_inside;   // the declarator, where it stands beside one of several types
     const char *deprecation; // the reason, which may be empty
     bool is_never_common, is_weak_reference, is_unavailable;
     const char *section, *alias, *assembler_name, *call_error, *call_warning;
@@ -222,6 +226,7 @@ struct Expression {
     uint32_t depth;
     bool is_lvalue, is_postfix, has_parentheses;
     bool is_named_as_builtin; // of a library function, as in __builtin_memset
+    bool is_unrounded;        // a _Float16 that was computed as the float `left`, which counts in further arithmetic
     char name_spelling;       // of a string that is __func__ or a synonym: the letter after the underscores
     uint16_t written;         // for warnings: the kind of token that made it, though it may have been folded since
     Expression *left, *right, *third;
@@ -316,6 +321,7 @@ typedef struct FunctionBody {
     Position end;
     VECTOR(Label *) addressed_labels;
     Entity *label_bytes;       // a static array, in which the address of each of those is that of a byte
+    Entity *ms_list;           // with `ms_abi`: the hidden variable that points at the variadic arguments, or NULL
     VECTOR(LocalScope) scopes; // in the order in which they close
 } FunctionBody;
 
@@ -347,7 +353,7 @@ const char *type_text(Front *front, const Type *type);
 static inline bool is_integer(const Type *type) {
     return type->kind >= TYPE_BOOL && type->kind <= TYPE_UNSIGNED_INT128;
 }
-static inline bool is_floating(const Type *type) { return type->kind >= TYPE_FLOAT && type->kind <= TYPE_LONG_DOUBLE; }
+static inline bool is_floating(const Type *type) { return type->kind >= TYPE_FLOAT16 && type->kind <= TYPE_FLOAT128; }
 static inline bool is_arithmetic(const Type *type) { return is_integer(type) || is_floating(type); }
 static inline bool is_pointer(const Type *type) { return type->kind == TYPE_POINTER; }
 static inline bool is_scalar(const Type *type) { return is_arithmetic(type) || is_pointer(type); }
@@ -374,12 +380,23 @@ bool is_all_padding(const Type *type);
 // IR_VOID for each argument that does not travel.
 Passing *classify_arguments(Arena *arena, const Type *result, const Type *const *types, size_t count);
 
+// ---- ms_abi.c
+
+bool is_ms_word(const Type *type); // any other argument travels as the address of a copy
+
 // ---- builtin_library.c
 
 // Whether this is the name of a library function that the chosen standard lacks, so that a program may have its own.
 bool is_left_to_program(const FrontOptions *options, const char *name);
 
 // ---- function_options.c
+
+#define NO_IPA                                                                                                         \
+    "-fno-ipa-cp -fno-ipa-sra -fno-ipa-vrp -fno-ipa-bit-cp -fno-ipa-icf -fno-ipa-pure-const -fno-ipa-modref "          \
+    "-fno-ipa-ra"
+// GCC gives a function that holds only an asm no frame, as long as it optimizes.
+#define NAKED_OPTIONS                                                                                                  \
+    NO_IPA " -O1 -fomit-frame-pointer -fno-stack-protector -fno-profile -fno-profile-arcs -fno-sanitize=all"
 
 const char *join_words(Arena *arena, const char *first, const char *second); // either may be NULL
 // The flags for GCC that stand for one argument of `optimize`, such as "O0,wrapv"; or NULL.
@@ -442,6 +459,7 @@ void finish_symbols(Unit *unit);
 // ---- lower_statement.c and dump.c
 
 void lower_function(Unit *unit, const FunctionBody *body);
+void add_ms_entry(Unit *unit, const FunctionBody *source); // once its symbol is finished
 void dump_function(Front *front, const FunctionBody *body, Text *output);
 void dump_variable(Front *front, const Entity *entity, const Initializer *initializer, Text *output);
 

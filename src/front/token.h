@@ -254,6 +254,7 @@ typedef struct NumberLiteral {
     IrType type;
     bool is_long_long, is_imaginary;
     Number value;
+    const char *suffix; // of a floating constant, in lower case
 } NumberLiteral;
 
 NumberLiteral read_number(Front *front, const Token *token);

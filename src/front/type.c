@@ -24,9 +24,11 @@ static const struct {
     BASIC_TYPE(UNSIGNED_LONG_LONG, U64, "unsigned long long"),
     BASIC_TYPE(INT128, I128, "__int128"),
     BASIC_TYPE(UNSIGNED_INT128, U128, "unsigned __int128"),
+    BASIC_TYPE(FLOAT16, F16, "_Float16"),
     BASIC_TYPE(FLOAT, F32, "float"),
     BASIC_TYPE(DOUBLE, F64, "double"),
     BASIC_TYPE(LONG_DOUBLE, F80, "long double"),
+    BASIC_TYPE(FLOAT128, F128, "_Float128"),
     BASIC_TYPE(UNSUPPORTED, VOID, "unsupported")};
 
 const Type *basic_type(TypeKind kind) { return &BASIC[kind].type; }
@@ -183,7 +185,8 @@ bool are_compatible_unqualified(const Type *left, const Type *right) {
         return true;
     if (left->record && right->record)
         return left->record == right->record;
-    if (left->kind != right->kind || left->spelling != right->spelling || left->precision != right->precision)
+    if (left->kind != right->kind || left->spelling != right->spelling || left->precision != right->precision ||
+        left->is_ms_abi != right->is_ms_abi)
         return false;
     if (left->kind == TYPE_POINTER)
         return are_compatible(left->target, right->target);
@@ -241,7 +244,9 @@ static const char *spell_type(Front *front, const Type *type, const char *inside
             list = arena_format(arena, "%s%s%s", list, i ? ", " : "",
                                 spell_type(front, type->parameters.items[i]->type, "", budget));
         return spell_type(front, type->target,
-                          arena_format(arena, "%s(%s%s)", inside, list, type->is_variadic ? ", ..." : ""), budget);
+                          arena_format(arena, "%s(%s%s)%s", inside, list, type->is_variadic ? ", ..." : "",
+                                       type->is_ms_abi ? " [[gnu::ms_abi]]" : ""),
+                          budget);
     }
     const char *name = type->spelling  ? type->spelling
                        : !type->record ? BASIC[type->kind].spelling

@@ -62,9 +62,10 @@ typedef struct InlineOptions {
 
 void inline_module(Module *module, const InlineOptions *options);
 
-// ---- Inlining that no policy decides (required.c and object_sizes.c)
+// ---- Inlining that no policy decides (required.c, constant_tests.c and object_sizes.c)
 
-void inline_required(Module *module, bool follows_sizes); // always_inline functions, and perhaps inline_for_sizes
-void inline_for_sizes(Module *module); // the calls that stand between __builtin_object_size and its object
+void inline_required(Module *module, bool follows_queries); // always_inline functions, and perhaps the two below
+void inline_for_constants(Module *module); // the calls that stand between __builtin_constant_p and a constant
+void inline_for_sizes(Module *module);     // the calls that stand between __builtin_object_size and its object
 
 #endif

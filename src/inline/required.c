@@ -6,7 +6,7 @@
 
 enum { LARGEST_REQUIRED_GROWTH = 1 << 22 };
 
-void inline_required(Module *module, bool follows_sizes) {
+void inline_required(Module *module, bool follows_queries) {
     Arena scratch = {0};
     CallGraph graph = build_call_graph(&scratch, module);
     size_t growth = 0;
@@ -38,8 +38,10 @@ void inline_required(Module *module, bool follows_sizes) {
     arena_free(&scratch);
     if (growth)
         remove_dead_symbols(module);
-    if (follows_sizes)
+    if (follows_queries) {
+        inline_for_constants(module);
         inline_for_sizes(module);
+    }
     FOR_EACH_FUNCTION (function, module)
         answer_queries(function);
 }

@@ -118,20 +118,26 @@ typedef struct JumpTarget {
 } JumpTarget;
 _Static_assert(sizeof(JumpTarget) <= sizeof(jmp_buf), "it must fit the program's buffer");
 
+// Without its signals, it fits the five words of __builtin_setjmp too.
+static size_t stored_size(const JumpTarget *target) {
+    return target->restores_signals ? sizeof *target : offsetof(JumpTarget, signals);
+}
+
 static Value replace_setjmp(Interpreter *machine, Call call) {
     JumpTarget target = {machine->frame->serial, call.instruction,
                          .restores_signals = call.signature->count > 1 && call.arguments[1].bits};
     if (target.restores_signals)
         pthread_sigmask(SIG_SETMASK, NULL, &target.signals);
-    copy_memory(machine, argument(machine, call, 0), from_pointer(&target), sizeof target);
+    copy_memory(machine, argument(machine, call, 0), from_pointer(&target), stored_size(&target));
     machine->frame->needs_landing = true;
     return (Value){0};
 }
 
 static Value replace_longjmp(Interpreter *machine, Call call) {
-    JumpTarget target;
-    copy_memory(machine, from_pointer(&target), argument(machine, call, 0), sizeof target);
-    Int128 result = argument(machine, call, 1).bits;
+    JumpTarget target = {0};
+    for (int round = 0; round < 2; round++) // the first tells the size
+        copy_memory(machine, from_pointer(&target), argument(machine, call, 0), stored_size(&target));
+    Int128 result = call.signature->count > 1 ? call.arguments[1].bits : 1;
     size_t objects = machine->memory.object_count;
     Frame *frame = machine->frame;
     for (; frame && frame->serial != target.frame_serial; frame = frame->caller)
@@ -178,7 +184,7 @@ Replacement *find_replacement(const char *name) {
         {"siglongjmp", replace_longjmp}, {"__longjmp_chk", replace_longjmp}, {"atexit", replace_atexit},
         {"__builtin_prefetch", ignore},  {"__builtin_trap", replace_trap},   {"pthread_create", refuse_stacks},
         {"thrd_create", refuse_stacks},  {"vfork", refuse_stacks},           {"getcontext", refuse_stacks},
-        {"swapcontext", refuse_stacks}};
+        {"swapcontext", refuse_stacks},  {BUILTIN_SETJMP, replace_setjmp},   {BUILTIN_LONGJMP, replace_longjmp}};
     for (size_t i = 0; i < COUNT_OF(REPLACEMENTS); i++)
         if (!strcmp(REPLACEMENTS[i].name, name))
             return REPLACEMENTS[i].replacement;

@@ -28,10 +28,11 @@ static void prepare_interface(Interface *interface, ffi_type **types, size_t cou
 static void check_signature(Interpreter *machine, const Signature *signature) {
     for (uint32_t i = 0; i <= signature->count; i++) {
         Passing passing = i < signature->count ? signature->parameters[i] : signature->result;
-        if (ir_type_size(passing.type) * ir_is_vector(passing.type) > 8 || passing.classes[0] == CLASS_VECTOR ||
+        if (classify_ir_type(passing.type).classes[0] == CLASS_VECTOR || passing.classes[0] == CLASS_VECTOR ||
             passing.classes[0] == CLASS_COMPLEX_X87 || passing.alignment > 16)
-            stop_program(machine, "the interpreter does not support vectors, long double _Complex or over-aligned "
-                                  "structs in native calls");
+            stop_program(machine,
+                         "the interpreter does not support vectors, _Float128, long double _Complex or over-aligned "
+                         "structs in native calls");
     }
 }
 

@@ -1,5 +1,5 @@
 // C's arithmetic on constants. The preprocessor, constant expressions, folding and the interpreter all come here.
-#include "ir/ir.h"
+#include "soft_floats.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,7 +14,9 @@ Int128 ir_wrap(IrType type, Int128 value) {
     return ir_is_signed(type) ? (Int128)shifted >> spare : (Int128)(shifted >> spare);
 }
 
-bool ir_number_is_zero(IrType type, Number number) { return ir_is_float(type) ? number.real == 0 : !number.integer; }
+bool ir_number_is_zero(IrType type, Number number) {
+    return ir_is_float(type) ? number.real == 0 && (type != IR_F128 || !number.integer) : !number.integer;
+}
 
 #define COMPARE(opcode, a, b)                                                                                          \
     ((opcode) == OP_EQUAL        ? (a) == (b)                                                                          \
@@ -47,6 +49,16 @@ static bool fold_real(Opcode opcode, IrType type, long double left, long double 
     return true;
 }
 
+static bool fold_soft_float(Opcode opcode, IrType type, Quad left, Quad right, Number *result) {
+    if (OPCODES[opcode].flags & OPCODE_COMPARES)
+        result->integer = COMPARE(opcode, left, right);
+    else if (opcode == OP_NEGATE || (opcode >= OP_ADD && opcode <= OP_DIVIDE))
+        *result = rounded_quad(type, opcode == OP_NEGATE ? -left : CALCULATE(opcode, left, right));
+    else
+        return false;
+    return true;
+}
+
 static bool fold_bit_count(Opcode opcode, unsigned width, uint64_t bits, Number *result) {
     if (opcode == OP_COUNT_ONES)
         result->integer = __builtin_popcountll(bits);
@@ -69,6 +81,8 @@ static Uint128 divide(Opcode opcode, bool is_signed, Int128 left, Int128 right) 
 
 bool ir_fold(Opcode opcode, IrType type, Number left, Number right, Number *result) {
     *result = (Number){0};
+    if (ir_is_soft_float(type))
+        return fold_soft_float(opcode, type, quad_value(type, left), quad_value(type, right), result);
     if (ir_is_float(type))
         return fold_real(opcode, type, left.real, right.real, result);
     bool is_signed = ir_is_signed(type);
@@ -142,10 +156,22 @@ bool ir_fold_raises(Opcode opcode, IrType type, Number left, Number right, Numbe
      : (type) == IR_F64 ? (long double)(double)(value)                                                                 \
                         : (long double)(value))
 
+static bool truncate_quad(IrType to, Quad real, Number *result) {
+    Quad half = (Quad)((Uint128)1 << (8 * ir_type_size(to) - 1));
+    if (!(ir_is_signed(to) ? real < half && (real >= -half || real + half > -1) : real > -1 && real < 2 * half))
+        return false;
+    result->integer = real < 0 ? (Int128)real : (Int128)(Uint128)real;
+    return true;
+}
+
 bool ir_fold_convert(IrType to, IrType from, Number value, Number *result) {
     *result = (Number){0};
     if (to == IR_BOOL) {
         result->integer = !ir_number_is_zero(from, value);
+    } else if (ir_is_float(to) && (ir_is_soft_float(to) || ir_is_soft_float(from))) {
+        *result = rounded_quad(to, quad_value(from, value));
+    } else if (from == IR_F128) {
+        return truncate_quad(to, quad_value(from, value), result);
     } else if (ir_is_float(to)) {
         result->real = ir_is_float(from) ? TO_REAL(to, value.real)
                        : from == IR_U128 ? TO_REAL(to, (Uint128)value.integer)
@@ -164,7 +190,9 @@ bool ir_fold_convert(IrType to, IrType from, Number value, Number *result) {
 
 void ir_number_to_bytes(IrType type, Number number, unsigned char *bytes) {
     memset(bytes, 0, ir_type_size(type));
-    if (type == IR_F32)
+    if (ir_is_soft_float(type))
+        soft_float_to_bytes(type, number, bytes);
+    else if (type == IR_F32)
         memcpy(bytes, &(float){(float)number.real}, sizeof(float));
     else if (type == IR_F64)
         memcpy(bytes, &(double){(double)number.real}, sizeof(double));
@@ -175,6 +203,8 @@ void ir_number_to_bytes(IrType type, Number number, unsigned char *bytes) {
 }
 
 Number ir_number_from_bytes(IrType type, const unsigned char *bytes) {
+    if (ir_is_soft_float(type))
+        return soft_float_from_bytes(type, bytes);
     Number result = {0};
     float single;
     double wide;

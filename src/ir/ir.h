@@ -30,6 +30,8 @@ typedef enum IrType {
     IR_V16,
     IR_V32,
     IR_V64,
+    IR_F16, // libgcc computes with these two
+    IR_F128,
     IR_TYPE_COUNT
 } IrType;
 
@@ -40,8 +42,9 @@ static inline bool ir_is_integer(IrType type) { return type >= IR_I8 && type <= 
 static inline bool ir_is_signed(IrType type) { return ir_is_integer(type) && (type - IR_I8) % 2 == 0; }
 enum { MOST_LANES = 64 };
 IrType ir_vector_type(uint64_t size); // IR_VOID if there is none of that many bytes
-static inline bool ir_is_vector(IrType type) { return type >= IR_V128; }
-static inline bool ir_is_float(IrType type) { return type >= IR_F32 && type <= IR_F80; }
+static inline bool ir_is_vector(IrType type) { return type >= IR_V128 && type <= IR_V64; }
+static inline bool ir_is_soft_float(IrType type) { return type >= IR_F16; }
+static inline bool ir_is_float(IrType type) { return (type >= IR_F32 && type <= IR_F80) || ir_is_soft_float(type); }
 
 enum {
     OPCODE_PURE = 1,   // depends on its operands alone
@@ -132,6 +135,7 @@ typedef struct OpcodeInfo {
 extern const OpcodeInfo OPCODES[OPCODE_COUNT];
 
 // A constant. Integers and pointers are extended to 128 bits by their sign; floats are exact in long double.
+// Only an f128 is not: `real` is then cut short, and `integer` holds the last 49 bits.
 // It is no union because GCC 12 may copy a union through its long double, which loses the last six bytes.
 typedef struct Number {
     Int128 integer;
@@ -594,6 +598,8 @@ bool ir_fold_raises(Opcode opcode, IrType type, Number left, Number right, Numbe
 bool ir_number_is_zero(IrType type, Number number);
 void ir_number_to_bytes(IrType type, Number number, unsigned char *bytes);
 Number ir_number_from_bytes(IrType type, const unsigned char *bytes);
+Number ir_read_quad(const char *text, char **end); // as strtod does, an f128 (soft_floats.c)
+void ir_print_quad(Number number, Text *output);
 Opcode ir_swap_comparison(Opcode opcode);   // for swapped operands
 Opcode ir_invert_comparison(Opcode opcode); // not for floats
 uint32_t ir_switch_edge(const Instruction *ending, int64_t value);
@@ -623,6 +629,8 @@ typedef struct LibraryFunction {
 #define SIZE_MARKS QUERY_SUBOBJECT " " QUERY_NAMED " " QUERY_ALLOCATION " " QUERY_ACCESS
 #define SIZE_QUERIES QUERY_OBJECT_SIZE " " QUERY_DYNAMIC_SIZE
 #define PERSONALITY_ROUTINE "__hunch_personality" // in src/runtime/unwind.c
+#define BUILTIN_SETJMP "__builtin_setjmp"         // these two take only the buffer
+#define BUILTIN_LONGJMP "__builtin_longjmp"
 #define QUERY_ARGUMENTS "__builtin_va_arg_pack"
 #define QUERY_ARGUMENT_COUNT "__builtin_va_arg_pack_len"
 const char *ir_literal_text(const Instruction *value);           // NULL unless it is the address of a string literal

@@ -257,9 +257,10 @@ static Instruction *accept_operand(Reader *reader) {
         fail_at(here(reader), "there are no constants of type %s", ir_type_name(type));
     if (!ir_is_float(type))
         return ir_integer(reader->function, type, read_wide_integer(reader));
+    const char *digits = reader->next;
     Number rounded;
     ir_fold_convert(type, IR_F80, (Number){.real = read_real(reader)}, &rounded);
-    return ir_constant(reader->function, type, rounded);
+    return ir_constant(reader->function, type, type == IR_F128 ? ir_read_quad(digits, NULL) : rounded);
 }
 
 static void read_operands(Reader *reader, Instruction *instruction) {

@@ -249,7 +249,10 @@ static Instruction *read_operand(const Reader *reader, const cJSON *item) {
     if (!ir_is_float(type))
         return ir_integer(reader->function, type, read_wide_integer(reader, required(reader, item, "value")));
     Number rounded;
-    ir_fold_convert(type, IR_F80, (Number){.real = read_real(reader, required(reader, item, "value"))}, &rounded);
+    const cJSON *value = required(reader, item, "value");
+    ir_fold_convert(type, IR_F80, (Number){.real = read_real(reader, value)}, &rounded);
+    if (type == IR_F128 && cJSON_IsString(value))
+        rounded = ir_read_quad(value->valuestring, NULL);
     return ir_constant(reader->function, type, rounded);
 }
 

@@ -27,8 +27,11 @@ void ir_print_operand(const Instruction *value, Text *output) {
         text_format(output, "%s undefined", ir_type_name(value->type));
     } else if (value->opcode != OP_CONSTANT) {
         text_format(output, "%%%u", value->id);
+    } else if (value->type == IR_F128) {
+        text_add(output, "f128 ");
+        ir_print_quad(value->number, output);
     } else if (ir_is_float(value->type)) {
-        int digits = value->type == IR_F32 ? 9 : value->type == IR_F64 ? 17 : 21;
+        int digits = ir_type_size(value->type) <= 4 ? 9 : value->type == IR_F64 ? 17 : 21;
         text_format(output, "%s %.*Lg", ir_type_name(value->type), digits, value->number.real);
     } else if (value->number.integer == (int64_t)value->number.integer) {
         text_format(output, "%s %" PRId64, ir_type_name(value->type), (int64_t)value->number.integer);

@@ -48,6 +48,14 @@ static cJSON *real(Arena *scratch, long double value) {
     return cJSON_CreateRaw(strpbrk(digits, ".e") ? digits : arena_format(scratch, "%s.0", digits));
 }
 
+static cJSON *quad(Number value) {
+    Text digits = {0};
+    ir_print_quad(value, &digits);
+    cJSON *string = cJSON_CreateString(digits.data);
+    text_free(&digits);
+    return string;
+}
+
 static void add_string(Arena *scratch, cJSON *object, const char *name, const char *text) {
     if (text)
         cJSON_AddItemToObject(object, name, string(scratch, text));
@@ -87,8 +95,9 @@ static cJSON *operand(Arena *scratch, const Instruction *value) {
     add_flag(object, "undefined", value->opcode == OP_UNDEFINED);
     if (value->opcode == OP_CONSTANT)
         cJSON_AddItemToObject(object, "value",
-                              ir_is_float(value->type) ? real(scratch, value->number.real)
-                                                       : integer(value->number.integer, value->type != IR_U128));
+                              value->type == IR_F128     ? quad(value->number)
+                              : ir_is_float(value->type) ? real(scratch, value->number.real)
+                                                         : integer(value->number.integer, value->type != IR_U128));
     return object;
 }
 

@@ -83,8 +83,9 @@ static const char *check_conversion(Opcode opcode, IrType to, IrType from) {
 
 // How many lanes of that type the vector has; 0 if it cannot be cut into them.
 static uint32_t count_lanes(IrType vector, IrType lane) {
-    return ir_is_vector(vector) && is_arithmetic(lane) && lane != IR_F80 ? ir_type_size(vector) / ir_type_size(lane)
-                                                                         : 0;
+    return ir_is_vector(vector) && is_arithmetic(lane) && lane != IR_F80 && !ir_is_soft_float(lane)
+               ? ir_type_size(vector) / ir_type_size(lane)
+               : 0;
 }
 
 static const char *check_lanewise(const Instruction *instruction) {

@@ -31,10 +31,11 @@ static void add_implied_arguments(const Options *options, Strings *arguments) {
         chooses_kind |= !strcmp(arguments->items[i], "-pie") || !strcmp(arguments->items[i], "-static-pie");
     if (options->back.code_model == CODE_FIXED && !chooses_kind)
         PUSH(options->arena, *arguments, "-no-pie");
-    // These choose start files: for the profiler, the x87's precision, and the flushing of denormals.
+    // These choose start files: for the profiler, the x87's precision, the mode of assembly, and the flushing of
+    // denormals.
     for (size_t i = 0; i < options->back.flags.count; i++) {
         const char *flag = options->back.flags.items[i];
-        if (is_among(flag, "-p -mpc32 -mpc64 -mpc80") ||
+        if (is_among(flag, "-p -mpc32 -mpc64 -mpc80 -m16 -m32 -mx32 -m64") ||
             (!options->is_shared && is_among(flag, "-ffast-math -fno-fast-math -funsafe-math-optimizations")))
             PUSH(options->arena, *arguments, flag);
     }

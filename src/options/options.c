@@ -329,12 +329,12 @@ static const Option OPTIONS[] = {
     {"-save-temps=*", .text = AT(temporaries), .choices = "cwd obj"},
     {"-fstack-usage", .flag = AT(writes_stack_usage)},
     {"--sysroot_ -isysroot_", .text = AT(front.system_root)},
-    {.spellings = "-- -pipe -pass-exit-codes -no-canonical-prefixes -no-integrated-cpp -remap -imultilib_ -Qn -Qy"},
+    {.spellings = "-- -pipe -pass-exit-codes -no-canonical-prefixes -no-integrated-cpp -Qn -Qy"},
     {"--coverage -coverage -fprofile-arcs -fno-profile-arcs -ftest-coverage -fno-test-coverage -fsanitize=* "
      "-fno-sanitize=* -fsanitize-recover* -fno-sanitize-recover*",
      .read = add_instrumentation_flag},
     {"-traditional* -I- -CC -dN -dI -dU -A* -aux-info* -wrapper -time -### "
-     "-dumpbase* -dumpdir",
+     "-dumpbase* -dumpdir -remap -imultilib*",
      .read = refuse},
     {"-specs=* --specs_", .read = add_specs},
     {"-frecord-gcc-switches", .flag = AT(records_switches)},

@@ -13,7 +13,8 @@ static const struct {
 } FATES[] = {
     // What hunch does anyway.
     {FATE_DROPPED, "-m64 -mabi=sysv -masm=att -mlong-double-80 -m128bit-long-double -fsso-struct=native "
-                   "-fsso-struct=little-endian -fwide-exec-charset=UTF-32LE -fextended-identifiers -fexcess-precision* "
+                   "-fsso-struct=little-endian -fwide-exec-charset=UTF-32LE -fextended-identifiers "
+                   "-fexcess-precision=fast -fexcess-precision=standard "
                    "-fpermitted-flt-eval-methods* -fno-openmp* -fno-openacc -fno-sanitize* -fno-analyzer "
                    "-fno-plan9-extensions"},
     // The form of messages, and reports on GCC itself.
@@ -22,15 +23,15 @@ static const struct {
                    "-fident -fno-ident -freport-bug -frandom-seed* -fanalyzer-*"},
     // For GCC's own link-time optimizer and precompiled headers.
     {FATE_DROPPED,
-     "-flto-* -fuse-linker-plugin -fno-use-linker-plugin -fwhole-program -fpch-preprocess -fpch-deps "
+     "-flto-* -fuse-linker-plugin -fno-use-linker-plugin -fpch-preprocess -fpch-deps "
      "-fworking-directory -fno-working-directory -fcanonical-system-headers -fno-canonical-system-headers"},
     // For GCC's own profiles. Ours are counted atomically, need no correction, and hold no paths.
     {FATE_DROPPED, "-fprofile-correction -fprofile-partial-training -fprofile-update=* -fprofile-prefix-path=* "
                    "-fprofile-reproducible=* -fprofile-reorder-functions -fno-profile-correction -fno-profile-values "
                    "-fno-profile-partial-training -fno-profile-reorder-functions -fno-branch-probabilities"},
     // They let through programs that hunch then refuses, or ask for what is only an optimization.
-    {FATE_DROPPED, "-fcond-mismatch -fallow-parameterless-variadic-functions -flax-vector-conversions -fopenmp-simd "
-                   "-fprintf-return-value -fno-printf-return-value -fbuiltin-*"},
+    {FATE_DROPPED, "-fcond-mismatch -fallow-parameterless-variadic-functions -flax-vector-conversions "
+                   "-fprintf-return-value -fno-printf-return-value"},
     // The details of debug information.
     {FATE_DROPPED,
      "-gno-* -grecord-gcc-switches -gstrict-dwarf -gcolumn-info -gdescribe-dies -gpubnames -ggnu-pubnames "
@@ -39,13 +40,13 @@ static const struct {
     {FATE_WARNED_OF,
      "-fanalyzer -fcallgraph-info* -ftime-report* -fmem-report* -fno-toplevel-reorder "
      "-fno-unit-at-a-time -fkeep-static-consts -fno-zero-initialized-in-bss -fstrict-volatile-bitfields "
-     "-fdebug-cpp -fdump-ada-spec* "
+     "-fwhole-program -fopenmp-simd -fdebug-cpp -fdump-ada-spec* "
      "-gsplit-dwarf -gdwarf64"},
     // They change the language, the ABI or the character set.
     {FATE_REFUSED,
      "-fopenmp -fopenacc* -fgnu-tm -fgimple -fplan9-extensions -fdirectives-only -fpcc-struct-return "
      "-fno-reg-struct-return -fleading-underscore -fsso-struct* -fwide-exec-charset* "
-     "-fno-extended-identifiers -fnon-call-exceptions -m32 -m16 -mx32 -miamcu -mabi* "
+     "-fexcess-precision* -fno-extended-identifiers -fnon-call-exceptions -m32 -m16 -mx32 -miamcu -mabi* "
      "-masm* -mintel-syntax -mlong-double* -m96bit-long-double -mfpmath=387* -mfpmath=both -mfpmath=sse+* "
      "-mfpmath=sse,* "
      "-mms-bitfields -mcmodel=large -mcmodel=medium -mregparm* -mrtd -msseregparm -mandroid -mbionic "
@@ -81,7 +82,30 @@ static void warn_of_option(const Options *options, const char *message) {
     diagnose(SEVERITY_WARNING, (Location){0}, "%s", message);
 }
 
+static bool has_only_assembly(const Options *options) {
+    size_t assembly = 0, others = 0;
+    for (size_t i = 0; i < options->inputs.count; i++) {
+        InputKind kind = options->inputs.items[i].kind;
+        bool is_assembly = kind == INPUT_ASSEMBLY || kind == INPUT_ASSEMBLY_WITH_MACROS;
+        assembly += is_assembly;
+        others += !is_assembly && kind != INPUT_LINKER;
+    }
+    return assembly && !others;
+}
+
+// Assembly may be for another processor mode, and a flag for another ABI then only chooses its macros.
+static bool add_flag_for_assembly(Options *options, const char *flag) {
+    if (!is_among(flag, "-m16 -m32 -mx32 -m64 -mregparm=* -mcmodel=*") || !has_only_assembly(options))
+        return false;
+    PUSH(options->arena, options->back.flags, flag);
+    if (is_among(flag, "-m16 -m32 -mx32 -m64"))
+        PUSH(options->arena, options->assembler_flags, flag[2] == 'x' ? "--x32" : flag[2] == '6' ? "--64" : "--32");
+    return true;
+}
+
 void add_gcc_flag(Options *options, const char *flag) {
+    if (add_flag_for_assembly(options, flag))
+        return;
     if (is_among(flag, "-fopt-info* -fdump-tree-* -fdump-ipa-* -fdump-rtl-*") && !strchr(flag, '=')) {
         warn_of_option(options,
                        arena_format(options->arena, "'%s' needs a file to write to, as in '%s=FILE'", flag, flag));

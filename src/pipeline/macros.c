@@ -46,7 +46,25 @@ static void define_for_machine(Options *options, const char *name) {
         define(options, name);
 }
 
+// Only assembly is built for another mode, and GCC says what differs there.
+static void define_mode_macros(Options *options, const char *listing) {
+    static const char OF_THE_MODE[] = "i386 __i386* __x86_64* __amd64* _LP64 __LP64__ _ILP32 __ILP32__ __SIZEOF_* "
+                                      "__SIZE_* __PTRDIFF_* __LONG_* __INT* __UINT* __WCHAR_*";
+    define(options, "!__x86_64 !__x86_64__ !__amd64 !__amd64__ !_LP64 !__LP64__ !__SIZEOF_INT128__");
+    Strings lines = split_string(options->arena, listing, "\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *name = lines.items[i] + strlen("#define "), *value = name + strcspn(name, " ");
+        name = arena_string(options->arena, name, (size_t)(value - name));
+        if (!is_among(name, OF_THE_MODE) || strchr(name, '('))
+            continue;
+        undefine(options, name);
+        PUSH(options->arena, options->front.definitions, arena_format(options->arena, "D%s=%s", name, value + 1));
+    }
+}
+
 static void define_machine_macros(Options *options, const char *listing) {
+    if (is_among(last_among(&options->back.flags, "-m16 -m32 -mx32 -m64"), "-m16 -m32 -mx32"))
+        define_mode_macros(options, listing);
     Strings lines = split_string(options->arena, listing ? listing : BASELINE, listing ? "\n" : " ");
     for (size_t i = 0; i < lines.count; i++) {
         Strings words = split_string(options->arena, lines.items[i], " "); // #define NAME VALUE

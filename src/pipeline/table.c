@@ -132,6 +132,8 @@ const Pass PASSES[] = {
                                           .legalize = choose_tier, .is_required = true},
     {"registers",          0, NULL,       "refuse code that needs registers which the options forbid",
                                           .legalize = check_registers, .is_required = true},
+    {"soft-floats",        0, NULL,       "compute with _Float16 and _Float128 by calls",
+                                          .legalize = expand_soft_floats, .is_required = true},
     {"exec",               0, NULL,       "under --coverage, save the counts at fork and exec",
                                           .legalize = save_counts_at_exec, .is_required = true},
     {"word-pairs",         2, &SPLITTING, "pass a struct of two words as two integers",
@@ -170,6 +172,8 @@ const Pass PASSES[] = {
                                           .legalize = expand_stack_operations, .is_required = true},
     {"marks",              0, NULL,       "make an asm of each mark of the WCET analyser",
                                           .legalize = expand_marks, .is_required = true},
+    {"jumps",              0, NULL,       "make an asm of __builtin_setjmp and __builtin_longjmp",
+                                          .legalize = expand_builtin_jumps, .is_required = true},
     {"long-blocks",        0, NULL,       "cut the long blocks of code that GCC does not optimize",
                                           .legalize = cut_long_blocks},
 

@@ -4,7 +4,7 @@
 Passing classify_ir_type(IrType type) {
     uint32_t size = ir_type_size(type);
     PassingClass kind = type == IR_F80                        ? CLASS_X87
-                        : ir_is_vector(type) && size > 8      ? CLASS_VECTOR
+                        : size > 8 && !ir_is_integer(type)    ? CLASS_VECTOR
                         : ir_is_float(type) || type == IR_V64 ? CLASS_SSE
                                                               : CLASS_INTEGER;
     return (Passing){type, size, size, .classes = {kind, kind == CLASS_INTEGER && size == 16 ? kind : CLASS_NONE}};

@@ -74,6 +74,9 @@ class Program(Statements):
         jump = f"if (round++ < {self.random.randint(1, 2)}) {self.random.choice(['leave(', 'longjmp(landing, '])}round);"
         landing = self.random.choice(["setjmp(landing);", f"if (setjmp(landing)) {self.assignment(scope)}",
                                       "switch (setjmp(landing)) { case 1: NOTE(1); case 2: NOTE(2); }"])
+        if "leave(" in jump and landing.startswith("if"):  # a sixth of them use GCC's own pair
+            jump = jump.replace("leave(round)", "leave_quickly()")
+            landing = landing.replace("setjmp(landing)", "__builtin_setjmp(quick_landing)")
         body = self.variable_length(scope, jump) if self.chance(0.6) else braces(self.assignment(scope), jump)
         return self.define("u64", "jump", parameters, "volatile u64 h = 4; volatile int round = 0;",
                            "u64 before = (u64)k * HIDDEN(3);", landing, body, "return h + before;")

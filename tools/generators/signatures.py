@@ -1,4 +1,4 @@
-"""Random records and a function that takes and returns them, for two compilers to agree on the System V ABI."""
+"""Random records and a function that takes and returns them, for two compilers to agree on a calling convention."""
 
 from dataclasses import dataclass
 from random import Random
@@ -6,7 +6,8 @@ from random import Random
 from cases import Case, braces
 
 WIDTHS = {"i8": 8, "u8": 8, "i16": 16, "u16": 16, "i32": 32, "u32": 32, "i64": 64, "u64": 64}
-REALS = ["float", "double", "long double"]
+SOFT_FLOATS = ["_Float16", "_Float128"]
+REALS = ["float", "double", "long double", *SOFT_FLOATS]
 SCALARS = [*WIDTHS, "float", "float", "float", "double", "double", "double", "long double", "__int128", "_Bool", "void *",
            "_Complex float", "two_floats", "four_floats"]
 PROMOTED = {"float": "double", "i8": "int", "u8": "int", "i16": "int", "u16": "int", "_Bool": "int"}
@@ -41,6 +42,8 @@ class Signature:
         # Only records of up to 16 bytes are classified member by member, so half the cases keep to small members.
         self.scalars = self.random.choice([SCALARS, SCALARS, ["float", "float", "float", "i8", "u16", "i32", "double"],
                                            ["i8", "u8", "i16", "u32", "i64", "float"]])
+        self.is_ms_abi, soft = seed % 8 in (3, 6), SOFT_FLOATS * 4 * (seed % 8 in (5, 6))
+        self.scalars, self.arguments = self.scalars + soft, SCALARS + soft
         self.bit_field_share = self.random.choice([0.3, 0.3, 0.85])
         self.packings = ["packed"] * self.random.choice([2, 2, 12])
 
@@ -105,26 +108,30 @@ class Signature:
             self.add_misaligned()
         # A run of scalars first leaves few registers of their class, or none, for the records.
         kinds = [scalar(choose(["i64", "double"]))] * choose([0, 0, 0, 3, 4, 5, 6, 7])
-        kinds += [choose([scalar(choose(SCALARS)), choose(self.records), choose(self.records)])
+        kinds += [choose([scalar(choose(self.arguments)), choose(self.records), choose(self.records)])
                   for _ in range(self.random.randint(1, 5))]
-        result = choose([scalar(choose(SCALARS)), *self.records])
+        result = choose([scalar(choose(self.arguments)), *self.records])
         named = choose([len(kinds), self.random.randint(1, len(kinds))])
         if not all(kind.leaves for kind in kinds[:named]):
             named = len(kinds)  # GCC's own va_start miscounts the stack after a record that is all padding
+        if self.is_ms_abi and not all(kind.name in (*WIDTHS, "float", "double") for kind in kinds[named:]):
+            named = len(kinds)  # GCC's own va_arg does not follow the pointer to a larger argument
         parameters = [f"{kind.name} a{i}" for i, kind in enumerate(kinds[:named])]
         reads = [f"{kind.name} a{i} = va_arg(list, {PROMOTED.get(kind.name, kind.name)});"
                  for i, kind in enumerate(kinds)][named:]
         if reads:
             parameters.append("...")
-            reads = [f"va_list list; va_start(list, a{named - 1});", *reads, "va_end(list);"]
+            own = "__builtin_ms_" * self.is_ms_abi
+            reads = [f"{own}va_list list; {own}va_start(list, a{named - 1});", *reads, f"{own}va_end(list);"]
         layout = " ".join(f"NOTE(sizeof({each.name}) * 64 + _Alignof({each.name}));" for each in self.records)
         callee = ["u64 h = 0;", layout, *reads, *(self.note(f"a{i}", kind) for i, kind in enumerate(kinds)),
                   f"seen_{seed} = h;", self.declare("r", result), "return r;"]
         caller = ["u64 h = 0;", layout, *(self.declare(f"a{i}", kind) for i, kind in enumerate(kinds)),
                   f"{result.name} r = callee_{seed}({', '.join(f'a{i}' for i in range(len(kinds)))});",
                   self.note("r", result), f"return h + seen_{seed};"]
+        convention = "__attribute__((ms_abi)) " * self.is_ms_abi
         self.case.symbols = [(f"u64 seen_{seed}", "= 0;"),
-                             (f"{result.name} callee_{seed}({', '.join(parameters)})", braces(*callee))]
+                             (f"{convention}{result.name} callee_{seed}({', '.join(parameters)})", braces(*callee))]
         self.case.entry = braces(*caller)
         return self.case
 

@@ -34,6 +34,7 @@ typedef float four_floats __attribute__((vector_size(16)));
 static volatile int zero;
 static void *volatile escaped;
 static jmp_buf landing;
+static void *quick_landing[5];
 
 static void fill_bytes(void *object, size_t size, u64 seed) {
     for (size_t i = 0; i < size; i++)
@@ -59,6 +60,7 @@ static void overwrite_stack(void) {
 }
 
 static void jump_back(int value) { longjmp(landing, value); }
+static void jump_back_quickly(void) { __builtin_longjmp(quick_landing, 1); }
 
 // No optimizer sees through these.
 static void (*volatile fill)(void *, size_t, u64) = fill_bytes;
@@ -66,3 +68,4 @@ static u64 (*volatile digest)(const void *, size_t) = digest_bytes;
 static u64 (*volatile misalignment)(void *, u64, long, long, long, long, long) = address_modulo;
 static void (*volatile scribble)(void) = overwrite_stack;
 static void (*volatile leave)(int) = jump_back;
+static void (*volatile leave_quickly)(void) = jump_back_quickly;

@@ -54,6 +54,8 @@ typedef struct Surrounding {
 } Surrounding;
 
 static bool returns_twice(const Instruction *call) {
+    if (call->opcode == OP_EXTENDED_ASM)
+        return starts_with(call->assembly->text, RETURNS_TWICE_PREFIX);
     return ir_direct_callee(call) && (ir_direct_callee(call)->flags & SYMBOL_RETURNS_TWICE);
 }
 

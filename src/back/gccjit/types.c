@@ -72,7 +72,8 @@ static gcc_jit_type *make_anything(Emitter *emitter) {
         *remembered(emitter, KEY_ANY_FIELD, type, 0) = LAST(fields);
     }
     FOR_EACH_FUNCTION (function, emitter->plan->module)
-        add_tag_wrappers(emitter, function, &fields);
+        if (is_emitted(function))
+            add_tag_wrappers(emitter, function, &fields);
     emitter->every_type =
         gcc_jit_context_new_union_type(emitter->jit, NULL, "anything", (int)fields.count, fields.items);
     return gcc_jit_context_new_array_type(emitter->jit, NULL, gcc_jit_type_get_aligned(emitter->every_type, 1), 0);
@@ -97,7 +98,7 @@ void make_types(Emitter *emitter) {
     for (size_t i = 0; i < COUNT_OF(KINDS); i++)
         emitter->types[i] = gcc_jit_context_get_type(emitter->jit, KINDS[i]);
     emitter->types[IR_PTR] = gcc_jit_type_get_pointer(emitter->types[IR_U8]);
-    for (IrType type = IR_V128; type < IR_TYPE_COUNT; type++)
+    for (IrType type = IR_V128; ir_is_vector(type); type++)
         emitter->types[type] = lanes_type(emitter, type, ir_integer_type(MINIMUM(ir_type_size(type) / 2, 8), false));
     if (emitter->uses_alias_types)
         emitter->anything = make_anything(emitter);

@@ -23,7 +23,9 @@ static Areas save_registers(Function *function, InstructionSets sets) {
     for (uint32_t i = 0; i < signature->count; i++)
         parameters[i] = signature->parameters[i];
     signature->parameters = parameters;
-    Areas areas = {ir_slot(function, SAVE_AREA_SIZE, FLOAT_SAVE_SIZE, NULL), .named = count_registers(signature, sets)};
+    Areas areas = {sets & ISA(SSE) ? ir_slot(function, SAVE_AREA_SIZE, FLOAT_SAVE_SIZE, NULL)
+                                   : ir_slot(function, GENERAL_SAVE_END, GENERAL_SAVE_SIZE, NULL),
+                   .named = count_registers(signature, sets)};
     areas.saved->slot.contents = CONTENTS_SCALARS;
     Builder builder = {function, areas.saved->block, areas.saved->next, .location = function->symbol->location};
     for (int64_t i = areas.named.general; i < GENERAL_REGISTERS; i++)

@@ -36,6 +36,8 @@ static Expression *as_va_list(Parser *parser, Expression *list) {
 BUILTIN(build_va_start) {
     if (!parser->function || !parser->function->entity->type->is_variadic)
         reject(parser->front, position, "va_start is used in a function that has no '...'");
+    if (parser->function->entity->type->is_ms_abi)
+        reject(parser->front, position, "a function with 'ms_abi' needs __builtin_ms_va_start");
     return make_primitive(parser, OP_VA_START, void_type(), (Expression *[]){as_va_list(parser, arguments[0])}, 1,
                           position);
 }
@@ -49,7 +51,7 @@ BUILTIN(build_va_copy) {
 }
 
 BUILTIN(parse_va_arg) {
-    Expression *list = as_va_list(parser, parse_assignment(parser)), *sizes;
+    Expression *list = parse_assignment(parser), *sizes;
     expect(parser, ',');
     const Type *type = unqualified(parser->front, parse_type_with_sizes(parser, &sizes));
     if (!is_complete(type) || type->kind == TYPE_ARRAY || type->kind == TYPE_UNSUPPORTED)
@@ -58,8 +60,10 @@ BUILTIN(parse_va_arg) {
     if (size_of(passed) != size_of(type))
         warn_at(parser->front, WARNING_OTHER, position, "'%s' is promoted to '%s' when it is passed through '...'",
                 type_text(parser->front, type), type_text(parser->front, passed));
-    return make_comma(parser, sizes,
-                      convert(parser, new_expression(parser, EXPRESSION_VA_ARG, passed, position, list, NULL), type));
+    Expression *value =
+        is_ms_list(list) ? read_ms_argument(parser, list, passed, position)
+                         : new_expression(parser, EXPRESSION_VA_ARG, passed, position, as_va_list(parser, list), NULL);
+    return make_comma(parser, sizes, convert(parser, value, type));
 }
 
 // offsetof: type-name "," name {"." name | "[" expression "]"}
@@ -182,6 +186,8 @@ BUILTIN(parse_assume_aligned) {
 BUILTIN(build_frame_query) {
     if (!parser->function || (builtin->count && (!is_constant(arguments[0]) || !is_integer(arguments[0]->type))))
         reject(parser->front, position, "'%s' must be in a function, and takes only a constant", builtin->name);
+    if (parser->function->entity->type->is_ms_abi && !builtin->detail) // its entry has a frame of its own
+        reject(parser->front, position, "'%s' is not supported in a function with 'ms_abi'", builtin->name);
     parser->function->entity->attributes.symbol_flags |= SYMBOL_NOINLINE;
     Expression *level = builtin->count ? convert(parser, arguments[0], basic_type(TYPE_UNSIGNED)) : NULL;
     return call_intrinsic(parser, builtin->name, builtin->detail ? void_type() : pointer_to(parser->front, void_type()),
@@ -224,6 +230,9 @@ static const Builtin GENERAL_BUILTINS[] = {
     {"__builtin_va_start", build_va_start, .count = 2},
     {"__builtin_va_end", build_va_end, .count = 1},
     {"__builtin_va_copy", build_va_copy, .count = 2},
+    {"__builtin_sysv_va_start", build_va_start, .count = 2},
+    {"__builtin_sysv_va_end", build_va_end, .count = 1},
+    {"__builtin_sysv_va_copy", build_va_copy, .count = 2},
     {"__builtin_va_arg", parse_va_arg, .count = PARSES_ITSELF},
     {"__builtin_offsetof", parse_offsetof, .count = PARSES_ITSELF},
     {"__builtin_types_compatible_p", parse_types_compatible, .count = PARSES_ITSELF},
@@ -253,7 +262,7 @@ static const Builtin GENERAL_BUILTINS[] = {
     {0}};
 
 static const Builtin *const TABLES[] = {GENERAL_BUILTINS, COMPLEX_BUILTINS, NUMERIC_BUILTINS, ATOMIC_BUILTINS,
-                                        QUERY_BUILTINS,   VECTOR_BUILTINS,  CPU_BUILTINS};
+                                        QUERY_BUILTINS,   VECTOR_BUILTINS,  CPU_BUILTINS,     CONTROL_BUILTINS};
 
 void register_builtins(Front *front) {
     for (size_t i = 0; i < COUNT_OF(TABLES); i++)

@@ -59,6 +59,11 @@ static Shape find_shape(const char *name) {
         if (is_among(name, OTHER_FUNCTIONS[i].names))
             return (Shape){OTHER_FUNCTIONS[i].shape, 'd'};
     char stem[32] = "";
+    if (ends_with(name, "f128")) {
+        snprintf(stem, sizeof stem, "%.*s", (int)(strlen(name) - strlen("f128")), name);
+        Shape plain = find_shape(stem);
+        return plain.precision == 'd' && strpbrk(plain.letters, "dD") ? (Shape){plain.letters, 'q'} : (Shape){0};
+    }
     if (ends_with(name, "f") || ends_with(name, "l"))
         snprintf(stem, sizeof stem, "%.*s", (int)strlen(name) - 1, name);
     for (size_t i = 0; i < COUNT_OF(MATHEMATICAL_FUNCTIONS); i++) {
@@ -71,10 +76,10 @@ static Shape find_shape(const char *name) {
 }
 
 static const Type *type_of_letter(Parser *parser, char letter, char precision) {
-    static const char LETTERS[] = "vilLzfdepPsS";
-    static const TypeKind KINDS[] = {TYPE_VOID,          TYPE_INT,   TYPE_LONG,   TYPE_LONG_LONG,
-                                     TYPE_UNSIGNED_LONG, TYPE_FLOAT, TYPE_DOUBLE, TYPE_LONG_DOUBLE,
-                                     TYPE_VOID,          TYPE_VOID,  TYPE_CHAR,   TYPE_CHAR};
+    static const char LETTERS[] = "vilLzfdeqpPsS";
+    static const TypeKind KINDS[] = {TYPE_VOID,  TYPE_INT,    TYPE_LONG,        TYPE_LONG_LONG, TYPE_UNSIGNED_LONG,
+                                     TYPE_FLOAT, TYPE_DOUBLE, TYPE_LONG_DOUBLE, TYPE_FLOAT128,  TYPE_VOID,
+                                     TYPE_VOID,  TYPE_CHAR,   TYPE_CHAR};
     if (letter == 'D')
         return complex_of(parser, type_of_letter(parser, 'd', precision));
     const Type *type = basic_type(KINDS[strchr(LETTERS, letter == 'd' ? precision : letter) - LETTERS]);
@@ -127,6 +132,8 @@ static const struct {
 bool is_left_to_program(const FrontOptions *options, const char *name) {
     if (!options->is_strict || !(find_shape(name).letters || !strcmp(name, "alloca")))
         return false;
+    if (ends_with(name, "f128"))
+        return true;
     for (size_t i = 0; i < COUNT_OF(FIRST_STANDARDS); i++)
         if (is_among(name, FIRST_STANDARDS[i].names))
             return options->standard < FIRST_STANDARDS[i].year;

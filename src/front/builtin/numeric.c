@@ -125,13 +125,18 @@ BUILTIN(build_overflow) {
     return answer;
 }
 
-BUILTIN(build_infinity) { return REAL(basic_type(builtin->type), INFINITY); }
+static const Type *type_in_name(Parser *parser, const Builtin *builtin) {
+    const char *suffix = strrchr(builtin->name, 'f');
+    return floating_type(parser, builtin->type, suffix ? suffix : "");
+}
+
+BUILTIN(build_infinity) { return REAL(type_in_name(parser, builtin), INFINITY); }
 
 BUILTIN(build_nan) {
     const Expression *tag = arguments[0]->kind == EXPRESSION_ADDRESS ? arguments[0]->left : arguments[0];
     if (tag->kind != EXPRESSION_STRING || *tag->bytes)
         reject(parser->front, position, "'%s' is supported only with the argument \"\"", builtin->name);
-    return REAL(basic_type(builtin->type), NAN);
+    return REAL(type_in_name(parser, builtin), NAN);
 }
 
 static Expression *bind_float(Parser *parser, Expression *argument) {
@@ -155,7 +160,8 @@ static Expression *is_finite(Parser *parser, Expression *value, Position positio
 
 // `answers` are for NaN, infinite, normal, subnormal and zero.
 static Expression *classify(Parser *parser, Expression *value, Expression **answers, Position position) {
-    long double least = value->type->kind == TYPE_FLOAT    ? FLT_MIN
+    long double least = value->type->kind == TYPE_FLOAT16  ? 0x1p-14
+                        : value->type->kind == TYPE_FLOAT  ? FLT_MIN
                         : value->type->kind == TYPE_DOUBLE ? DBL_MIN
                                                            : LDBL_MIN;
     Expression *tiny = CHOOSE(BINARY(TOKEN_EQUAL, value, INT(0)), answers[4], answers[3]);
@@ -217,6 +223,54 @@ BUILTIN(build_quiet_comparison) {
     return make_let(parser, left, make_let(parser, right, answer));
 }
 
+// ---- Library functions that GCC never calls, so that a freestanding program need not have them
+
+// Where the optimizer knows the library's function, that is the better form. Otherwise NULL.
+static Expression *call_if_known(Parser *parser, const Builtin *builtin, Expression **arguments, Position position) {
+    const char *name = builtin->name + strlen("__builtin_");
+    size_t count = (size_t)builtin->count;
+    if (parser->front->options->no_builtins || !find_library_function(name))
+        return NULL;
+    Expressions copies = {arena_copy(parser->arena, arguments, count * sizeof *arguments), count, count};
+    return make_call(parser, refer_to_library_function(parser, name, position), copies, position);
+}
+
+BUILTIN(build_absolute) {
+    Expression *value = as_type(parser, arguments[0], builtin->type);
+    Expression *call = is_constant(value) ? NULL : call_if_known(parser, builtin, &value, position);
+    value = make_bound(parser, value);
+    return call ? call : make_let(parser, value, CHOOSE(BINARY('<', value, INT(0)), BINARY('-', INT(0), value), value));
+}
+
+BUILTIN(build_is_digit) {
+    return BINARY(
+        '<', BINARY('-', convert(parser, as_type(parser, arguments[0], TYPE_INT), basic_type(TYPE_UNSIGNED)), INT('0')),
+        INT(10));
+}
+
+BUILTIN(build_is_ascii) {
+    return BINARY(TOKEN_EQUAL, BINARY('&', as_type(parser, arguments[0], TYPE_INT), INT(~0x7F)), INT(0));
+}
+
+BUILTIN(build_to_ascii) { return BINARY('&', as_type(parser, arguments[0], TYPE_INT), INT(0x7F)); }
+
+// fabs and copysign.
+BUILTIN(build_with_sign) {
+    Expression *call = call_if_known(parser, builtin, arguments, position);
+    if (call)
+        return call;
+    const Type *type = basic_type(builtin->type), *word = integer_type(size_of(type), false);
+    Expression *sign = make_integer(parser, word, (Int128)((Uint128)1 << (8 * size_of(type) - 1)), position),
+               *bits = INT(0);
+    for (int i = 0; i < builtin->count; i++) {
+        Expression *value = as_type(parser, arguments[i], builtin->type);
+        value = make_primitive(parser, OP_BITCAST, word, &value, 1, position);
+        bits = BINARY('|', bits, BINARY('&', value, i ? sign : make_unary(parser, '~', sign, position)));
+    }
+    bits = convert(parser, bits, word);
+    return make_primitive(parser, OP_BITCAST, type, &bits, 1, position);
+}
+
 // clang-format off
 #define FOR_WIDTHS(name, build, detail) \
     {"__builtin_" name, build, 1, detail, TYPE_UNSIGNED}, {"__builtin_" name "l", build, 1, detail, TYPE_UNSIGNED_LONG}, \
@@ -225,6 +279,13 @@ BUILTIN(build_quiet_comparison) {
 #define FOR_PRECISIONS(name, build, count, detail) \
     {"__builtin_" name "f", build, count, detail, TYPE_FLOAT}, {"__builtin_" name, build, count, detail, TYPE_DOUBLE}, \
     {"__builtin_" name "l", build, count, detail, TYPE_LONG_DOUBLE}
+#define FOR_SOFT_FLOATS(name, build, count) \
+    {"__builtin_" name "f16", build, count, 0, TYPE_FLOAT16}, {"__builtin_" name "f128", build, count, 0, TYPE_FLOAT128}, \
+    {"__builtin_" name "q", build, count, 0, TYPE_FLOAT128}
+#define FOR_ALL_FLOATS(name, build, count) \
+    FOR_PRECISIONS(name, build, count, 0), FOR_SOFT_FLOATS(name, build, count), \
+    {"__builtin_" name "f32", build, count, 0, TYPE_FLOAT}, {"__builtin_" name "f64", build, count, 0, TYPE_DOUBLE}, \
+    {"__builtin_" name "f32x", build, count, 0, TYPE_DOUBLE}, {"__builtin_" name "f64x", build, count, 0, TYPE_LONG_DOUBLE}
 #define OVERFLOW(name, token, type) {"__builtin_" name "_overflow", build_overflow, 3, token, type}
 #define OVERFLOWS(name, token) \
     OVERFLOW(name, token, TYPE_VOID), {"__builtin_" name "_overflow_p", build_overflow, 3, (token) | ONLY_TESTS, TYPE_VOID}, \
@@ -243,8 +304,15 @@ const Builtin NUMERIC_BUILTINS[] = {
     {"__builtin_bswap128", build_wide_swap, .count = 1}, FOR_PRECISIONS("powi", build_integer_power, 2, 0),
 
     OVERFLOWS("add", '+'), OVERFLOWS("sub", '-'), OVERFLOWS("mul", '*'),
-    FOR_PRECISIONS("inf", build_infinity, 0, 0), FOR_PRECISIONS("huge_val", build_infinity, 0, 0),
-    FOR_PRECISIONS("nan", build_nan, 1, 0), FOR_PRECISIONS("isnan", build_float_test, 1, TEST_NAN),
+    {"__builtin_abs", build_absolute, 1, 0, TYPE_INT}, {"__builtin_labs", build_absolute, 1, 0, TYPE_LONG},
+    {"__builtin_llabs", build_absolute, 1, 0, TYPE_LONG_LONG}, {"__builtin_imaxabs", build_absolute, 1, 0, TYPE_LONG},
+    {"__builtin_isdigit", build_is_digit, .count = 1}, {"__builtin_isascii", build_is_ascii, .count = 1},
+    {"__builtin_toascii", build_to_ascii, .count = 1},
+    {"__builtin_fabsf", build_with_sign, 1, 0, TYPE_FLOAT}, {"__builtin_copysignf", build_with_sign, 2, 0, TYPE_FLOAT},
+    {"__builtin_fabs", build_with_sign, 1, 0, TYPE_DOUBLE}, {"__builtin_copysign", build_with_sign, 2, 0, TYPE_DOUBLE},
+    FOR_SOFT_FLOATS("fabs", build_with_sign, 1), FOR_SOFT_FLOATS("copysign", build_with_sign, 2),
+    FOR_ALL_FLOATS("inf", build_infinity, 0), FOR_ALL_FLOATS("huge_val", build_infinity, 0),
+    FOR_ALL_FLOATS("nan", build_nan, 1), FOR_PRECISIONS("isnan", build_float_test, 1, TEST_NAN),
     FOR_PRECISIONS("isinf", build_is_infinite, 1, TEST_INFINITE), FOR_PRECISIONS("signbit", build_float_test, 1, TEST_SIGN),
     FOR_PRECISIONS("finite", build_float_test, 1, TEST_FINITE),
     {"__builtin_isinf_sign", build_float_test, 1, TEST_INFINITE, TYPE_VOID},

@@ -3,11 +3,22 @@
 
 enum { DEEPEST_QUERY = 64 };
 
+static bool has_no_effect(const Expression *value);
+
+static bool is_const_call(const Expression *call) {
+    const Expression *callee = call->left->kind == EXPRESSION_ADDRESS ? call->left->left : call->left;
+    bool is_const = callee->kind == EXPRESSION_ENTITY && (callee->entity->attributes.symbol_flags & SYMBOL_CONST) &&
+                    is_scalar(call->type);
+    for (size_t i = 0; is_const && i < call->arguments->count; i++)
+        is_const = has_no_effect(call->arguments->items[i]);
+    return is_const;
+}
+
 // The operands of these builtins are not evaluated, so only one without effects can be kept for later.
 static bool has_no_effect(const Expression *value) {
     if (!value)
         return true;
-    if (value->depth > DEEPEST_QUERY || (value->type->qualifiers & QUALIFIER_VOLATILE))
+    if (value->depth > DEEPEST_QUERY || (value->type->qualifiers & (QUALIFIER_VOLATILE | QUALIFIER_ATOMIC)))
         return false;
     switch (value->kind) {
     case EXPRESSION_CONSTANT:
@@ -16,6 +27,14 @@ static bool has_no_effect(const Expression *value) {
         return true;
     case EXPRESSION_PRIMITIVE:
         return value->opcode == OP_CALL && is_among(value->template, QUERY_CONSTANT " " SIZE_QUERIES);
+    case EXPRESSION_BOUND: // its value is looked at where it is bound
+        return true;
+    case EXPRESSION_LET:
+        return has_no_effect(value->left->left) && has_no_effect(value->right);
+    case EXPRESSION_CALL:
+        return is_const_call(value);
+    case EXPRESSION_EXPECT:
+    case EXPRESSION_COMMA:
     case EXPRESSION_ADDRESS:
     case EXPRESSION_DEREFERENCE:
     case EXPRESSION_MEMBER:
@@ -40,10 +59,17 @@ static bool is_in_required_inline(const Parser *parser) {
     return parser->function && (parser->function->entity->attributes.symbol_flags & SYMBOL_ALWAYS_INLINE);
 }
 
+// The checks of a sanitizer or of -ftrapv would give the operand an effect.
+static bool may_learn_more(const Parser *parser) {
+    const FrontOptions *options = parser->front->options;
+    return is_in_required_inline(parser) ||
+           (options->optimizes && !(options->sanitizers & SANITIZE_UNDEFINED) && !options->traps_overflow);
+}
+
 BUILTIN(build_constant_test) {
     const Expression *value = arguments[0];
     bool is_known = is_constant(value) || (value->kind == EXPRESSION_ADDRESS && value->left->kind == EXPRESSION_STRING);
-    if (!is_known && is_in_required_inline(parser) && can_wait(parser, value))
+    if (!is_known && may_learn_more(parser) && can_wait(parser, value))
         return call_intrinsic(parser, builtin->name, basic_type(TYPE_INT), arguments, 1, position);
     return make_integer(parser, basic_type(TYPE_INT), is_known, position);
 }

@@ -25,6 +25,17 @@ static uint32_t flags_of_callee(const Expression *callee) {
     return is_named ? callee->left->entity->attributes.symbol_flags : 0;
 }
 
+static void follow_callee(Lowering *lowering, const Expression *call) {
+    if (flags_of_callee(call->left) & SYMBOL_RETURNS_TWICE) {
+        lowering->calls_setjmp = true;
+        lowering->last_target = lowering->scope_count;
+    }
+    if (flags_of_callee(call->left) & SYMBOL_NORETURN) {
+        ir_emit(&lowering->at, OP_UNREACHABLE, IR_VOID, NULL, NULL);
+        end_path(lowering);
+    }
+}
+
 // Code that cannot call the C library, such as an ifunc resolver, counts on GCC to expand __builtin_memcpy and a
 // clearing __builtin_memset of a constant size, even where it expands no plain call. NULL if this is no such call.
 static Instruction *expand_block_builtin(Lowering *lowering, const Expression *call, Instruction *const *values) {
@@ -60,6 +71,11 @@ Instruction *lower_call(Lowering *lowering, Expression *call, Instruction *place
         types[i] = call->arguments->items[i]->type;
         values[i] = lower_value(lowering, call->arguments->items[i]);
     }
+    if (type->is_ms_abi) {
+        Instruction *result = lower_ms_call(lowering, call, operands[0], values, place);
+        follow_callee(lowering, call);
+        return result;
+    }
     Instruction *expanded = expand_block_builtin(lowering, call, values);
     if (expanded)
         return expanded;
@@ -85,14 +101,7 @@ Instruction *lower_call(Lowering *lowering, Expression *call, Instruction *place
     if (is_returned_in_memory(call->type))
         PUSH(arena, lowering->result_calls, result);
     result->scope = lowering->scope->is_block ? ++lowering->scope_count : lowering->scope->start;
-    if (flags_of_callee(call->left) & SYMBOL_RETURNS_TWICE) {
-        lowering->calls_setjmp = true;
-        lowering->last_target = lowering->scope_count;
-    }
-    if (flags_of_callee(call->left) & SYMBOL_NORETURN) {
-        ir_emit(&lowering->at, OP_UNREACHABLE, IR_VOID, NULL, NULL);
-        end_path(lowering);
-    }
+    follow_callee(lowering, call);
     return place ? place : mark_allocation(lowering, call, values, result);
 }
 

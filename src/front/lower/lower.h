@@ -20,6 +20,7 @@ typedef struct Lowering {
     Function *function;
     Builder at;
     Instruction *result_place; // where a struct that is returned in memory goes
+    Instruction *ms_words;     // with `ms_abi`, the address of the arguments; otherwise NULL
     Instruction *returned;     // holds the result while cleanups run
     Block *dispatch;           // where computed gotos go, with their target in `goto_target`
     Instruction *goto_target;
@@ -130,6 +131,16 @@ Signature lower_signature(Lowering *lowering, const Type *result, const Type *co
                           size_t named_count);
 Instruction *lower_call(Lowering *lowering, Expression *call, Instruction *place); // of a struct result, or NULL
 Instruction *lower_va_arg(Lowering *lowering, Expression *reading);
+
+// ---- ms_abi.c
+
+// `place` is that of a struct result, or NULL.
+Instruction *lower_ms_call(Lowering *lowering, const Expression *call, Instruction *callee, Instruction *const *values,
+                           Instruction *place);
+Signature ms_body_signature(Lowering *lowering, const Type *result);
+Instruction *load_ms_parameter(Lowering *lowering, size_t number, const Type *type);
+void start_ms_list(Lowering *lowering);
+Instruction *ms_result(Lowering *lowering, Instruction *value); // what to return; either may be NULL
 
 // ---- atomic.c
 

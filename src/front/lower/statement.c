@@ -167,7 +167,9 @@ static void lower_dispatch(Lowering *lowering) {
 void emit_return(Lowering *lowering, Instruction *value) {
     const Type *type = lowering->body->entity->type->target;
     Passing result = lowering->function->signature.result;
-    if (lowering->result_place) {
+    if (lowering->ms_words) {
+        value = ms_result(lowering, value);
+    } else if (lowering->result_place) {
         value = lowering->result_place;
     } else if (result.type == IR_VOID) {
         value = NULL;
@@ -279,18 +281,25 @@ static void start_function(Lowering *lowering, Symbol *symbol) {
         passed[i] = type->has_prototype && body->is_old_style ? type->parameters.items[i]->type
                     : body->is_old_style                      ? argument_type(body->parameters.items[i]->type)
                                                               : body->parameters.items[i]->type;
-    Signature signature = lower_signature(lowering, type->target, passed, count, type->is_variadic ? count : SIZE_MAX);
+    bool has_entry = type->is_ms_abi && !body->entity->attributes.is_naked;
+    Signature signature =
+        has_entry ? ms_body_signature(lowering, type->target)
+                  : lower_signature(lowering, type->target, passed, count, type->is_variadic ? count : SIZE_MAX);
     lowering->function = lowering->at.function = ir_define_function(lowering->unit->module, symbol, signature);
     end_path(lowering);
     locate(lowering, body->entity->position);
     uint32_t index = 0;
-    if (is_returned_in_memory(type->target))
+    if (has_entry)
+        lowering->ms_words = emit_parameter(lowering, index++);
+    else if (is_returned_in_memory(type->target))
         lowering->result_place = emit_parameter(lowering, index++);
     const Passing *passings = classify_arguments(&lowering->unit->front->arena, type->target, passed, count);
     for (size_t i = 0; i < count; i++) {
         Entity *parameter = body->parameters.items[i];
-        Instruction *value = passings[i].type != IR_VOID ? emit_parameter(lowering, index++) : NULL;
-        if (is_pointer(parameter->type) && (parameter->type->qualifiers & QUALIFIER_RESTRICT))
+        Instruction *value = has_entry                     ? load_ms_parameter(lowering, i, passed[i])
+                             : passings[i].type != IR_VOID ? emit_parameter(lowering, index++)
+                                                           : NULL;
+        if (!has_entry && is_pointer(parameter->type) && (parameter->type->qualifiers & QUALIFIER_RESTRICT))
             lowering->function->signature.parameters[value->index].is_restrict = true;
         if (is_record(passed[i]))
             give_storage(lowering, parameter, value);
@@ -300,6 +309,7 @@ static void start_function(Lowering *lowering, Symbol *symbol) {
                                     without_atomic(lowering->unit->front, parameter->type)),
                         ir_convert(&lowering->at, parameter->type->machine, value));
     }
+    start_ms_list(lowering);
     mark_accesses(lowering);
     continue_in(lowering, ir_new_block(lowering->function));
 }

@@ -78,6 +78,15 @@ void give_storage(Lowering *lowering, Entity *entity, Instruction *address) {
         address->location = module_location(lowering->unit, entity->position);
 }
 
+// The ABI's extra alignment of large arrays is for SSE. Without that, the stack itself may be less aligned.
+static uint32_t local_alignment(const Lowering *lowering, const Entity *entity) {
+    uint32_t least = MAXIMUM(alignment_of(entity->type), entity->attributes.alignment);
+    if (least == storage_alignment(entity))
+        return least;
+    bool has_sse = isa_of_command_line(&lowering->unit->front->options->code_flags, NULL) & ISA(SSE);
+    return has_sse ? storage_alignment(entity) : least;
+}
+
 Instruction *variable_address(Lowering *lowering, Entity *entity) {
     if (entity->is_static)
         return ir_address(lowering->function, symbol_for(lowering->unit, entity));
@@ -85,7 +94,7 @@ Instruction *variable_address(Lowering *lowering, Entity *entity) {
         return ir_load(&lowering->at, IR_PTR, entity->address);
     if (!entity->address) {
         give_storage(lowering, entity,
-                     new_slot(lowering, entity->scope, entity->type, storage_alignment(entity), entity->name));
+                     new_slot(lowering, entity->scope, entity->type, local_alignment(lowering, entity), entity->name));
         entity->address->slot.scope_start = entity->born;
     }
     return entity->address;
@@ -135,6 +144,13 @@ static void fill_variable(Lowering *lowering, Entity *entity, AutoInit kind) {
     }
 }
 
+// Unoptimized, GCC protects a frame for an array that nothing uses, and build systems probe the protector with one.
+static void keep_unused_array(Lowering *lowering, Entity *entity) {
+    if (!entity->is_used && entity->type->kind == TYPE_ARRAY && !lowering->unit->front->options->optimizes &&
+        protects_stack(lowering))
+        ir_emit(&lowering->at, OP_ASM, IR_PTR, variable_address(lowering, entity), NULL)->text = "";
+}
+
 void lower_declaration(Lowering *lowering, const Statement *declaration) {
     Entity *entity = declaration->entity;
     AutoInit kind = entity->attributes.is_uninitialized ? AUTO_INIT_NONE : lowering->unit->front->options->auto_init;
@@ -151,6 +167,7 @@ void lower_declaration(Lowering *lowering, const Statement *declaration) {
         read_register(lowering, entity);
     else if (kind != AUTO_INIT_NONE)
         fill_variable(lowering, entity, kind);
+    keep_unused_array(lowering, entity);
     if (lowering->unwind_record && declaration->cleanups && declaration->cleanups->variable == entity)
         list_for_unwinding(lowering, declaration->cleanups);
 }

@@ -93,9 +93,9 @@ static void finish_symbol(Unit *unit, const Entity *entity) {
         return; // through an asm label, another entity has defined this symbol
     symbol->flags |= attributes->symbol_flags | (entity->kind == ENTITY_FUNCTION ? SYMBOL_FUNCTION : 0) |
                      (defines && attributes->alias ? SYMBOL_DEFINED : 0);
-    // A call that returns in memory writes through a hidden pointer, so it is not pure in the IR.
-    if (entity->kind == ENTITY_FUNCTION && is_complete(entity->type->target) &&
-        is_returned_in_memory(entity->type->target))
+    // A call that returns in memory, or has `ms_abi`, may go through hidden pointers, so it is not pure in the IR.
+    if (entity->kind == ENTITY_FUNCTION &&
+        (entity->type->is_ms_abi || (is_complete(entity->type->target) && is_returned_in_memory(entity->type->target))))
         symbol->flags &= ~(uint32_t)(SYMBOL_CONST | SYMBOL_PURE);
     symbol->linkage = linkage_of(unit, entity);
     symbol->location = module_location(unit, entity->position);
@@ -163,6 +163,12 @@ void finish_symbols(Unit *unit) {
             add_versions(unit, entity);
         if (entity->attributes.alias && !entity->attributes.is_weak_reference)
             make_alias(unit, entity->symbol, entity->attributes.alias, entity->position);
+    }
+    for (size_t i = 0; i < unit->bodies.count; i++) {
+        const Entity *entity = unit->bodies.items[i]->entity;
+        // A name may have two bodies, if the first was only for inlining.
+        if (entity->type->is_ms_abi && !entity->attributes.is_naked && entity->symbol->function->signature.count)
+            add_ms_entry(unit, unit->bodies.items[i]);
     }
     for (size_t i = 0; i < unit->weak_pragmas.count; i++) {
         WeakPragma pragma = unit->weak_pragmas.items[i];

@@ -14,13 +14,14 @@ typedef struct Reader {
 } Reader;
 
 typedef struct Qualifiers {
-    bool is_volatile, is_goto;
+    bool is_volatile, is_inline, is_goto;
 } Qualifiers;
 
 static const char *parse_template(Parser *parser, Qualifiers *qualifiers) {
     for (advance(parser); at(parser, KEYWORD_VOLATILE) || at(parser, KEYWORD_INLINE) || at(parser, KEYWORD_GOTO);
          advance(parser)) {
         qualifiers->is_volatile |= at(parser, KEYWORD_VOLATILE);
+        qualifiers->is_inline |= at(parser, KEYWORD_INLINE);
         qualifiers->is_goto |= at(parser, KEYWORD_GOTO);
     }
     expect(parser, '(');
@@ -199,6 +200,7 @@ void parse_asm_statement(Parser *parser, Statement *statement) {
         assembly->text = module_string(parser->unit, number_operands(&reader, template, statement->position));
         assembly->operands = reader.operands.items;
         assembly->label_count = (uint32_t)reader.result->labels.count;
+        assembly->is_inline = qualifiers.is_inline;
         assembly->is_volatile = qualifiers.is_volatile || qualifiers.is_goto || !reader.output_count;
     }
     expect(parser, ')');

@@ -23,20 +23,32 @@ uint32_t parse_alignment(Parser *parser) {
     return 0;
 }
 
-static uint32_t parse_mode(Parser *parser) {
+static void parse_mode(Parser *parser, Attributes *attributes) {
     static const struct {
-        const char *name;
+        const char *names;
         uint32_t size;
-    } MODES[] = {{"QI", 1},      {"byte", 1},        {"HI", 2},  {"SI", 4}, {"DI", 8}, {"word", 8},
-                 {"pointer", 8}, {"unwind_word", 8}, {"TI", 16}, {"SF", 4}, {"DF", 8}, {"XF", 16}};
+        TypeKind floating;
+    } MODES[] = {{"QI byte", .size = 1},
+                 {"HI", .size = 2},
+                 {"SI", .size = 4},
+                 {"DI word pointer unwind_word", .size = 8},
+                 {"TI", .size = 16},
+                 {"HF HC", 2, TYPE_FLOAT16},
+                 {"SF SC", 4, TYPE_FLOAT},
+                 {"DF DC", 8, TYPE_DOUBLE},
+                 {"XF XC", 16, TYPE_LONG_DOUBLE},
+                 {"TF TC", 16, TYPE_FLOAT128}};
     char buffer[LONGEST_NAME];
     Position position = parser->token.position;
     const char *name = plain_name(expect_identifier(parser)->text, buffer);
-    for (size_t i = 0; i < COUNT_OF(MODES); i++)
-        if (!strcmp(name, MODES[i].name))
-            return MODES[i].size;
+    for (size_t i = 0; i < COUNT_OF(MODES); i++) {
+        if (is_among(name, MODES[i].names)) {
+            attributes->mode_size = MODES[i].size;
+            attributes->floating_mode = MODES[i].floating;
+            return;
+        }
+    }
     error_at(parser->front, position, "mode '%s' is not supported", name);
-    return 0;
 }
 
 uint32_t visibility_flags(Front *front, Position position, const char *name) {
@@ -190,7 +202,7 @@ static void read_needs_use(const Use *use) {
     *(!strcmp(use->name, "nodiscard") ? &use->attributes->needs_use_or_cast : &use->attributes->needs_use) = true;
 }
 
-static void read_mode(const Use *use) { use->attributes->mode_size = parse_mode(use->parser); }
+static void read_mode(const Use *use) { parse_mode(use->parser, use->attributes); }
 static void read_vector_size(const Use *use) { use->attributes->vector_size = parse_alignment(use->parser); }
 static void read_own_section(const Use *use) {
     use->attributes->section = arena_format(use->parser->arena, ".%s", use->name);
@@ -268,9 +280,6 @@ static void warn_of(const Use *use) {
 }
 
 #define FIELD(name) .field = offsetof(Attributes, name)
-#define NO_IPA                                                                                                         \
-    "-fno-ipa-cp -fno-ipa-sra -fno-ipa-vrp -fno-ipa-bit-cp -fno-ipa-icf -fno-ipa-pure-const -fno-ipa-modref "          \
-    "-fno-ipa-ra"
 #define THUNKS "keep thunk thunk-inline thunk-extern"
 
 // docs/options.md says the same in words.
@@ -279,10 +288,7 @@ static const AttributeKind KINDS[] = {
     {"noinline", .symbol_flags = SYMBOL_NOINLINE},
     {"noclone", read_flag, .option = "-fno-ipa-cp -fno-ipa-sra"},
     {"noipa", read_flag, SYMBOL_NOINLINE, .option = NO_IPA},
-    // GCC gives a function that holds only an asm no frame, as long as it optimizes.
-    {"naked", read_naked, SYMBOL_NOINLINE,
-     .option =
-         NO_IPA " -O1 -fomit-frame-pointer -fno-stack-protector -fno-profile -fno-profile-arcs -fno-sanitize=all"},
+    {"naked", read_naked, SYMBOL_NOINLINE, .option = NAKED_OPTIONS},
     {"no_profile_instrument_function", read_flag, .option = "-fno-profile-arcs"},
     {"ms_abi", read_switch, FIELD(is_ms_abi)},
     {"nonnull", .read = read_nonnull},
@@ -471,12 +477,18 @@ void merge_attributes(Arena *arena, Attributes *into, const Attributes *from) {
     into->assembler_name = from->assembler_name ? from->assembler_name : into->assembler_name;
 }
 
-// They describe a function, or the one that a pointer leads to.
+static const Type *function_behind(const Type *type) {
+    while (is_pointer(type) || type->kind == TYPE_ARRAY)
+        type = type->target;
+    return type->kind == TYPE_FUNCTION ? type : NULL;
+}
+
+// They describe a function, or the one that pointers lead to.
 static const Type *with_function_attributes(Front *front, const Type *type, const Attributes *attributes) {
-    if (type->kind != TYPE_FUNCTION && !(is_pointer(type) && type->target->kind == TYPE_FUNCTION))
+    if (!function_behind(type))
         return type;
     Type *variant = copy_type(front, type);
-    if (is_pointer(type)) {
+    if (type->kind != TYPE_FUNCTION) {
         variant->target = with_function_attributes(front, type->target, attributes);
         return variant;
     }
@@ -485,21 +497,27 @@ static const Type *with_function_attributes(Front *front, const Type *type, cons
     return variant;
 }
 
+static const Type *with_mode(Parser *parser, const Type *type, const Attributes *attributes) {
+    if (is_integer(type) && !attributes->floating_mode)
+        return integer_type(attributes->mode_size, ir_is_signed(type->machine));
+    if (!is_floating(part_type(type)) || !attributes->floating_mode)
+        reject(parser->front, parser->token.position, "this mode does not suit '%s'", type_text(parser->front, type));
+    const Type *part = basic_type(attributes->floating_mode);
+    return is_complex(type) ? complex_of(parser, part) : part;
+}
+
 // With `names_type`, as in a typedef, alignment and aliasing belong to the type rather than to one object.
 const Type *apply_type_attributes(Parser *parser, const Type *type, const Attributes *attributes, bool names_type) {
     Front *front = parser->front;
-    uint32_t size = attributes->mode_size;
-    if (size && is_arithmetic(type))
-        type = qualified(front,
-                         is_integer(type) ? integer_type(size, ir_is_signed(type->machine))
-                                          : basic_type(size == 4   ? TYPE_FLOAT
-                                                       : size == 8 ? TYPE_DOUBLE
-                                                                   : TYPE_LONG_DOUBLE),
-                         type->qualifiers);
+    if (attributes->mode_size && is_number(type))
+        type = qualified(front, with_mode(parser, type, attributes), type->qualifiers);
     if (attributes->sizes || attributes->is_ms_abi)
         type = with_function_attributes(front, type, attributes);
-    if (attributes->is_ms_abi && !type->is_ms_abi && !(is_pointer(type) && type->target->is_ms_abi))
+    if (attributes->is_ms_abi && !function_behind(type))
         error_at(front, parser->token.position, "'ms_abi' is supported only on a function's type, or a pointer to one");
+    if (attributes->is_ms_abi_inside && function_behind(type) && function_behind(function_behind(type)->target))
+        error_at(front, parser->token.position,
+                 "'ms_abi' could belong to either function here; put it before the result's type");
     if (names_type && attributes->is_transparent && type->kind == TYPE_UNION)
         type->record->is_transparent = true;
     if (!names_type || !(attributes->alignment || attributes->may_alias))

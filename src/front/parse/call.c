@@ -20,7 +20,7 @@ static void require_passable(Parser *parser, const Type *type, Position position
         reject(parser->front, position, "'%s' is incomplete, and cannot be passed or returned",
                type_text(parser->front, type));
     if (size_of(type) > INT32_MAX || (passing.size && passing.classes[0] == CLASS_NONE) ||
-        (type->kind == TYPE_UNSUPPORTED && !tolerates_unsupported(parser)))
+        (type->kind == TYPE_UNSUPPORTED && !parser->at.unevaluated_depth))
         reject(parser->front, position, "passing or returning '%s' is not supported", type_text(parser->front, type));
 }
 
@@ -39,8 +39,6 @@ Expression *make_call(Parser *parser, Expression *callee, Expressions arguments,
     if (!is_pointer(callee->type) || type->kind != TYPE_FUNCTION)
         reject(parser->front, position, "'%s' is not a function, and cannot be called",
                type_text(parser->front, callee->type));
-    if (type->is_ms_abi && !parser->at.unevaluated_depth)
-        reject(parser->front, position, "a call with 'ms_abi' is not supported");
     size_t wanted = type->parameters.count;
     if (type->has_prototype && (arguments.count < wanted || (arguments.count > wanted && !type->is_variadic))) {
         error_at(parser->front, position, "too %s arguments to '%s', which takes %zu",

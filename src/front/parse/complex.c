@@ -123,7 +123,7 @@ static Expression *call_libgcc(Parser *parser, int token, Operand x, Operand y, 
         PUSH(parser->arena, arguments, parts[i]);
     }
     const char *name =
-        arena_format(parser->arena, "__%s%cc3", token == '*' ? "mul" : "div", "sdx"[part->kind - TYPE_FLOAT]);
+        arena_format(parser->arena, "__%s%cc3", token == '*' ? "mul" : "div", "hsdxt"[part->kind - TYPE_FLOAT16]);
     return make_call(parser, refer_to_function(parser, name, type, position), arguments, position);
 }
 
@@ -139,8 +139,10 @@ static Expression *fold(Parser *parser, int token, Operand x, Operand y, Positio
                 make_real(parser, widest, cimagl(result), position), position);
 }
 
+// `fold` lacks the digits for _Float128, whose constants so get the textbook's formulas where a constant is needed.
 static bool has_limited_range(const Parser *parser) {
-    return is_among(last_among(&parser->front->options->code_flags,
+    return !parser->function || parser->at.constant_depth ||
+           is_among(last_among(&parser->front->options->code_flags,
                                "-fcx-limited-range -fno-cx-limited-range -ffast-math -fno-fast-math"),
                     "-fcx-limited-range -ffast-math");
 }
@@ -188,7 +190,7 @@ static Expression *operate_on(Parser *parser, int token, Operand x, Operand y, P
         return operate_on(parser, token, y, x, position);
     if (!y.imaginary)
         return join(parser, part, BINARY(token, x.real, y.real), BINARY(token, x.imaginary, y.real), position);
-    if (is_floating(part) && !x.bound && !y.bound)
+    if (is_floating(part) && part->kind != TYPE_FLOAT128 && !x.bound && !y.bound)
         return fold(parser, token, x, y, position);
     if (token == '*')
         return multiply(parser, x, y, position);
@@ -201,7 +203,8 @@ static Expression *operate_on(Parser *parser, int token, Operand x, Operand y, P
 const Type *common_complex_type(Parser *parser, const Type *left, const Type *right) {
     left = part_type(left);
     right = part_type(right);
-    return complex_of(parser, left->kind == right->kind ? basic_type(left->kind) : common_type(left, right));
+    return complex_of(parser, left->kind == right->kind && is_integer(left) ? basic_type(left->kind)
+                                                                            : common_type(left, right));
 }
 
 Expression *make_complex_operation(Parser *parser, Opcode opcode, Expression *left, Expression *right,
@@ -259,7 +262,9 @@ static bool suits(const Expression *function, const Expressions *candidates, Exp
     return true;
 }
 
-static bool is_interchange_type(const Type *type) { return type->spelling && !ends_with(type->spelling, "x"); }
+static bool is_interchange_type(const Type *type) {
+    return ir_is_soft_float(type->machine) || (type->spelling && !ends_with(type->spelling, "x"));
+}
 
 // The real type that the arguments choose. An integer counts as double, or as _Float64 if every version gives a
 // _FloatN.

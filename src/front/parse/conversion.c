@@ -28,10 +28,29 @@ Expression *make_integer(Parser *parser, const Type *type, Int128 value, Positio
     return constant;
 }
 
-Expression *make_real(Parser *parser, const Type *type, long double value, Position position) {
+Expression *make_constant(Parser *parser, const Type *type, Number number, Position position) {
     Expression *constant = new_expression(parser, EXPRESSION_CONSTANT, type, position, NULL, NULL);
-    constant->number.real = value;
+    constant->number = number;
     return constant;
+}
+
+Expression *make_real(Parser *parser, const Type *type, long double value, Position position) {
+    return make_constant(parser, type, (Number){.real = value}, position);
+}
+
+Expression *make_unrounded(Parser *parser, Expression *value) {
+    Expression *half = convert(parser, value, basic_type(TYPE_FLOAT16));
+    half->left = is_constant(half) ? value : half->left;
+    half->is_unrounded = true;
+    return half;
+}
+
+Expression *rounded(Parser *parser, Expression *value) {
+    if (!value->is_unrounded)
+        return value;
+    Expression *copy = arena_copy(parser->arena, value, sizeof *value);
+    copy->is_unrounded = false;
+    return copy;
 }
 
 Expression *make_reference(Parser *parser, Entity *entity, Position position) {
@@ -72,11 +91,6 @@ Expression *discard(Parser *parser, Expression *expression) {
     return expression->type->kind == TYPE_VOID ? expression : value_of(parser, expression);
 }
 
-bool tolerates_unsupported(Parser *parser) {
-    parser->tolerated_count += !parser->at.unevaluated_depth;
-    return parser->at.unevaluated_depth || parser->at.dead_depth;
-}
-
 Expression *value_of(Parser *parser, Expression *expression) {
     Front *front = parser->front;
     const Type *type = expression->type;
@@ -88,7 +102,7 @@ Expression *value_of(Parser *parser, Expression *expression) {
         reject(front, position, "this expression is void, and has no value to use");
     if (!is_complete(type))
         reject(front, position, "'%s' is incomplete, so its value cannot be used", type_text(front, type));
-    if (type->kind == TYPE_UNSUPPORTED && !tolerates_unsupported(parser))
+    if (type->kind == TYPE_UNSUPPORTED && !parser->at.unevaluated_depth)
         reject(front, position, "values of the type '%s' are not supported", type_text(front, type));
     if (expression->kind == EXPRESSION_LITERAL && is_vector(type) && !expression->left) // so that its lanes show
         return LAST(expression->initializer->items).value;
@@ -98,9 +112,10 @@ Expression *value_of(Parser *parser, Expression *expression) {
     return new_expression(parser, EXPRESSION_CONVERT, type, position, expression, NULL);
 }
 
-static bool is_rounded(const Expression *constant, long double result) {
+static bool is_rounded(const Expression *constant, Number number) {
+    long double result = number.real;
     if (is_floating(constant->type))
-        return result != constant->number.real && !isnan(result);
+        return (result != constant->number.real || number.integer != constant->number.integer) && !isnan(result);
     // A long double holds any integer of 64 bits.
     bool is_signed = ir_is_signed(constant->type->machine);
     return size_of(constant->type) > 8 || result != (is_signed ? (long double)constant->number.integer
@@ -112,14 +127,16 @@ Expression *convert(Parser *parser, Expression *expression, const Type *type) {
     Number number;
     if (from == type)
         return expression;
+    if (expression->is_unrounded && is_arithmetic(type) && type->kind != TYPE_FLOAT16)
+        return convert(parser, expression->left, type);
     if ((is_complex(from) || is_complex(type)) && type->kind != TYPE_VOID)
         return convert_complex(parser, expression, type);
     bool folds = is_constant(expression) && is_scalar(type) &&
                  ir_fold_convert(type->machine, from->machine, expression->number, &number);
-    if (folds && is_floating(type) && is_rounded(expression, number.real) && may_change_rounding(parser))
+    if (folds && is_floating(type) && is_rounded(expression, number) && may_change_rounding(parser))
         expression = value_of(parser, make_temporary(parser, expression)); // the IR's builder would fold a constant
     else if (folds)
-        return is_floating(type) ? make_real(parser, type, number.real, expression->position)
+        return is_floating(type) ? make_constant(parser, type, number, expression->position)
                                  : make_integer(parser, type, number.integer, expression->position);
     if (is_constant(expression) && is_integer(type)) {
         // The conversion is undefined. GCC saturates, and programs that rely on that are at least consistent.
@@ -186,7 +203,7 @@ Expression *convert_as_if_assigned(Parser *parser, Expression *expression, const
         if (!(is_pointer(type) ? is_null_pointer(value) : type->kind == TYPE_BOOL))
             warn_at(front, WARNING_INT_CONVERSION, value->position, "%s converts '%s' to '%s' without a cast", doing,
                     type_text(front, from), type_text(front, type));
-    } else if (type->kind == TYPE_UNSUPPORTED && tolerates_unsupported(parser)) { // as in <math.h>'s _Generic
+    } else if (type->kind == TYPE_UNSUPPORTED && parser->at.unevaluated_depth) {
         return new_expression(parser, EXPRESSION_CONVERT, type, value->position, value, NULL);
     } else if (is_vector(type) && is_vector(from) && size_of(type) == size_of(from)) {
         return are_compatible(type, from) ? value : convert(parser, value, type); // as with -flax-vector-conversions
@@ -197,7 +214,7 @@ Expression *convert_as_if_assigned(Parser *parser, Expression *expression, const
         reject(front, value->position, "%s cannot convert '%s' to '%s'", doing, type_text(front, from),
                type_text(front, type));
     }
-    return convert(parser, value, type);
+    return rounded(parser, convert(parser, value, type));
 }
 
 Expression *make_cast(Parser *parser, Expression *expression, const Type *type, Position position) {
@@ -213,7 +230,7 @@ Expression *make_cast(Parser *parser, Expression *expression, const Type *type, 
     bool keeps_bits = (is_vector(type) && (is_vector(from) || ir_is_integer(from->machine))) ||
                       (is_vector(from) && ir_is_integer(type->machine));
     if ((keeps_bits && size_of(type) == size_of(from)) || (is_number(type) && is_number(from)))
-        return convert(parser, value, type);
+        return rounded(parser, convert(parser, value, type));
     if (is_complete(type) &&
         ((is_scalar(type) && is_scalar(from) && !mixes_float_and_pointer) || are_compatible(type, from)))
         return convert(parser, value, type);

@@ -289,8 +289,8 @@ void parse_function_body(Parser *parser, FunctionBody *function, const Step *ste
 static void define_function(Parser *parser, const Specifiers *specifiers, const Declarator *declarator) {
     const Step *step = declarator->function;
     check_definition(parser, specifiers, declarator);
-    if (declarator->type->is_ms_abi || (declarator->name->linked && declarator->name->linked->type->is_ms_abi))
-        error_at(parser->front, declarator->position, "a definition with 'ms_abi' is not supported");
+    if (declarator->type->is_ms_abi && !step->has_prototype && step->parameters.count)
+        error_at(parser->front, declarator->position, "an old-style definition with 'ms_abi' is not supported");
     Entity *entity = declare_with_linkage(parser, specifiers, declarator, true);
     FunctionBody *function = NEW(parser->arena, FunctionBody);
     *function =

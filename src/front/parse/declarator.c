@@ -222,6 +222,7 @@ Declarator parse_declarator(Parser *parser, const Specifiers *specifiers, Naming
         .position = parser->token.position, .type = specifiers->type, .attributes = specifiers->attributes};
     Steps steps = {0};
     parse_steps(parser, &declarator, &steps, naming);
+    declarator.attributes.is_ms_abi_inside = declarator.attributes.is_ms_abi && !specifiers->attributes.is_ms_abi;
     if (naming == NAME_REQUIRED && accept(parser, KEYWORD_ASM)) {
         expect(parser, '(');
         declarator.attributes.assembler_name = parse_string(parser)->bytes;

@@ -64,8 +64,13 @@ Expression *parse_string(Parser *parser) {
 }
 
 static Expression *make_number(Parser *parser, NumberLiteral literal, Position position) {
+    if (literal.type == IR_F16)
+        return make_unrounded(parser, make_constant(parser, basic_type(TYPE_FLOAT), literal.value, position));
+    if (literal.type == IR_F128)
+        return make_constant(parser, basic_type(TYPE_FLOAT128), literal.value, position);
     if (ir_is_float(literal.type))
-        return make_real(parser, basic_type(TYPE_FLOAT + (literal.type - IR_F32)), literal.value.real, position);
+        return make_real(parser, floating_type(parser, TYPE_FLOAT + (literal.type - IR_F32), literal.suffix),
+                         literal.value.real, position);
     const Type *type = integer_type(ir_type_size(literal.type), ir_is_signed(literal.type));
     if (literal.is_long_long && size_of(type) == 8)
         type = basic_type(type->kind + (TYPE_LONG_LONG - TYPE_LONG));
@@ -425,19 +430,6 @@ static Expression *parse_binary(Parser *parser, int least_precedence) {
     return left;
 }
 
-// Parts of glibc's <tgmath.h> choose a function by '?:' on constants, with those of _Float128 among the choices.
-static Expression *parse_dead_arm(Parser *parser, Position position) {
-    uint32_t before = parser->tolerated_count;
-    parser->at.dead_depth++;
-    Expression *arm = parse_expression(parser);
-    parser->at.dead_depth--;
-    if (parser->tolerated_count == before)
-        return arm;
-    if (!is_number(arm->type))
-        reject(parser->front, position, "this '?:' has a value of a type that is not supported");
-    return convert(parser, make_integer(parser, basic_type(TYPE_INT), 0, position), arm->type);
-}
-
 // conditional: binary ["?" [expression] ":" conditional]
 static Expression *parse_conditional(Parser *parser) {
     Expression *condition = parse_binary(parser, 1);
@@ -448,9 +440,7 @@ static Expression *parse_conditional(Parser *parser) {
     Expression *shared = at(parser, ':') ? condition = make_bound(parser, condition) : NULL;
     uint32_t quiet_depth = parser->at.quiet_depth;
     parser->at.quiet_depth = quiet_depth + is_known_to_be(condition, false);
-    Expression *if_true = shared                             ? shared
-                          : is_known_to_be(condition, false) ? parse_dead_arm(parser, position)
-                                                             : parse_expression(parser);
+    Expression *if_true = shared ? shared : parse_expression(parser);
     expect(parser, ':');
     parser->at.quiet_depth = quiet_depth + is_known_to_be(condition, true);
     Expression *if_false = parse_conditional(parser);

@@ -17,8 +17,9 @@ static NumberLiteral read_real(Front *front, const Token *token, const char *tex
     static const struct {
         const char *suffix;
         IrType type;
-    } SUFFIXES[] = {{"", IR_F64},    {"f", IR_F32},    {"l", IR_F80},   {"f32", IR_F32},
-                    {"f64", IR_F64}, {"f32x", IR_F64}, {"f64x", IR_F80}};
+    } SUFFIXES[] = {{"", IR_F64},    {"f", IR_F32},     {"l", IR_F80},    {"f32", IR_F32},
+                    {"f64", IR_F64}, {"f32x", IR_F64},  {"f64x", IR_F80}, {"w", IR_F80},
+                    {"f16", IR_F16}, {"f128", IR_F128}, {"q", IR_F128}};
     char *suffix;
     NumberLiteral literal = {IR_F64, .value.real = strtod(text, &suffix)};
     size_t choice = 0;
@@ -28,10 +29,13 @@ static NumberLiteral read_real(Front *front, const Token *token, const char *tex
         error_at(front, token->position, "invalid suffix '%s' on a floating constant", suffix);
     else if (is_hexadecimal && !strpbrk(text, "pP"))
         error_at(front, token->position, "a hexadecimal floating constant needs an exponent");
-    else if ((literal.type = SUFFIXES[choice].type) != IR_F64)
-        literal.value.real = literal.type == IR_F32 ? strtof(text, NULL) : strtold(text, NULL);
+    else if ((literal.type = SUFFIXES[choice].type) == IR_F128)
+        literal.value = ir_read_quad(text, NULL);
+    else if (literal.type != IR_F64) // an f16 is rounded later
+        literal.value.real = literal.type != IR_F80 ? strtof(text, NULL) : strtold(text, NULL);
     if (!*suffix && front->options->single_precision_constants)
         literal = (NumberLiteral){IR_F32, .value.real = strtof(text, NULL)};
+    literal.suffix = choice < COUNT_OF(SUFFIXES) ? SUFFIXES[choice].suffix : "";
     if (isinf(literal.value.real))
         warn_at(front, WARNING_OTHER, token->position, "floating constant is too large for its type");
     return literal;

@@ -26,7 +26,7 @@ Expression *make_operation(Parser *parser, Opcode opcode, const Type *type, Expr
         bool is_needed = (parser->at.constant_depth || !parser->function) && !isnan(number.real);
         if ((is_needed || !ir_fold_raises(opcode, type->machine, left->number, second->number, number)) &&
             (opcode == OP_NEGATE || !may_change_rounding(parser)))
-            return make_real(parser, type, number.real, position);
+            return make_constant(parser, type, number, position);
     }
     Expression *operation = new_expression(parser, EXPRESSION_OPERATION, type, position, left, right);
     operation->opcode = opcode;
@@ -48,6 +48,8 @@ Expression *make_unary(Parser *parser, int token_kind, Expression *operand, Posi
                type_text(parser->front, value->type));
     if (token_kind == '!')
         return make_binary(parser, TOKEN_EQUAL, value, make_integer(parser, int_type(), 0, position), position);
+    if (token_kind == '-' && value->is_unrounded)
+        return make_unrounded(parser, make_unary(parser, '-', value->left, position));
     return token_kind == '+'
                ? value
                : make_operation(parser, token_kind == '-' ? OP_NEGATE : OP_NOT, value->type, value, NULL, position);
@@ -167,8 +169,11 @@ static Expression *make_arithmetic(Parser *parser, Opcode opcode, Expression *le
         check_implicit_conversion(parser, left, type);
         check_implicit_conversion(parser, right, type);
     }
-    return make_operation(parser, opcode, OPCODES[opcode].flags & OPCODE_COMPARES ? int_type() : type,
-                          convert(parser, left, type), convert(parser, right, type), position);
+    bool compares = OPCODES[opcode].flags & OPCODE_COMPARES, is_half = type->kind == TYPE_FLOAT16;
+    type = is_half ? basic_type(TYPE_FLOAT) : type;
+    Expression *result = make_operation(parser, opcode, compares ? int_type() : type, convert(parser, left, type),
+                                        convert(parser, right, type), position);
+    return is_half && !compares ? make_unrounded(parser, result) : result;
 }
 
 Expression *make_binary(Parser *parser, int token_kind, Expression *left, Expression *right, Position position) {
@@ -264,7 +269,7 @@ Expression *make_comma(Parser *parser, Expression *first, Expression *second) {
 }
 
 Expression *make_bound(Parser *parser, Expression *value) {
-    value = value_of(parser, value);
+    value = rounded(parser, value_of(parser, value));
     return is_constant(value) ? value
                               : new_expression(parser, EXPRESSION_BOUND, value->type, value->position, value, NULL);
 }

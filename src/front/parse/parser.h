@@ -37,7 +37,6 @@ typedef struct SavedLabel {
 // What changes with nesting, and is put back after an error.
 typedef struct Surroundings {
     uint32_t scope_depth, nesting, chain, prototype_depth, unevaluated_depth;
-    uint32_t dead_depth;     // in the first arm of a '?:' whose condition is 0
     uint32_t quiet_depth;    // in any code that a constant test skips
     bool follows_statement;  // in its block
     uint32_t address_depth;  // in the operand of a unary '&'
@@ -83,6 +82,7 @@ typedef struct Parser {
     VECTOR(Binding *) bindings;
     VECTOR(LocalScope) open_scopes; // by depth, from 1
     const Type *plain_char, *va_list;
+    Map distinct_types;        // _Float32 and its kin, by name
     Map complex_types;         // by spelling
     Expression *pending_sizes; // computes the sizes of the variable-length arrays just declared
 
@@ -92,7 +92,6 @@ typedef struct Parser {
     const char *optimize_options;     // of #pragma GCC optimize
     const char *target_options;       // of #pragma GCC target
     Strings saved_options;            // those two, in turn
-    uint32_t tolerated_count;         // values of unsupported types, where they are never computed
     InstructionSets instruction_sets; // by the command line
     const char *float_options;        // of #pragma STDC
     Tokens flow_facts;                // the pragmas before this token
@@ -155,6 +154,7 @@ void bind_tag(Parser *parser, Name *name, Type *type, int keyword);
 Entity *entity_in_this_scope(const Parser *parser, const Name *name);
 void report_redefinition(Parser *parser, Position position, const char *format, const Entity *earlier);
 const char *suggest_name(Parser *parser, const Name *name, bool wants_type);
+const Type *floating_type(Parser *parser, TypeKind kind, const char *suffix); // _Float32 for "f32", and so on
 void declare_built_in_types(Parser *parser);
 
 // ---- specifier.c, record.c, attribute.c and declarator.c
@@ -265,6 +265,10 @@ Expression *new_expression(Parser *parser, ExpressionKind kind, const Type *type
                            Expression *right);
 Expression *make_integer(Parser *parser, const Type *type, Int128 value, Position position);
 Expression *make_real(Parser *parser, const Type *type, long double value, Position position);
+Expression *make_constant(Parser *parser, const Type *type, Number number, Position position);
+// As in GCC, arithmetic on _Float16 is done in float, and only an assignment or a cast is sure to round.
+Expression *make_unrounded(Parser *parser, Expression *value); // a _Float16, from a float
+Expression *rounded(Parser *parser, Expression *value);
 Expression *make_reference(Parser *parser, Entity *entity, Position position);
 static inline bool is_constant(const Expression *expression) { return expression->kind == EXPRESSION_CONSTANT; }
 static inline bool is_known_to_be(const Expression *condition, bool truth) {
@@ -289,7 +293,6 @@ Expression *make_operation(Parser *parser, Opcode opcode, const Type *type, Expr
                            Position position);
 Expression *make_unary(Parser *parser, int token_kind, Expression *operand, Position position);
 Expression *make_binary(Parser *parser, int token_kind, Expression *left, Expression *right, Position position);
-bool tolerates_unsupported(Parser *parser);
 Expression *make_conditional(Parser *parser, Expression *condition, Expression *if_true, Expression *if_false,
                              Position position);
 Expression *make_comma(Parser *parser, Expression *first, Expression *second); // `first` may be NULL
@@ -353,7 +356,9 @@ typedef struct Builtin {
 enum { PARSES_ITSELF = -1 };
 
 extern const Builtin COMPLEX_BUILTINS[], NUMERIC_BUILTINS[], ATOMIC_BUILTINS[], QUERY_BUILTINS[], CPU_BUILTINS[],
-    VECTOR_BUILTINS[]; // each ends with a NULL name
+    VECTOR_BUILTINS[], CONTROL_BUILTINS[]; // each ends with a NULL name
+bool is_ms_list(const Expression *list);   // control.c
+Expression *read_ms_argument(Parser *parser, Expression *list, const Type *type, Position position);
 void register_builtins(Front *front);
 // There are thousands of these, and most programs name none, so they are not registered beforehand.
 void recognize_builtin(Parser *parser, Name *name);

@@ -126,6 +126,12 @@ static void refuse(Parser *parser, const Token *pragma, const Strings *words) {
         error_at(parser->front, pragma->position, "#pragma %s is not supported", pragma->text);
 }
 
+// It would make plain constants decimal.
+static void handle_decimal(Parser *parser, const Token *pragma, const Strings *words) {
+    if (word_is(words, 2, "ON"))
+        refuse(parser, pragma, words);
+}
+
 static void handle_diagnostic(Parser *parser, const Token *pragma, const Strings *words) {
     (void)pragma;
     Front *front = parser->front;
@@ -153,7 +159,7 @@ static const struct {
                {"entrypoint loopbound marker flowrestriction recursion", NULL, 1, handle_flow_fact},
                {"hunch", "facts", 3, NULL},
                {"STDC", "FENV_ACCESS FP_CONTRACT CX_LIMITED_RANGE", 3, handle_standard},
-               {"STDC", "FLOAT_CONST_DECIMAL64", 3, NULL},
+               {"STDC", "FLOAT_CONST_DECIMAL64", 3, handle_decimal},
                {"GCC", "diagnostic", 3, handle_diagnostic},
                {"GCC", "visibility", 3, handle_visibility},
                {"GCC", "optimize", 3, handle_optimize},

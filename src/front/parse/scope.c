@@ -132,25 +132,39 @@ static const Type *make_va_list(Parser *parser) {
     return array_of(parser->front, type, 1);
 }
 
+const Type *floating_type(Parser *parser, TypeKind kind, const char *suffix) {
+    const Type *named = suffix[0] == 'f' && suffix[1]
+                            ? map_get(&parser->distinct_types, arena_format(parser->arena, "_Float%s", suffix + 1))
+                            : NULL;
+    return named ? named : basic_type(kind);
+}
+
 void declare_built_in_types(Parser *parser) {
     static const struct {
         const char *name;
         TypeKind kind;
-    } DISTINCT[] = {{"_Float16", TYPE_UNSUPPORTED}, {"__bf16", TYPE_UNSUPPORTED}, {"_Float32", TYPE_FLOAT},
-                    {"_Float64", TYPE_DOUBLE},      {"_Float32x", TYPE_DOUBLE},   {"_Float64x", TYPE_LONG_DOUBLE},
-                    {"_Float128", TYPE_UNSUPPORTED}};
+    } DISTINCT[] = {{"__bf16", TYPE_UNSUPPORTED},
+                    {"_Float32", TYPE_FLOAT},
+                    {"_Float64", TYPE_DOUBLE},
+                    {"_Float32x", TYPE_DOUBLE},
+                    {"_Float64x", TYPE_LONG_DOUBLE}};
     Type *type = NULL;
     for (size_t i = 0; i < COUNT_OF(DISTINCT); i++) {
         type = copy_type(parser->front, basic_type(DISTINCT[i].kind));
         type->spelling = DISTINCT[i].name;
-        type->length = ends_with(type->spelling, "16") ? 2 : 16;
+        type->length = type->kind == TYPE_UNSUPPORTED ? 2 : 0;
         declare_type(parser, DISTINCT[i].name, type);
+        map_put(parser->arena, &parser->distinct_types, DISTINCT[i].name, type);
     }
     declare_type(parser, "__float80", basic_type(TYPE_LONG_DOUBLE));
-    declare_type(parser, "__float128", type);
+    declare_type(parser, "_Float16", basic_type(TYPE_FLOAT16));
+    declare_type(parser, "_Float128", basic_type(TYPE_FLOAT128));
+    declare_type(parser, "__float128", basic_type(TYPE_FLOAT128));
     declare_type(parser, "__int128_t", basic_type(TYPE_INT128));
     declare_type(parser, "__uint128_t", basic_type(TYPE_UNSIGNED_INT128));
     declare_type(parser, "__builtin_va_list", parser->va_list = make_va_list(parser));
     parser->plain_char = type = copy_type(parser->front, basic_type(TYPE_CHAR));
     type->machine = parser->front->options->char_is_unsigned ? IR_U8 : IR_I8;
+    declare_type(parser, "__builtin_sysv_va_list", parser->va_list);
+    declare_type(parser, "__builtin_ms_va_list", pointer_to(parser->front, type));
 }

@@ -6,7 +6,7 @@ const Type *apply_vector_size(Parser *parser, const Type *element, uint64_t size
     bool is_number = (is_arithmetic(element) && element->kind != TYPE_BOOL) || element->kind == TYPE_UNSUPPORTED;
     if (!is_number || size < size_of(element))
         reject(front, position, "a vector of %d bytes cannot hold '%s'", (int)size, type_text(front, element));
-    if (element->kind != TYPE_UNSUPPORTED && element->kind != TYPE_LONG_DOUBLE && ir_vector_type(size))
+    if ((is_integer(element) || element->kind == TYPE_FLOAT || element->kind == TYPE_DOUBLE) && ir_vector_type(size))
         return qualified(front, vector_of(front, unqualified(front, element), size / size_of(element)),
                          element->qualifiers);
     Type *type = copy_type(front, basic_type(TYPE_UNSUPPORTED));

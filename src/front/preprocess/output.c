@@ -55,7 +55,8 @@ static bool is_word_character(char character) {
 // Whether two tokens would read as something else without a space between them.
 static bool would_join(const Token *left, const Token *right) {
     char last = left->text[left->length - 1], first = *right->text;
-    if (left->text + left->length == right->text)
+    // A lone backslash starts no universal name. In assembly it names a macro's parameter, which may end a word.
+    if (left->text + left->length == right->text || (first == '\\' && right->length == 1))
         return false;
     if (left->kind == TOKEN_IDENTIFIER)
         return is_word_character(first) || first == '"' || first == '\'';

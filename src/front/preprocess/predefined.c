@@ -7,7 +7,7 @@
 
 // GNU C 12 is claimed because glibc otherwise defines __attribute__ away, and packed structs would change size.
 static const char TARGET_MACROS[] =
-    "__hunch__=1;__GCC_ASM_FLAG_OUTPUTS__=1;__SIZEOF_FLOAT80__=16;"
+    "__hunch__=1;__GCC_ASM_FLAG_OUTPUTS__=1;__SIZEOF_FLOAT80__=16;__SIZEOF_FLOAT128__=16;"
     "__STDC_IEC_559_COMPLEX__=1;__STDC_IEC_60559_COMPLEX__=201404L;__STDC_IEC_559__=1;__STDC_ISO_10646__=201706L;__GCC_"
     "IEC_559=2;__GCC_IEC_559_COMPLEX=2;"
     "__GNUC__=12;__GNUC_MINOR__=2;__GNUC_PATCHLEVEL__=0;__VERSION__=\"hunch " HUNCH_VERSION "\";"
@@ -55,6 +55,43 @@ static const struct {
                       "UINT64 UINT_LEAST64 UINT_FAST16 UINT_FAST32 UINT_FAST64 UINTPTR UINTMAX SIZE"},
                      {"long long int", "0x7fffffffffffffffLL", 64, "LONG_LONG"}};
 
+// The types _FloatN and _FloatNx.
+static const struct {
+    const char *name; // also the suffix of its constants, after an F
+    int digits, decimal_digits, round_trip_digits, greatest_exponent, greatest_decimal_exponent;
+    const char *fraction; // of the greatest value
+} FLOAT_TYPES[] = {{"16", 11, 3, 5, 16, 4, "ffc"},
+                   {"32", 24, 6, 9, 128, 38, "fffffe"},
+                   {"64", 53, 15, 17, 1024, 308, "fffffffffffff"},
+                   {"32X", 53, 15, 17, 1024, 308, "fffffffffffff"},
+                   {"64X", 64, 18, 21, 16384, 4932, "fffffffffffffffe"},
+                   {"128", 113, 33, 36, 16384, 4932, "ffffffffffffffffffffffffffff"}};
+
+static void add_float_macros(Text *text, size_t row) {
+    const char *name = FLOAT_TYPES[row].name;
+    int digits = FLOAT_TYPES[row].digits, exponent = FLOAT_TYPES[row].greatest_exponent,
+        decimal = FLOAT_TYPES[row].greatest_decimal_exponent;
+    const struct {
+        const char *macro;
+        int value;
+    } COUNTS[] = {{"MANT_DIG", digits},
+                  {"DIG", FLOAT_TYPES[row].decimal_digits},
+                  {"DECIMAL_DIG", FLOAT_TYPES[row].round_trip_digits},
+                  {"MAX_EXP", exponent},
+                  {"MIN_EXP", 3 - exponent},
+                  {"MAX_10_EXP", decimal},
+                  {"MIN_10_EXP", (digits > 11) - decimal}},
+      POWERS[] = {{"MIN", 2 - exponent}, {"EPSILON", 1 - digits}, {"DENORM_MIN", 3 - exponent - digits}};
+    char suffix[8];
+    snprintf(suffix, sizeof suffix, "F%ld%s", strtol(name, NULL, 10), ends_with(name, "X") ? "x" : "");
+    for (size_t i = 0; i < COUNT_OF(COUNTS); i++)
+        text_format(text, COUNTS[i].value < 0 ? "#define __FLT%s_%s__ (%d)\n" : "#define __FLT%s_%s__ %d\n", name,
+                    COUNTS[i].macro, COUNTS[i].value);
+    for (size_t i = 0; i < COUNT_OF(POWERS); i++)
+        text_format(text, "#define __FLT%s_%s__ 0x1p%d%s\n", name, POWERS[i].macro, POWERS[i].value, suffix);
+    text_format(text, "#define __FLT%s_MAX__ 0x1.%sp%d%s\n", name, FLOAT_TYPES[row].fraction, exponent - 1, suffix);
+}
+
 static void add_definition(Text *text, const char *definition) {
     int name_length = (int)strcspn(definition, "=\n");
     const char *value = definition[name_length] == '=' ? definition + name_length + 1 : "1";
@@ -85,7 +122,9 @@ static void add_target_macros(Front *front, Text *text) {
                         names.items[n], INTEGER_TYPES[i].type, names.items[n], INTEGER_TYPES[i].maximum, names.items[n],
                         INTEGER_TYPES[i].width);
     }
-    Strings reals = split_string(&front->arena, "FLT DBL LDBL", " ");
+    for (size_t i = 0; i < COUNT_OF(FLOAT_TYPES); i++)
+        add_float_macros(text, i);
+    Strings reals = split_string(&front->arena, "FLT DBL LDBL FLT16 FLT32 FLT64 FLT32X FLT64X FLT128", " ");
     for (size_t i = 0; i < reals.count; i++) {
         const char *name = reals.items[i];
         text_format(text,
