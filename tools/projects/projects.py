@@ -16,7 +16,8 @@ from pathlib import Path
 
 from recipes import RECIPES
 
-ROOT = Path(__file__).resolve().parents[2]
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
 GCC = os.environ.get("GCC_DRIVER", "gcc")
 SETTINGS = ("O2", "O3-lto", "debian")
 FLAG_NAMES = ("CFLAGS", "CPPFLAGS", "LDFLAGS")
@@ -53,7 +54,7 @@ def passed_tests(options: argparse.Namespace, name: str, setting: str, compiler:
     flags = flags_of(setting, directory)
     if not recipe.reads_cppflags:
         flags["CFLAGS"] += " " + flags["CPPFLAGS"]
-    environment = {**os.environ, **flags, "CC": compiler, "MAKEFLAGS": f"-j{options.jobs}"}
+    environment = {**os.environ, **flags, "CC": compiler, "MAKEFLAGS": f"-j{options.jobs}", "OWN_FILES": str(HERE / name)}
     passed: Counter[str] = Counter()
     with log.open("w") as output:
         for step in recipe.build + recipe.test:
@@ -70,7 +71,8 @@ def passed_tests(options: argparse.Namespace, name: str, setting: str, compiler:
 
 def passed_under_gcc(options: argparse.Namespace, name: str, setting: str) -> Counter[str]:
     version = subprocess.check_output([GCC, "--version"])
-    stored = options.cache / f"{name}-{setting}-{fingerprint(RECIPES[name], version)}.json"
+    own_files = [path.read_bytes() for path in sorted((HERE / name).glob("*")) if path.is_file()]
+    stored = options.cache / f"{name}-{setting}-{fingerprint(RECIPES[name], version, *own_files)}.json"
     if not stored.exists():
         directory = options.work / f"{name}-{setting}-gcc"
         passed = passed_tests(options, name, setting, GCC, directory)
@@ -121,7 +123,8 @@ def main() -> int:
         for name in names:
             print(f"{name}: {passed_under_gcc(options, name, 'O2').total()} pass under GCC", flush=True)
         return 0
-    return int(not all([check(options, name, setting) for name in names for setting in options.setting or SETTINGS]))
+    return int(not all([check(options, name, setting) for name in names
+                        for setting in (["O2"] if RECIPES[name].sets_own_flags else options.setting or SETTINGS)]))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """How each project is unpacked from its Debian source package, built and tested."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 Steps = list[list[str]]
@@ -9,10 +9,11 @@ Steps = list[list[str]]
 @dataclass
 class Recipe:
     unpack: Steps  # these need no compiler, so their tree is cached
-    build: Steps  # here and in the tests, {NAME} stands for the environment's variable
+    build: Steps  # here and in the tests, {NAME} stands for the environment's variable; OWN_FILES is ./PROJECT here
     test: Steps
     passed: str = r"^X?PASS: (.*)"  # its first group names a test that passed, in the log or in a DejaGnu summary
     reads_cppflags: bool = True
+    sets_own_flags: bool = field(default=False, repr=False)  # so one setting stands for all
 
 
 def extract(pattern: str, *options: str) -> list[str]:
@@ -30,6 +31,8 @@ X_LEAVES_OUT = ["glamor", "glx", "xnest", "udev", "udev_kms", "hal", "systemd_lo
 X_CLIENTS = ["request-length", "damage-primitives", "sync"]
 LINUX_NEEDS = ["Makefile", "scripts", "tools", "include", "arch/x86", "lib"]
 FOR_HOST = ["HOSTCC={CC}", "HOSTCFLAGS={CFLAGS}", "HOSTLDFLAGS={LDFLAGS}"]
+KERNEL_LEAVES_OUT = ["lib/zstd", "lib/lz4", "drivers/gpu/*.[ch]", "drivers/net/*/*.[ch]", "sound/*.[ch]"]
+KERNEL_CHECK = "{OWN_FILES}/check.py"
 RECIPES = {
     "zlib": Recipe(
         [extract(BINUTILS, "--wildcards", "*/zlib")],
@@ -82,4 +85,7 @@ RECIPES = {
         [["make", *FOR_HOST, "PYTHON3=/usr/bin/python3", "PYTEST_ADDOPTS=-rp", "testconfig"],
          *([f"tools/testing/radix-tree/{name}"] for name in ("xarray", "multiorder"))],
         r"^(PASSED .*|\w+(?=: (\d+) of \2 tests passed))", reads_cppflags=False),
+    "kernel": Recipe(
+        [extract("linux-source-*.tar.xz", *(f"--exclude={part}" for part in KERNEL_LEAVES_OUT))],
+        [[KERNEL_CHECK, "build"]], [[KERNEL_CHECK, "boot"]], sets_own_flags=True),
 }
