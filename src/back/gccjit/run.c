@@ -30,7 +30,8 @@ static const char *notes_path(Arena *arena, const GccRun *run) {
 }
 
 static void request_coverage(Emitter *emitter, const char *notes) {
-    gcc_jit_context_add_command_line_option(emitter->jit, "-fprofile-arcs");
+    if (is_chosen(emitter->first->symbol->options.is_counted, true))
+        gcc_jit_context_add_command_line_option(emitter->jit, "-fprofile-arcs");
     gcc_jit_context_add_command_line_option(emitter->jit, "-ftest-coverage");
     gcc_jit_context_add_command_line_option(emitter->jit, arena_format(&emitter->arena, "-fprofile-note=%s", notes));
 }
