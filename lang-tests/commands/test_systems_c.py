@@ -102,6 +102,11 @@ class Conventions(SystemsTest):
             self.hunch("-O2", "-flto", "a.o", "-lm")
             self.execute("./a.out")
 
+    def test_an_ms_abi_entry_is_not_instrumented(self):
+        for flag in ("--coverage", "-fprofile-generate", "-pg"):
+            self.hunch("-w", "-O1", flag, self.SOURCES[1])
+            self.execute("./a.out")
+
     def test_builtin_jumps_cross_to_gcc_s_code(self):
         self.write("set.c", "void leave(void **);\nint main(void) { void *buffer[5]; if (__builtin_setjmp(buffer)) return 7; leave(buffer); }")
         self.write("leave.c", "void leave(void **buffer) { __builtin_longjmp(buffer, 1); }")
@@ -152,6 +157,10 @@ class Kernels(SystemsTest):
         for flags in (["-O1"], ["-O2"], ["-Os"], ["-O2", "--inline=random:3"]):
             self.hunch(*flags, "a.c")
             self.execute("./a.out", status=7)
+
+    def test_the_return_address_in_an_always_inline_function_is_its_caller_s(self):
+        self.run_at_each_level("static inline __attribute__((always_inline)) void *back(void) { return __builtin_return_address(0); }\n"
+                               "int main(void) { return back() != __builtin_return_address(0); }")
 
     def test_some_builtins_need_no_library(self):
         self.write("a.c", "volatile int n = '7'; volatile double x = -2;\nint main(void) { return __builtin_isdigit(n) + __builtin_isdigit(n + 3) +\n"

@@ -182,13 +182,14 @@ BUILTIN(parse_assume_aligned) {
     return make_comma(parser, rest, convert(parser, pointer, pointer_to(parser->front, void_type())));
 }
 
-// These concern the function's own frame, which it must therefore keep.
+// These concern the function's own frame, which it must therefore keep. In an always_inline one they mean its caller's.
 BUILTIN(build_frame_query) {
     if (!parser->function || (builtin->count && (!is_constant(arguments[0]) || !is_integer(arguments[0]->type))))
         reject(parser->front, position, "'%s' must be in a function, and takes only a constant", builtin->name);
     if (parser->function->entity->type->is_ms_abi && !builtin->detail) // its entry has a frame of its own
         reject(parser->front, position, "'%s' is not supported in a function with 'ms_abi'", builtin->name);
-    parser->function->entity->attributes.symbol_flags |= SYMBOL_NOINLINE;
+    uint32_t *flags = &parser->function->entity->attributes.symbol_flags;
+    *flags |= *flags & SYMBOL_ALWAYS_INLINE ? 0 : SYMBOL_NOINLINE;
     Expression *level = builtin->count ? convert(parser, arguments[0], basic_type(TYPE_UNSIGNED)) : NULL;
     return call_intrinsic(parser, builtin->name, builtin->detail ? void_type() : pointer_to(parser->front, void_type()),
                           &level, (size_t)builtin->count, position);
