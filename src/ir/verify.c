@@ -103,8 +103,10 @@ static const char *check_lanewise(const Instruction *instruction) {
 static const char *check_assembly(const Instruction *instruction) {
     const AsmOperand *operands = instruction->assembly->operands;
     for (uint32_t i = 0; i < instruction->operand_count; i++)
-        if (operands[i].type && !operands[i].is_in_memory &&
-            !count_lanes(operand_type(instruction, i), operands[i].type))
+        if (ir_is_soft_float(operands[i].type))
+            return "an operand cannot be as f16 or f128";
+        else if (operands[i].type && !operands[i].is_in_memory &&
+                 !count_lanes(operand_type(instruction, i), operands[i].type))
             return "only a vector in a register has lanes";
         else if ((operands[i].is_in_memory && operand_type(instruction, i) != IR_PTR) ||
                  (i && ir_is_asm_output(&operands[i]) && !ir_is_asm_output(&operands[i - 1])))
