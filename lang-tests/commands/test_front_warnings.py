@@ -32,7 +32,8 @@ CONVERSIONS = """c = i >> 8; b = b >> 1; b = u >> 24; b = i & 255; b = u & 255u;
     u = u / i; i = u % 10; f = i; f = s; d = i; d = l; f = 0.1; f = 0.5; f = f * 2; f = d * 2; f *= 0.5; i = f * 2; i = 2.5; u = -1; i = 0x80000000;
     b = -1; i = strlen(p); i = strlen("a"); d = u * d; f = f * i; u = u << i; i = sizeof i; i = i * sizeof i;
     b = (i & 0xF0) >> 4; u = b + 1 - 1; m->few = i; m->few = u & 7; m->few = t; m->few++; c = m->few; u = b >= 0 ? b : c;
-    b |= t ? 1u : 0u; m->few = m->few = 1; i = u % 2; c = (unsigned char)(u & 31); b = (s & 7) * 2""".split(";")
+    b |= t ? 1u : 0u; m->few = m->few = 1; i = u % 2; c = (unsigned char)(u & 31); b = (s & 7) * 2;
+    m->few = (unsigned)(i & 4 ? 1 : 0)""".split(";")
 # Bodies of `int f(int a, int b)` with an `int x`, and whether x may be read before it is set.
 PATHS = {"if (a) x = b; return x;": True, "if (a > 3) x = 1; else if (b) x = 2; return x;": True,
          'if (getenv("A")) x = b; return x;': True, "if (!b) return 0; if (a) x = b; return x;": True,

@@ -151,6 +151,8 @@ static bool tests_sign_of_unsigned(const Expression *test) {
 static bool may_be_folded(const Expression *value) {
     if (is_constant_if_optimized(value) || has_constants_to_combine(value) || is_done_narrower(value))
         return true;
+    if (value->kind == EXPRESSION_CONVERT) // a cast goes into the arms
+        return bare(value->left, false)->kind == EXPRESSION_CONDITIONAL;
     if (value->kind == EXPRESSION_CONDITIONAL)
         return is_constant_if_optimized(value->third) || tests_sign_of_unsigned(value->third);
     if (value->kind != EXPRESSION_CALL)
@@ -188,12 +190,11 @@ static Warning loss_by_type(const Expression *value, Capacity to) {
         return NO_LOSS;
     if (value->kind == EXPRESSION_CONVERT && (value->left->type->record || is_truth_value(bare(value->left, false))))
         return NO_LOSS;
-    if (is_bitwise(value) && !to.is_floating) {
-        if (value->opcode == OP_AND && (is_fitting_mask(value->left, to) || is_fitting_mask(value->right, to)))
-            return NO_LOSS;
-        if (loss_by_type(value->left, to) == NO_LOSS && loss_by_type(value->right, to) == NO_LOSS)
-            return NO_LOSS;
-    }
+    if (is_bitwise(value) && value->opcode == OP_AND && !to.is_floating && (is_fitting_mask(value->left, to) || is_fitting_mask(value->right, to)))
+        return NO_LOSS;
+    bool is_made_of_operands = (is_bitwise(value) && !to.is_floating) || value->kind == EXPRESSION_CONDITIONAL;
+    if (is_made_of_operands && loss_by_type(value->left, to) == NO_LOSS && loss_by_type(value->right, to) == NO_LOSS)
+        return NO_LOSS;
     return loss_between(capacity_of_value(value), to);
 }
 
@@ -227,8 +228,8 @@ static void check_fit(Parser *parser, const Expression *value, const Type *type,
                      !holds((Capacity){to.bits, value->number.integer < 0, false}, value->number.integer);
     Warning loss = overflows ? NO_LOSS : loss_of(value, to, DEEPEST_OPERAND);
     if (loss != NO_LOSS)
-        warn_at(parser->front, loss, value->position, "converting '%s' to '%s' may change its %s",
-                type_text(parser->front, bare(value, true)->type), type_text(parser->front, type),
+        warn_at(parser->front, loss, value->position, "converting '%s' to %s'%s' may change its %s",
+                type_text(parser->front, bare(value, true)->type), to.bits < capacity_of(type).bits ? "a bit-field of " : "", type_text(parser->front, type),
                 loss == WARNING_SIGN_CONVERSION ? "sign" : "value");
 }
 
