@@ -99,6 +99,19 @@ class Variables(CommandTest):
             shown = self.session("break stop", "run", "up", "print mode", "print total")
             self.assertEqual(re.findall(r"(?m)^\$\d+ = (.*)", shown), ["1", "40"], flags)
 
+    def test_in_the_rest_of_a_split_function(self):
+        self.write("b.c", "void stop(int n) {}\n")
+        steps = "".join(f"stop(key + {number}); sum += twice * {number};\n" for number in range(1, 30))
+        self.write("a.c", "void stop(int);\nint sum;\nstatic int find(int unused, int key) {\nint twice = 2 * sum + 6;\nif (key % 100) return 0;\n"
+                   f"{steps}return twice;\n}}\nint main(int count, char **words) {{\n"
+                   "for (int i = 0; i < 1000; i++) sum += find(i, i + 99 + count) + find(1, 100 * i + count);\nreturn 0;\n}\n")
+        self.hunch("-O2", "-fprofile-generate=counts", "a.c", "b.c")
+        self.execute("./a.out")
+        self.hunch("-O2", "-g", "-fprofile-use=counts", "a.c", "b.c")
+        self.assertIn(".rest", self.execute("nm", "a.out").stdout)
+        shown = self.session("break stop", "run", "up", "print key", "print twice")
+        self.assertEqual(re.findall(r"(?m)^\$\d+ = (.*)", shown), ["100", "6"])
+
     def test_the_first_trip_is_not_shown_after_an_unrolled_loop(self):
         self.write("b.c", "void stop(int n) {}\n")
         self.write("a.c", UNROLLED)

@@ -84,22 +84,33 @@ static uint64_t write_value(Writer *writer, const DebugAttribute *own, Text *val
     return own->kind == DEBUG_FLAG ? FORM_FLAG : own->kind == DEBUG_NEGATIVE ? FORM_SIGNED : FORM_UNSIGNED;
 }
 
+// Entries of one tag, with the same attributes in the same forms, share an abbreviation.
+static size_t abbreviation_for(Writer *writer, const Text *shape) {
+    void **code = map_place(writer->dwarf->arena, &writer->codes, shape->data, shape->length);
+    if (*code)
+        return (size_t)*code;
+    text_format(&writer->abbreviations, "\t.uleb128 %zu", writer->codes.count);
+    for (size_t at = 0; at < shape->length; at += sizeof(uint32_t)) {
+        uint32_t number;
+        memcpy(&number, shape->data + at, sizeof number);
+        text_format(&writer->abbreviations, ", %u", number);
+    }
+    text_add(&writer->abbreviations, ", 0, 0\n");
+    return (size_t)(*code = (void *)writer->codes.count);
+}
+
 static void write_entry(Writer *writer, const DebugEntry *entry) {
     Text shape = {0}, values = {0};
     bool has_children = entry->children.count;
-    text_format(&shape, "%u, %d", entry->tag, has_children);
-    for (size_t i = 0; i < entry->attributes.count; i++)
-        if (entry->attributes.items[i].name < AT_END_LINE)
-            text_format(&shape, ", %u, %" PRIu64, entry->attributes.items[i].name,
-                        write_value(writer, &entry->attributes.items[i], &values));
-    void **code = map_place(writer->dwarf->arena, &writer->codes, shape.data, shape.length);
-    if (!*code) {
-        *code = (void *)writer->codes.count;
-        text_format(&writer->abbreviations, "\t.uleb128 %zu, %s, 0, 0\n", writer->codes.count, shape.data);
-    }
+    text_append(&shape, (uint32_t[]){entry->tag, has_children}, 2 * sizeof(uint32_t));
+    for (const DebugAttribute *own = entry->attributes.items; own < END(entry->attributes); own++)
+        if (own->name < AT_END_LINE)
+            text_append(&shape, (uint32_t[]){own->name, (uint32_t)write_value(writer, own, &values)},
+                        2 * sizeof(uint32_t));
     if (entry->number)
         text_format(writer->output, ".Lhunch_entry%u:\n", entry->number);
-    text_format(writer->output, "\t.uleb128 %zu\n%s", (size_t)*code, values.data ? values.data : "");
+    text_format(writer->output, "\t.uleb128 %zu\n", abbreviation_for(writer, &shape));
+    text_append(writer->output, values.data, values.length);
     text_free(&shape);
     text_free(&values);
     for (size_t i = 0; has_children && i < entry->children.count; i++)

@@ -190,7 +190,8 @@ static Warning loss_by_type(const Expression *value, Capacity to) {
         return NO_LOSS;
     if (value->kind == EXPRESSION_CONVERT && (value->left->type->record || is_truth_value(bare(value->left, false))))
         return NO_LOSS;
-    if (is_bitwise(value) && value->opcode == OP_AND && !to.is_floating && (is_fitting_mask(value->left, to) || is_fitting_mask(value->right, to)))
+    if (is_bitwise(value) && value->opcode == OP_AND && !to.is_floating &&
+        (is_fitting_mask(value->left, to) || is_fitting_mask(value->right, to)))
         return NO_LOSS;
     bool is_made_of_operands = (is_bitwise(value) && !to.is_floating) || value->kind == EXPRESSION_CONDITIONAL;
     if (is_made_of_operands && loss_by_type(value->left, to) == NO_LOSS && loss_by_type(value->right, to) == NO_LOSS)
@@ -229,7 +230,8 @@ static void check_fit(Parser *parser, const Expression *value, const Type *type,
     Warning loss = overflows ? NO_LOSS : loss_of(value, to, DEEPEST_OPERAND);
     if (loss != NO_LOSS)
         warn_at(parser->front, loss, value->position, "converting '%s' to %s'%s' may change its %s",
-                type_text(parser->front, bare(value, true)->type), to.bits < capacity_of(type).bits ? "a bit-field of " : "", type_text(parser->front, type),
+                type_text(parser->front, bare(value, true)->type),
+                to.bits < capacity_of(type).bits ? "a bit-field of " : "", type_text(parser->front, type),
                 loss == WARNING_SIGN_CONVERSION ? "sign" : "value");
 }
 
