@@ -54,7 +54,7 @@ class Variables(CommandTest):
 
     def test_a_core_file_shows_the_arguments_of_each_frame(self):
         self.write("a.c", CRASH)
-        for flags in (["-O2"], ["-Og"], ["-O2", "-gdwarf-4"]):
+        for flags in (["-O2"], ["-Og"], ["-O2", "-gdwarf-4"], ["-O2", "-gdwarf-2"]):
             self.hunch("-g", *flags, "a.c")
             self.session("run", "generate-core-file saved")
             self.assertRegex(self.session("bt", after=["saved"]), r"middle \(place=(place@entry=)?0x0, count=(count@entry=)?7\)")
@@ -81,6 +81,12 @@ class Variables(CommandTest):
             self.write("a.c", source)
             self.hunch("-O2", "-g", *flags, "a.c", "b.c")
             self.assertRegex(self.session("break stop", "run", "bt"), r"leaf \(first=(first@entry=)?5, second=(second@entry=)?77\)")
+
+    def test_so_is_one_of_a_call_through_a_pointer(self):
+        self.write("b.c", "void stop(void) {}\nint leaf(int first) { stop(); return 1; }\nint twice(int (*)(int));\nint main(void) { return twice(leaf); }\n")
+        self.write("a.c", "int twice(int (*f)(int)) { return f(5) + f(5); }\n")
+        self.hunch("-O2", "-g", "-fno-inline", "-fPIC", "a.c", "b.c")
+        self.assertRegex(self.session("break stop", "run", "bt"), r"leaf \(first=(first@entry=)?5\)")
 
     def test_values_that_gcc_has_no_name_for(self):
         self.write("b.c", "void stop(void) {}\nvoid use(long n, void *p) {}\n")

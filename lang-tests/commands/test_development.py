@@ -140,6 +140,10 @@ class Sanitizers(DevelopmentTest):
                "base": "left shift of 2147483647 by 1", "divide": "division by zero", "bounds": "index 4 out of bounds",
                "scope": "stack-use-after-scope", "align": "misaligned address", "null": "null pointer", "unreachable": "unreachable"}
 
+    def test_scopes_can_go_unchecked(self):
+        self.hunch("-fsanitize=address", "-fno-sanitize-address-use-after-scope", "faults.c", "-o", "program")
+        self.assertEqual(self.execute("./program", "scope").stderr, "")
+
     def test_each_fault_is_reported_at_its_line(self):
         for flags in (["-O0"], ["-O2"], ["-O2", "-flto"]):
             self.hunch(*flags, "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "faults.c", "-o", "program")

@@ -78,7 +78,7 @@ static void add_result(cJSON *result, const Benchmark *benchmark, size_t workloa
 }
 
 static void add_mean(cJSON *mean, const Benchmark *benchmark, size_t index) {
-    Summary summary = benchmark_summary(benchmark, index);
+    ConfigurationSummary summary = benchmark_summary(benchmark, index);
     json_add_text(mean, "configuration", benchmark->configurations.items[index].name);
     add_strings(benchmark->arena, mean, "command", benchmark->configurations.items[index].command);
     cJSON_AddNumberToObject(mean, "programs", (double)summary.programs);

@@ -57,7 +57,7 @@ void benchmark_write_hyperfine_json(const Benchmark *benchmark, const char *path
         cJSON *codes = cJSON_AddArrayToObject(result, "exit_codes");
         for (size_t i = 0; i < contender->runs.count; i++)
             cJSON_AddItemToArray(codes, cJSON_CreateNumber(contender->runs.items[i].status));
-        Bindings bindings = contender->fixture.parameters;
+        ParameterValues bindings = contender->fixture.parameters;
         cJSON *parameters = bindings.count ? cJSON_AddObjectToObject(result, "parameters") : NULL;
         for (size_t i = 0; i < bindings.count; i++)
             json_add_text(parameters, valid_utf8(benchmark->arena, bindings.items[i].name), bindings.items[i].value);
@@ -87,7 +87,7 @@ void benchmark_write_hyperfine_csv(const Benchmark *benchmark, const char *path)
             double value = figure(&rows.items[r], i);
             table_cell(&table, "%s", isnan(value) ? "" : arena_format(table.arena, "%.9f", value));
         }
-        Bindings bindings = rows.items[r].contender->fixture.parameters;
+        ParameterValues bindings = rows.items[r].contender->fixture.parameters;
         for (size_t i = 0; i < bindings.count; i++)
             table_cell(&table, "%s", bindings.items[i].value);
     }

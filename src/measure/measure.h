@@ -83,15 +83,15 @@ void counters_stop(CounterSet *set, double values[COUNTER_COUNT]);
 typedef enum Hook { HOOK_SETUP, HOOK_PREPARE, HOOK_CONCLUDE, HOOK_CLEANUP, HOOK_COUNT } Hook;
 extern const char *const HOOK_OPTIONS[HOOK_COUNT];
 
-typedef struct Binding {
+typedef struct ParameterValue {
     const char *name, *value;
-} Binding;
-typedef VECTOR(Binding) Bindings;
+} ParameterValue;
+typedef VECTOR(ParameterValue) ParameterValues;
 
 typedef struct Fixture {
     Strings hooks[HOOK_COUNT]; // the words of each; none if there is no such hook
     Strings environment;
-    Bindings parameters;
+    ParameterValues parameters;
 } Fixture;
 
 // Runs a hook in the command's directory and environment. Returns why it failed, or NULL.
@@ -107,13 +107,14 @@ typedef struct BenchParameter {
     Strings values;
 } BenchParameter;
 typedef VECTOR(BenchParameter) BenchParameters;
-typedef VECTOR(Bindings) Combinations;
+typedef VECTOR(ParameterValues) Combinations;
 
 BenchParameter parameter_list(Arena *arena, const char *name, const char *values); // separated by commas
 BenchParameter parameter_scan(Arena *arena, const char *name, const char *first, const char *last, const char *step);
-Combinations parameter_combinations(Arena *arena, BenchParameters parameters);  // without parameters, one that is empty
-const char *bind_parameters(Arena *arena, const char *text, Bindings bindings); // replaces each {NAME}
-const char *bound_name(Arena *arena, const char *name, Bindings bindings); // and appends those that it does not show
+Combinations parameter_combinations(Arena *arena, BenchParameters parameters); // without parameters, one that is empty
+const char *bind_parameters(Arena *arena, const char *text, ParameterValues bindings); // replaces each {NAME}
+const char *bound_name(Arena *arena, const char *name,
+                       ParameterValues bindings); // and appends those that it does not show
 
 // ---- Simulation (simulate.c)
 
@@ -146,7 +147,7 @@ typedef struct Ratio {
     double estimate, low, high; // with a 95% interval
 } Ratio;
 
-typedef enum Verdict { VERDICT_SAME, VERDICT_FASTER, VERDICT_SLOWER } Verdict;
+typedef enum SpeedVerdict { VERDICT_SAME, VERDICT_FASTER, VERDICT_SLOWER } SpeedVerdict;
 enum { FEWEST_PAIRS = 6 }; // fewer admit no 95% rank interval
 
 double median_of(const double *values, size_t count);
@@ -162,8 +163,8 @@ Ratio paired_ratio(const double *values, const double *references, size_t count)
 Ratio layout_ratio(const double *values, const double *references, size_t count, size_t layouts);
 // The interval covers the error of measurement, not the choice of programs.
 Ratio ratio_geometric_mean(const Ratio *ratios, size_t count);
-Verdict ratio_verdict(Ratio ratio);
-const char *verdict_name(Verdict verdict);
+SpeedVerdict ratio_verdict(Ratio ratio);
+const char *verdict_name(SpeedVerdict verdict);
 
 // ---- Paired comparison (compare.c)
 
@@ -310,15 +311,15 @@ void benchmark_read_suite(Benchmark *benchmark, const char *path);
 void benchmark_run(Benchmark *benchmark);
 void benchmark_save_baseline(const Benchmark *benchmark, const char *directory);
 
-typedef struct Summary {
+typedef struct ConfigurationSummary {
     size_t programs; // how many were ranked; the means cover these
     Ratio time;
     double code, compile_time, compiler_memory; // geometric means over the reference, or NAN
-} Summary;
+} ConfigurationSummary;
 
 bool benchmark_is_ranked(const Benchmark *benchmark, size_t workload, size_t configuration);
 const char *benchmark_verdict(const Benchmark *benchmark, size_t workload, size_t index); // of the configuration
-Summary benchmark_summary(const Benchmark *benchmark, size_t configuration);
+ConfigurationSummary benchmark_summary(const Benchmark *benchmark, size_t configuration);
 double contender_counter(const Contender *contender, Counter counter); // the median, or NAN
 double contender_peak_bytes(const Contender *contender);
 double contender_system_seconds(const Contender *contender); // the mean, as is the next

@@ -65,11 +65,11 @@ Combinations parameter_combinations(Arena *arena, BenchParameters parameters) {
     }
     Combinations combinations = {0};
     for (size_t number = 0; number < total; number++) {
-        Bindings bindings = {0};
+        ParameterValues bindings = {0};
         for (size_t i = 0, rest = number; i < parameters.count; i++) {
             const BenchParameter *parameter = &parameters.items[i];
             PUSH(arena, bindings,
-                 ((Binding){parameter->name, parameter->values.items[rest % parameter->values.count]}));
+                 ((ParameterValue){parameter->name, parameter->values.items[rest % parameter->values.count]}));
             rest /= parameter->values.count;
         }
         PUSH(arena, combinations, bindings);
@@ -77,13 +77,13 @@ Combinations parameter_combinations(Arena *arena, BenchParameters parameters) {
     return combinations;
 }
 
-const char *bind_parameters(Arena *arena, const char *text, Bindings bindings) {
+const char *bind_parameters(Arena *arena, const char *text, ParameterValues bindings) {
     for (size_t i = 0; i < bindings.count; i++)
         text = replace_all(arena, text, arena_format(arena, "{%s}", bindings.items[i].name), bindings.items[i].value);
     return text;
 }
 
-const char *bound_name(Arena *arena, const char *name, Bindings bindings) {
+const char *bound_name(Arena *arena, const char *name, ParameterValues bindings) {
     const char *hidden = "";
     for (size_t i = 0; i < bindings.count; i++)
         if (!strstr(name, arena_format(arena, "{%s}", bindings.items[i].name)))

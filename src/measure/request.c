@@ -78,7 +78,7 @@ static void add_hunch_configuration(BenchRequest *request, const char *text) {
     benchmark_add_configuration(&request->benchmark, arena_string(arena, text, (size_t)(equals - text)), NULL, flags);
 }
 
-static Strings bind_words(Arena *arena, Strings words, Bindings bindings) {
+static Strings bind_words(Arena *arena, Strings words, ParameterValues bindings) {
     Strings bound = {0};
     for (size_t i = 0; i < words.count; i++)
         PUSH(arena, bound, bind_parameters(arena, words.items[i], bindings));
@@ -93,7 +93,7 @@ static const char *text_for(const BenchRequest *request, const char *option, Str
     return texts.count ? texts.items[index % texts.count] : NULL;
 }
 
-static Fixture make_fixture(const BenchRequest *request, Bindings bindings, size_t index, size_t total) {
+static Fixture make_fixture(const BenchRequest *request, ParameterValues bindings, size_t index, size_t total) {
     Arena *arena = request->benchmark.arena;
     Fixture fixture = {.environment = bind_words(arena, request->environment, bindings), .parameters = bindings};
     for (Hook hook = 0; hook < HOOK_COUNT; hook++) {
@@ -104,7 +104,7 @@ static Fixture make_fixture(const BenchRequest *request, Bindings bindings, size
     return fixture;
 }
 
-static void add_command(BenchRequest *request, Bindings bindings, size_t index, size_t total) {
+static void add_command(BenchRequest *request, ParameterValues bindings, size_t index, size_t total) {
     Benchmark *benchmark = &request->benchmark;
     Arena *arena = benchmark->arena;
     const char *text = request->commands.items[index % request->commands.count];
@@ -131,7 +131,7 @@ static void bind_workloads(BenchRequest *request, Combinations combinations) {
     size_t count = benchmark->workloads.count;
     memset(&benchmark->workloads, 0, sizeof benchmark->workloads);
     for (size_t i = 0; i < count * combinations.count; i++) {
-        Bindings bindings = combinations.items[i % combinations.count];
+        ParameterValues bindings = combinations.items[i % combinations.count];
         Workload workload = all[i / combinations.count];
         workload.name = bound_name(arena, workload.name, bindings);
         workload.flags = bind_words(arena, workload.flags, bindings);

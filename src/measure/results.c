@@ -46,8 +46,8 @@ TimeUnit benchmark_time_unit(const Benchmark *benchmark) {
     return UNITS[benchmark->time_unit];
 }
 
-Summary benchmark_summary(const Benchmark *benchmark, size_t configuration) {
-    Summary sums = {0};
+ConfigurationSummary benchmark_summary(const Benchmark *benchmark, size_t configuration) {
+    ConfigurationSummary sums = {0};
     Ratio *ratios = NEW_ARRAY(benchmark->arena, Ratio, benchmark->workloads.count);
     for (size_t i = 0; i < benchmark->workloads.count; i++) {
         if (!benchmark_is_ranked(benchmark, i, configuration))
@@ -60,8 +60,8 @@ Summary benchmark_summary(const Benchmark *benchmark, size_t configuration) {
         sums.compiler_memory += log(build->compiler_peak_bytes / reference->compiler_peak_bytes);
     }
     double count = (double)sums.programs;
-    return (Summary){sums.programs, ratio_geometric_mean(ratios, sums.programs), exp(sums.code / count),
-                     exp(sums.compile_time / count), exp(sums.compiler_memory / count)};
+    return (ConfigurationSummary){sums.programs, ratio_geometric_mean(ratios, sums.programs), exp(sums.code / count),
+                                  exp(sums.compile_time / count), exp(sums.compiler_memory / count)};
 }
 
 // What a check has to say of one program in one configuration, or NULL.
@@ -304,7 +304,7 @@ static void render_means(const Benchmark *benchmark, TableStyle style, Text *out
     table_heading(&table,
                   "geometric mean|programs|run time|95% interval|code size|compile time|compiler memory|verdict");
     for (size_t i = 0; i < benchmark->configurations.count; i++) {
-        Summary summary = benchmark_summary(benchmark, i);
+        ConfigurationSummary summary = benchmark_summary(benchmark, i);
         table_row(&table);
         table_cell(&table, "%s", benchmark->configurations.items[i].name);
         table_cell(&table, "%zu/%zu", summary.programs, benchmark->workloads.count);

@@ -107,10 +107,10 @@ Ratio ratio_geometric_mean(const Ratio *ratios, size_t count) {
     return (Ratio){exp(mean), exp(mean - half_width), exp(mean + half_width)};
 }
 
-Verdict ratio_verdict(Ratio ratio) {
+SpeedVerdict ratio_verdict(Ratio ratio) {
     return ratio.low > 1 + RESOLUTION ? VERDICT_SLOWER : ratio.high < 1 - RESOLUTION ? VERDICT_FASTER : VERDICT_SAME;
 }
 
-const char *verdict_name(Verdict verdict) {
+const char *verdict_name(SpeedVerdict verdict) {
     return verdict == VERDICT_SAME ? "no measurable difference" : verdict == VERDICT_FASTER ? "faster" : "slower";
 }

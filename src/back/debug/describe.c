@@ -22,15 +22,15 @@ typedef struct CodeScope {
     const DebugEntry *source;
     const Context *context;
     uint32_t depth;
-    Range open;
+    CodeRange open;
     size_t instructions_at_start;
-    Ranges ranges;
+    CodeRanges ranges;
     VECTOR(struct CodeScope *) children;
     const struct CodeScope *first; // of a function: the scope of its first instruction
     DebugEntry *entry;
 } CodeScope;
 
-typedef struct Describer {
+typedef struct CodeDescriber {
     Dwarf dwarf;
     Map functions, variables; // the entries of the one, and the symbols of the other, by their keys
     Map scopes, bodies, origins;
@@ -39,7 +39,7 @@ typedef struct Describer {
     CodeScope *root, *current;
     size_t instructions;
     SourcePlace place; // of the last instruction
-} Describer;
+} CodeDescriber;
 
 // A static name may have been changed by -flto. Directories may have been mapped in a way that is no longer known, so
 // everything is also listed by its file's base name.
@@ -56,7 +56,7 @@ static const char *key_of_entry(Arena *arena, const DebugEntry *entry, bool is_w
                   entry->tag == DEBUG_FUNCTION ? 0 : debug_get(entry, AT_LINE).number, is_whole);
 }
 
-static const DebugEntry *function_entry(Describer *describer, const char *name, const char *file) {
+static const DebugEntry *function_entry(CodeDescriber *describer, const char *name, const char *file) {
     Arena *arena = describer->dwarf.arena;
     DebugEntry *entry = map_get(&describer->functions,
                                 key_of(arena, name, file ? debug_name(describer->dwarf.plan, file) : NULL, 0, true));
@@ -70,7 +70,7 @@ static const DebugEntry *function_entry(Describer *describer, const char *name, 
 
 // ---- Which scope each instruction is in
 
-static CodeScope *inner_scope(Describer *describer, CodeScope *parent, const DebugEntry *source,
+static CodeScope *inner_scope(CodeDescriber *describer, CodeScope *parent, const DebugEntry *source,
                               const Context *context) {
     Arena *arena = describer->dwarf.arena;
     const void *key[] = {parent, source, context};
@@ -99,7 +99,7 @@ static bool encloses(const DebugEntry *block, Location location) {
     return false;
 }
 
-static CodeScope *scope_at(Describer *describer, const Context *context, Location location) {
+static CodeScope *scope_at(CodeDescriber *describer, const Context *context, Location location) {
     const void *key[] = {describer->root, context};
     CodeScope *scope = context ? map_find(&describer->bodies, key, sizeof key) : describer->root;
     if (!scope) {
@@ -117,7 +117,7 @@ static CodeScope *scope_at(Describer *describer, const Context *context, Locatio
     return scope;
 }
 
-static void end_range(Describer *describer, CodeScope *scope, uint32_t label) {
+static void end_range(CodeDescriber *describer, CodeScope *scope, uint32_t label) {
     scope->open.end = label;
     if (scope->instructions_at_start == describer->instructions)
         return;
@@ -126,7 +126,7 @@ static void end_range(Describer *describer, CodeScope *scope, uint32_t label) {
         PUSH(describer->dwarf.arena, describer->dwarf.code, scope->open);
 }
 
-static void move_to(Describer *describer, CodeScope *next, MachineLine *before) {
+static void move_to(CodeDescriber *describer, CodeScope *next, MachineLine *before) {
     if (next == describer->current)
         return;
     uint32_t label = add_code_label(&describer->dwarf, before);
@@ -144,7 +144,7 @@ static void move_to(Describer *describer, CodeScope *next, MachineLine *before) 
 }
 
 // GCC's clones are functions of their own, and a cold part is not.
-static void start_function(Describer *describer, const MachineFunction *code) {
+static void start_function(CodeDescriber *describer, const MachineFunction *code) {
     Arena *arena = describer->dwarf.arena;
     const Symbol *symbol = code->symbol->source;
     describer->root = NEW(arena, CodeScope);
@@ -155,7 +155,7 @@ static void start_function(Describer *describer, const MachineFunction *code) {
     map_put(arena, &describer->dwarf.routines, code->symbol->name, LAST(describer->routines));
 }
 
-static void follow_place(Describer *describer, MachineLine *line) {
+static void follow_place(CodeDescriber *describer, MachineLine *line) {
     SourcePlace place = line->place;
     if (!place.location.file || (place.context == describer->place.context &&
                                  !memcmp(&place.location, &describer->place.location, sizeof place.location)))
@@ -169,7 +169,7 @@ static void follow_place(Describer *describer, MachineLine *line) {
     move_to(describer, scope_at(describer, context, place.location), first);
 }
 
-static void read_block(Describer *describer, const MachineBlock *block) {
+static void read_block(CodeDescriber *describer, const MachineBlock *block) {
     FOR_EACH_BLOCK_LINE (line, block) {
         if (!describer->current && line->kind != LINE_LABEL) {
             describer->place = (SourcePlace){0};
@@ -192,7 +192,7 @@ static MachineLine *line_after(const MachineBlock *block) {
     return line;
 }
 
-static void read_function(Describer *describer, const MachineFunction *code) {
+static void read_function(CodeDescriber *describer, const MachineFunction *code) {
     const Symbol *symbol = code->symbol->source;
     if (!symbol || !symbol->function)
         return;
@@ -216,7 +216,7 @@ static DebugEntry *copy_entry(Arena *arena, DebugEntry *parent, const DebugEntry
 
 // GCC may have removed a variable that we gave it. If one without a place were external, a debugger would show any
 // library's variable of that name.
-static void add_static_location(Describer *describer, DebugEntry *entry) {
+static void add_static_location(CodeDescriber *describer, DebugEntry *entry) {
     Arena *arena = describer->dwarf.arena;
     const Symbol *symbol = map_get(&describer->variables, key_of_entry(arena, entry, true));
     symbol = symbol ? symbol : map_get(&describer->variables, key_of_entry(arena, entry, false));
@@ -234,7 +234,7 @@ static void add_static_location(Describer *describer, DebugEntry *entry) {
 }
 
 // Two variables of one name from one use of a macro cannot be told apart, so neither is shown.
-static Map find_slots(Describer *describer, const Function *function) {
+static Map find_slots(CodeDescriber *describer, const Function *function) {
     Arena *arena = describer->dwarf.arena;
     const BackPlan *plan = describer->dwarf.plan;
     Map places = {0};
@@ -248,7 +248,8 @@ static Map find_slots(Describer *describer, const Function *function) {
 }
 
 // The length of an inner array is its size over that of its element, and either may be in a slot.
-static void add_variable_lengths(Describer *describer, DebugEntry *type, const CodeScope *scope, const Map *places) {
+static void add_variable_lengths(CodeDescriber *describer, DebugEntry *type, const CodeScope *scope,
+                                 const Map *places) {
     Arena *arena = describer->dwarf.arena;
     DebugEntry *range = NULL;
     const char *size = NULL;
@@ -275,7 +276,7 @@ static void add_variable_lengths(Describer *describer, DebugEntry *type, const C
     }
 }
 
-static void add_variables(Describer *describer, DebugEntry *parent, const CodeScope *scope, const Map *places) {
+static void add_variables(CodeDescriber *describer, DebugEntry *parent, const CodeScope *scope, const Map *places) {
     Arena *arena = describer->dwarf.arena;
     for (size_t i = 0; i < scope->source->children.count; i++) {
         const DebugEntry *source = scope->source->children.items[i];
@@ -299,7 +300,7 @@ static void add_variables(Describer *describer, DebugEntry *parent, const CodeSc
     }
 }
 
-static DebugEntry *inlined_entry(Describer *describer, DebugEntry *parent, const CodeScope *scope) {
+static DebugEntry *inlined_entry(CodeDescriber *describer, DebugEntry *parent, const CodeScope *scope) {
     Arena *arena = describer->dwarf.arena;
     void **origin = map_place(arena, &describer->origins, &scope->source, sizeof(DebugEntry *));
     if (!*origin)
@@ -313,7 +314,7 @@ static DebugEntry *inlined_entry(Describer *describer, DebugEntry *parent, const
     return entry;
 }
 
-static void add_scope(Describer *describer, DebugEntry *parent, CodeScope *scope, const Map *places) {
+static void add_scope(CodeDescriber *describer, DebugEntry *parent, CodeScope *scope, const Map *places) {
     Arena *arena = describer->dwarf.arena;
     if (!scope->ranges.count)
         return;
@@ -328,7 +329,7 @@ static void add_scope(Describer *describer, DebugEntry *parent, CodeScope *scope
         add_scope(describer, entry, scope->children.items[i], places);
 }
 
-static void add_routines(Describer *describer) {
+static void add_routines(CodeDescriber *describer) {
     Dwarf *dwarf = &describer->dwarf;
     for (size_t i = 0; i < describer->roots.count; i++) {
         Routine *routine = describer->routines.items[i];
@@ -348,7 +349,7 @@ static void add_routines(Describer *describer) {
             add_call_sites(dwarf, describer->routines.items[i]);
 }
 
-static void read_unit(Describer *describer, const char *text) {
+static void read_unit(CodeDescriber *describer, const char *text) {
     Dwarf *dwarf = &describer->dwarf;
     const DebugEntry *unit = debug_parse(dwarf->arena, text);
     if (!unit)
@@ -391,8 +392,8 @@ static void describe_unit(Dwarf *dwarf, Text *output) {
 void add_with_debug_information(BackPlan *plan, MachineFile *machine, Text *output) {
     Arena arena = {0};
     const char *version = last_flag(plan->options, NULL, "-gdwarf-*");
-    Describer describer = {.dwarf = {plan, machine, &arena, *version ? version[strlen("-gdwarf-")] - '0' : 5,
-                                     .unit = debug_new_entry(&arena, NULL, DEBUG_UNIT)}};
+    CodeDescriber describer = {.dwarf = {plan, machine, &arena, *version ? version[strlen("-gdwarf-")] - '0' : 5,
+                                         .unit = debug_new_entry(&arena, NULL, DEBUG_UNIT)}};
     Dwarf *dwarf = &describer.dwarf;
     describe_unit(dwarf, output);
     Symbol ambiguous = {.name = "0"}; // gets no location

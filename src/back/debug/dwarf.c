@@ -26,7 +26,7 @@ void add_address(Dwarf *dwarf, DebugEntry *entry, DebugName name, uint32_t label
                  arena_format(dwarf->arena, "\t.quad " CODE_LABEL "%u+%u\n", label, offset));
 }
 
-void add_ranges(Dwarf *dwarf, DebugEntry *entry, const Ranges *ranges) {
+void add_ranges(Dwarf *dwarf, DebugEntry *entry, const CodeRanges *ranges) {
     for (int i = 0; ranges->count == 1 && entry != dwarf->unit && i < 2; i++)
         add_address(dwarf, entry, i ? AT_HIGH_PC : AT_LOW_PC, i ? ranges->items->end : ranges->items->start, 0);
     if (!ranges->count || (ranges->count == 1 && entry != dwarf->unit))
@@ -34,7 +34,7 @@ void add_ranges(Dwarf *dwarf, DebugEntry *entry, const Ranges *ranges) {
     const char *label = arena_format(dwarf->arena, ".Lhunch_ranges%u", dwarf->label_count++);
     add_offset(dwarf, entry, AT_RANGES, label);
     text_format(&dwarf->ranges, "%s:\n", label);
-    for (const Range *range = ranges->items; range < END(*ranges); range++) {
+    for (const CodeRange *range = ranges->items; range < END(*ranges); range++) {
         text_format(&dwarf->ranges, dwarf->version >= 5 ? "\t.byte %d\n" : "", RANGE_START_END);
         text_format(&dwarf->ranges, "\t.quad " CODE_LABEL "%u, " CODE_LABEL "%u\n", range->start, range->end);
     }
@@ -49,13 +49,13 @@ void add_expression(Dwarf *dwarf, DebugEntry *entry, DebugName name, const char 
         arena_format(dwarf->arena, "\t.byte .Lhunch_end%u - . - 1\n%s.Lhunch_end%u:\n", label, directives, label));
 }
 
-typedef struct Writer {
+typedef struct DwarfWriter {
     Dwarf *dwarf;
     Text *output, abbreviations;
     Map codes;
-} Writer;
+} DwarfWriter;
 
-static uint64_t write_value(Writer *writer, const DebugAttribute *own, Text *values) {
+static uint64_t write_value(DwarfWriter *writer, const DebugAttribute *own, Text *values) {
     if (own->kind == DEBUG_ASSEMBLY) {
         text_add(values, own->text);
         return own->number;
@@ -85,7 +85,7 @@ static uint64_t write_value(Writer *writer, const DebugAttribute *own, Text *val
 }
 
 // Entries of one tag, with the same attributes in the same forms, share an abbreviation.
-static size_t abbreviation_for(Writer *writer, const Text *shape) {
+static size_t abbreviation_for(DwarfWriter *writer, const Text *shape) {
     void **code = map_place(writer->dwarf->arena, &writer->codes, shape->data, shape->length);
     if (*code)
         return (size_t)*code;
@@ -99,7 +99,7 @@ static size_t abbreviation_for(Writer *writer, const Text *shape) {
     return (size_t)(*code = (void *)writer->codes.count);
 }
 
-static void write_entry(Writer *writer, const DebugEntry *entry) {
+static void write_entry(DwarfWriter *writer, const DebugEntry *entry) {
     Text shape = {0}, values = {0};
     bool has_children = entry->children.count;
     text_append(&shape, (uint32_t[]){entry->tag, has_children}, 2 * sizeof(uint32_t));
@@ -133,7 +133,7 @@ static void write_lists(const Dwarf *dwarf, Text *output, const char *name, Text
 }
 
 void write_dwarf(Dwarf *dwarf, Text *output) {
-    Writer writer = {dwarf, .output = output};
+    DwarfWriter writer = {dwarf, .output = output};
     add_assembly(dwarf, dwarf->unit, AT_LOW_PC, FORM_ADDRESS, "\t.quad 0\n");
     add_ranges(dwarf, dwarf->unit, &dwarf->code);
     add_offset(dwarf, dwarf->unit, AT_LINES, ".Lhunch_line");
@@ -147,7 +147,7 @@ void write_dwarf(Dwarf *dwarf, Text *output) {
     text_format(output, "%s\t.byte 0\n", writer.abbreviations.data);
     start_section(output, "aranges", 2);
     text_add(output, "\t.long .Lhunch_info\n\t.byte 8, 0\n\t.long 0\n");
-    for (const Range *range = dwarf->code.items; range < END(dwarf->code); range++)
+    for (const CodeRange *range = dwarf->code.items; range < END(dwarf->code); range++)
         text_format(output, "\t.quad " CODE_LABEL "%u, " CODE_LABEL "%u - " CODE_LABEL "%u\n", range->start, range->end,
                     range->start);
     text_add(output, "\t.quad 0, 0\n.Lhunch_aranges_end:\n");

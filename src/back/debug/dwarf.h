@@ -25,10 +25,10 @@ enum {
     FORM_IMPLICIT_CONSTANT = 0x21
 };
 
-typedef struct Range {
+typedef struct CodeRange {
     uint32_t start, end; // labels
-} Range;
-typedef VECTOR(Range) Ranges;
+} CodeRange;
+typedef VECTOR(CodeRange) CodeRanges;
 
 typedef struct CallSite {
     const char *callee; // its label, or "" if that is unknown
@@ -55,7 +55,7 @@ typedef struct Dwarf {
     int version;
     Text ranges, location_lists;
     uint32_t label_count;
-    Ranges code; // all of it
+    CodeRanges code; // all of it
     DebugEntry *unit;
     Map routines, declarations; // by label
     const DebugEntry *macros;   // or NULL
@@ -68,7 +68,7 @@ typedef struct Dwarf {
 uint32_t add_code_label(Dwarf *dwarf, MachineLine *before); // gives its number
 void add_address(Dwarf *dwarf, DebugEntry *entry, DebugName name, uint32_t label, uint32_t offset);
 void add_offset(Dwarf *dwarf, DebugEntry *entry, DebugName name, const char *label); // into another section
-void add_ranges(Dwarf *dwarf, DebugEntry *entry, const Ranges *ranges);
+void add_ranges(Dwarf *dwarf, DebugEntry *entry, const CodeRanges *ranges);
 void add_expression(Dwarf *dwarf, DebugEntry *entry, DebugName name, const char *directives);
 // The unit's entries, and whatever they refer to.
 void write_dwarf(Dwarf *dwarf, Text *output);

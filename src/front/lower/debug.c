@@ -14,18 +14,19 @@ enum {
     ENCODING_UNSIGNED_CHAR
 };
 
-typedef struct Describer {
+typedef struct SourceDescriber {
     Front *front;
     Arena *arena;
     DebugEntry *unit;
     Map known; // each type's entry, by what it is made of
     Strings prefix_maps;
-} Describer;
+} SourceDescriber;
 
-static DebugEntry *describe_type(Describer *describer, const Type *type, const Entity *alias);
+static DebugEntry *describe_type(SourceDescriber *describer, const Type *type, const Entity *alias);
 
 // Returns whether the entry is new, and so still needs its attributes.
-static bool find_entry(Describer *describer, DebugTag tag, const void *first, uint64_t second, DebugEntry **entry) {
+static bool find_entry(SourceDescriber *describer, DebugTag tag, const void *first, uint64_t second,
+                       DebugEntry **entry) {
     const uint64_t key[] = {tag, (uintptr_t)first, second};
     void **place = map_place(describer->arena, &describer->known, key, sizeof key);
     bool is_new = !*place;
@@ -33,19 +34,19 @@ static bool find_entry(Describer *describer, DebugTag tag, const void *first, ui
     return is_new;
 }
 
-static void add_number(Describer *describer, DebugEntry *entry, DebugName name, uint64_t number) {
+static void add_number(SourceDescriber *describer, DebugEntry *entry, DebugName name, uint64_t number) {
     debug_add(describer->arena, entry, name, DEBUG_NUMBER, number);
 }
 
-static void add_name(Describer *describer, DebugEntry *entry, const Name *name) {
+static void add_name(SourceDescriber *describer, DebugEntry *entry, const Name *name) {
     debug_add_text(describer->arena, entry, AT_NAME, name ? name->text : NULL);
 }
 
-static void add_type(Describer *describer, DebugEntry *entry, const Type *type, const Entity *alias) {
+static void add_type(SourceDescriber *describer, DebugEntry *entry, const Type *type, const Entity *alias) {
     debug_add_reference(describer->arena, entry, AT_TYPE, describe_type(describer, type, alias));
 }
 
-static void add_place(Describer *describer, DebugEntry *entry, Position position) {
+static void add_place(SourceDescriber *describer, DebugEntry *entry, Position position) {
     if (!position.source)
         return;
     debug_add_text(describer->arena, entry, AT_FILE,
@@ -54,7 +55,7 @@ static void add_place(Describer *describer, DebugEntry *entry, Position position
     add_number(describer, entry, AT_COLUMN, position.column);
 }
 
-static DebugEntry *describe_basic(Describer *describer, const Type *type) {
+static DebugEntry *describe_basic(SourceDescriber *describer, const Type *type) {
     Type plain = *type;
     plain.qualifiers = 0;
     const char *text = type_text(describer->front, &plain);
@@ -73,7 +74,7 @@ static DebugEntry *describe_basic(Describer *describer, const Type *type) {
     return entry;
 }
 
-static void describe_member(Describer *describer, DebugEntry *record, const Member *member) {
+static void describe_member(SourceDescriber *describer, DebugEntry *record, const Member *member) {
     if (member->is_bit_field && !member->name)
         return;
     DebugEntry *entry = debug_new_entry(describer->arena, record, DEBUG_MEMBER);
@@ -85,7 +86,7 @@ static void describe_member(Describer *describer, DebugEntry *record, const Memb
                member->is_bit_field ? 8 * member->offset + member->bit_offset : member->offset);
 }
 
-static DebugEntry *describe_record(Describer *describer, const Type *type) {
+static DebugEntry *describe_record(SourceDescriber *describer, const Type *type) {
     const Record *record = type->record;
     DebugEntry *entry;
     if (!find_entry(describer,
@@ -113,7 +114,7 @@ static DebugEntry *describe_record(Describer *describer, const Type *type) {
     return entry;
 }
 
-static DebugEntry *describe_function_type(Describer *describer, const Type *type, const Entity *alias) {
+static DebugEntry *describe_function_type(SourceDescriber *describer, const Type *type, const Entity *alias) {
     DebugEntry *entry;
     if (!find_entry(describer, DEBUG_FUNCTION_TYPE, type, 0, &entry))
         return entry;
@@ -127,7 +128,7 @@ static DebugEntry *describe_function_type(Describer *describer, const Type *type
     return entry;
 }
 
-static DebugEntry *describe_derived(Describer *describer, const Type *type, const Entity *alias) {
+static DebugEntry *describe_derived(SourceDescriber *describer, const Type *type, const Entity *alias) {
     DebugEntry *target = describe_type(describer, type->target, alias), *entry;
     const Entity *holder = type->kind == TYPE_ARRAY ? type->size_holder : NULL;
     if (!find_entry(describer, is_pointer(type) ? DEBUG_POINTER : DEBUG_ARRAY, holder ? (const void *)holder : target,
@@ -150,7 +151,7 @@ static DebugEntry *describe_derived(Describer *describer, const Type *type, cons
     return entry;
 }
 
-static DebugEntry *describe_typedef(Describer *describer, const Entity *alias) {
+static DebugEntry *describe_typedef(SourceDescriber *describer, const Entity *alias) {
     DebugEntry *entry;
     if (find_entry(describer, DEBUG_TYPEDEF, alias, 0, &entry)) {
         add_name(describer, entry, alias->name);
@@ -161,7 +162,7 @@ static DebugEntry *describe_typedef(Describer *describer, const Entity *alias) {
 }
 
 // Types do not remember their typedefs. A declaration does, and that one stands where the derivations run out.
-static DebugEntry *describe_type(Describer *describer, const Type *type, const Entity *alias) {
+static DebugEntry *describe_type(SourceDescriber *describer, const Type *type, const Entity *alias) {
     static const DebugTag QUALIFIERS[] = {DEBUG_CONST, DEBUG_VOLATILE, DEBUG_RESTRICT, DEBUG_ATOMIC};
     bool is_alias = alias && alias->position.source && type->depth == alias->type->depth &&
                     type->kind == alias->type->kind && type->has_length == alias->type->has_length;
@@ -181,7 +182,7 @@ static DebugEntry *describe_type(Describer *describer, const Type *type, const E
 }
 
 // A variable-length array shows as the pointer to its elements, which is what its slot holds.
-static DebugEntry *describe_entity(Describer *describer, DebugEntry *parent, DebugTag tag, const Entity *entity) {
+static DebugEntry *describe_entity(SourceDescriber *describer, DebugEntry *parent, DebugTag tag, const Entity *entity) {
     DebugEntry *entry = debug_new_entry(describer->arena, parent, tag);
     const Type *type = entity->type;
     // A variable-length array's slot holds its address. Optimized code may not keep its length, so there it is a
@@ -202,7 +203,7 @@ static DebugEntry *describe_entity(Describer *describer, DebugEntry *parent, Deb
 }
 
 // Scopes were recorded as they closed, so from the last one backwards each comes before those inside it.
-static void describe_function(Describer *describer, const FunctionBody *body) {
+static void describe_function(SourceDescriber *describer, const FunctionBody *body) {
     DebugEntry *function = describe_entity(describer, describer->unit, DEBUG_FUNCTION, body->entity);
     debug_add(describer->arena, function, AT_PROTOTYPED, DEBUG_FLAG, !body->is_old_style);
     for (size_t i = 0; i < body->parameters.count; i++)
@@ -229,7 +230,7 @@ static void describe_function(Describer *describer, const FunctionBody *body) {
     }
 }
 
-static void describe_macros(Describer *describer, DebugEntry *macros) {
+static void describe_macros(SourceDescriber *describer, DebugEntry *macros) {
     for (DebugAttribute *own = macros->attributes.items; own < END(macros->attributes); own++)
         if (own->name == AT_FILE)
             own->text = path_with_prefix_mapped(describer->arena, own->text, &describer->prefix_maps);
@@ -240,7 +241,7 @@ static void describe_macros(Describer *describer, DebugEntry *macros) {
 void describe_for_debugger(Unit *unit) {
     static const char MAP_OPTION[] = "-fdebug-prefix-map=";
     Front *front = unit->front;
-    Describer describer = {front, &front->arena, .unit = debug_new_entry(&front->arena, NULL, DEBUG_UNIT)};
+    SourceDescriber describer = {front, &front->arena, .unit = debug_new_entry(&front->arena, NULL, DEBUG_UNIT)};
     for (size_t i = 0; i < front->options->code_flags.count; i++)
         if (starts_with(front->options->code_flags.items[i], MAP_OPTION))
             PUSH(&front->arena, describer.prefix_maps, front->options->code_flags.items[i] + strlen(MAP_OPTION));

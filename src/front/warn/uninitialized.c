@@ -3,10 +3,10 @@
 
 #include <string.h>
 
-typedef struct Variable {
+typedef struct VariableUse {
     const Instruction *first_read; // if it comes before all else, in reverse postorder
     bool is_touched, may_be_set;
-} Variable;
+} VariableUse;
 
 // For each block, whether a backward edge jumps over it or to it.
 static bool *find_repeatable(Arena *arena, const Function *function) {
@@ -66,7 +66,7 @@ void check_uninitialized(Front *front, const FunctionBody *body, const Function 
         body->warning_changes != front->warning_changes || calls_setjmp(front, function))
         return;
     Arena arena = {0};
-    Variable *variables = NEW_ARRAY(&arena, Variable, function->value_count);
+    VariableUse *variables = NEW_ARRAY(&arena, VariableUse, function->value_count);
     const bool *is_repeatable = find_repeatable(&arena, function);
     const uint32_t *uses = ir_count_uses(&arena, function);
     Dominators dominators = find_dominators(&arena, function);
@@ -74,7 +74,7 @@ void check_uninitialized(Front *front, const FunctionBody *body, const Function 
         for (const Instruction *user = function->blocks.items[id]->first; user; user = user->next) {
             for (uint32_t i = user->opcode == OP_ELEMENT; i < user->operand_count; i++) {
                 const Instruction *slot = slot_under(user->operands[i]);
-                Variable *variable = slot ? &variables[slot->id] : NULL;
+                VariableUse *variable = slot ? &variables[slot->id] : NULL;
                 if (!slot || (user->opcode == OP_LOAD && (!uses[user->id] || variable->is_touched)))
                     continue;
                 // A bit-field is stored by reading its neighbours.
