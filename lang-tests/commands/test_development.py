@@ -140,9 +140,11 @@ class Sanitizers(DevelopmentTest):
                "base": "left shift of 2147483647 by 1", "divide": "division by zero", "bounds": "index 4 out of bounds",
                "scope": "stack-use-after-scope", "align": "misaligned address", "null": "null pointer", "unreachable": "unreachable"}
 
-    def test_scopes_can_go_unchecked(self):
+    def test_the_last_option_on_scopes_counts(self):
         self.hunch("-fsanitize=address", "-fno-sanitize-address-use-after-scope", "faults.c", "-o", "program")
         self.assertEqual(self.execute("./program", "scope").stderr, "")
+        self.hunch("-fsanitize=address", "-fno-sanitize-address-use-after-scope", "-fsanitize-address-use-after-scope", "faults.c", "-o", "program")
+        self.assertIn("stack-use-after-scope", self.execute("./program", "scope", status=1).stderr)
 
     def test_each_fault_is_reported_at_its_line(self):
         for flags in (["-O0"], ["-O2"], ["-O2", "-flto"]):

@@ -54,6 +54,7 @@ typedef struct FrontOptions {
     bool no_target_macros, assumes_generated_headers;                         // -undef, -MG
     bool keeps_comments, keeps_definitions, lists_headers, lists_directories; // -C, -dD, -H, -v
     uint32_t sanitizers, fatal_sanitizers;
+    bool ignores_scopes;      // -fno-sanitize-address-use-after-scope
     bool traps_overflow;      // -ftrapv
     uint32_t deepest_include; // -fmax-include-depth, or 0
     Strings fact_files;

@@ -331,7 +331,8 @@ static const Option OPTIONS[] = {
     {"--sysroot_ -isysroot_", .text = AT(front.system_root)},
     {.spellings = "-- -pipe -pass-exit-codes -no-canonical-prefixes -no-integrated-cpp -Qn -Qy"},
     {"--coverage -coverage -fprofile-arcs -fno-profile-arcs -ftest-coverage -fno-test-coverage -fsanitize=* "
-     "-fno-sanitize=* -fsanitize-recover* -fno-sanitize-recover*",
+     "-fno-sanitize=* -fsanitize-recover* -fno-sanitize-recover* -fsanitize-address-use-after-scope "
+     "-fno-sanitize-address-use-after-scope",
      .read = add_instrumentation_flag},
     {"-traditional* -I- -CC -dN -dI -dU -A* -aux-info* -wrapper -time -### "
      "-dumpbase* -dumpdir -remap -imultilib*",

@@ -25,7 +25,9 @@ void read_instrumentation_flags(Options *options, const Strings *flags) {
     for (size_t i = 0; i < flags->count; i++) {
         const char *flag = flags->items[i];
         bool is_negated = starts_with(flag, "-fno-"), is_choice = is_among(flag, "-fsanitize=* -fno-sanitize=*");
-        if (!strstr(flag, "sanitize"))
+        if (ends_with(flag, "-use-after-scope"))
+            front->ignores_scopes = is_negated;
+        if (!is_choice && !strstr(flag, "sanitize-recover"))
             continue;
         uint32_t named = sanitizers_in(options, flag, is_negated || !is_choice);
         uint32_t *set = is_choice ? &front->sanitizers : &front->fatal_sanitizers;

@@ -8,9 +8,7 @@ enum { GRANULE = 8 }; // the bytes that one byte of shadow stands for
 
 bool checks_scopes(const Front *front, const FunctionBody *body) {
     return (front->options->sanitizers & SANITIZE_ADDRESS & ~body->entity->attributes.unsanitized) &&
-           !starts_with(last_among(&front->options->code_flags,
-                                   "-fsanitize-address-use-after-scope -fno-sanitize-address-use-after-scope"),
-                        "-fno-");
+           !front->options->ignores_scopes;
 }
 
 static void call_runtime(Builder *at, const char *name, Instruction *slot) {
