@@ -35,6 +35,7 @@ void add_barriers(Function *function, const BackOptions *options);
 void wrap_negations(Function *function, const BackOptions *options);
 void find_checked_arithmetic(Function *function, const BackOptions *options);
 void call_builtins(Function *function, const BackOptions *options);
+void cut_dead_ends(Function *function, const BackOptions *options);
 void check_registers(Function *function, const BackOptions *options);
 void expand_soft_floats(Function *function, const BackOptions *options);
 void expand_builtin_jumps(Function *function, const BackOptions *options);

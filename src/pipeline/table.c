@@ -130,6 +130,8 @@ const Pass PASSES[] = {
     // Whatever libgccjit cannot say is rewritten.
     {"tiers",              0, NULL,       "settle how hard GCC works on each function",
                                           .legalize = choose_tier, .is_required = true},
+    {"dead-ends",          1, &NOT_WCET,  "end the paths that call a function which never returns",
+                                          .legalize = cut_dead_ends},
     {"registers",          0, NULL,       "refuse code that needs registers which the options forbid",
                                           .legalize = check_registers, .is_required = true},
     {"soft-floats",        0, NULL,       "compute with _Float16 and _Float128 by calls",
