@@ -148,10 +148,12 @@ class Kernels(SystemsTest):
             static int square(int n) { return n * n; }
             static inline void check(int n) { if (square(n) != 9) forbidden(); }
             static inline int is_enabled(void) { return 0; }
-            __attribute__((cold)) int main(int count, char **words) {
+            static inline void ignore(void (*unused)(void)) {}
+            __attribute__((cold, no_profile_instrument_function)) int main(int count, char **words) {
                 int local = 3;
                 check(local), check(-3);
                 if (is_enabled()) missing();
+                ignore(missing);
                 return is_known(4) + 2 * passes_on(square(2)) + 4 * __builtin_constant_p(local) + 8 * is_known(count) + 16 * passes_on(count);
             }""")
         for flags in (["-O1"], ["-O2"], ["-Os"], ["-O2", "--inline=random:3"]):

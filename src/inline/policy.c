@@ -166,12 +166,13 @@ static bool hides_overlap(const Instruction *call) {
     return false;
 }
 
-// Programs count on such a stub to remove the code that it guards, which may name what is defined nowhere.
+// Programs count on such a stub to remove its arguments and the code that it guards, which may name what is defined
+// nowhere.
 static bool gives_constant(const Function *callee) {
     const Instruction *first = callee->blocks.items[0]->first;
     while (first->opcode == OP_PARAMETER)
         first = first->next;
-    return first->opcode == OP_RETURN && first->operand_count && first->operands[0]->opcode == OP_CONSTANT &&
+    return first->opcode == OP_RETURN && (!first->operand_count || first->operands[0]->opcode == OP_CONSTANT) &&
            (callee->symbol->flags & SYMBOL_INLINE_HINT);
 }
 
@@ -188,7 +189,7 @@ static Decision decide(Inliner *inliner, const CallerView *caller, const Instruc
     if (options->policy == INLINE_NONE)
         return (Decision){false, "inlining is off", ""};
     if (gives_constant(callee->function))
-        return (Decision){true, "only returns a constant", ""};
+        return (Decision){true, "only returns", ""};
     if ((obstacle = find_limit(inliner, caller, callee, summary)))
         return (Decision){false, obstacle, ""};
     if (options->policy == INLINE_FOREST && summary->needs_restrict && !options->for_size && hides_overlap(call))

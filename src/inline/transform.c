@@ -29,6 +29,8 @@ static bool shares_options(const Symbol *symbol, const Symbol *other, const char
         bool counts = starts_with(*flag, prefix) && !starts_with(*flag, "-fno-ipa-") && !names_set;
         if (counts && !strcmp(prefix, "-f") && !strcmp(*flag, "-fno-stack-protector"))
             counts = frame_size(other->function);
+        if (!strcmp(prefix, "-f") && !strcmp(*flag, "-fno-profile-arcs")) // a call would run the callee's counters too
+            counts = false;
         if (counts && !*last_among(&other->options.flags, *flag))
             return false;
     }
