@@ -164,6 +164,31 @@ class Kernels(SystemsTest):
         self.run_at_each_level("static inline __attribute__((always_inline)) void *back(void) { return __builtin_return_address(0); }\n"
                                "int main(void) { return back() != __builtin_return_address(0); }")
 
+    def test_the_length_of_a_literal_is_a_constant(self):
+        self.write("a.c", "static inline __attribute__((always_inline)) int is_short(const char *text) {\n"
+                          "long size = __builtin_strlen(text) + 1; return __builtin_constant_p(size) && size == 4; }\n"
+                          'int main(int count, char **words) { return is_short("abc") + 2 * is_short(*words + 4); }')
+        self.hunch("-O2", "a.c")
+        self.execute("./a.out", status=1)
+
+    def test_inline_code_stays_in_its_caller_s_section(self):
+        code = self.assembly("int early(int, int, int, int, int);\nstatic inline int helper(int n) { return early(n, 1, 2, 3, 4) * n + early(5, n, 6, 7, 8); }\n"
+                             '__attribute__((cold, section(".early"))) int f(int n) { return helper(helper(helper(n))); }', "-Os")
+        self.assertNotIn("helper", code)
+
+    def test_an_always_inline_function_in_a_cycle_brings_its_own_callees_along(self):
+        always = "inline __attribute__((always_inline, gnu_inline))"
+        for order in ("return middle(n);", "return outer(n - 1) + 1;"):
+            self.run_at_each_level(f"extern {always} int leaf(int n) {{ return n + 1; }}\nint outer(int);\nstatic {always} int middle(int);\n"
+                                   f"int main(int n, char **words) {{ n += 2; {order} }}\n"
+                                   f"static {always} int middle(int n) {{ return leaf(outer(n - 1)); }}\n"
+                                   "int outer(int n) { return n ? middle(n) : 0; }", status=3)
+
+    def test_an_asm_that_names_a_string_forces_no_inlining(self):
+        code = self.assembly('static int helper(int n) { __asm__("# %c0" : : "i"("text")); return n; }\nint f(int n) { return helper(n); }',
+                             *self.FLAGS, "-O0")
+        self.assertRegex(code, r"call\s+helper")
+
     def test_some_builtins_need_no_library(self):
         self.write("a.c", "volatile int n = '7'; volatile double x = -2;\nint main(void) { return __builtin_isdigit(n) + __builtin_isdigit(n + 3) +\n"
                           "__builtin_isdigit(-n) + 2 * __builtin_isascii(n) + __builtin_isascii(-n) + __builtin_toascii(n + 128) + __builtin_abs(-n) -\n"

@@ -192,6 +192,10 @@ static Decision decide(Inliner *inliner, const CallerView *caller, const Instruc
         return (Decision){true, "only returns", ""};
     if ((obstacle = find_limit(inliner, caller, callee, summary)))
         return (Decision){false, obstacle, ""};
+    // A copy out of line would lie outside that section, and Linux forbids it to name what lies inside.
+    if (options->policy == INLINE_FOREST && caller->function->symbol->section && !callee->section &&
+        (callee->flags & SYMBOL_INLINE_HINT) && summary->size <= whole_parameter(PARAM_INLINE_DECLARED_SIZE))
+        return (Decision){true, "caller has its own section", ""};
     if (options->policy == INLINE_FOREST && summary->needs_restrict && !options->for_size && hides_overlap(call))
         return (Decision){false, "restrict would be lost", ""};
     if (options->policy == INLINE_FOREST)

@@ -33,10 +33,31 @@ static void drop_marks(Arena *arena, Function *function) {
         ir_tidy(function);
 }
 
+// Only GCC would find out later that these are constants. Returns whether there were any.
+static bool measure_literals(Function *function) {
+    bool has_changed = false;
+    FOR_EACH_BLOCK (block, function) {
+        FOR_EACH_INSTRUCTION (call, block) {
+            const LibraryFunction *known =
+                ir_calls(call, "strlen") ? ir_builtin_function(ir_direct_callee(call)) : NULL;
+            const char *text =
+                known && fits_shape(known->shape, call->signature) ? ir_literal_text(call->operands[1]) : NULL;
+            if (text)
+                ir_replace(call, ir_integer(function, call->type, strlen(text)));
+            has_changed |= text != NULL;
+        }
+    }
+    return has_changed;
+}
+
 // One answer can make the operand of another a constant, so "no" is said last.
 static void answer_constants(Arena *arena, Function *function) {
     for (int round = 1;; round++) {
         Instructions queries = find_queries(arena, function, QUERY_CONSTANT, 1);
+        if (queries.count && measure_literals(function)) {
+            clean_function(function);
+            continue;
+        }
         bool says_yes = false;
         for (size_t i = 0; i < queries.count && round < MOST_ROUNDS; i++)
             says_yes |= queries.items[i]->operands[1]->opcode == OP_CONSTANT;

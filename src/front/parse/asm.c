@@ -88,6 +88,16 @@ static bool fits_register(const Type *type) {
     return !is_aggregate(type) || (is_record(type) && size && size <= 16 && !(size & (size - 1)));
 }
 
+// The address of a string or of a static object is as good as a constant.
+static bool may_need_arguments(const Expression *value) {
+    while (value->kind == EXPRESSION_ADDRESS || value->kind == EXPRESSION_MEMBER ||
+           value->kind == EXPRESSION_DEREFERENCE || (value->kind == EXPRESSION_CONVERT && !value->left->is_lvalue) ||
+           (value->kind == EXPRESSION_ELEMENT && is_constant(value->right)))
+        value = value->left;
+    return value->kind == EXPRESSION_ENTITY ? !value->entity->is_static
+                                            : !is_constant(value) && value->kind != EXPRESSION_STRING;
+}
+
 // operand: ["[" name "]"] string "(" expression ")". One that is in memory becomes its address.
 static void parse_operand(Reader *reader, bool is_output) {
     Parser *parser = reader->parser;
@@ -126,7 +136,7 @@ static void parse_operand(Reader *reader, bool is_output) {
         reject(parser->front, value->position, "'%s' does not fit a register", type_text(parser->front, value->type));
     // Only inlining can make a parameter the constant that such a constraint needs.
     Entity *function = parser->function->entity;
-    if (!is_constant(value) && function->is_internal &&
+    if (may_need_arguments(value) && function->is_internal &&
         !operand.constraint[strspn(operand.constraint, "inIJKLMNOeZ")] && parser->function->parameters.count &&
         !(function->attributes.symbol_flags & SYMBOL_NOINLINE))
         function->attributes.symbol_flags |= SYMBOL_ALWAYS_INLINE;
