@@ -12,7 +12,7 @@ typedef void Sgemm(int order, int left_form, int right_form, int rows, int colum
                    int result_stride);
 
 // OpenBLAS maps one such buffer for each product under way, and keeps it. If it cannot, it tries again for ever.
-enum { BUFFER_BYTES = (128 << 20) + (64 << 10) };
+enum { BUFFER_BYTES = (128 << 20) + (64 << 10), LIBRARY_BYTES = 46 << 20 };
 
 static void *library;
 static Sgemm *sgemm;
@@ -29,11 +29,11 @@ static const char *swap_variable(Arena *arena, const char *name, const char *val
     return old;
 }
 
-static void require_room_for_buffer(void) {
-    void *room = mmap(NULL, BUFFER_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+static void require_room(size_t bytes) {
+    void *room = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (room == MAP_FAILED)
         fail_out_of_memory();
-    munmap(room, BUFFER_BYTES);
+    munmap(room, bytes);
 }
 
 static void *find_function(const char *name) {
@@ -47,15 +47,15 @@ static void *find_function(const char *name) {
 static void map_buffers(size_t index, size_t count) {
     if (index == count)
         return;
-    if (index >= buffer_count)
-        require_room_for_buffer();
+    if (index >= MAXIMUM(buffer_count, 1))
+        require_room(BUFFER_BYTES);
     void *buffer = ((void *(*)(int))find_function("blas_memory_alloc"))(0);
     map_buffers(index + 1, count);
     ((void (*)(void *))find_function("blas_memory_free"))(buffer);
 }
 
 static void open_library(void) {
-    require_room_for_buffer(); // which is larger than the library, so a failure to load it has another cause
+    require_room(LIBRARY_BYTES + BUFFER_BYTES); // from version 0.3.27 on, it maps the first buffer as it loads
     // OpenBLAS reads these as it loads. Naming the kernel makes all AVX2 machines round alike, and keeps a processor
     // newer than the library from getting the SSE3 kernel.
     Arena arena = {0};
@@ -69,6 +69,10 @@ static void open_library(void) {
     swap_variable(&arena, "OPENBLAS_CORETYPE", kernel);
     arena_free(&arena);
     sgemm = (Sgemm *)find_function("cblas_sgemm");
+    // That buffer is held for its own threads, if it was built with any. They get no work.
+    int (*stop_threads)(void) = (int (*)(void))dlsym(library, "blas_thread_shutdown_");
+    if (stop_threads)
+        stop_threads();
 }
 
 void blas_load(size_t thread_count) {

@@ -130,7 +130,8 @@ static void add_target_macros(Front *front, Text *text) {
         text_format(text,
                     "#define __%s_HAS_DENORM__ 1\n#define __%s_HAS_INFINITY__ 1\n#define __%s_HAS_QUIET_NAN__ 1\n",
                     name, name, name);
-        text_format(text, "#define __%s_IS_IEC_60559__ 2\n#define __%s_NORM_MAX__ __%s_MAX__\n", name, name, name);
+        text_format(text, "#define __%s_IS_IEC_60559__ %d\n#define __%s_NORM_MAX__ __%s_MAX__\n", name,
+                    HUNCH_GCC_VERSION < 13 ? 2 : 1, name, name); // C23 dropped the value 2
     }
     Strings atomics =
         split_string(&front->arena, "BOOL CHAR CHAR16_T CHAR32_T WCHAR_T SHORT INT LONG LLONG POINTER", " ");
