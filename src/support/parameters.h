@@ -95,6 +95,7 @@
     X(PAD_LOOP, "pad-loop", 96, 1e4, "bytes", "a smaller loop is padded to straddle the fewest cache lines") \
     X(DISPATCH_LENGTH, "dispatch-length", 12, 1e4, "instructions", "the longest dispatch that each case of an interpreter gets a copy of") \
     X(DISPATCH_CASES, "dispatch-cases", 10, 1e6, "jumps", "the fewest jumps to a switch that make an interpreter; a computed goto needs one") \
+    X(INTERPRETER_CASES, "interpreter-cases", 32, 1e6, "cases", "beside a loop with so wide a switch, straight-line code is not vectorized") \
     X(MOVE_COST, "move-cost", 64, 200, "quarter instructions", "what conditional moves may cost in place of an unpredictable branch; GCC's own figure is 40") \
     X(SHOWN_MODULE_DATA, "shown-module-data", 262144, 1e9, "bytes", "the contents that GCC sees of all variables together") \
     X(SHOWN_DATA, "shown-data", 16384, 1e9, "bytes", "GCC can fold a variable's contents, but larger ones only cost it time") \

@@ -8,6 +8,25 @@ static void add_options(Emitter *emitter, const char *words) {
         gcc_jit_context_add_command_line_option(emitter->jit, options.items[i]);
 }
 
+static bool holds_for_any(const Emitter *emitter, bool (*holds)(const Function *function)) {
+    FOR_EACH_FUNCTION (function, emitter->plan->module)
+        if (home_of(emitter->plan, function->symbol) == emitter->partition && holds(function))
+            return true;
+    return false;
+}
+
+// It has a wide switch to which control comes back.
+static bool is_interpreter(const Function *function) {
+    uint32_t latest_latch = 0;
+    FOR_EACH_BLOCK (block, function) {
+        if (block->predecessors.count)
+            latest_latch = MAXIMUM(latest_latch, LAST(block->predecessors)->id);
+        if (latest_latch > block->id && block->last->exit.edge_count >= whole_parameter(PARAM_INTERPRETER_CASES))
+            return true;
+    }
+    return false;
+}
+
 static void add_speed_options(Emitter *emitter, OptimizationTier tier) {
     // Cheaper block layout would save more code, but slows branchy loops.
     add_options(emitter,
@@ -20,6 +39,14 @@ static void add_speed_options(Emitter *emitter, OptimizationTier tier) {
     add_options(emitter, emitter->options->level < 3
                              ? "-fno-tree-partial-pre -fno-split-loops --param=vect-epilogues-nomask=0"
                              : "");
+    // GCC's early passes prepare for its inliner, and repeat hunch's. Like scheduling, they take time and gain nothing.
+    add_options(emitter, emitter->options->level < 3 && !emitter->options->backend_inlines
+                             ? "-fdisable-tree-ethread -fdisable-tree-ealias -fdisable-tree-fre1 -fdisable-tree-evrp "
+                               "-fdisable-tree-dse1"
+                             : "");
+    add_options(emitter, emitter->options->level < 3 ? "-fno-schedule-insns2" : "");
+    // An interpreter's values would be moved in vectors and used in general registers, of which it is short anyway.
+    add_options(emitter, holds_for_any(emitter, is_interpreter) ? "-fno-tree-slp-vectorize" : "");
     // GCC would unroll loops and copy functions with no regard to their heat.
     add_options(emitter, emitter->options->level < 3 ? "--param=max-completely-peeled-insns=60 -fno-ipa-cp-clone"
                                                      : "--param=max-completely-peeled-insns=100");
@@ -27,13 +54,6 @@ static void add_speed_options(Emitter *emitter, OptimizationTier tier) {
 
 // GCC may put off popping a call's arguments, across an asm that reads or sets the stack pointer.
 static bool needs_prompt_pops(const Function *function) { return ir_has_opcode(function, OP_ALLOCATE); }
-
-static bool holds_for_any(const Emitter *emitter, bool (*holds)(const Function *function)) {
-    FOR_EACH_FUNCTION (function, emitter->plan->module)
-        if (home_of(emitter->plan, function->symbol) == emitter->partition && holds(function))
-            return true;
-    return false;
-}
 
 static void add_given_options(Emitter *emitter, const Strings *flags) {
     for (size_t i = 0; i < flags->count; i++) {
