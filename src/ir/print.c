@@ -103,7 +103,8 @@ static void print_exit(const Instruction *ending, Text *output) {
 
 static void print_assembly(const ExtendedAsm *assembly, uint32_t count, Text *output) {
     print_string(" text ", assembly->text, output);
-    for (const AsmOperand *operand = assembly->operands; operand < assembly->operands + count; operand++) {
+    for (uint32_t i = 0; i < count; i++) {
+        const AsmOperand *operand = &assembly->operands[i];
         print_string(" constraint ", operand->constraint, output);
         print_string(" register ", operand->register_name, output);
         if (operand->is_in_memory)

@@ -153,7 +153,8 @@ static void add_assembly(Arena *scratch, cJSON *object, const ExtendedAsm *assem
     add_string(scratch, object, "text", assembly->text);
     cJSON *operands = cJSON_AddArrayToObject(object, "operands"),
           *clobbers = cJSON_AddArrayToObject(object, "clobbers");
-    for (const AsmOperand *operand = assembly->operands; operand < assembly->operands + count; operand++) {
+    for (uint32_t i = 0; i < count; i++) {
+        const AsmOperand *operand = &assembly->operands[i];
         cJSON *described = json_append_object(operands);
         add_string(scratch, described, "constraint", operand->constraint);
         add_string(scratch, described, "register", operand->register_name);

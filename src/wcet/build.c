@@ -18,6 +18,8 @@ void configure_for_wcet(Options *options) {
     options->predict.predictor = "backend";
     // GCC's other ways to copy memory are loops that carry no marks, or string instructions of unknown length.
     PUSH(options->arena, options->back.flags, "-mstringop-strategy=libcall");
+    // The bound would charge the slower part of a split loop for all of its trips.
+    PUSH(options->arena, options->back.flags, "-fno-split-loops");
 }
 
 static Strings entry_names(Arena *arena, const Options *options, const Module *module) {
