@@ -187,6 +187,14 @@ class Edits(ProfileCase):
     def test_what_never_ran_is_small_while_nothing_has_changed(self):
         self.assertIn("'rare' is optimized for size", self.hunch("-O2", "-S", "-Rpass=heat", "-fprofile-use=counts", "program.c").stderr)
 
+    def test_copies_of_a_header_s_function_are_not_new_under_lto(self):
+        self.write("odd.h", "static inline int odd(int x) { return x & 1 ? x : 0; }")
+        self.write("one.c", '#include "odd.h"\nint one(int x) { return odd(x); }')
+        self.write("two.c", '#include "odd.h"\nint one(int);\nint main(int n, char **words) { return odd(n) - one(n); }')
+        self.hunch("-O2", "-flto", "-fprofile-generate=twins.profile", "one.c", "two.c", "-o", "twins")
+        self.execute("./twins")
+        self.assertEqual(self.hunch("-O2", "-flto", "-fprofile-use=twins.profile", "one.c", "two.c").stderr, "")
+
     def test_each_version_of_a_source_has_its_own_counts(self):
         self.instrument(CONTEXTS.replace("!(i & 3)", "i % 5 && i < 50"), "--inline=size:100")
         self.execute("./program")

@@ -93,6 +93,7 @@ static Alignment align(Arena *arena, const Outline *old, const Outline *new) {
 typedef struct FunctionFit {
     Outline *outline; // NULL if the profile has none for it
     bool has_changed, is_doubtful, has_old_counts;
+    bool is_twin; // under -flto, one more copy of a header's function: it has the keys, and so the counts, of the first
 } FunctionFit;
 
 typedef struct Fitter {
@@ -113,6 +114,8 @@ static FunctionFit match_function(Fitter *fitter, const Function *function) {
     for (Outline *old = map_get(&fitter->whole->by_name, own.name); old; old = old->namesake) {
         bool is_here = !strcmp(old->file, own.file), is_same = old->checksum == own.checksum;
         bool may_have_moved = function->symbol->linkage != LINKAGE_INTERNAL && strcmp(own.name, "main") != 0;
+        if (old->match && is_here && is_same)
+            return (FunctionFit){.is_twin = true};
         if (!old->counts.count || old->match || !(is_here || may_have_moved))
             continue;
         Alignment alignment = align(&fitter->arena, old, &own);
@@ -241,6 +244,8 @@ static double find_shares(const Fitter *fitter) {
 static void add_to_summary(const Fitter *fitter, const Function *function, FitSummary *summary) {
     FunctionFit fit = fitter->functions[function->symbol->id];
     const Outline *old = fit.outline;
+    if (fit.is_twin)
+        return;
     Arena scratch = {0};
     Outline own = outline_function(&scratch, function, NULL);
     if (!old)
