@@ -98,6 +98,16 @@ class Decisions(CommandTest):
                    "int rows(int (*table)[256], long i, long j) { return table[1][i] + table[2][j]; }")
         self.assertRegex(self.assembly("-O2", "idioms.c"), r"(?s)bswap.*\s1024\(%rdi,")
 
+    def test_a_fresh_struct_is_cleared_and_copied_without_a_stall(self):
+        self.write("a.c", "#include <string.h>\nstruct mark { long index, line, rest[14]; };\n"
+                   "void step(struct mark *to, struct mark *from) { from->index++; *to = *from; }\n"
+                   "void reset(struct mark *mark) { memset(mark, 0, sizeof *mark); }")
+        slow = r"movdqu\s+\(%rsi\)", "rep stos"
+        plain = self.assembly("-O2", "--disable-pass=forwarding", "--disable-pass=clears", "a.c")
+        for pattern in slow:
+            self.assertRegex(plain, pattern)
+            self.assertNotRegex(self.assembly("-O2", "a.c"), pattern)
+
     def test_every_known_library_function_compiles(self):
         table = (ROOT / "src/ir/library.c").read_text()
         kinds = dict(zip("vilLzfdepPsS", ["void", "int", "long", "long long", "unsigned long", "float", "double", "long double",

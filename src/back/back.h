@@ -35,6 +35,8 @@ void add_barriers(Function *function, const BackOptions *options);
 void wrap_negations(Function *function, const BackOptions *options);
 void find_checked_arithmetic(Function *function, const BackOptions *options);
 void call_builtins(Function *function, const BackOptions *options);
+void forward_to_copies(Function *function, const BackOptions *options);
+void cut_clears(Function *function, const BackOptions *options);
 void cut_dead_ends(Function *function, const BackOptions *options);
 void check_registers(Function *function, const BackOptions *options);
 void expand_soft_floats(Function *function, const BackOptions *options);

@@ -92,8 +92,10 @@
     X(HINT_CONFIDENCE_TIGHT, "hint-confidence-tight", 0.8, 1, "share", "the same in an innermost loop that calls nothing") \
     X(HINT_PREDICTABLE, "hint-predictable", 0.98, 1, "share", "from here on a measured branch beats a conditional move") \
     X(SELECTION_ARM, "selection-arm", 3, 1e4, "instructions", "a branch with arms this short may become a conditional move") \
+    X(STORE_WINDOW, "store-window", 100, 400, "instructions", "a store this long before a copy of its struct may still hold that up") \
+    X(CLEAR_SIZE, "clear-size", 256, 8192, "bytes", "the longest block that is cleared with plain stores") \
     X(PAD_LOOP, "pad-loop", 96, 1e4, "bytes", "a smaller loop is padded to straddle the fewest cache lines") \
-    X(DISPATCH_LENGTH, "dispatch-length", 12, 1e4, "instructions", "the longest dispatch that each case of an interpreter gets a copy of") \
+    X(DISPATCH_LENGTH, "dispatch-length", 16, 1e4, "instructions", "the longest dispatch that each case of an interpreter gets a copy of") \
     X(DISPATCH_CASES, "dispatch-cases", 10, 1e6, "jumps", "the fewest jumps to a switch that make an interpreter; a computed goto needs one") \
     X(INTERPRETER_CASES, "interpreter-cases", 32, 1e6, "cases", "beside a loop with so wide a switch, straight-line code is not vectorized") \
     X(MOVE_COST, "move-cost", 64, 200, "quarter instructions", "what conditional moves may cost in place of an unpredictable branch; GCC's own figure is 40") \

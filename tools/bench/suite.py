@@ -22,8 +22,8 @@ import small_libraries  # noqa: E402
 from recipe import cached, words  # noqa: E402
 
 # A command that starts with an option is hunch's. Each set is timed beside gcc -O2, and gcc -O2 beside itself.
-PASSES = ("heat", "unroll", "specialise", "targets", "switches", "strings", "barriers", "padding", "jump-tables",
-          "dispatch")
+PASSES = ("heat", "unroll", "specialise", "targets", "switches", "strings", "barriers", "forwarding", "clears", "padding",
+          "jump-tables", "dispatch")
 SETS: dict[str, list[str]] = {
     "none": [],
     "main": ["-O2"],

@@ -156,6 +156,23 @@ class Program(Statements):
                   for _ in range(4)]
         return f"NOTE({self.define('__attribute__((noinline)) u64', 'large', [], 'u64 h = 5;', *blocks, 'return h;')}());"
 
+    def fresh_copy(self) -> str:
+        """Clears a struct, writes some members, and copies it or a part. The bytes around each must stay."""
+        name = "struct " + self.global_name("t")
+        kinds = [self.random.choice([str(self.integer_type()), "u64", "float", "double", "_Bool"])
+                 for _ in range(self.random.choice([3, 5, 9, 20, 40]))]
+        members = " ".join(f"{kind} m{number};" for number, kind in enumerate(kinds))
+        self.case.types.append(f"{name} {{ {members} }}{' __attribute__((packed))' * self.chance(0.3)};")
+        written = self.random.sample(range(len(kinds)), 3)
+        stores = [f"{'if (h & 1) ' * self.chance(0.3)}t[1].m{number} = (u8)(h >> {number});" for number in written]
+        start, target = self.random.randrange(3), self.random.randrange(3)
+        part = f"memcpy((char *)&t[{target * 2}] + {start}, (char *)&t[1] + {start}, sizeof *t - {start});"
+        is_whole = self.chance(0.5)
+        checks = ([f"NOTE(memcmp(&t[{target * 2}].m{n}, &t[1].m{n}, sizeof t->m{n}));" for n in range(len(kinds))] if is_whole else [])
+        return braces(f"{name} t[6]; fill(t, sizeof t, h);", *["memset(&t[1], 0, sizeof *t);"] * self.chance(0.6), *stores,
+                      f"t[{target * 2}] = t[1];" if is_whole else part, *checks,
+                      "NOTE(digest(t + 5, sizeof *t));" if is_whole else "NOTE(digest(t, sizeof t));")
+
     def generate(self) -> Case:
         record, array = Variable(self.global_name("g"), self.record), Array(self.global_name("g"), self.integer_type(), 0, 6)
         self.case.symbols += [(f"{record.type} {record.name}", f"= {self.initializer()};"),
@@ -169,7 +186,8 @@ class Program(Statements):
         lines += [self.declare_pointer(scope)] if self.chance(0.4) else []
         lines += self.statements(scope, self.random.randint(2, 4))
         lines += [self.note_object(variable.name, variable.type) for variable in scope.variables]
-        self.case.entry = braces(*lines, self.note_array(arrays[1]), f"return h + digest({array.name}, sizeof {array.name});")
+        lines += [self.note_array(arrays[1])] + ([self.fresh_copy()] if self.chance(0.2) else [])
+        self.case.entry = braces(*lines, f"return h + digest({array.name}, sizeof {array.name});")
         return self.case
 
 

@@ -24,6 +24,8 @@ Instruction *emit_barrier(Builder *builder, Instruction *value);
 Instruction *emit_lanewise(Builder *builder, Opcode operation, IrType lane, Instruction *left, Instruction *right);
 Instruction *call_named(Builder *builder, const char *name, IrType result, Instruction *const *arguments,
                         uint32_t count);
+// The constant bytes of a plain `copy` or `clear`, as `opcode` says, or of a builtin that does the same; otherwise 0.
+Int128 block_operation_size(const Instruction *step, Opcode opcode);
 
 const Block *join_of_selection(const Instruction *branch); // NULL if the branch does more than select (barriers.c)
 

@@ -47,3 +47,11 @@ Instruction *call_named(Builder *builder, const char *name, IrType result, Instr
                         uint32_t count) {
     return ir_call(builder, ir_symbol(builder->function->module, name), result, arguments, count);
 }
+
+Int128 block_operation_size(const Instruction *step, Opcode opcode) {
+    if (step->opcode == opcode)
+        return step->memory.is_volatile ? 0 : step->memory.size;
+    bool is_same = ir_calls(step, opcode == OP_COPY ? "__builtin_memcpy" : "__builtin_memset") &&
+                   step->signature->count == 3 && (opcode == OP_COPY || ir_equals(step->operands[2], 0));
+    return is_same && step->operands[3]->opcode == OP_CONSTANT ? step->operands[3]->number.integer : 0;
+}
