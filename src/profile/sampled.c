@@ -3,7 +3,7 @@
 #include "analysis/analysis.h"
 #include "outline.h"
 
-#define CYCLES_A_SAMPLE 2e6
+#define CYCLES_A_SAMPLE 4e6
 #define UNSEEN_SAMPLES 0.2 // what is allowed for code in which no sample fell
 #define PRIOR_SAMPLES 8.0  // the weight of the prediction
 #define LEAST_SAMPLES 20.0

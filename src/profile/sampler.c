@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PERIOD_NANOSECONDS = 1000000, RING_PAGES = 32, POLL_MILLISECONDS = 50, CANNOT_START = 127 };
+enum { PERIOD_NANOSECONDS = 2000000, RING_PAGES = 32, POLL_MILLISECONDS = 50, CANNOT_START = 127 };
 
 // Each starts with its header, and all but a sample end with a process, a thread and a time.
 typedef struct SampleRecord {

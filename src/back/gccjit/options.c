@@ -27,6 +27,13 @@ static bool is_interpreter(const Function *function) {
     return false;
 }
 
+static bool has_interpreter(const Module *module) {
+    FOR_EACH_FUNCTION (function, module)
+        if (is_interpreter(function))
+            return true;
+    return false;
+}
+
 static void add_speed_options(Emitter *emitter, OptimizationTier tier) {
     // Cheaper block layout would save more code, but slows branchy loops.
     add_options(emitter,
@@ -37,7 +44,8 @@ static void add_speed_options(Emitter *emitter, OptimizationTier tier) {
     add_options(emitter, tier == TIER_HOT ? "-O3 -fno-split-paths -fno-tree-loop-distribution" : "");
     // These copy much code for little.
     add_options(emitter, emitter->options->level < 3
-                             ? "-fno-tree-partial-pre -fno-split-loops --param=vect-epilogues-nomask=0"
+                             ? "-fno-tree-partial-pre -fno-split-loops -fno-peel-loops -fno-loop-unroll-and-jam "
+                               "-fno-version-loops-for-strides --param=vect-epilogues-nomask=0"
                              : "");
     // GCC's early passes prepare for its inliner, and repeat hunch's. Like scheduling, they take time and gain nothing.
     add_options(emitter, emitter->options->level < 3 && !emitter->options->backend_inlines
@@ -46,9 +54,9 @@ static void add_speed_options(Emitter *emitter, OptimizationTier tier) {
                              : "");
     add_options(emitter, emitter->options->level < 3 ? "-fno-schedule-insns2" : "");
     // An interpreter's values would be moved in vectors and used in general registers, of which it is short anyway.
-    add_options(emitter, holds_for_any(emitter, is_interpreter) ? "-fno-tree-slp-vectorize" : "");
+    add_options(emitter, has_interpreter(emitter->plan->module) ? "-fno-tree-slp-vectorize" : "");
     // GCC would unroll loops and copy functions with no regard to their heat.
-    add_options(emitter, emitter->options->level < 3 ? "--param=max-completely-peeled-insns=60 -fno-ipa-cp-clone"
+    add_options(emitter, emitter->options->level < 3 ? "--param=max-completely-peeled-insns=20 -fno-ipa-cp-clone"
                                                      : "--param=max-completely-peeled-insns=100");
 }
 
