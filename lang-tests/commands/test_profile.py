@@ -245,7 +245,7 @@ SAMPLED = """#include <pthread.h>
 #include <unistd.h>
 void in_library(void);
 volatile unsigned sink;
-#define SPIN struct timespec t; do { for (int i = 0; i < 99999; i++) sink = sink * 3 + 1; clock_gettime(CLOCK_THREAD_CPUTIME_ID, &t); } while (t.tv_nsec < 1e8)
+#define SPIN struct timespec t; do { for (int i = 0; i < 99999; i++) sink = sink * 3 + 1; clock_gettime(CLOCK_THREAD_CPUTIME_ID, &t); } while (t.tv_nsec < 2e8)
 #ifdef LIBRARY
 void in_library(void) { SPIN; }
 #else
