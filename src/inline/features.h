@@ -72,6 +72,11 @@ Savings find_savings(Arena *arena, const CallerView *view);
 // `local` are the arguments that point into the caller's frame.
 Benefit find_benefit(const Summary *callee, const Instruction *call, ParameterSet constant, ParameterSet local);
 
+// ---- sampled.c
+
+bool is_sampled(const Function *function);
+const bool *find_long_runners(InlineAnalyses *survey, const Module *module); // by symbol id; after survey_heat
+
 // ---- features.c
 
 void survey_module(InlineAnalyses *survey, const Module *module);

@@ -1,7 +1,6 @@
 // Decides call sites, callees first. In each caller the likeliest calls are asked about first, while there is room.
 #include "features.h"
 #include "opt/opt.h"
-#include "profile/profile.h"
 #include "remarks/remarks.h"
 #include "support/parameters.h"
 
@@ -20,7 +19,8 @@ typedef struct Inliner {
     InlineAnalyses survey;
     Forest forests[2]; // for speed and for size, each read when it is first asked
     bool has_forest[2];
-    Map named_sites; // to &named_sites if forced, and to the inliner if forbidden
+    Map named_sites;       // to &named_sites if forced, and to the inliner if forbidden
+    const bool *runs_long; // by symbol id, under the forest
     Random random;
     double growth;
     uint64_t own_frame, frame; // that the current caller had, and has gained
@@ -75,15 +75,16 @@ static Decision ask_forest(Inliner *inliner, const CallerView *caller, const Ins
     const Forest *forest = forest_for(inliner, caller->function);
     float features[SITE_FEATURE_COUNT];
     describe_site(&inliner->survey, caller, call, features);
+    const Symbol *callee = ir_direct_callee(call);
+    if (inliner->runs_long[callee->id])
+        return (Decision){false, "runs long for each call", ""};
     // The forest has learned how far to trust a predicted heat. A measured one needs no such doubt.
     if (caller->function->has_entry_count && forest != &inliner->forests[true] &&
         exp2((double)features[WORTH_FEATURE]) >= real_parameter(PARAM_INLINE_WORTH_MEASURED))
         return (Decision){true, "measured saving", ""};
-    const Symbol *callee = ir_direct_callee(call);
     // A count of calls does not show what a loop in the callee would gain from its caller's constants.
     // Samples do not say how often a call runs.
-    const Profile *profile = caller->function->module->profile;
-    if (profile && !(profile->sampled_bytes > 0) && caller->function->has_entry_count &&
+    if (caller->function->module->profile && !is_sampled(caller->function) && caller->function->has_entry_count &&
         caller->function->entry_count > 0 && features[SHARED_GROWTH_FEATURE] <= 0 &&
         caller->frequencies[call->block->id] >= real_parameter(PARAM_INLINE_OBEYED_FREQUENCY) &&
         summary_of(&inliner->survey, callee->function)->size <= whole_parameter(PARAM_INLINE_MODERATE_GROWTH))
@@ -285,8 +286,10 @@ void inline_module(Module *module, const InlineOptions *options) {
         return;
     Inliner inliner = {options, .random = {options->seed}};
     survey_module(&inliner.survey, module);
-    if (options->policy == INLINE_FOREST)
+    if (options->policy == INLINE_FOREST) {
         survey_heat(&inliner.survey, module, options->heat);
+        inliner.runs_long = find_long_runners(&inliner.survey, module);
+    }
     for (size_t i = 0; i < options->forced.count; i++)
         map_put(&inliner.survey.arena, &inliner.named_sites, options->forced.items[i], &inliner.named_sites);
     for (size_t i = 0; i < options->forbidden.count; i++)

@@ -29,6 +29,7 @@
     X(INLINE_VOTE_MODERATE_O3, "inline-vote-moderate-o3", 0.5, 1, "share", "the vote that a site of moderate growth needs at -O3") \
     X(INLINE_VOTE_MEASURED, "inline-vote-measured", 0.8, 1, "share", "the vote with a profile, when a call's share of the run is no guess") \
     X(INLINE_WORTH_MEASURED, "inline-worth-measured", 0.06, 100, "ratio", "with a profile, a site whose each 1% of size saves this many % of the run needs no vote") \
+    X(SAMPLED_SURPLUS, "sampled-surplus", 20.0, 1e30, "times", "a callee with loops is not inlined if it has this many times the samples that its calls explain") \
     X(INLINE_VOTE_SIZE, "inline-vote-size", 0.5, 1, "share", "the size forest's vote that a site needs") \
     X(INLINE_TINY, "inline-tiny", 12, 1e6, "instructions", "-O1 inlines functions up to this size") \
     X(WCET_GROWTH, "wcet-growth", 3, 100, "times", "inlining for the bound may make the task this many times as large") \
