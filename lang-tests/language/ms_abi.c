@@ -43,7 +43,21 @@ MS static double total(int count, ...) {
     return sum;
 }
 
+// A word of padding takes a register, but no room on the stack.
+typedef struct { int : 16; } Padding;
+MS long after_padding(Padding a, long b, long c, long d, Padding e, long f) { return b + f; }
+MS long unnamed_padding(long a, long b, long c, long d, ...) {
+    __builtin_ms_va_list list;
+    __builtin_ms_va_start(list, d);
+    __builtin_va_arg(list, Padding);
+    return __builtin_va_arg(list, long);
+}
+
 int main(void) {
+    Padding padding;
+    MS long (*volatile plain)(long, long, long, long, long) = (void *)after_padding;
+    EXPECT(plain(0, 20, 0, 0, 300) == 320 && after_padding(padding, 20, 0, 0, padding, 300) == 320);
+    EXPECT(LATE(unnamed_padding)(1, 2, 3, 4, 77L, 88L) == 77 && unnamed_padding(1, 2, 3, 4, padding, 77L) == 77);
     EXPECT(by_hand(1, 20, 300, 4000, 50000) == 54321 && kept_across_call() == 7);
     Large large = {{1, 2, 3, 4, 5}};
     EXPECT(grow(large, (Odd){{1, 2, 3}}, (Small){1, 20}, 300, -1, 4000).words[4] == 4327 && large.words[4] == 5);

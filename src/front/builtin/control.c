@@ -69,8 +69,9 @@ Expression *read_ms_argument(Parser *parser, Expression *list, const Type *type,
     Front *front = parser->front;
     Expression *address = make_bound(parser, make_address_of(parser, list, position));
     Expression *word = make_bound(parser, make_dereference(parser, address, position));
+    uint32_t room = is_ms_word(type) && is_all_padding(type) ? 0 : MS_WORD;
     Expression *next =
-        make_binary(parser, '+', word, make_integer(parser, basic_type(TYPE_INT), MS_WORD, position), position);
+        make_binary(parser, '+', word, make_integer(parser, basic_type(TYPE_INT), room, position), position);
     Type *held = copy_type(front, is_ms_word(type) ? type : pointer_to(front, type));
     held->may_alias = true;
     Expression *value = make_dereference(parser, convert(parser, word, pointer_to(front, held)), position);

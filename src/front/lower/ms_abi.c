@@ -26,6 +26,11 @@ static bool has_hidden_pointer(const Type *result) {
     return !result_carrier(result) && result->kind != TYPE_VOID && !is_all_padding(result);
 }
 
+// As in GCC, a word of nothing but padding takes a register, but no room on the stack.
+static bool takes_word(const Type *type, size_t position) {
+    return position < REGISTER_WORDS || !is_ms_word(type) || !is_all_padding(type);
+}
+
 static Place loose_place(Instruction *address, const Type *type) {
     return (Place){address, type, .alias = ALIAS_ANY, .is_unaligned = true};
 }
@@ -82,7 +87,7 @@ static Instruction *emit_words(Lowering *lowering, Instruction *callee, Instruct
 Instruction *lower_ms_call(Lowering *lowering, const Expression *call, Instruction *callee, Instruction *const *values,
                            Instruction *place) {
     Arena *arena = &lowering->unit->module->arena;
-    const Type *type = call->type;
+    const Type *type = call->type, *called = call->left->type->target;
     InstructionList words = {0};
     Instruction *floats[REGISTER_WORDS] = {0};
     locate(lowering, call->position);
@@ -94,7 +99,9 @@ Instruction *lower_ms_call(Lowering *lowering, const Expression *call, Instructi
         const Type *given = call->arguments->items[i]->type;
         if (words.count < REGISTER_WORDS && is_in_vector_register(given))
             floats[words.count] = values[i];
-        PUSH(arena, words, argument_word(lowering, given, values[i]));
+        bool is_unnamed = called->is_variadic && i >= called->parameters.count; // va_arg takes all for the stack's
+        if (takes_word(given, is_unnamed ? REGISTER_WORDS : words.count))
+            PUSH(arena, words, argument_word(lowering, given, values[i]));
     }
     Instruction *result = emit_words(lowering, callee, words, floats, result_carrier(type));
     if (is_record(type) && result->type)
@@ -112,11 +119,15 @@ Signature ms_body_signature(Lowering *lowering, const Type *result) {
 }
 
 static Instruction *address_of_word(Lowering *lowering, size_t parameter) {
-    size_t position = parameter + has_hidden_pointer(lowering->body->entity->type->target);
+    size_t position = has_hidden_pointer(lowering->body->entity->type->target);
+    for (size_t i = 0; i < parameter; i++)
+        position += takes_word(lowering->body->parameters.items[i]->type, position);
     return ir_offset(&lowering->at, lowering->ms_words, (int64_t)(WORD * position));
 }
 
 Instruction *load_ms_parameter(Lowering *lowering, size_t number, const Type *type) {
+    if (is_all_padding(type))
+        return new_temporary(lowering, type);
     Instruction *address = address_of_word(lowering, number);
     if (!is_ms_word(type))
         address = ir_load(&lowering->at, IR_PTR, address);
