@@ -278,8 +278,8 @@ class Sampling(ProfileCase):
             self.assertRegex(self.read("samples"), rf"function {name} program.c\n  samples {line}=\d\d")
         remarks = self.hunch("-O2", "-S", "-fprofile-use=samples", "-Rpass-analysis=heat", "--param", "cold-share=0.01", "-Rpass=heat", "program.c").stderr
         self.assertIn("'idle' is optimized for size", remarks)
-        for name in ("in_thread", "in_child"):  # inlined into main, the second would lose its heat
-            self.assertRegex(remarks, rf"'{name}' is expected to take [1-6]\d")
+        self.assertRegex(remarks, r"'in_thread' is expected to take [2-4]\d")
+        self.assertRegex(remarks, r"'in_child' is expected to take [1-6]\d")  # inlined into main, it would lose its heat
 
     def test_what_cannot_be_sampled_gets_its_reason(self):
         self.assertIn("has no debug information; build it with -g", self.sample(status=1))
